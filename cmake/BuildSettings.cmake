@@ -1,0 +1,30 @@
+# Language, warnings and layout for every target of the project.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Relative to the installation prefix, which the binary finds from its own path.
+set(MOEFLOW_PLUGIN_DIR lib/moeflow/plugins)
+set(MOEFLOW_DATA_DIR share/moeflow)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 MOEFLOW_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+                    -Wno-missing-field-initializers -ffp-contract=off
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_link_options(LINKER:--as-needed)
+if(MOEFLOW_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(MOEFLOW_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)

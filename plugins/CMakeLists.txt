@@ -1,0 +1,5 @@
+file(GLOB plugin_lists CONFIGURE_DEPENDS */*/CMakeLists.txt)
+foreach(plugin_list IN LISTS plugin_lists)
+  get_filename_component(plugin_folder "${plugin_list}" DIRECTORY)
+  add_subdirectory("${plugin_folder}")
+endforeach()

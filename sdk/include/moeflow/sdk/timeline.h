@@ -1,0 +1,34 @@
+/* The tables that every timeline input fills, so that analyzers work on any format. */
+#ifndef MOEFLOW_SDK_TIMELINE_H
+#define MOEFLOW_SDK_TIMELINE_H
+
+#include <moeflow/sdk/call.h>
+
+MF_BEGIN_DECLS
+
+/* Complete intervals, ordered by track, then start, then longer first, then file order. So a span
+ * follows the spans that enclose it. */
+extern const mf_table_decl mf_spans_table;
+/* The tracks that hold a span, ordered by pid and then tid, both as text. */
+extern const mf_table_decl mf_tracks_table;
+extern const mf_table_decl mf_async_spans_table;
+extern const mf_table_decl mf_links_table;
+/* What a file says about itself, such as "otherData.depth" or "distributedInfo.rank". */
+extern const mf_table_decl mf_metadata_table;
+/* One row from every input, timeline or not. */
+extern const mf_table_decl mf_sources_table;
+extern const mf_table_decl mf_wanted_args_table;
+
+enum mf_arg_flag {
+    MF_ARG_FROM_BEGIN = 1 /* of a begin and an end that both have the key, keep the begin's */
+};
+
+/* In `prepare`: asks timeline inputs to keep `key` of each span's args in the `spans` column
+ * `column`, by convention "arg.<key>". A value that is not of `type` is null; MF_STR takes any
+ * value as its text. The column is absent when no span has the key. */
+void mf_want_arg(mf_context *ctx, const char *column, const char *key, mf_type type,
+                 uint32_t flags);
+
+MF_END_DECLS
+
+#endif

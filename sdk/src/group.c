@@ -1,0 +1,164 @@
+#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/tables.h>
+#include <string.h>
+
+#define FIRST_SLOT_COUNT 16
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash ^= hash >> 32;
+    hash *= 0xd6e8feb86659fd93U;
+    return hash ^ hash >> 29;
+}
+
+uint64_t mf_hash_bytes(const void *data, size_t size_bytes, uint64_t seed)
+{
+    const char *at = data;
+    uint64_t hash = mix(seed, size_bytes);
+    uint64_t word = 0;
+    for (; size_bytes >= sizeof word; size_bytes -= sizeof word, at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        hash = mix(hash, word);
+    }
+    word = 0;
+    for (size_t i = 0; i < size_bytes; i++)
+        word = word << 8 | (unsigned char)at[i];
+    return mix(hash, word);
+}
+
+const int64_t *mf_groups_key(const mf_groups *groups, size_t group)
+{
+    return groups->keys + group * groups->key_width;
+}
+
+static bool has_key(const mf_groups *groups, size_t group, const int64_t *key)
+{
+    const int64_t *stored = mf_groups_key(groups, group);
+    for (size_t i = 0; i < groups->key_width; i++) {
+        if (stored[i] != key[i])
+            return false;
+    }
+    return true;
+}
+
+/* The slot that holds the key's group + 1, or the zero slot where that belongs. */
+static uint32_t *slot_of(const mf_groups *groups, const int64_t *key)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < groups->key_width; i++)
+        hash = mix(hash, (uint64_t)key[i]);
+    for (;; hash++) {
+        uint32_t *slot = &groups->slots[hash & (groups->slot_count - 1)];
+        if (*slot == 0 || has_key(groups, *slot - 1, key))
+            return slot;
+    }
+}
+
+/* At most half of the slots are ever in use. */
+static void set_slot_count(mf_groups *groups, size_t slot_count)
+{
+    mf_free(groups->ctx, groups->slots);
+    groups->slots = MF_NEW(groups->ctx, uint32_t, slot_count);
+    groups->slot_count = slot_count;
+    groups->keys =
+        mf_realloc(groups->ctx, groups->keys, slot_count / 2 * groups->key_width, sizeof(int64_t));
+    for (uint32_t group = 0; group < groups->count; group++)
+        *slot_of(groups, mf_groups_key(groups, group)) = group + 1;
+}
+
+mf_groups mf_groups_create(mf_context *ctx, size_t key_width)
+{
+    mf_groups groups = {.ctx = ctx, .key_width = key_width};
+    set_slot_count(&groups, FIRST_SLOT_COUNT);
+    return groups;
+}
+
+void mf_groups_release(mf_groups *groups)
+{
+    mf_free(groups->ctx, groups->keys);
+    mf_free(groups->ctx, groups->slots);
+    *groups = (mf_groups){0};
+}
+
+uint32_t mf_groups_add(mf_groups *groups, const int64_t *key)
+{
+    uint32_t *slot = slot_of(groups, key);
+    if (*slot != 0)
+        return *slot - 1;
+    const uint32_t group = (uint32_t)groups->count++;
+    memcpy(groups->keys + group * groups->key_width, key, groups->key_width * sizeof *key);
+    *slot = group + 1;
+    if (groups->count == groups->slot_count / 2)
+        set_slot_count(groups, groups->slot_count * 2);
+    return group;
+}
+
+uint32_t mf_groups_find(const mf_groups *groups, const int64_t *key)
+{
+    const uint32_t slot = *slot_of(groups, key);
+    return slot == 0 ? MF_NO_GROUP : slot - 1;
+}
+
+mf_buckets mf_bucket_rows(mf_context *ctx, const uint32_t *group_of_row, size_t row_count,
+                          size_t group_count)
+{
+    /* Counted two places up, so that filling the buckets leaves each start in its own place. */
+    uint32_t *starts = MF_NEW(ctx, uint32_t, group_count + 2);
+    for (size_t row = 0; row < row_count; row++) {
+        if (group_of_row[row] != MF_NO_GROUP)
+            starts[(size_t)group_of_row[row] + 2]++;
+    }
+    for (size_t group = 0; group < group_count; group++)
+        starts[group + 2] += starts[group + 1];
+    uint32_t *rows = MF_NEW(ctx, uint32_t, starts[group_count + 1]);
+    for (uint32_t row = 0; row < row_count; row++) {
+        if (group_of_row[row] != MF_NO_GROUP)
+            rows[starts[group_of_row[row] + 1]++] = row;
+    }
+    return (mf_buckets){group_count, starts, rows};
+}
+
+int64_t mf_cell_key(const mf_column *column, size_t row)
+{
+    if (column->decl.type == MF_STR)
+        return column->strs[row];
+    if (column->decl.type == MF_INT)
+        return column->ints[row];
+    int64_t bits = MF_NULL_INT;
+    const double value = column->reals[row] + 0.0; /* -0.0 becomes 0.0 */
+    if (!mf_cell_is_null(column, row))
+        memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+mf_buckets mf_group_by(mf_context *ctx, const mf_table *table, const char *columns)
+{
+    const mf_texts names = mf_split(ctx, columns, ',');
+    mf_column *key_columns = MF_NEW(ctx, mf_column, names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        const mf_column *column = mf_column_find(table, names.items[i]);
+        if (!column)
+            mf_panic(ctx, "table \"%s\" has no column \"%s\"", table->name, names.items[i]);
+        key_columns[i] = *column;
+    }
+    mf_groups groups = mf_groups_create(ctx, names.count);
+    int64_t *key = MF_NEW(ctx, int64_t, names.count);
+    uint32_t *group_of_row = MF_NEW(ctx, uint32_t, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        for (size_t i = 0; i < names.count; i++)
+            key[i] = mf_cell_key(&key_columns[i], row);
+        group_of_row[row] = mf_groups_add(&groups, key);
+    }
+    const mf_buckets buckets = mf_bucket_rows(ctx, group_of_row, table->row_count, groups.count);
+    mf_free(ctx, group_of_row);
+    mf_groups_release(&groups);
+    return buckets;
+}
+
+void mf_buckets_release(mf_context *ctx, mf_buckets *buckets)
+{
+    mf_free(ctx, buckets->starts);
+    mf_free(ctx, buckets->rows);
+    *buckets = (mf_buckets){0};
+}
