@@ -1,0 +1,66 @@
+# Every list here is a glob: a new test is a new file.
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+pkg_check_modules(TEST_JSONC REQUIRED IMPORTED_TARGET json-c)
+# The distribution's Python comes before a version manager's shim.
+find_program(MOEFLOW_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# The library targets of a source folder and of the folders below it.
+function(moeflow_libraries_in folder result)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  list(FILTER targets INCLUDE REGEX "^moeflow_(sdk|core)")
+  foreach(child IN LISTS children)
+    moeflow_libraries_in("${child}" below)
+    list(APPEND targets ${below})
+  endforeach()
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
+moeflow_libraries_in("${PROJECT_SOURCE_DIR}/sdk" sdk_libraries)
+moeflow_libraries_in("${PROJECT_SOURCE_DIR}/core" core_libraries)
+
+# Unit tests: one Check program per test_*.c. The other C files there are shared by all of them.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
+list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
+add_library(unit-settings INTERFACE)
+target_link_libraries(unit-settings INTERFACE ${core_libraries} ${sdk_libraries} PkgConfig::CHECK
+                      PkgConfig::TEST_JSONC)
+target_include_directories(unit-settings INTERFACE unit "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(unit-settings INTERFACE MOEFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(unit_support)
+  add_library(unit-support STATIC ${unit_support})
+  target_link_libraries(unit-support PUBLIC unit-settings)
+endif()
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:unit-support> unit-settings)
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT CK_DEFAULT_TIMEOUT=120)
+endforeach()
+
+# Plugins that only tests load: one per C file.
+file(GLOB test_plugins CONFIGURE_DEPENDS plugins/*.c)
+foreach(source IN LISTS test_plugins)
+  get_filename_component(name "${source}" NAME_WE)
+  add_library(test-plugin-${name} MODULE "${source}")
+  target_link_libraries(test-plugin-${name} PRIVATE moeflow_sdk)
+  set_target_properties(test-plugin-${name} PROPERTIES PREFIX "" OUTPUT_NAME "${name}"
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-plugins")
+endforeach()
+
+# End-to-end tests: one Python module per test_*.py.
+file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(source IN LISTS e2e_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_test(NAME e2e/${name}
+           COMMAND "${MOEFLOW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/e2e/run_module.py" ${name})
+  set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+                       ENVIRONMENT "MOEFLOW_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endforeach()
+
+file(GLOB part_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part_list IN LISTS part_lists)
+  get_filename_component(part_folder "${part_list}" DIRECTORY)
+  add_subdirectory("${part_folder}")
+endforeach()
