@@ -1,5 +1,6 @@
 #include <moeflow/sdk/report.h>
 #include <moeflow/sdk/tables.h>
+#include <string.h>
 
 const mf_table_decl mf_sections_table = {
     .name = "report_sections",
@@ -39,9 +40,39 @@ const mf_table_decl mf_colors_table = {
                           MF_STR_COLUMN("color", "Its colour, as #rrggbb.")),
 };
 
+const mf_table_decl mf_titles_table = {
+    .name = "report_titles",
+    .help = "The headings that analyzers propose for the report; the first is used.",
+    .flags = MF_TABLE_CROSSES | MF_TABLE_DISTINCT,
+    .columns = MF_COLUMNS(MF_STR_COLUMN("title", "The heading.")),
+};
+
+const mf_table_decl mf_quotes_table = {
+    .name = "report_quotes",
+    .help = "Source code that sections quote.",
+    .flags = MF_TABLE_CROSSES | MF_TABLE_DISTINCT,
+    .columns = MF_COLUMNS(MF_STR_COLUMN("section", "The title of the section."),
+                          MF_STR_COLUMN("caption", "Where the lines come from."),
+                          MF_STR_COLUMN("text", "The lines.")),
+};
+
 static mf_cell translated_cell(mf_context *ctx, const char *english)
 {
     return mf_cell_text(english ? ctx->host->translate(ctx, english) : NULL);
+}
+
+void mf_report_title(mf_context *ctx, const char *title)
+{
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_titles_table), translated_cell(ctx, title));
+}
+
+void mf_report_quote(mf_context *ctx, const mf_quote *quote)
+{
+    mf_buffer text = mf_buffer_create(ctx);
+    mf_put_valid_utf8(&text, quote->text, strlen(quote->text));
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_quotes_table), translated_cell(ctx, quote->section),
+              mf_cell_text(quote->caption), mf_cell_text(mf_buffer_text(&text)));
+    mf_buffer_close(&text);
 }
 
 void mf_report_section(mf_context *ctx, const mf_section *section)

@@ -10,9 +10,13 @@ MF_BEGIN_DECLS
 extern const mf_table_decl mf_sections_table;
 extern const mf_table_decl mf_charts_table;
 extern const mf_table_decl mf_colors_table;
+extern const mf_table_decl mf_titles_table;
+extern const mf_table_decl mf_quotes_table;
 
 /* For the `produces` of a component that reports. */
-#define MF_REPORT_TABLES &mf_findings_table, &mf_sections_table, &mf_charts_table, &mf_colors_table
+#define MF_REPORT_TABLES                                                                           \
+    &mf_findings_table, &mf_sections_table, &mf_charts_table, &mf_colors_table, &mf_titles_table,  \
+        &mf_quotes_table
 
 /* Sections and charts follow the findings, by ascending order. Add small offsets to these. */
 enum mf_report_order {
@@ -53,6 +57,16 @@ typedef struct mf_chart {
     int max_labels;     /* the first so many; 0 leaves it to the emitter */
 } mf_chart;
 
+/* Lines of the user's source code, shown verbatim at the end of a section. */
+typedef struct mf_quote {
+    const char *section; /* its title, as given to `mf_report_section` */
+    const char *caption; /* such as "op_kernel/gmm1.h:410"; optional */
+    const char *text;    /* bytes that are not UTF-8 are replaced */
+} mf_quote;
+
+/* The heading of the whole report. The first in pipeline order wins. */
+void mf_report_title(mf_context *ctx, const char *title);
+void mf_report_quote(mf_context *ctx, const mf_quote *quote);
 void mf_report_section(mf_context *ctx, const mf_section *section);
 void mf_report_chart(mf_context *ctx, const mf_chart *chart);
 /* The colour, as "#rrggbb", of a series or slice in every chart. Others come from a palette. */

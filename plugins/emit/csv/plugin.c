@@ -1,0 +1,59 @@
+#include "instances.h"
+
+#include <moeflow/sdk/csv_write.h>
+#include <moeflow/sdk/timeline.h>
+
+static mf_status prepare_instances(mf_context *ctx)
+{
+    if (mf_option_bool(ctx, "instances"))
+        want_instance_args(ctx);
+    return MF_OK;
+}
+
+static mf_status run_instances(mf_context *ctx)
+{
+    if (!mf_option_bool(ctx, "instances"))
+        return mf_skip(ctx, "the option \"instances\" is off");
+    return write_instances(ctx);
+}
+
+static mf_status run_tables(mf_context *ctx)
+{
+    const mf_table *table = NULL;
+    for (size_t i = 0; (table = ctx->host->table_at(ctx, i)) != NULL; i++) {
+        if (!(table->flags & MF_TABLE_RESULT))
+            continue;
+        mf_buffer out = mf_buffer_open(ctx, mf_format(ctx, "%s.csv", table->name), 0);
+        mf_put_table_csv(&out, table);
+        MF_TRY(mf_buffer_close(&out));
+    }
+    return MF_OK;
+}
+
+static const mf_component instances = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_EMITTER,
+    .stage = MF_STAGE_SOURCE,
+    .name = "csv",
+    .help = "Writes every mapped interval to phase_instances.csv.",
+    .options = MF_OPTIONS({"instances", MF_OPTION_BOOL, "true",
+                           "Write phase_instances.csv, which has a row per interval."}),
+    .needs = MF_NEEDS({"spans", "start_ns,end_ns,track,name,phase,category,normalized_name"},
+                      {"spans", "core", MF_NEED_OPTIONAL}, {"tracks", "pid,tid"},
+                      {"cores", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&mf_wanted_args_table),
+    .prepare = prepare_instances,
+    .run = run_instances,
+};
+
+static const mf_component tables = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_EMITTER,
+    .stage = MF_STAGE_CROSS,
+    .name = "csv",
+    .help = "Writes each result table as <table>.csv.",
+    .needs = MF_NEEDS({"*"}),
+    .run = run_tables,
+};
+
+MF_PLUGIN(MOEFLOW_VERSION, &instances, &tables)

@@ -1,0 +1,1 @@
+moeflow_plugin(json LIBRARIES moeflow_render)
