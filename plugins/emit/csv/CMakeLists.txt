@@ -1,1 +1,1 @@
-moeflow_plugin(csv)
+moeflow_plugin(csv LIBRARIES moeflow_render)

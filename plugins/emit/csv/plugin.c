@@ -1,6 +1,7 @@
 #include "instances.h"
 
 #include <moeflow/sdk/csv_write.h>
+#include <moeflow/sdk/outline.h>
 #include <moeflow/sdk/timeline.h>
 
 static mf_status prepare_instances(mf_context *ctx)
@@ -23,7 +24,10 @@ static mf_status run_tables(mf_context *ctx)
     for (size_t i = 0; (table = ctx->host->table_at(ctx, i)) != NULL; i++) {
         if (!(table->flags & MF_TABLE_RESULT))
             continue;
-        mf_buffer out = mf_buffer_open(ctx, mf_format(ctx, "%s.csv", table->name), 0);
+        const char *file = mf_format(ctx, "%s.csv", table->name);
+        MF_APPEND(ctx, mf_table_create(ctx, &mf_csv_files_table), mf_cell_text(table->name),
+                  mf_cell_text(file));
+        mf_buffer out = mf_buffer_open(ctx, file, 0);
         mf_put_table_csv(&out, table);
         MF_TRY(mf_buffer_close(&out));
     }
@@ -53,6 +57,7 @@ static const mf_component tables = {
     .name = "csv",
     .help = "Writes each result table as <table>.csv.",
     .needs = MF_NEEDS({"*"}),
+    .produces = MF_PRODUCES(&mf_csv_files_table),
     .run = run_tables,
 };
 

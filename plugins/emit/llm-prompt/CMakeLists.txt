@@ -1,0 +1,1 @@
+moeflow_plugin(llm-prompt LIBRARIES moeflow_render)

@@ -1,0 +1,1 @@
+moeflow_plugin(markdown LIBRARIES moeflow_render)

@@ -1,0 +1,19 @@
+/* Names and numbers as people read them in reports and charts. Link moeflow_render. */
+#ifndef MOEFLOW_SDK_DISPLAY_H
+#define MOEFLOW_SDK_DISPLAY_H
+
+#include <moeflow/sdk/text.h>
+
+MF_BEGIN_DECLS
+
+/* `text` itself, or its start and its end around an ellipsis in `max_characters` (at least 1). */
+const char *mf_shorten(mf_context *ctx, const char *text, size_t max_characters);
+/* A cell, unescaped and without trailing zeros. Reals have 3 decimals from 100 up, otherwise 6.
+ * Null is "". */
+const char *mf_display_cell(mf_context *ctx, const mf_column *column, size_t row);
+/* About four significant digits: "0.125", "153.1", "66034". */
+const char *mf_display_number(mf_context *ctx, double value);
+
+MF_END_DECLS
+
+#endif

@@ -1,0 +1,181 @@
+/* Findings and sections, shared by the report and the LLM prompt so that both tell one story. */
+#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/markdown.h>
+#include <moeflow/sdk/number.h>
+
+/* Kernel names pass 1,000 bytes. The CSV and JSON files keep them whole. */
+#define MAX_CELL_CHARACTERS 120
+#define MAX_TITLE_CHARACTERS 300
+#define MAX_SENTENCE_CHARACTERS 800
+/* A small `top_n` is meant for tables: a section keeps this many paragraphs and quotes. */
+#define MIN_BLOCKS 8
+
+static void put_shortened(mf_buffer *out, const char *text, size_t max_characters)
+{
+    mf_put_markdown_text(out, mf_shorten(out->ctx, text, max_characters));
+}
+
+void mf_put_markdown_failures(mf_buffer *out, const mf_finding_views *findings, size_t limit)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (!mf_equal(findings->items[i].rule, "data.source_failed") || ++count > limit)
+            continue;
+        if (count == 1) {
+            mf_start_markdown_block(out);
+            mf_putf(out, "**%s**\n\n",
+                    mf_tr(out->ctx, "Some sources could not be analyzed, and are missing below."));
+        }
+        mf_put(out, "- ");
+        put_shortened(out, findings->items[i].title, MAX_SENTENCE_CHARACTERS);
+        mf_put_char(out, '\n');
+    }
+    if (count > limit)
+        mf_put_markdown_paragraph(out, mf_tr(out->ctx, "In all, %zu sources failed.", count));
+}
+
+/* One line under a finding. `indent` is the width of the finding's number. */
+static void start_detail(mf_buffer *out, int indent, const char *label)
+{
+    mf_putf(out, "%*s- %s ", indent, "", label);
+}
+
+static void put_detail(mf_buffer *out, int indent, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    start_detail(out, indent, label);
+    put_shortened(out, text, MAX_SENTENCE_CHARACTERS);
+    mf_put_char(out, '\n');
+}
+
+static void put_code_detail(mf_buffer *out, int indent, const char *label, const char *code)
+{
+    if (!code)
+        return;
+    start_detail(out, indent, label);
+    mf_put_markdown_code(out, code);
+    mf_put_char(out, '\n');
+}
+
+static void put_evidence(mf_buffer *out, int indent, const mf_evidence *evidence)
+{
+    start_detail(out, indent, mf_tr(out->ctx, "Evidence:"));
+    put_shortened(out, evidence->text, MAX_SENTENCE_CHARACTERS);
+    if (evidence->table && *evidence->table) {
+        mf_put(out, " (");
+        mf_put_markdown_code(out, evidence->table);
+        mf_put_char(out, ')');
+    }
+    mf_put_char(out, '\n');
+}
+
+static void put_finding(mf_buffer *out, size_t number, const mf_finding_view *finding)
+{
+    mf_context *ctx = out->ctx;
+    int indent = 3;
+    for (size_t rest = number; rest >= 10; rest /= 10)
+        indent++;
+    mf_putf(out, "%zu. [%s] ", number, mf_level_name(finding->severity));
+    put_shortened(out, finding->title, MAX_TITLE_CHARACTERS);
+    mf_put_char(out, '\n');
+    for (size_t i = 0; i < finding->evidence.count; i++)
+        put_evidence(out, indent, &finding->evidence.items[i]);
+    if (finding->impact_ns != MF_NULL_INT)
+        put_detail(out, indent, mf_tr(ctx, "Impact:"),
+                   mf_tr(ctx, "Removing the cause saves at most %s.",
+                         mf_duration_text(ctx, finding->impact_ns)));
+    if (finding->confidence)
+        put_detail(out, indent, mf_tr(ctx, "Confidence:"),
+                   ctx->host->translate(ctx, finding->confidence));
+    put_code_detail(out, indent, mf_tr(ctx, "Location:"), finding->location);
+    put_detail(out, indent, mf_tr(ctx, "Action:"), finding->advice);
+    put_code_detail(out, indent, mf_tr(ctx, "Next command:"), finding->next_command);
+}
+
+void mf_put_markdown_findings(mf_buffer *out, const mf_finding_views *findings, size_t limit)
+{
+    mf_context *ctx = out->ctx;
+    mf_put_markdown_paragraph(out,
+                              mf_shorten(ctx, mf_headline(ctx, findings), MAX_TITLE_CHARACTERS));
+    const size_t count = MF_MIN(findings->count, limit);
+    if (count > 0)
+        mf_start_markdown_block(out);
+    for (size_t i = 0; i < count; i++)
+        put_finding(out, i + 1, &findings->items[i]);
+    if (count < findings->count)
+        mf_put_markdown_paragraph(
+            out, mf_tr(ctx, "Showing %zu of %zu findings; findings.json has them all.", count,
+                       findings->count));
+}
+
+static void put_table(mf_buffer *out, const mf_section_view *section, size_t row_count)
+{
+    const mf_column_list *columns = &section->columns;
+    mf_start_markdown_block(out);
+    for (size_t i = 0; i < columns->count; i++) {
+        mf_put(out, "| ");
+        put_shortened(out, columns->items[i]->decl.name, MAX_CELL_CHARACTERS);
+        mf_put_char(out, ' ');
+    }
+    mf_put(out, "|\n");
+    for (size_t i = 0; i < columns->count; i++)
+        mf_put(out, "| --- ");
+    mf_put(out, "|\n");
+    for (size_t place = 0; place < row_count; place++) {
+        const size_t row = section->rows ? section->rows[place] : place;
+        for (size_t i = 0; i < columns->count; i++) {
+            mf_put(out, "| ");
+            put_shortened(out, mf_display_cell(out->ctx, columns->items[i], row),
+                          MAX_CELL_CHARACTERS);
+            mf_put_char(out, ' ');
+        }
+        mf_put(out, "|\n");
+    }
+}
+
+static void put_rows(mf_buffer *out, const mf_section_view *section, size_t top_n)
+{
+    mf_context *ctx = out->ctx;
+    const size_t shown = mf_section_row_count(section, top_n);
+    const size_t total = section->table->row_count;
+    if (total == 0 || section->columns.count == 0) {
+        mf_put_markdown_paragraph(out, mf_tr(ctx, "No data."));
+        return;
+    }
+    put_table(out, section, shown);
+    if (shown < total && section->csv_file)
+        mf_put_markdown_paragraph(out, mf_tr(ctx, "Showing %zu of %zu rows; %s has them all.",
+                                             shown, total, section->csv_file));
+    else if (shown < total)
+        mf_put_markdown_paragraph(out, mf_tr(ctx, "Showing %zu of %zu rows.", shown, total));
+}
+
+static void put_quote(mf_buffer *out, const mf_quote *quote)
+{
+    if (quote->caption) {
+        mf_start_markdown_block(out);
+        mf_put_markdown_code(out, quote->caption);
+        mf_put_char(out, '\n');
+    }
+    mf_put_markdown_fence(out, quote->text);
+}
+
+void mf_put_markdown_section(mf_buffer *out, int level, const mf_section_view *section,
+                             size_t top_n)
+{
+    const size_t limit = top_n == 0 ? SIZE_MAX : MF_MAX(top_n, MIN_BLOCKS);
+    mf_put_markdown_heading(out, level, section->title);
+    for (size_t i = 0; i < MF_MIN(section->paragraphs.count, limit); i++)
+        mf_put_markdown_paragraph(out, section->paragraphs.items[i]);
+    if (section->paragraphs.count > limit)
+        mf_put_markdown_paragraph(
+            out, mf_tr(out->ctx, "Showing %zu of %zu notes.", limit, section->paragraphs.count));
+    if (section->table)
+        put_rows(out, section, top_n);
+    for (size_t i = 0; i < MF_MIN(section->quotes.count, limit); i++)
+        put_quote(out, &section->quotes.items[i]);
+    if (section->quotes.count > limit)
+        mf_put_markdown_paragraph(
+            out, mf_tr(out->ctx, "Showing %zu of %zu quotes.", limit, section->quotes.count));
+}
