@@ -85,3 +85,25 @@ void mf_want_arg(mf_context *ctx, const char *column, const char *key, mf_type t
     MF_APPEND(ctx, mf_table_create(ctx, &mf_wanted_args_table), mf_cell_text(column),
               mf_cell_text(key), mf_cell_int(type), mf_cell_int(flags));
 }
+
+mf_source_summary mf_source_summary_create(void)
+{
+    return (mf_source_summary){.rank = MF_NULL_INT,
+                               .intervals = MF_NULL_INT,
+                               .tracks = MF_NULL_INT,
+                               .sum_ns = MF_NULL_INT,
+                               .first_start_ns = MF_NULL_INT,
+                               .last_end_ns = MF_NULL_INT,
+                               .union_ns = MF_NULL_INT};
+}
+
+void mf_describe_source(mf_context *ctx, const mf_source_summary *summary)
+{
+    const mf_source *source = ctx->source;
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_sources_table), mf_cell_count(source->index),
+              mf_cell_text(source->path), mf_cell_text(source->format), mf_cell_int(summary->rank),
+              mf_cell_int(summary->intervals), mf_cell_int(summary->tracks),
+              mf_cell_int(summary->sum_ns), mf_cell_int(summary->first_start_ns),
+              mf_cell_int(summary->last_end_ns), mf_cell_int(summary->union_ns),
+              mf_cell_int(summary->dropped));
+}

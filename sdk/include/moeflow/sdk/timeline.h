@@ -12,8 +12,10 @@ extern const mf_table_decl mf_spans_table;
 /* The tracks that hold a span, ordered by pid and then tid, both as text. */
 extern const mf_table_decl mf_tracks_table;
 extern const mf_table_decl mf_async_spans_table;
+/* Ordered by from_span, then to_span. */
 extern const mf_table_decl mf_links_table;
-/* What a file says about itself, such as "otherData.depth" or "distributedInfo.rank". */
+/* What a file says about itself, such as "otherData.depth" or "distributedInfo.rank", and the
+ * reader's counts: "events", "events.<ph>" and "damage.<kind>". */
 extern const mf_table_decl mf_metadata_table;
 /* One row from every input, timeline or not. */
 extern const mf_table_decl mf_sources_table;
@@ -28,6 +30,16 @@ enum mf_arg_flag {
  * value as its text. The column is absent when no span has the key. */
 void mf_want_arg(mf_context *ctx, const char *column, const char *key, mf_type type,
                  uint32_t flags);
+
+/* The figures of `sources`. What an input does not know is MF_NULL_INT. */
+typedef struct mf_source_summary {
+    int64_t rank, intervals, tracks, sum_ns, first_start_ns, last_end_ns, union_ns, dropped;
+} mf_source_summary;
+
+/* With nothing dropped, and all else unknown. */
+mf_source_summary mf_source_summary_create(void);
+/* Every input calls it once, and lists `mf_sources_table` in `produces`. */
+void mf_describe_source(mf_context *ctx, const mf_source_summary *summary);
 
 MF_END_DECLS
 

@@ -1,0 +1,1 @@
+moeflow_plugin(chrome LIBRARIES moeflow_sdk_trace)

@@ -1,0 +1,23 @@
+option(MOEFLOW_USE_ISAL "Inflate gzip with ISA-L where it is installed" ON)
+
+add_library(moeflow_sdk_io STATIC stream.c)
+target_link_libraries(moeflow_sdk_io PUBLIC moeflow_sdk)
+
+pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)
+if(MOEFLOW_USE_ISAL AND ISAL_FOUND)
+  target_sources(moeflow_sdk_io PRIVATE gzip_isal.c)
+  target_link_libraries(moeflow_sdk_io PRIVATE PkgConfig::ISAL)
+else()
+  pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+  target_sources(moeflow_sdk_io PRIVATE gzip_zlib.c)
+  target_link_libraries(moeflow_sdk_io PRIVATE PkgConfig::ZLIB)
+endif()
+
+pkg_check_modules(ZSTD QUIET IMPORTED_TARGET libzstd)
+if(ZSTD_FOUND)
+  target_sources(moeflow_sdk_io PRIVATE zstd.c)
+  target_compile_definitions(moeflow_sdk_io PRIVATE MOEFLOW_HAVE_ZSTD)
+  target_link_libraries(moeflow_sdk_io PRIVATE PkgConfig::ZSTD)
+else()
+  message(WARNING "zstd input is left out: it needs the library libzstd")
+endif()
