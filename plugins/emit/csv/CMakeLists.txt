@@ -1,1 +1,1 @@
-moeflow_plugin(csv LIBRARIES moeflow_render)
+moeflow_plugin(csv LIBRARIES moeflow_sdk_render)

@@ -1,1 +1,1 @@
-moeflow_plugin(json LIBRARIES moeflow_render)
+moeflow_plugin(json LIBRARIES moeflow_sdk_render)

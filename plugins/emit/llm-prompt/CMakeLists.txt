@@ -1,1 +1,1 @@
-moeflow_plugin(llm-prompt LIBRARIES moeflow_render)
+moeflow_plugin(llm-prompt LIBRARIES moeflow_sdk_render)

@@ -1,1 +1,1 @@
-moeflow_plugin(markdown LIBRARIES moeflow_render)
+moeflow_plugin(markdown LIBRARIES moeflow_sdk_render)

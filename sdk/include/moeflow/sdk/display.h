@@ -1,4 +1,4 @@
-/* Names and numbers as people read them in reports and charts. Link moeflow_render. */
+/* Names and numbers as people read them in reports and charts. Link moeflow_sdk_render. */
 #ifndef MOEFLOW_SDK_DISPLAY_H
 #define MOEFLOW_SDK_DISPLAY_H
 

@@ -1,4 +1,4 @@
-/* Findings as an emitter reads them. Link moeflow_render. */
+/* Findings as an emitter reads them. Link moeflow_sdk_render. */
 #ifndef MOEFLOW_SDK_FINDING_VIEWS_H
 #define MOEFLOW_SDK_FINDING_VIEWS_H
 

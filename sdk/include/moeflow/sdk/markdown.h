@@ -1,4 +1,4 @@
-/* Reports as Markdown (CommonMark with pipe tables). Link moeflow_render. */
+/* Reports as Markdown (CommonMark with pipe tables). Link moeflow_sdk_render. */
 #ifndef MOEFLOW_SDK_MARKDOWN_H
 #define MOEFLOW_SDK_MARKDOWN_H
 

@@ -1,4 +1,4 @@
-/* The sections of a report, resolved against the tables of the run. Link moeflow_render. */
+/* The sections of a report, resolved against the tables of the run. Link moeflow_sdk_render. */
 #ifndef MOEFLOW_SDK_OUTLINE_H
 #define MOEFLOW_SDK_OUTLINE_H
 

@@ -1,0 +1,307 @@
+#include "cells.h"
+
+#include <math.h>
+#include <moeflow/sdk/chart_data.h>
+#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/sort.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OTHERS_RGB 0xc4c8ceU
+/* Below this no sum of cells overflows. */
+#define MAX_MAGNITUDE 1e290
+
+static const uint32_t palette[] = {0x2f7ebc, 0xe58a2e, 0x25966f, 0xd64f45, 0x7b61b3, 0x3fb3c4,
+                                   0xb85c9e, 0x9aa832, 0x8c6239, 0x1f4e79, 0xe6bf3c, 0xf09ca4};
+
+/* The distinct combinations of some columns' cells. */
+typedef struct key_set {
+    const mf_column_list *columns;
+    mf_groups groups;
+    int64_t *key;
+} key_set;
+
+static key_set key_set_create(mf_context *ctx, const mf_column_list *columns)
+{
+    const size_t width = MF_MAX(columns->count, 1);
+    return (key_set){columns, mf_groups_create(ctx, width), MF_NEW(ctx, int64_t, width)};
+}
+
+static uint32_t key_of_row(key_set *set, size_t row)
+{
+    for (size_t i = 0; i < set->columns->count; i++)
+        set->key[i] = mf_cell_key(set->columns->items[i], row);
+    return mf_groups_add(&set->groups, set->key);
+}
+
+static const char *joined_cells(mf_context *ctx, const mf_column_list *columns, size_t row)
+{
+    const char *joined = "";
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *cell = mf_display_cell(ctx, columns->items[i], row);
+        if (*cell)
+            joined = *joined ? mf_format(ctx, "%s / %s", joined, cell) : cell;
+    }
+    return joined;
+}
+
+static const char *joined_names(mf_context *ctx, const mf_column_list *columns)
+{
+    mf_buffer names = mf_buffer_create(ctx);
+    for (size_t i = 0; i < columns->count; i++)
+        mf_putf(&names, "%s%s", i > 0 ? " / " : "", columns->items[i]->decl.name);
+    return mf_buffer_text(&names);
+}
+
+static bool is_ratio(mf_context *ctx, const mf_column_decl *decl)
+{
+    if (decl->type != MF_REAL || (decl->unit && *decl->unit))
+        return mf_equal(decl->unit, "ratio");
+    const mf_texts words = mf_split(ctx, decl->name, '_');
+    for (size_t i = 0; i < words.count; i++) {
+        if (mf_list_contains("ratio,share", words.items[i]))
+            return true;
+    }
+    return false;
+}
+
+static const char *note_of_row(mf_context *ctx, const mf_column *column, size_t row)
+{
+    if (!column || mf_cell_is_null(column, row))
+        return NULL;
+    if (is_ratio(ctx, &column->decl))
+        return mf_format(ctx, "%.1f%%", 100 * mf_cell_number(column, row));
+    const char *cell = mf_display_cell(ctx, column, row);
+    return column->decl.type == MF_STR ? cell : mf_format(ctx, "%s %s", column->decl.name, cell);
+}
+
+/* Labels and series past the limits are only counted. */
+static void collect_points(mf_context *ctx, const mf_chart_view *chart, size_t max_labels,
+                           size_t max_series, mf_chart_data *data)
+{
+    const bool is_bar = chart->kind == MF_CHART_BAR;
+    key_set labels = key_set_create(ctx, &chart->label);
+    key_set series_set = key_set_create(ctx, &chart->series);
+    mf_groups cells = mf_groups_create(ctx, 2);
+    size_t label_count = 0;
+    size_t empty_count = 0;
+    for (size_t row = 0; row < chart->table->row_count; row++) {
+        const double value = mf_cell_number(chart->value, row);
+        if (isnan(value) || fabs(value) > MAX_MAGNITUDE) {
+            empty_count++;
+            continue;
+        }
+        const uint32_t label = is_bar ? (uint32_t)label_count : key_of_row(&labels, row);
+        label_count = MF_MAX(label_count, (size_t)label + 1);
+        if (label >= max_labels)
+            continue;
+        if (label == data->labels.count)
+            *MF_PUSH(ctx, &data->labels) = joined_cells(ctx, &chart->label, row);
+        const uint32_t series = key_of_row(&series_set, row);
+        if (series >= max_series)
+            continue;
+        if (series == data->series.count)
+            MF_PUSH(ctx, &data->series)->name = joined_cells(ctx, &chart->series, row);
+        const uint32_t cell = mf_groups_add(&cells, MF_KEY(label, series));
+        if (cell >= data->points.count)
+            *MF_PUSH(ctx, &data->points) = (mf_chart_point){
+                label, series, 0, is_bar ? note_of_row(ctx, chart->note, row) : NULL};
+        data->points.items[cell].value += value;
+    }
+    if (label_count > max_labels)
+        *MF_PUSH(ctx, &data->omissions) =
+            mf_tr(ctx, "Showing the first %zu of %zu rows.", max_labels, label_count);
+    if (series_set.groups.count > max_series)
+        *MF_PUSH(ctx, &data->omissions) = mf_tr(ctx, "Showing the first %zu of %zu columns.",
+                                                max_series, series_set.groups.count);
+    if (empty_count > 0 && data->points.count > 0 && chart->kind != MF_CHART_HEATMAP)
+        *MF_PUSH(ctx, &data->omissions) = mf_tr(ctx, "Rows without a value: %zu.", empty_count);
+    mf_groups_release(&labels.groups);
+    mf_groups_release(&series_set.groups);
+    mf_groups_release(&cells);
+}
+
+static int compare_larger_first(const void *user, uint32_t a, uint32_t b)
+{
+    const double *sizes = user;
+    return MF_COMPARE(sizes[b], sizes[a]);
+}
+
+static uint32_t *largest_first(mf_context *ctx, const double *sizes, size_t count)
+{
+    uint32_t *order = mf_row_numbers(ctx, count);
+    mf_sort_rows(ctx, order, count, compare_larger_first, sizes);
+    return order;
+}
+
+static mf_chart_series others(mf_context *ctx, size_t count)
+{
+    return (mf_chart_series){mf_tr(ctx, "%zu others", count), OTHERS_RGB};
+}
+
+/* Returns how many series keep their own name. */
+static size_t make_slices(mf_context *ctx, size_t max_slices, mf_chart_data *data)
+{
+    const mf_texts names = data->labels;
+    double *sizes = MF_NEW(ctx, double, names.count);
+    size_t positive_count = 0;
+    size_t negative_count = 0;
+    for (size_t i = 0; i < data->points.count; i++) {
+        const mf_chart_point *point = &data->points.items[i];
+        sizes[point->label] = point->value;
+        positive_count += point->value > 0;
+        negative_count += point->value < 0;
+    }
+    const uint32_t *order = largest_first(ctx, sizes, names.count);
+    const size_t named = positive_count > max_slices ? max_slices - 1 : positive_count;
+    data->labels = (mf_texts){0};
+    data->series.count = data->points.count = 0;
+    for (uint32_t i = 0; i < positive_count; i++) {
+        if (i <= named) {
+            const mf_chart_series slice = i < named ? (mf_chart_series){names.items[order[i]]}
+                                                    : others(ctx, positive_count - named);
+            *MF_PUSH(ctx, &data->series) = slice;
+            *MF_PUSH(ctx, &data->labels) = slice.name;
+            *MF_PUSH(ctx, &data->points) = (mf_chart_point){i, i};
+        }
+        data->points.items[data->points.count - 1].value += sizes[order[i]];
+    }
+    if (negative_count > 0)
+        *MF_PUSH(ctx, &data->omissions) =
+            mf_tr(ctx, "Negative values that a pie cannot show: %zu.", negative_count);
+    return named;
+}
+
+/* Renumbers the series so that the largest keep their order and the rest share the last number.
+ * Returns how many keep their own name. */
+static size_t fold_series(mf_context *ctx, size_t max_series, mf_chart_data *data)
+{
+    const size_t count = data->series.count;
+    if (count <= max_series)
+        return count;
+    double *sizes = MF_NEW(ctx, double, count);
+    for (size_t i = 0; i < data->points.count; i++)
+        sizes[data->points.items[i].series] += fabs(data->points.items[i].value);
+    const uint32_t *order = largest_first(ctx, sizes, count);
+    const size_t named = max_series - 1;
+    uint32_t *numbers = MF_NEW(ctx, uint32_t, count);
+    for (size_t i = named; i < count; i++)
+        numbers[order[i]] = MF_NO_GROUP;
+    data->series.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (numbers[i] == MF_NO_GROUP)
+            continue;
+        numbers[i] = (uint32_t)data->series.count;
+        data->series.items[data->series.count++] = data->series.items[i];
+    }
+    *MF_PUSH(ctx, &data->series) = others(ctx, count - named);
+    for (size_t i = 0; i < data->points.count; i++) {
+        uint32_t *series = &data->points.items[i].series;
+        *series = MF_MIN(numbers[*series], (uint32_t)named);
+    }
+    return named;
+}
+
+/* Orders the points by series, and adds up those that folding made equal. */
+static void stack_points(mf_context *ctx, mf_chart_data *data)
+{
+    const size_t label_count = data->labels.count;
+    double *sums = MF_NEW(ctx, double, (data->series.count * label_count));
+    for (size_t i = 0; i < data->points.count; i++) {
+        const mf_chart_point *point = &data->points.items[i];
+        sums[point->series * label_count + point->label] += point->value;
+    }
+    const size_t point_count = data->points.count;
+    data->points.count = 0;
+    for (uint32_t series = 0; series < data->series.count; series++) {
+        for (uint32_t label = 0; label < label_count; label++) {
+            const double sum = sums[series * label_count + label];
+            if (sum != 0)
+                *MF_PUSH(ctx, &data->points) = (mf_chart_point){label, series, sum};
+        }
+    }
+    if (point_count > 0 && data->points.count == 0) /* all zero is not the same as no rows */
+        MF_PUSH(ctx, &data->points)->value = 0;
+    mf_free(ctx, sums);
+}
+
+static bool find_fixed_color(mf_context *ctx, const char *series, uint32_t *rgb)
+{
+    const mf_table *colors = mf_table_find(ctx, mf_colors_table.name);
+    for (size_t row = 0; row < row_count_of(colors); row++) {
+        const char *color = text_at(ctx, colors, "color", row);
+        if (color && mf_equal(text_at(ctx, colors, "series", row), series) && strlen(color) == 7 &&
+            color[0] == '#' && strspn(color + 1, "0123456789abcdefABCDEF") == 6) {
+            *rgb = (uint32_t)strtoul(color + 1, NULL, 16);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The palette's colours that a fixed series of this chart has are passed over. */
+static void choose_colors(mf_context *ctx, mf_chart_series *series, size_t count)
+{
+    bool *is_fixed = MF_NEW(ctx, bool, count);
+    bool is_taken[MF_COUNT_OF(palette)] = {0};
+    for (size_t i = 0; i < count; i++) {
+        is_fixed[i] = find_fixed_color(ctx, series[i].name, &series[i].rgb);
+        for (size_t j = 0; is_fixed[i] && j < MF_COUNT_OF(palette); j++)
+            is_taken[j] |= palette[j] == series[i].rgb;
+    }
+    size_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        while (next < MF_COUNT_OF(palette) && is_taken[next])
+            next++;
+        if (!is_fixed[i])
+            series[i].rgb = palette[next++ % MF_COUNT_OF(palette)];
+    }
+}
+
+/* Ratios become percentages. Times of five digits or more move to a larger unit, which the value's
+ * name then no longer gives. */
+static void choose_unit(mf_context *ctx, const mf_column_decl *decl, mf_chart_data *data)
+{
+    static const char *const time_units[] = {"ns", "us", "ms", "s"};
+    double largest = 0;
+    for (size_t i = 0; i < data->points.count; i++)
+        largest = fmax(largest, fabs(data->points.items[i].value));
+    double factor = 1;
+    data->unit = decl->unit ? decl->unit : "";
+    data->value_name = decl->name;
+    if (is_ratio(ctx, decl)) {
+        factor = 100;
+        data->unit = "%";
+    }
+    const char *suffix = mf_format(ctx, "_%s", data->unit);
+    if (mf_ends_with(decl->name, suffix))
+        data->value_name = mf_copy_text(ctx, decl->name, strlen(decl->name) - strlen(suffix));
+    for (size_t i = 0; i + 1 < MF_COUNT_OF(time_units); i++) {
+        if (mf_equal(data->unit, time_units[i]) && largest * factor >= 1e4) {
+            factor /= 1000;
+            data->unit = time_units[i + 1];
+        }
+    }
+    for (size_t i = 0; i < data->points.count; i++)
+        data->points.items[i].value *= factor;
+}
+
+mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size_t max_labels,
+                               size_t max_series)
+{
+    mf_chart_data data = {.label_name = joined_names(ctx, &chart->label),
+                          .series_name = joined_names(ctx, &chart->series)};
+    collect_points(ctx, chart, chart->kind == MF_CHART_PIE ? SIZE_MAX : max_labels,
+                   chart->kind == MF_CHART_HEATMAP ? max_series : SIZE_MAX, &data);
+    size_t colored_count = 0;
+    if (chart->kind == MF_CHART_PIE)
+        colored_count = make_slices(ctx, max_labels, &data);
+    else if (chart->kind != MF_CHART_HEATMAP)
+        colored_count = fold_series(ctx, max_series, &data);
+    if (chart->kind == MF_CHART_STACKED)
+        stack_points(ctx, &data);
+    choose_colors(ctx, data.series.items, colored_count);
+    choose_unit(ctx, &chart->value->decl, &data);
+    return data;
+}
