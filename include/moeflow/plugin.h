@@ -54,7 +54,10 @@ enum mf_probe_score {
 };
 
 /* Components that do not need each other's tables run at the same time on different threads, so
- * a plugin keeps no mutable global state. It never prints and never exits. */
+ * a plugin keeps no mutable global state. It never prints and never exits.
+ *
+ * Components of one plugin that share their kind and name form one pipeline step. That is how an
+ * analyzer has a part in each stage. */
 typedef struct mf_component {
     size_t struct_size;
     mf_kind kind;
@@ -63,7 +66,7 @@ typedef struct mf_component {
     const char *help;
     const mf_option *options;             /* may be NULL */
     const mf_need *needs;                 /* may be NULL */
-    const mf_table_decl *const *produces; /* ends with NULL; may be NULL */
+    const mf_table_decl *const *produces; /* ends with NULL; a table "*" allows any */
 
     /* Optional. Runs once, in pipeline order, before any data is read, and under `check`. It
      * validates options, may set `ctx->state`, and may create tables for every later call. */

@@ -59,8 +59,10 @@ typedef struct mf_table {
 /* Row numbers fit in 32 bits, with one value to spare. */
 #define MF_MAX_ROWS (UINT32_MAX - 1)
 
-/* The table that the host itself reads. It orders the rows by `severity` (high, medium, low, info)
+/* The host reads this table itself. It orders the rows by `severity` (high, medium, low, info)
  * and then by `impact_us`, and prints the first ones with their `title` and `advice`. */
 #define MF_FINDINGS_TABLE "findings"
+/* The `name` column of this table, when it crosses, is the "profile" of run.json. */
+#define MF_PROFILE_TABLE "profile"
 
 #endif

@@ -1,6 +1,6 @@
 #include <moeflow/sdk/node.h>
 #include <moeflow/sdk/number.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/path.h>
 #include <string.h>
 
 const mf_node *mf_node_get(const mf_node *map, const char *key)
@@ -30,6 +30,13 @@ size_t mf_node_count(const mf_node *node)
 const mf_node *mf_node_item(const mf_node *node, size_t index)
 {
     return node->kind == MF_NODE_SCALAR ? node : &node->items[index];
+}
+
+const char *mf_node_path(mf_context *ctx, const mf_node *where, const char *path)
+{
+    if (where->line == 0 || mf_equal(path, "-"))
+        return path;
+    return mf_path_join(ctx, mf_path_folder(ctx, where->file), path);
 }
 
 static const char *kind_name(mf_node_kind kind)

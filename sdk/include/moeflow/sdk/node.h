@@ -15,6 +15,10 @@ const char *mf_node_text(const mf_node *map, const char *key, const char *fallba
 size_t mf_node_count(const mf_node *node);
 const mf_node *mf_node_item(const mf_node *node, size_t index);
 
+/* `path` as the user meant it: relative to the file that holds `where`, or to the working folder
+ * when it came from the command line. */
+const char *mf_node_path(mf_context *ctx, const mf_node *where, const char *path);
+
 /* Each leaves `*value` alone when `node` is NULL, and fails when it holds something else. */
 mf_status mf_node_bool(mf_context *ctx, const mf_node *node, bool *value);
 mf_status mf_node_int(mf_context *ctx, const mf_node *node, int64_t *value);

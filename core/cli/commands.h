@@ -1,0 +1,32 @@
+/* The commands of the binary. Each takes the arguments after its name. */
+#ifndef CORE_CLI_COMMANDS_H
+#define CORE_CLI_COMMANDS_H
+
+#include "run/run.h"
+
+exit_code command_dispatch(mf_context *ctx, const mf_texts *command_line);
+
+exit_code command_run(mf_context *ctx, const mf_texts *arguments);
+exit_code command_check(mf_context *ctx, const mf_texts *arguments);
+exit_code command_plugins(mf_context *ctx, const mf_texts *arguments);
+/* A command that is a pipeline file of the installation. */
+exit_code command_shipped(mf_context *ctx, const char *name, const mf_texts *arguments);
+
+typedef struct builtin_command {
+    const char *name, *operands, *help;
+    exit_code (*run)(mf_context *ctx, const mf_texts *arguments);
+} builtin_command;
+
+/* Ends with a NULL name. */
+extern const builtin_command builtin_commands[];
+
+mf_texts shipped_command_names(mf_context *ctx);
+const char *shipped_pipeline_path(mf_context *ctx, const char *name);
+
+/* Takes the first argument that is neither a common flag nor its value out of `arguments`. NULL
+ * when there is none before the first other flag. */
+const char *take_operand(mf_context *ctx, mf_texts *arguments);
+/* Prints the failure, if it is one, and gives the exit code. */
+exit_code command_end(mf_context *ctx, mf_status status);
+
+#endif

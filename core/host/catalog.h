@@ -1,0 +1,11 @@
+/* Translations: YAML maps from English texts to those of the run's language. */
+#ifndef CORE_HOST_CATALOG_H
+#define CORE_HOST_CATALOG_H
+
+#include <moeflow/sdk/call.h>
+
+/* Loads every file of `folder`, before any thread starts. `ctx` must outlive all translating. */
+mf_status catalog_load(mf_context *ctx, const char *folder);
+const char *catalog_translate(const char *english);
+
+#endif

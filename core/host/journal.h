@@ -1,0 +1,36 @@
+/* What happened in a run, besides its tables. It is a table itself, so it travels in partials. */
+#ifndef CORE_HOST_JOURNAL_H
+#define CORE_HOST_JOURNAL_H
+
+#include "host/table.h"
+
+#define JOURNAL_TABLE ".journal"
+#define NO_SOURCE (-1)
+
+/* Stored in partials: the values never change. */
+typedef enum entry_kind {
+    ENTRY_WARNING = 1,
+    ENTRY_NOTE = 2,
+    ENTRY_RAN = 3,
+    ENTRY_SKIPPED = 4,       /* text: the reason */
+    ENTRY_FILE = 5,          /* text: its name; detail: where it is staged; value: its flags */
+    ENTRY_REVISIT = 6,       /* value: the source asked for */
+    ENTRY_SOURCE_FAILED = 7, /* text: the causes, a line each; detail: the hint; value: status */
+    ENTRY_GATE_FAILED = 8
+} entry_kind;
+
+typedef struct journal_entry {
+    entry_kind kind;
+    int64_t step;   /* its index in the pipeline */
+    int64_t source; /* or NO_SOURCE */
+    int64_t value;
+    const char *text, *detail;
+} journal_entry;
+
+mf_table *journal_create(void);
+void journal_add(mf_table *journal, const journal_entry *entry);
+journal_entry journal_at(const mf_table *journal, size_t row);
+void journal_add_all(mf_table *journal, const mf_table *from);
+size_t journal_count(const mf_table *journal, entry_kind kind);
+
+#endif

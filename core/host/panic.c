@@ -1,0 +1,58 @@
+#include "host/panic.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static last_words *own_words;
+
+last_words *last_words_create(size_t count)
+{
+    last_words *words = mmap(NULL, count * sizeof *words, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (words == MAP_FAILED)
+        panic("out of memory");
+    return words;
+}
+
+void last_words_destroy(last_words *words, size_t count)
+{
+    munmap(words, count * sizeof *words);
+}
+
+void last_words_adopt(last_words *words)
+{
+    own_words = words;
+}
+
+void last_words_mark_step(size_t step_index, bool is_running)
+{
+    if (own_words)
+        own_words->step_is_running[step_index] = is_running;
+}
+
+void panic(const char *text)
+{
+    if (own_words)
+        (void)snprintf(own_words->text, sizeof own_words->text, "%s", text);
+    else
+        (void)fprintf(stderr, "error: %s\n", text);
+    _exit(EXIT_FAILURE);
+}
+
+void *reallocate(void *block, size_t count, size_t item_size_bytes)
+{
+    void *moved = reallocarray(block, MF_MAX(count, 1), item_size_bytes);
+    if (!moved)
+        panic("out of memory");
+    return moved;
+}
+
+void *allocate_zeroed(size_t count, size_t item_size_bytes)
+{
+    void *block = calloc(MF_MAX(count, 1), item_size_bytes);
+    if (!block)
+        panic("out of memory");
+    return block;
+}

@@ -1,0 +1,152 @@
+#include "host/registry.h"
+
+#include "host/declarations.h"
+#include <dlfcn.h>
+#include <ltdl.h>
+#include <moeflow/sdk.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The sizes of the structs in ABI version 1, which every plugin has at least. */
+#define FIRST_PLUGIN_BYTES (offsetof(mf_plugin, components) + sizeof(void *))
+#define FIRST_COMPONENT_BYTES (offsetof(mf_component, destroy) + sizeof(void *))
+
+const registered_component *registry_find(const registry *plugins, mf_kind kind, const char *name)
+{
+    for (size_t i = 0; i < plugins->components.count; i++) {
+        const mf_component *component = &plugins->components.items[i].component;
+        if ((kind == 0 || component->kind == kind) && mf_equal(component->name, name))
+            return &plugins->components.items[i];
+    }
+    return NULL;
+}
+
+static const char *declaration_fault(const mf_component *component)
+{
+    if (!component->name || !component->name[0] || !component->help || !component->run)
+        return "lacks its name, its help or its run callback";
+    if (component->kind < MF_INPUT || component->kind > MF_EMITTER)
+        return "has no valid kind";
+    if (component->stage < MF_STAGE_SOURCE || component->stage > MF_STAGE_REVISIT)
+        return "has no valid stage";
+    if (component->kind <= MF_MAPPER && component->stage != MF_STAGE_SOURCE)
+        return "is an input or a mapper outside the source stage";
+    for (const mf_option *option = component->options; option && option->name; option++) {
+        if (option->type < MF_OPTION_TEXT || option->type > MF_OPTION_YAML)
+            return "has an option with no valid type";
+    }
+    return NULL;
+}
+
+static void register_component(mf_context *ctx, registry *plugins, registered_component entry,
+                               const mf_component *declared)
+{
+    if (declared->struct_size >= FIRST_COMPONENT_BYTES)
+        memcpy(&entry.component, declared, MF_MIN(declared->struct_size, sizeof *declared));
+    const char *name = entry.component.name ? entry.component.name : "";
+    const char *fault = declared->struct_size < FIRST_COMPONENT_BYTES
+                            ? "does not set its struct_size"
+                            : declaration_fault(&entry.component);
+    const registered_component *taken = registry_find(plugins, entry.component.kind, name);
+    if (!fault && taken && taken->plugin_path != entry.plugin_path)
+        fault = mf_format(ctx, "has the name of one in %s, which is used; rename one of them",
+                          taken->plugin_path);
+    if (fault)
+        *MF_PUSH(ctx, &plugins->problems) =
+            mf_format(ctx, "%s: component \"%s\" %s", entry.plugin_path, name, fault);
+    else
+        *MF_PUSH(ctx, &plugins->components) = entry;
+}
+
+/* The descriptor, or NULL and the problem. */
+static const mf_plugin *open_plugin(mf_context *ctx, const char *path, const char **problem)
+{
+    /* libltdl would report a missing dependency as "file not found". */
+    void *library =
+        dlopen(strchr(path, '/') ? path : mf_format(ctx, "./%s", path), RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        *problem = mf_format(ctx, "%s; install what it lacks, or rebuild it", dlerror());
+        return NULL;
+    }
+    const mf_plugin *(*entry_point)(void) = NULL;
+    void *symbol = dlsym(library, MF_PLUGIN_SYMBOL);
+    memcpy((void *)&entry_point, (const void *)&symbol, sizeof symbol);
+    const mf_plugin *plugin = entry_point ? entry_point() : NULL;
+    if (!entry_point)
+        *problem = mf_format(ctx, "%s; define it with MF_PLUGIN", dlerror());
+    else if (!plugin || plugin->struct_size < FIRST_PLUGIN_BYTES || !plugin->components)
+        *problem = "its descriptor is not valid; define it with MF_PLUGIN";
+    else if (plugin->abi_version > MF_ABI_VERSION)
+        *problem = mf_format(ctx,
+                             "it needs ABI version %u and this moeflow has %d; upgrade moeflow, "
+                             "or rebuild the plugin against it",
+                             plugin->abi_version, MF_ABI_VERSION);
+    else
+        return plugin;
+    return NULL;
+}
+
+void registry_load_file(mf_context *ctx, registry *plugins, const char *path)
+{
+    const char *problem = "";
+    const mf_plugin *plugin = open_plugin(ctx, path, &problem);
+    if (!plugin) {
+        *MF_PUSH(ctx, &plugins->problems) =
+            strstr(problem, path) ? problem : mf_format(ctx, "%s: %s", path, problem);
+        return;
+    }
+    const registered_component entry = {.plugin_path = mf_format(ctx, "%s", path),
+                                        .plugin_version = plugin->version ? plugin->version : ""};
+    for (const mf_component *const *component = plugin->components; *component; component++)
+        register_component(ctx, plugins, entry, *component);
+}
+
+typedef struct search {
+    mf_context *ctx;
+    registry plugins;
+    mf_groups seen_files; /* a folder may be on the path twice */
+} search;
+
+static int visit_file(const char *path_without_extension, void *user)
+{
+    search *self = user;
+    const char *path = mf_format(self->ctx, "%s.so", path_without_extension);
+    struct stat status;
+    const size_t seen_count = self->seen_files.count;
+    if (stat(path, &status) == 0 &&
+        mf_groups_add(&self->seen_files, MF_KEY((int64_t)status.st_dev, (int64_t)status.st_ino)) ==
+            seen_count)
+        registry_load_file(self->ctx, &self->plugins, path);
+    return 0;
+}
+
+registry registry_load(mf_context *ctx, const mf_texts *folders)
+{
+    search self = {.ctx = ctx, .seen_files = mf_groups_create(ctx, 2)};
+    if (lt_dlinit() != 0) {
+        *MF_PUSH(ctx, &self.plugins.problems) = "libltdl cannot start";
+        return self.plugins;
+    }
+    for (size_t i = 0; i < folders->count; i++)
+        lt_dlforeachfile(folders->items[i], visit_file, &self);
+    lt_dlexit();
+    return self.plugins;
+}
+
+mf_status registry_fail_unknown(mf_context *ctx, const registry *plugins, const mf_node *where,
+                                mf_kind kind, const char *name)
+{
+    const registered_component *other = registry_find(plugins, 0, name);
+    if (other)
+        mf_hint(ctx, "\"%s\" is among the %ss", name, kind_name(other->component.kind));
+    for (size_t i = 0; i < plugins->problems.count; i++)
+        mf_fail(ctx, "a plugin was left out: %s", plugins->problems.items[i]);
+    mf_buffer known = mf_buffer_create(ctx);
+    for (size_t i = 0; i < plugins->components.count; i++) {
+        const registered_component *entry = &plugins->components.items[i];
+        if (registry_find(plugins, kind, entry->component.name) == entry)
+            mf_put_list_item(&known, entry->component.name);
+    }
+    return mf_unknown_name(ctx, where, kind_name(kind), name, mf_buffer_text(&known));
+}

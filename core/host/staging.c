@@ -1,0 +1,221 @@
+#include "host/staging.h"
+
+#include "host/call.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <moeflow/sdk.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct mf_file {
+    const char *name, *destination, *staged_path;
+    uint32_t flags;
+    int descriptor; /* -1 when closed or never opened */
+    int error_number;
+    mf_bytes footer;
+};
+
+static const char *machine_prefix(mf_context *ctx)
+{
+    char host_name[256] = "";
+    gethostname(host_name, sizeof host_name - 1);
+    return mf_format(ctx, ".moeflow-%08x-",
+                     (unsigned)mf_hash_bytes(host_name, strlen(host_name), 0));
+}
+
+mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area)
+{
+    const char *temporary = getenv("TMPDIR");
+    temporary = temporary && temporary[0] ? temporary : "/tmp";
+    staging_sweep(ctx, temporary);
+    const char *prefix = mf_format(ctx, "%s%ld-", machine_prefix(ctx), (long)getpid());
+    char *scratch_dir = mf_format(ctx, "%s/%sXXXXXX", temporary, prefix);
+    if (!mkdtemp(scratch_dir)) {
+        const char *reason = mf_errno_text(ctx, errno);
+        mf_hint(ctx, "set TMPDIR to a folder that you can write to");
+        return mf_fail(ctx, "cannot make a scratch folder in %s: %s", temporary, reason);
+    }
+    *area = (staging){scratch_dir, output_dir, prefix};
+    return MF_OK;
+}
+
+/* Unique among the processes and threads of one run, and ascending within a process. */
+static const char *unique_name(mf_context *ctx)
+{
+    static atomic_uint counter;
+    return mf_format(ctx, "%ld-%u", (long)getpid(), counter++);
+}
+
+static void remember_for_cleanup(mf_context *ctx, const staging *area, const char *path)
+{
+    char working_dir[PATH_MAX] = "";
+    if (!getcwd(working_dir, sizeof working_dir))
+        working_dir[0] = '\0';
+    const char *link = mf_path_join(ctx, area->scratch_dir, unique_name(ctx));
+    /* Without the link the file outlives a failed run only until a later run sweeps it. */
+    if (symlink(mf_path_join(ctx, working_dir, path), link) != 0)
+        return;
+}
+
+static void remove_scratch(mf_context *ctx, const char *scratch_dir)
+{
+    mf_texts names;
+    mf_texts folders = {0};
+    mf_list_folder(ctx, scratch_dir, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = mf_path_join(ctx, scratch_dir, names.items[i]);
+        char target[PATH_MAX] = "";
+        if (readlink(path, target, sizeof target - 1) > 0) {
+            if (mf_starts_with(mf_path_name(target), ".moeflow-"))
+                unlink(target);
+            else
+                *MF_PUSH(ctx, &folders) = mf_format(ctx, "%s", target);
+        }
+        unlink(path);
+    }
+    for (size_t i = folders.count; i-- > 0;)
+        rmdir(folders.items[i]);
+    rmdir(scratch_dir);
+}
+
+void staging_destroy(mf_context *ctx, const staging *area)
+{
+    remove_scratch(ctx, area->scratch_dir);
+}
+
+void staging_sweep(mf_context *ctx, const char *folder)
+{
+    const char *prefix = machine_prefix(ctx);
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing)) != NULL;) {
+        if (!mf_starts_with(entry->d_name, prefix))
+            continue;
+        const long owner = strtol(entry->d_name + strlen(prefix), NULL, 10);
+        const char *path = mf_path_join(ctx, folder, entry->d_name);
+        struct stat status;
+        if (owner <= 0 || kill((pid_t)owner, 0) == 0 || errno != ESRCH ||
+            lstat(path, &status) != 0 || status.st_uid != geteuid())
+            continue;
+        if (S_ISDIR(status.st_mode))
+            remove_scratch(ctx, path);
+        else
+            unlink(path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
+const char *staging_destination(mf_context *ctx, const staging *area, const char *name,
+                                uint32_t flags)
+{
+    return mf_path_join(ctx, flags & MF_FILE_AT_PATH ? "" : area->output_dir, name);
+}
+
+/* False, with `errno` set, on failure. */
+static bool make_folders(mf_context *ctx, const staging *area, const char *folder)
+{
+    char *path = mf_format(ctx, "%s/", folder);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
+        *slash = '\0';
+        if (!mf_is_folder(path)) {
+            if (mkdir(path, 0777) == 0)
+                remember_for_cleanup(ctx, area, path);
+            else if (errno != EEXIST)
+                return false;
+        }
+        *slash = '/';
+    }
+    return true;
+}
+
+static void create_beside_destination(mf_context *ctx, const staging *area, mf_file *file)
+{
+    const char *folder = mf_path_folder(ctx, file->destination);
+    file->staged_path =
+        mf_path_join(ctx, folder, mf_format(ctx, "%s%s", area->name_prefix, unique_name(ctx)));
+    errno = EISDIR;
+    if (!mf_is_folder(file->destination) && make_folders(ctx, area, folder)) {
+        remember_for_cleanup(ctx, area, file->staged_path);
+        file->descriptor = open(file->staged_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
+    file->error_number = file->descriptor < 0 ? errno : 0;
+}
+
+static void begin_part(mf_context *ctx, mf_file *file, const mf_file_spec *spec)
+{
+    if (ctx->source_count <= 1) {
+        file->flags &= ~(uint32_t)MF_FILE_PART;
+        file->footer =
+            (mf_bytes){mf_copy_text(ctx, spec->footer.data, spec->footer.size), spec->footer.size};
+        staged_file_write(file, spec->header.data, spec->header.size);
+        return;
+    }
+    const part_preamble preamble = {spec->header.size, spec->separator.size, spec->footer.size};
+    staged_file_write(file, &preamble, sizeof preamble);
+    staged_file_write(file, spec->header.data, spec->header.size);
+    staged_file_write(file, spec->separator.data, spec->separator.size);
+    staged_file_write(file, spec->footer.data, spec->footer.size);
+}
+
+mf_file *staged_file_open(mf_context *ctx, const staging *area, const mf_file_spec *spec)
+{
+    mf_file *file = MF_NEW(ctx, mf_file, 1);
+    *file = (mf_file){.flags = spec->flags, .descriptor = -1};
+    if (spec->flags & MF_FILE_STDOUT) {
+        file->flags = MF_FILE_STDOUT;
+        file->name = file->destination = "standard output";
+        file->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+        file->error_number = file->descriptor < 0 ? errno : 0;
+        return file;
+    }
+    file->name = mf_format(ctx, "%s", spec->name);
+    file->destination = staging_destination(ctx, area, spec->name, spec->flags);
+    if (!(spec->flags & MF_FILE_AT_PATH) && (strchr(spec->name, '/') || spec->name[0] == '.'))
+        file->error_number = EINVAL;
+    else
+        create_beside_destination(ctx, area, file);
+    if (spec->flags & MF_FILE_PART)
+        begin_part(ctx, file, spec);
+    return file;
+}
+
+bool staged_file_write(mf_file *file, const void *data, size_t size_bytes)
+{
+    for (size_t done_bytes = 0; done_bytes < size_bytes && file->error_number == 0;) {
+        const ssize_t written_bytes =
+            write(file->descriptor, (const char *)data + done_bytes, size_bytes - done_bytes);
+        if (written_bytes >= 0)
+            done_bytes += (size_t)written_bytes;
+        else if (errno != EINTR)
+            file->error_number = errno;
+    }
+    /* A reader of standard output, such as `head`, may leave once it has enough. */
+    return file->error_number == 0 || (file->error_number == EPIPE && file->flags & MF_FILE_STDOUT);
+}
+
+mf_status staged_file_close(mf_context *ctx, mf_file *file, bool is_kept)
+{
+    bool is_whole = staged_file_write(file, file->footer.data, file->footer.size);
+    if (file->descriptor >= 0 && close(file->descriptor) != 0 && is_whole) {
+        file->error_number = errno;
+        is_whole = false;
+    }
+    file->descriptor = -1;
+    if (!is_whole) {
+        mf_hint(ctx, "check the free space and the permissions there, or write elsewhere");
+        return mf_fail(ctx, "cannot write %s: %s", file->destination,
+                       mf_errno_text(ctx, file->error_number));
+    }
+    if (is_kept)
+        call_record(call_of(ctx), (journal_entry){.kind = ENTRY_FILE,
+                                                  .text = file->name,
+                                                  .detail = file->staged_path,
+                                                  .value = file->flags});
+    return MF_OK;
+}

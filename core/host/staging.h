@@ -1,0 +1,36 @@
+/* Output files before they have their names.
+ *
+ * Each is written under a temporary name beside its destination, so that a rename puts it in place.
+ * A link to it in the run's scratch folder lets the supervisor remove it however the run ends. */
+#ifndef CORE_HOST_STAGING_H
+#define CORE_HOST_STAGING_H
+
+#include <moeflow/sdk/call.h>
+
+typedef struct staging {
+    const char *scratch_dir;
+    const char *output_dir;
+    const char *name_prefix; /* of this run's temporary names: tells the machine and the process */
+} staging;
+
+mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area);
+/* Removes every staged file, the folders made for them that are still empty, and the scratch. */
+void staging_destroy(mf_context *ctx, const staging *area);
+/* Removes from `folder` what killed runs on this machine have left. */
+void staging_sweep(mf_context *ctx, const char *folder);
+/* Where a file of that name and flags ends up. */
+const char *staging_destination(mf_context *ctx, const staging *area, const char *name,
+                                uint32_t flags);
+
+/* A failure is remembered, and reported by `staged_file_close`. */
+mf_file *staged_file_open(mf_context *ctx, const staging *area, const mf_file_spec *spec);
+bool staged_file_write(mf_file *file, const void *data, size_t size_bytes);
+/* A file that is kept gets an ENTRY_FILE in the call's journal. */
+mf_status staged_file_close(mf_context *ctx, mf_file *file, bool is_kept);
+
+/* With several sources a part is a file of its own: this, the three texts, then its content. */
+typedef struct part_preamble {
+    uint64_t header_bytes, separator_bytes, footer_bytes;
+} part_preamble;
+
+#endif

@@ -1,0 +1,59 @@
+#include "pipeline/needs.h"
+
+#include "host/declarations.h"
+#include <moeflow/sdk.h>
+
+/* Whether `giver` hands `taker` the table and, unless it is NULL, the column. */
+static bool gives(const mf_component *giver, const mf_component *taker, const char *table,
+                  const char *column)
+{
+    const mf_table_decl *product = component_product(giver, table);
+    if (!product || giver == taker)
+        return false;
+    const bool crosses = product->flags & (MF_TABLE_CROSSES | MF_TABLE_RESULT);
+    if (taker->stage == MF_STAGE_SOURCE && giver->stage != MF_STAGE_SOURCE)
+        return false;
+    if (taker->stage == MF_STAGE_CROSS && giver->stage != MF_STAGE_CROSS && !crosses)
+        return false;
+    if (!column)
+        return !(product->flags & MF_TABLE_EXTENDS);
+    return declared_column(product, column) ||
+           (taker->stage != MF_STAGE_SOURCE && mf_list_contains("source,label", column));
+}
+
+static mf_status check_given(mf_context *ctx, const pipeline *self, const step *taker,
+                             const char *table, const char *column)
+{
+    for (size_t i = 0; i < self->steps.count; i++) {
+        if (gives(self->steps.items[i].component, taker->component, table, column))
+            return MF_OK;
+    }
+    for (size_t i = 0; i < self->plugins.components.count; i++) {
+        const mf_component *giver = &self->plugins.components.items[i].component;
+        if (gives(giver, taker->component, table, column))
+            mf_hint(ctx, "add the \"%s\" %s", giver->name, kind_name(giver->kind));
+    }
+    mf_hint(ctx, "no installed plugin gives it to the %s stage; see `moeflow plugins show %s`",
+            stage_name(taker->component->stage), taker->component->name);
+    if (column)
+        mf_fail(ctx, "table \"%s\" has no column \"%s\"", table, column);
+    else
+        mf_fail(ctx, "no step produces table \"%s\"", table);
+    return step_fail(ctx, taker, MF_BAD_CONFIG, "cannot start");
+}
+
+mf_status needs_check(mf_context *ctx, const pipeline *self)
+{
+    for (size_t i = 0; i < self->steps.count; i++) {
+        const step *taker = &self->steps.items[i];
+        for (const mf_need *need = taker->component->needs; need && need->table; need++) {
+            if (need->flags & MF_NEED_OPTIONAL || mf_equal(need->table, EVERY_TABLE))
+                continue;
+            MF_TRY(check_given(ctx, self, taker, need->table, NULL));
+            const mf_texts columns = mf_split(ctx, need->columns, ',');
+            for (size_t j = 0; j < columns.count; j++)
+                MF_TRY(check_given(ctx, self, taker, need->table, columns.items[j]));
+        }
+    }
+    return MF_OK;
+}

@@ -1,0 +1,98 @@
+#include "pipeline/pipeline.h"
+
+#include "host/declarations.h"
+#include "host/installation.h"
+#include "host/yaml_load.h"
+#include "pipeline/needs.h"
+#include "pipeline/order.h"
+#include "pipeline/steps.h"
+#include <moeflow/sdk.h>
+
+#define PIPELINE_FORMAT_VERSION 1
+#define PIPELINE_KEYS                                                                              \
+    "version,description,params,plugin_path,input,mappers,analyzers,emitters,output_dir"
+
+const char *step_title(mf_context *ctx, const step *self)
+{
+    return mf_format(ctx, "%s \"%s\"", kind_name(self->component->kind), self->component->name);
+}
+
+mf_status step_fail(mf_context *ctx, const step *self, mf_status status, const char *what)
+{
+    /* A line of a shipped pipeline means nothing to its user. */
+    const bool is_users = self->place.line > 0 && !mf_starts_with(self->place.file, ctx->data_dir);
+    if (is_users)
+        mf_fail(ctx, "%s %s (%s:%u:%u)", step_title(ctx, self), what, self->place.file,
+                self->place.line, self->place.column);
+    else
+        mf_fail(ctx, "%s %s", step_title(ctx, self), what);
+    return status;
+}
+
+mf_status pipeline_open(mf_context *ctx, const char *command, const char *path,
+                        const mf_texts *arguments, pipeline *opened)
+{
+    *opened = (pipeline){.command = command, .path = path};
+    MF_TRY(yaml_load(ctx, path, &opened->document));
+    const mf_node *document = opened->document;
+    if (document->kind != MF_NODE_MAP) {
+        mf_hint(ctx,
+                "a pipeline is a map with input, analyzers and emitters; to analyze a profile, "
+                "use `moeflow analyze PATH`");
+        return mf_bad_config(ctx, document, "not a pipeline");
+    }
+    int64_t version = PIPELINE_FORMAT_VERSION;
+    MF_TRY(mf_node_int(ctx, mf_node_get(document, "version"), &version));
+    if (version != PIPELINE_FORMAT_VERSION)
+        return mf_bad_config(ctx, mf_node_get(document, "version"),
+                             "this moeflow reads pipelines of version %d", PIPELINE_FORMAT_VERSION);
+    MF_TRY(mf_node_check_keys(ctx, document, PIPELINE_KEYS));
+    MF_TRY(params_declare(ctx, mf_node_get(document, "params"), &opened->params));
+    return params_read_arguments(ctx, &opened->params, arguments);
+}
+
+static mf_status resolve_output_dir(mf_context *ctx, pipeline *self)
+{
+    mf_node value;
+    MF_TRY(
+        params_substitute(ctx, &self->params, mf_node_get(self->document, "output_dir"), &value));
+    const param *flag = params_find(&self->params, "output_dir");
+    if (flag->is_given || value.kind == MF_NODE_NULL)
+        value = flag->value;
+    MF_TRY(value_check(ctx, &(mf_option){.type = MF_OPTION_PATH}, &value));
+    self->output_dir = value.text && value.text[0] ? value.text : "output";
+    return MF_OK;
+}
+
+/* Arguments that no param took replace the paths of the file's input. */
+static mf_status take_spare_arguments(mf_context *ctx, pipeline *self)
+{
+    const node_list *spare = &self->params.spare_arguments;
+    if (spare->count == 0)
+        return MF_OK;
+    bool has_positional = false;
+    for (size_t i = 0; i < self->params.params.count; i++)
+        has_positional |= self->params.params.items[i].is_positional;
+    if (has_positional || self->inputs.count != 1) {
+        mf_hint(ctx, "--help shows the usage");
+        return mf_bad_config(ctx, NULL, "unexpected argument \"%s\"", spare->items[0].text);
+    }
+    self->inputs.items[0].paths = *spare;
+    return MF_OK;
+}
+
+mf_status pipeline_resolve(mf_context *ctx, pipeline *self)
+{
+    mf_node plugin_path;
+    mf_texts folders;
+    MF_TRY(params_substitute(ctx, &self->params, mf_node_get(self->document, "plugin_path"),
+                             &plugin_path));
+    MF_TRY(plugin_search_path(ctx, params_value(&self->params, "plugin_path"), &plugin_path,
+                              &folders));
+    self->plugins = registry_load(ctx, &folders);
+    MF_TRY(resolve_output_dir(ctx, self));
+    MF_TRY(steps_read(ctx, self));
+    MF_TRY(take_spare_arguments(ctx, self));
+    MF_TRY(needs_check(ctx, self));
+    return steps_order(ctx, self);
+}

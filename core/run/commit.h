@@ -1,0 +1,16 @@
+/* Putting staged files in place. */
+#ifndef CORE_RUN_COMMIT_H
+#define CORE_RUN_COMMIT_H
+
+#include "run/run.h"
+
+/* Stages each file that the sources wrote in parts. */
+mf_status commit_join_parts(run *self);
+/* Renames every staged file, and removes what an earlier run wrote there and this one does not.
+ * From here on the process no longer stops for a signal. */
+mf_status commit_files(run *self);
+
+/* Whether the entry is a whole file that the commit will put in place. */
+bool is_output_file(const journal_entry *entry);
+
+#endif

@@ -1,0 +1,161 @@
+#include "run/console.h"
+
+#include "run/commit.h"
+#include "run/outcome.h"
+#include "run/record.h"
+#include <errno.h>
+#include <moeflow/sdk.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define SHOWN_FINDINGS 3
+#define JSON_FINDINGS 10
+#define SHOWN_WARNINGS 20
+#define SHOWN_NOTES 12
+#define SHOWN_FILES 6
+#define ERASE_LINE "\r\033[K"
+
+static void erase_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        (void)fputs(ERASE_LINE, stderr);
+}
+
+static bool is_set(const pipeline *running, const char *flag)
+{
+    return value_is_true(params_value(&running->params, flag));
+}
+
+void console_show_progress(const pipeline *running, const char *activity, size_t done_count,
+                           size_t total_count)
+{
+    if (!isatty(STDERR_FILENO) || is_set(running, "quiet"))
+        return;
+    if (total_count > 1)
+        (void)fprintf(stderr, ERASE_LINE "%s: %zu of %zu sources", activity, done_count,
+                      total_count);
+    else
+        (void)fprintf(stderr, ERASE_LINE "%s...", activity);
+}
+
+static void put_line(mf_buffer *out, const char *prefix, const char *text)
+{
+    mf_put(out, prefix);
+    mf_put_printable(out, text);
+    mf_put_char(out, '\n');
+}
+
+void console_print_error(mf_context *ctx)
+{
+    mf_buffer out = mf_buffer_create(ctx);
+    mf_putf(&out, "error: %s\n", call_causes(ctx, "\n  cause: "));
+    if (call_of(ctx)->hint)
+        put_line(&out, "  hint: ", call_of(ctx)->hint);
+    erase_progress();
+    (void)fputs(mf_buffer_text(&out), stderr);
+}
+
+void console_print_warnings(run *self)
+{
+    mf_buffer out = mf_buffer_create(self->ctx);
+    size_t warning_count = 0;
+    for (; self->printed_entries < self->journal->row_count; self->printed_entries++) {
+        const journal_entry entry = journal_at(self->journal, self->printed_entries);
+        if (entry.kind == ENTRY_WARNING && warning_count++ < SHOWN_WARNINGS)
+            put_line(&out, "warning: ", entry.text);
+        else if (entry.kind == ENTRY_GATE_FAILED)
+            put_line(&out, "error: ", entry.text);
+    }
+    if (warning_count > SHOWN_WARNINGS)
+        mf_putf(&out, "warning: and %zu more; run.json and --json list them all\n",
+                warning_count - SHOWN_WARNINGS);
+    erase_progress();
+    (void)fputs(mf_buffer_text(&out), stderr);
+}
+
+static void put_notes(const run *self, mf_buffer *out)
+{
+    mf_groups shown = mf_groups_create(self->ctx, 1);
+    for (size_t row = 0; row < self->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        const size_t shown_count = shown.count;
+        /* Sources may be many; what the cross stage says is always shown. */
+        if (entry.kind == ENTRY_NOTE && (shown_count < SHOWN_NOTES || entry.source == NO_SOURCE) &&
+            mf_groups_add(&shown, MF_KEY(mf_intern(self->ctx, entry.text))) == shown_count)
+            put_line(out, "", entry.text);
+    }
+}
+
+static const char *cell_text(mf_context *ctx, const mf_table *table, const char *column, size_t row)
+{
+    const mf_str *cells = mf_find_strs(table, column);
+    return cells ? mf_text(ctx, cells[row]) : "";
+}
+
+static void put_findings(const run *self, mf_buffer *out)
+{
+    mf_context *ctx = self->ctx;
+    const mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
+    const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
+    for (size_t row = 0; impacts_ns && row < MF_MIN(findings->row_count, SHOWN_FINDINGS); row++) {
+        const char *severity = cell_text(ctx, findings, "severity", row);
+        const char *advice = cell_text(ctx, findings, "advice", row);
+        put_line(out, mf_format(ctx, "%zu. [%s] ", row + 1, ctx->host->translate(ctx, severity)),
+                 cell_text(ctx, findings, "title", row));
+        if (impacts_ns[row] != MF_NULL_INT)
+            put_line(out, "   ",
+                     mf_tr(ctx, "Costs up to %s.", mf_duration_text(ctx, impacts_ns[row])));
+        if (advice[0] && (row == 0 || !mf_equal(severity, "info")))
+            put_line(out, "   ", advice);
+    }
+    if (impacts_ns && findings->row_count > SHOWN_FINDINGS)
+        put_line(out, "",
+                 mf_tr(ctx, "Further findings: %zu.", findings->row_count - SHOWN_FINDINGS));
+}
+
+static void put_places(const run *self, mf_buffer *out)
+{
+    mf_context *ctx = self->ctx;
+    size_t report_count = 0;
+    size_t elsewhere_count = 0;
+    bool has_folder = false;
+    for (size_t row = 0; row < self->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        if (!is_output_file(&entry))
+            continue;
+        const char *path =
+            staging_destination(ctx, call_of(ctx)->staging, entry.text, (uint32_t)entry.value);
+        has_folder |= !(entry.value & MF_FILE_AT_PATH);
+        report_count += (entry.value & MF_FILE_REPORT) != 0;
+        if (entry.value & MF_FILE_REPORT)
+            put_line(out, "", mf_tr(ctx, "Report: %s", path));
+        else if (entry.value & MF_FILE_AT_PATH && elsewhere_count++ < SHOWN_FILES)
+            put_line(out, "", mf_tr(ctx, "Wrote %s", path));
+    }
+    if (elsewhere_count > SHOWN_FILES)
+        put_line(out, "", mf_tr(ctx, "Further files: %zu.", elsewhere_count - SHOWN_FILES));
+    if (has_folder && report_count == 0)
+        put_line(out, "", mf_tr(ctx, "Results: %s", self->pipeline->output_dir));
+}
+
+mf_status console_print(mf_context *ctx, const char *text)
+{
+    if ((fputs(text, stdout) != EOF && fflush(stdout) == 0) || errno == EPIPE)
+        return MF_OK;
+    return mf_fail(ctx, "cannot write standard output: %s", mf_errno_text(ctx, errno));
+}
+
+mf_status console_print_result(const run *self)
+{
+    if (outcome_took_stdout(self))
+        return MF_OK;
+    if (is_set(self->pipeline, "json"))
+        return console_print(self->ctx, record_text(self, JSON_FINDINGS));
+    if (is_set(self->pipeline, "quiet"))
+        return MF_OK;
+    mf_buffer out = mf_buffer_create(self->ctx);
+    put_notes(self, &out);
+    put_findings(self, &out);
+    put_places(self, &out);
+    return console_print(self->ctx, mf_buffer_text(&out));
+}

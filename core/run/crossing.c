@@ -1,0 +1,133 @@
+#include "run/crossing.h"
+
+#include "host/string_pool.h"
+#include <moeflow/sdk.h>
+
+#define SOURCE_FAILED_RULE "data.source_failed"
+
+mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial)
+{
+    for (size_t i = 0; i < tables->count; i++) {
+        const mf_table *table = tables->tables[i];
+        if (!(table->flags & MF_TABLE_CROSSES))
+            continue;
+        mf_table *copy =
+            table_create(&(mf_table_decl){table->name, table->help, table->flags, NULL});
+        store_add(partial, copy);
+        MF_TRY(table_append_table(ctx, copy, table));
+    }
+    return MF_OK;
+}
+
+static void add_origin_columns(const run *self, const mf_source *from, mf_table *table)
+{
+    if (from->label && !mf_column_find(table, "label")) {
+        const size_t index = table_add_column(
+            table, &(mf_column_decl)MF_STR_COLUMN("label", "The label of the row's input."));
+        const mf_str label = string_intern(from->label);
+        for (size_t row = 0; row < table->row_count; row++)
+            table->columns[index].strs[row] = label;
+    }
+    if (mf_column_find(table, "source"))
+        return;
+    mf_column_decl decl = MF_INT_COLUMN("source", "", "The row's source, as numbered in sources.");
+    if (self->sources.count == 1 || mf_column_find(table, "rank"))
+        decl.flags = MF_COLUMN_HIDDEN;
+    table_add_column(table, &decl);
+    table_lead_with_last_column(table);
+    for (size_t row = 0; row < table->row_count; row++)
+        table->columns[0].ints[row] = (int64_t)from->index;
+}
+
+mf_status crossing_absorb(run *self, source *from, store *partial)
+{
+    size_t kept_count = 0;
+    for (size_t i = 0; i < partial->count; i++) {
+        mf_table *table = partial->tables[i];
+        if (mf_equal(table->name, JOURNAL_TABLE)) {
+            from->has_failed |= journal_count(table, ENTRY_SOURCE_FAILED) > 0;
+            journal_add_all(self->journal, table);
+            table_destroy(table);
+            continue;
+        }
+        if (!(table->flags & MF_TABLE_DISTINCT))
+            add_origin_columns(self, &from->info, table);
+        partial->tables[kept_count++] = table;
+    }
+    partial->count = kept_count;
+    return store_publish_all(self->ctx, &self->cross, partial);
+}
+
+/* Makes a source's failure the run's own. */
+static mf_status fail_as(mf_context *ctx, const journal_entry *failure)
+{
+    const mf_texts causes = mf_split(ctx, failure->text, '\n');
+    for (size_t i = causes.count; i-- > 0;)
+        mf_fail(ctx, "%s", causes.items[i]);
+    if (failure->detail)
+        mf_hint(ctx, "%s", failure->detail);
+    return failure->value == MF_BAD_CONFIG ? MF_BAD_CONFIG : MF_FAILED;
+}
+
+static void report_failed_source(run *self, const journal_entry *failure)
+{
+    mf_context *ctx = self->ctx;
+    const char *path = self->sources.items[failure->source].info.path;
+    fail_as(ctx, failure);
+    const char *causes = call_causes(ctx, ": ");
+    mf_recover(ctx);
+    mf_warn(ctx, "%s is left out: %s", path, causes);
+
+    mf_finding finding = mf_finding_create(ctx, SOURCE_FAILED_RULE, MF_HIGH);
+    mf_finding_subject_int(&finding, "source", failure->source);
+    mf_finding_subject_text(&finding, "path", path);
+    finding.title = mf_tr(ctx, "%s could not be analyzed and is missing from every result", path);
+    mf_finding_evidence(&finding, "sources", causes);
+    finding.advice =
+        failure->detail ? failure->detail : mf_tr(ctx, "Fix or remove it, and run again.");
+    mf_finding_add(ctx, &finding);
+}
+
+mf_status crossing_report_failed_sources(run *self)
+{
+    const size_t failed_count = journal_count(self->journal, ENTRY_SOURCE_FAILED);
+    const bool have_all_failed = failed_count == self->sources.count;
+    journal_entry first = {0};
+    for (size_t row = 0, end = self->journal->row_count; row < end; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        if (entry.kind != ENTRY_SOURCE_FAILED)
+            continue;
+        if (have_all_failed && !first.kind)
+            first = entry;
+        else
+            report_failed_source(self, &entry);
+    }
+    if (!first.kind)
+        return store_publish_all(self->ctx, &self->cross, &call_of(self->ctx)->drafts);
+    const mf_status status = fail_as(self->ctx, &first);
+    if (failed_count > 1)
+        mf_fail(self->ctx, "none of the %zu sources could be analyzed; the first:", failed_count);
+    return status;
+}
+
+void crossing_sort_findings(run *self)
+{
+    mf_context *ctx = self->ctx;
+    mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
+    const mf_str *rules = mf_find_strs(findings, "rule");
+    const mf_str *severities = mf_find_strs(findings, "severity");
+    if (!rules || !severities || !mf_find_ints(findings, "impact_us"))
+        return;
+    int64_t *places = MF_NEW(ctx, int64_t, findings->row_count);
+    for (size_t row = 0; row < findings->row_count; row++) {
+        mf_level level = MF_INFO;
+        mf_parse_level(mf_text(ctx, severities[row]), &level);
+        const bool is_failure = mf_equal(mf_text(ctx, rules[row]), SOURCE_FAILED_RULE);
+        places[row] = is_failure ? -1 : MF_HIGH - (int64_t)level;
+    }
+    uint32_t *rows = mf_table_order(ctx, findings, "-impact_us");
+    mf_sort_rows_by_key(ctx, rows, findings->row_count, places);
+    mf_table_select(ctx, findings, rows, findings->row_count);
+    mf_free(ctx, rows);
+    mf_free(ctx, places);
+}

@@ -1,0 +1,15 @@
+/* From the source stage to the cross stage. */
+#ifndef CORE_RUN_CROSSING_H
+#define CORE_RUN_CROSSING_H
+
+#include "run/run.h"
+
+/* Copies the tables that cross into `partial`. */
+mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial);
+/* Adds a partial's tables and journal to the run, and leaves it empty. Call it in source order. */
+mf_status crossing_absorb(run *self, source *from, store *partial);
+/* Fails when no source is left; otherwise each failed one gets a warning and a finding. */
+mf_status crossing_report_failed_sources(run *self);
+void crossing_sort_findings(run *self);
+
+#endif

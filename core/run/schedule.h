@@ -1,0 +1,25 @@
+/* Calling the steps' callbacks. */
+#ifndef CORE_RUN_SCHEDULE_H
+#define CORE_RUN_SCHEDULE_H
+
+#include "run/run.h"
+
+typedef struct stage_work {
+    const source *source; /* NULL in the cross stage */
+    store *tables;        /* what the steps read and add to */
+    const store *earlier[2];
+    mf_table *journal;
+    bool skips_emitters; /* when a source is read again for a revisit */
+} stage_work;
+
+mf_status schedule_prepare(run *self);
+/* Runs the phase level by level. The steps of a level run on threads and their tables are
+ * published afterwards in pipeline order, so no result depends on timing. */
+mf_status schedule_phase(run *self, run_phase phase, const stage_work *work);
+mf_status schedule_committed(run *self);
+void schedule_release(run *self);
+
+/* A call of a step, with its options and state. */
+call *schedule_create_call(run *self, size_t step_index, const source *of_source);
+
+#endif
