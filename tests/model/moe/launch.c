@@ -2,6 +2,7 @@
 
 #include "kernel.h"
 #include "program.h"
+#include <moeflow/sdk/number.h>
 #include <stdlib.h>
 
 /* Standard deviations of speed, and the widest skews, at noise 1. */
@@ -152,7 +153,8 @@ static double healthy_lag(launch *self)
     for (int rank = 0; rank < rank_count; rank++)
         done_ns[rank] = self->devices[rank].status_sent_ns;
     qsort(done_ns, (size_t)rank_count, sizeof done_ns[0], compare_times);
-    return (double)(done_ns[rank_count - 1] - done_ns[(rank_count - 1) / 2]) / (double)wall_ns;
+    const int64_t median_ns = done_ns[(rank_count - 1) / 2];
+    return mf_ratio(done_ns[rank_count - 1] - median_ns, wall_ns);
 }
 
 double launch_select(launch *self, int id)
