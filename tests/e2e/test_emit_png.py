@@ -7,7 +7,7 @@ import zlib
 import canned
 import harness
 
-RED, BLUE = "ff0000", "0000ff"
+RED, BLUE = "e01020", "3040d0"
 HOTTEST = "0b1d58"
 COLORS = [{"series": "red", "color": f"#{RED}"}, {"series": "blue", "color": f"#{BLUE}"}]
 

@@ -15,6 +15,8 @@ static mf_status run_instances(mf_context *ctx)
 {
     if (!mf_option_bool(ctx, "instances"))
         return mf_skip(ctx, "the option \"instances\" is off");
+    if (!mf_find_strs(mf_table_find(ctx, "spans"), "phase") || !mf_table_find(ctx, "tracks"))
+        return mf_skip(ctx, "there are no intervals with phases for phase_instances.csv");
     return write_instances(ctx);
 }
 
@@ -42,9 +44,9 @@ static const mf_component instances = {
     .help = "Writes every mapped interval to phase_instances.csv.",
     .options = MF_OPTIONS({"instances", MF_OPTION_BOOL, "true",
                            "Write phase_instances.csv, which has a row per interval."}),
-    .needs = MF_NEEDS({"spans", "start_ns,end_ns,track,name,phase,category,normalized_name"},
-                      {"spans", "core", MF_NEED_OPTIONAL}, {"tracks", "pid,tid"},
-                      {"cores", NULL, MF_NEED_OPTIONAL}),
+    /* Optional, since the same step writes the tables of pipelines that have no timeline. */
+    .needs = MF_NEEDS({"spans", "phase,category,normalized_name,core", MF_NEED_OPTIONAL},
+                      {"tracks", NULL, MF_NEED_OPTIONAL}, {"cores", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&mf_wanted_args_table),
     .prepare = prepare_instances,
     .run = run_instances,
