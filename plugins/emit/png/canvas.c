@@ -1,8 +1,21 @@
 #include "canvas.h"
 
+#include <fontconfig/fontconfig.h>
 #include <math.h>
 #include <moeflow/sdk/display.h>
 #include <string.h>
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define CHECKS_LEAKS
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(CHECKS_LEAKS)
+#include <sanitizer/lsan_interface.h>
+#define IGNORING_LEAKS(call) (__lsan_disable(), (void)(call), __lsan_enable())
+#else
+#define IGNORING_LEAKS(call) ((void)(call))
+#endif
 
 /* Naming the Chinese font gives Han characters their Simplified forms in any locale. */
 #define FONT_FAMILIES "DejaVu Sans,Noto Sans CJK SC,sans-serif"
@@ -24,8 +37,19 @@ static PangoLayout *create_layout(PangoContext *context, int size_pixels)
     return layout;
 }
 
+static bool has_fonts(void)
+{
+    /* Fontconfig's process-wide configuration reaches some of its blocks through offsets, which
+     * LeakSanitizer cannot follow. Only what this one call allocates is exempt. */
+    IGNORING_LEAKS(FcInit());
+    const FcFontSet *fonts = FcConfigGetFonts(NULL, FcSetSystem);
+    return fonts && fonts->nfont > 0;
+}
+
 bool canvas_open(canvas *self, mf_context *ctx)
 {
+    if (!has_fonts())
+        return false;
     /* A font map of our own, since the default one lives as long as its thread. */
     *self = (canvas){.ctx = ctx, .fonts = pango_cairo_font_map_new()};
     PangoContext *context = pango_font_map_create_context(self->fonts);
@@ -38,13 +62,7 @@ bool canvas_open(canvas *self, mf_context *ctx)
     self->plain = create_layout(context, PLAIN_PIXELS);
     self->title = create_layout(context, TITLE_PIXELS);
     g_object_unref(context);
-
-    PangoFontFamily **families = NULL;
-    int family_count = 0;
-    pango_font_map_list_families(self->fonts, &families, &family_count);
-    g_free((void *)families);
-    /* Pango lists Sans, Serif, Monospace and System-ui even when no font is behind them. */
-    return family_count > 4;
+    return true;
 }
 
 void canvas_release(canvas *self)

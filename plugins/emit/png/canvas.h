@@ -33,7 +33,7 @@ typedef struct text_style {
     bool is_upward; /* turned a quarter, to read from bottom to top */
 } text_style;
 
-/* False when the system has no font. Release it either way. */
+/* False when the system has no font. Then there is nothing to release. */
 bool canvas_open(canvas *self, mf_context *ctx);
 void canvas_release(canvas *self);
 

@@ -1,4 +1,4 @@
-/* Writes a PNG file band by band. Cairo's own writer takes ten times as long, and needs the whole
+/* Writes a PNG file band by band. Cairo's own writer is far slower, and needs the whole
  * image at once. */
 #ifndef PNG_ENCODER_H
 #define PNG_ENCODER_H

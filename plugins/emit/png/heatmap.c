@@ -7,7 +7,7 @@
 #include <moeflow/sdk/display.h>
 
 #define ROW_PITCH 24
-#define MAX_COLUMN_PITCH 110
+#define MAX_COLUMN_PITCH 160
 #define MAX_COLUMNS 1024
 #define MAX_COLUMN_LABEL_WIDTH 170
 #define MAX_CELLS_WITH_VALUES 400

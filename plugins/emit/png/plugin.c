@@ -78,14 +78,12 @@ static mf_status run(mf_context *ctx)
     if (charts.count == 0)
         return mf_skip(ctx, "no analyzer asked for a chart");
     painter self = {.top_n = (size_t)mf_option_int(ctx, "top_n")};
-    mf_status status = MF_OK;
-    if (canvas_open(&self.canvas, ctx)) {
-        status = write_images(&self, &charts);
-    } else {
+    if (!canvas_open(&self.canvas, ctx)) {
         mf_warn(ctx, "no chart is drawn, since no font is installed; install DejaVu Sans and, for "
                      "Chinese, Noto Sans CJK");
-        status = mf_skip(ctx, "no font is installed");
+        return mf_skip(ctx, "no font is installed");
     }
+    const mf_status status = write_images(&self, &charts);
     canvas_release(&self.canvas);
     return status;
 }
