@@ -2,7 +2,6 @@
 
 #include <moeflow/sdk/csv_write.h>
 #include <moeflow/sdk/outline.h>
-#include <moeflow/sdk/timeline.h>
 
 static mf_status prepare_instances(mf_context *ctx)
 {
@@ -47,7 +46,6 @@ static const mf_component instances = {
     /* Optional, since the same step writes the tables of pipelines that have no timeline. */
     .needs = MF_NEEDS({"spans", "phase,category,normalized_name,core", MF_NEED_OPTIONAL},
                       {"tracks", NULL, MF_NEED_OPTIONAL}, {"cores", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&mf_wanted_args_table),
     .prepare = prepare_instances,
     .run = run_instances,
 };
