@@ -43,6 +43,9 @@ struct trace_document {
     document_state state;
     mf_status status;
     bool has_events;
+    /* After a bad event, a `]` may close the events or an array inside that event. What follows is
+     * read as top-level values on trial, and the search for the next event goes on after it. */
+    bool is_on_trial, root_may_have_closed;
     mf_buffer key; /* the path of the current value */
     size_t depth;
     container containers[MF_JSON_MAX_DEPTH];
@@ -121,6 +124,14 @@ static bool refuse_as_too_large(trace_document *document)
                   "check that the file is a trace, or export it with smaller args");
 }
 
+static bool end_trial(trace_document *document)
+{
+    document->is_on_trial = false;
+    document->depth = 1;
+    document->state = AFTER_BAD_EVENT;
+    return true;
+}
+
 /* For a fault beside the events. Once they are read, it is no reason to lose them. */
 static bool handle_fault(trace_document *document, mf_json_result result, const char *step_start)
 {
@@ -130,6 +141,8 @@ static bool handle_fault(trace_document *document, mf_json_result result, const 
     }
     if (!document->has_events)
         return refuse_as_no_trace(document, "not valid JSON");
+    if (document->is_on_trial)
+        return end_trial(document);
     mf_damage_add(document->damage, DAMAGE_TRAILING_TEXT,
                   offset_of(document, document->scanner.at));
     document->state = IGNORING_REST;
@@ -141,6 +154,9 @@ static bool skip_byte_order_mark(trace_document *document)
     mf_json_scanner *scanner = &document->scanner;
     if (scanner->end - scanner->at < 3 && !document->is_last)
         return false;
+    if (memcmp(scanner->at, "\xff\xfe", 2) == 0 || memcmp(scanner->at, "\xfe\xff", 2) == 0)
+        return refuse(document, "the text is UTF-16, and a trace is UTF-8",
+                      "convert it with `iconv -f UTF-16 -t UTF-8`");
     if (memcmp(scanner->at, "\xef\xbb\xbf", 3) == 0)
         scanner->at += 3;
     document->state = BEFORE_ROOT;
@@ -171,13 +187,30 @@ static bool end_value(trace_document *document)
     return true;
 }
 
+/* Logs start with a bracket too, as in "[INFO]". */
+static bool enter_root_array(trace_document *document)
+{
+    mf_json_scanner ahead = document->scanner;
+    ahead.at++;
+    const char first = mf_skip_event_separator(&ahead);
+    if (first == '{' || first == ']')
+        return enter_events(document);
+    mf_json_value item;
+    mf_json_result result = mf_json_next_value(&ahead, &item);
+    if (result == MF_JSON_OK)
+        result = mf_json_next_item(&ahead, false);
+    if (result == MF_JSON_INVALID)
+        return refuse_as_no_trace(document, "not valid JSON");
+    return (result != MF_JSON_INCOMPLETE || document->is_last) && enter_events(document);
+}
+
 static bool read_root(trace_document *document)
 {
     const char first = mf_json_peek(&document->scanner);
     if (document->scanner.at == document->scanner.end)
         return false;
     if (first == '[')
-        return enter_events(document);
+        return enter_root_array(document);
     return first == '{' ? enter_container(document)
                         : refuse_as_no_trace(document, "not a JSON array or object");
 }
@@ -192,6 +225,11 @@ static bool read_item_start(trace_document *document)
     mf_json_value key = {0};
     const mf_json_result result = parent->is_object ? mf_json_next_key(scanner, is_first, &key)
                                                     : mf_json_next_item(scanner, is_first);
+    if (result == MF_JSON_CLOSED && document->is_on_trial && document->depth == 1) {
+        scanner->at--;
+        document->root_may_have_closed = true;
+        return end_trial(document);
+    }
     if (result == MF_JSON_CLOSED) {
         if (--document->depth == 0 && !document->has_events)
             return refuse_as_no_trace(document, "the JSON object has no \"traceEvents\" array");
@@ -275,6 +313,7 @@ static bool pass_event(trace_document *document, parsed_event *event, const char
     }
     event->offset_bytes = offset_of(document, start);
     document->state = BETWEEN_EVENTS;
+    document->root_may_have_closed = false;
     if (!event->is_empty)
         document->status = document->handler.event(document->handler.user, event);
     return document->status == MF_OK;
@@ -311,8 +350,13 @@ static bool read_event(trace_document *document)
 static bool find_next_event(trace_document *document)
 {
     mf_json_scanner *scanner = &document->scanner;
-    if (!mf_find_event_boundary(scanner))
+    if (!mf_find_event_boundary(scanner, document->depth > 0))
         return false;
+    if (*scanner->at == ']') {
+        scanner->at++;
+        document->is_on_trial = true;
+        return end_value(document);
+    }
     const char *start = scanner->at;
     parsed_event *event = NULL;
     const mf_json_result result =
@@ -408,8 +452,9 @@ static void check_ending(trace_document *document, mf_stream_damage stream_damag
     }
     const document_state state = document->state;
     const bool has_cut_event = state == BETWEEN_EVENTS && document->pending.size_bytes > 0;
-    /* The array form may lack its bracket. After a bad last event, nothing more is known. */
-    const bool is_open = document->depth > 0 && state != AFTER_BAD_EVENT && state != IGNORING_REST;
+    /* The array form may lack its bracket. */
+    const bool is_open =
+        document->depth > 0 && !document->root_may_have_closed && state != IGNORING_REST;
     document->damage->has_cut_event = has_cut_event;
     if (stream_damage == MF_STREAM_CORRUPT)
         mf_damage_add(document->damage, DAMAGE_CORRUPT_STREAM, document->offset_bytes);

@@ -373,11 +373,15 @@ mf_json_result mf_parse_event(event_parser *parser, mf_json_scanner *scanner, bo
     return result;
 }
 
-bool mf_find_event_boundary(mf_json_scanner *scanner)
+bool mf_find_event_boundary(mf_json_scanner *scanner, bool or_array_end)
 {
     static const char *const next_object[] = {",", "{", NULL};
     for (const char *at = scanner->at; (at = memchr(at, '}', (size_t)(scanner->end - at))) != NULL;
          at++) {
+        if (or_array_end && *skip_space(scanner, at + 1) == ']') {
+            scanner->at = skip_space(scanner, at + 1);
+            return true;
+        }
         const mf_json_result result = match_tokens(scanner, at + 1, next_object);
         if (result == MF_JSON_INVALID)
             continue;

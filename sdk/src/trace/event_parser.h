@@ -31,9 +31,9 @@ void mf_event_parser_destroy(event_parser *parser);
 mf_json_result mf_parse_event(event_parser *parser, mf_json_scanner *scanner, bool is_last,
                               parsed_event **event);
 
-/* Moves to the next `{` that follows `}` and `,`. Without one it returns false, and stops where
- * the search has to go on once there is more text. */
-bool mf_find_event_boundary(mf_json_scanner *scanner);
+/* Moves to the next `{` that follows `}` and `,`. With `or_array_end`, a `]` that follows `}` will
+ * do too. Without one it returns false, and stops where the search has to go on with more text. */
+bool mf_find_event_boundary(mf_json_scanner *scanner, bool or_array_end);
 
 static inline bool event_has(const parsed_event *event, mf_trace_field field)
 {

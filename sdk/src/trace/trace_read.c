@@ -68,7 +68,7 @@ static void destroy_reader(event_reader reader)
 
 static bool guess_first_event(event_parser *parser, mf_json_scanner *scanner)
 {
-    for (int i = 0; i < MAX_GUESSES && mf_find_event_boundary(scanner); i++) {
+    for (int i = 0; i < MAX_GUESSES && mf_find_event_boundary(scanner, false); i++) {
         mf_json_scanner ahead = *scanner;
         parsed_event *event = NULL;
         if (mf_parse_event(parser, &ahead, false, &event) == MF_JSON_OK &&
