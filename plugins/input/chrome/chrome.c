@@ -50,7 +50,6 @@ static const mf_component chrome = {
     .stage = MF_STAGE_SOURCE,
     .name = "chrome",
     .help = "Reads Chrome trace JSON, plain or compressed with gzip or zstd.",
-    .needs = MF_NEEDS({"wanted_args", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(MF_TIMELINE_TABLES),
     .probe = probe,
     .run = run,
