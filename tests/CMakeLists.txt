@@ -25,7 +25,7 @@ list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
 add_library(unit-settings INTERFACE)
 target_link_libraries(unit-settings INTERFACE ${core_libraries} ${sdk_libraries} PkgConfig::CHECK
                       PkgConfig::TEST_JSONC)
-target_include_directories(unit-settings INTERFACE unit "${PROJECT_SOURCE_DIR}")
+target_include_directories(unit-settings INTERFACE unit model/common "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(unit-settings INTERFACE MOEFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(unit_support)
   add_library(unit-support STATIC ${unit_support})
