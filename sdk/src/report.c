@@ -1,5 +1,6 @@
+#include "report_cells.h"
+
 #include <moeflow/sdk/report.h>
-#include <moeflow/sdk/tables.h>
 #include <string.h>
 
 const mf_table_decl mf_sections_table = {
@@ -29,7 +30,8 @@ const mf_table_decl mf_charts_table = {
                           MF_STR_COLUMN("series", "The columns that name a colour or a column."),
                           MF_STR_COLUMN("value", "The column that gives the size."),
                           MF_STR_COLUMN("note", "The column shown beside each bar."),
-                          MF_INT_COLUMN("max_labels", "", "How many labels to draw; 0 for any.")),
+                          MF_INT_COLUMN("max_labels", "", "How many labels to draw; 0 for any."),
+                          MF_STR_COLUMN("text", "How to read the chart.")),
 };
 
 const mf_table_decl mf_colors_table = {
@@ -55,11 +57,6 @@ const mf_table_decl mf_quotes_table = {
                           MF_STR_COLUMN("caption", "Where the lines come from."),
                           MF_STR_COLUMN("text", "The lines.")),
 };
-
-static mf_cell translated_cell(mf_context *ctx, const char *english)
-{
-    return mf_cell_text(english ? ctx->host->translate(ctx, english) : NULL);
-}
 
 void mf_report_title(mf_context *ctx, const char *title)
 {
@@ -90,7 +87,8 @@ void mf_report_chart(mf_context *ctx, const mf_chart *chart)
               mf_cell_text(chart->file), mf_cell_text(chart->kind),
               translated_cell(ctx, chart->title), mf_cell_text(chart->table),
               mf_cell_text(chart->label), mf_cell_text(chart->series), mf_cell_text(chart->value),
-              mf_cell_text(chart->note), mf_cell_int(chart->max_labels));
+              mf_cell_text(chart->note), mf_cell_int(chart->max_labels),
+              translated_cell(ctx, chart->text));
 }
 
 void mf_report_color(mf_context *ctx, const char *series, const char *color)
