@@ -20,9 +20,6 @@ typedef struct builtin_command {
 /* Ends with a NULL name. */
 extern const builtin_command builtin_commands[];
 
-mf_texts shipped_command_names(mf_context *ctx);
-const char *shipped_pipeline_path(mf_context *ctx, const char *name);
-
 /* Takes the first argument that is neither a common flag nor its value out of `arguments`. NULL
  * when there is none before the first other flag. */
 const char *take_operand(mf_context *ctx, mf_texts *arguments);

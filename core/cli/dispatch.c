@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/help.h"
+#include "host/installation.h"
 #include "run/console.h"
 #include <moeflow/sdk.h>
 #include <string.h>
@@ -13,24 +14,6 @@ const builtin_command builtin_commands[] = {
      command_plugins},
     {0},
 };
-
-const char *shipped_pipeline_path(mf_context *ctx, const char *name)
-{
-    return mf_format(ctx, "%s/pipelines/%s.yaml", ctx->data_dir, name);
-}
-
-mf_texts shipped_command_names(mf_context *ctx)
-{
-    mf_texts files;
-    mf_texts names = {0};
-    mf_list_folder(ctx, mf_path_join(ctx, ctx->data_dir, "pipelines"), &files);
-    for (size_t i = 0; i < files.count; i++) {
-        if (mf_ends_with(files.items[i], ".yaml"))
-            *MF_PUSH(ctx, &names) =
-                mf_copy_text(ctx, files.items[i], strlen(files.items[i]) - strlen(".yaml"));
-    }
-    return names;
-}
 
 const char *take_operand(mf_context *ctx, mf_texts *arguments)
 {

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include "cli/commands.h"
+#include "host/installation.h"
 #include "host/yaml_load.h"
 #include "run/console.h"
 #include <ctype.h>

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/help.h"
+#include "host/installation.h"
 #include "run/console.h"
 #include "run/supervisor.h"
 #include <moeflow/sdk.h>

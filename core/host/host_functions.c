@@ -97,15 +97,7 @@ static const mf_table *table_at(mf_context *ctx, size_t index)
     const store *tables = self->view.stage;
     if (self->component && !component_need(self->component, EVERY_TABLE))
         return NULL;
-    for (size_t i = 0; i < tables->count; i++) {
-        size_t before_count = 0;
-        for (size_t j = 0; j < tables->count; j++)
-            before_count +=
-                mf_compare_natural(tables->tables[j]->name, tables->tables[i]->name) < 0;
-        if (before_count == index)
-            return tables->tables[i];
-    }
-    return NULL;
+    return index < tables->count ? tables->tables[index] : NULL;
 }
 
 static mf_table *create_table(mf_context *ctx, const mf_table_decl *decl)

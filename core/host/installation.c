@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <moeflow/sdk.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *installed(mf_context *ctx, const char *relative_path)
@@ -16,6 +17,24 @@ static const char *installed(mf_context *ctx, const char *relative_path)
 const char *installed_data_dir(mf_context *ctx)
 {
     return installed(ctx, MOEFLOW_DATA_DIR);
+}
+
+const char *shipped_pipeline_path(mf_context *ctx, const char *name)
+{
+    return mf_format(ctx, "%s/pipelines/%s.yaml", ctx->data_dir, name);
+}
+
+mf_texts shipped_command_names(mf_context *ctx)
+{
+    mf_texts files;
+    mf_texts names = {0};
+    mf_list_folder(ctx, mf_path_join(ctx, ctx->data_dir, "pipelines"), &files);
+    for (size_t i = 0; i < files.count; i++) {
+        if (mf_ends_with(files.items[i], ".yaml"))
+            *MF_PUSH(ctx, &names) =
+                mf_copy_text(ctx, files.items[i], strlen(files.items[i]) - strlen(".yaml"));
+    }
+    return names;
 }
 
 static mf_status add_named_folders(mf_context *ctx, const mf_node *list, mf_texts *folders)

@@ -5,6 +5,8 @@
 #include <moeflow/sdk/text.h>
 
 const char *installed_data_dir(mf_context *ctx);
+mf_texts shipped_command_names(mf_context *ctx);
+const char *shipped_pipeline_path(mf_context *ctx, const char *name);
 /* The plugin search path: the `--plugin-path` values, MOEFLOW_PLUGIN_PATH, the pipeline's
  * `plugin_path`, then the installed folder. Either node may be NULL. */
 mf_status plugin_search_path(mf_context *ctx, const mf_node *from_flags,

@@ -16,7 +16,11 @@ void store_add(store *tables, mf_table *table)
 {
     tables->tables =
         (mf_table **)reallocate((void *)tables->tables, tables->count + 1, sizeof(mf_table *));
-    tables->tables[tables->count++] = table;
+    size_t place = tables->count++;
+    for (; place > 0 && mf_compare_natural(tables->tables[place - 1]->name, table->name) > 0;
+         place--)
+        tables->tables[place] = tables->tables[place - 1];
+    tables->tables[place] = table;
 }
 
 static mf_status extend(mf_context *ctx, mf_table *base, mf_table *extension)

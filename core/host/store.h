@@ -5,7 +5,7 @@
 #include "host/table.h"
 
 typedef struct store {
-    mf_table **tables; /* in order of arrival */
+    mf_table **tables; /* by name */
     size_t count;
 } store;
 

@@ -3,14 +3,17 @@
 #include "host/declarations.h"
 #include "host/installation.h"
 #include "host/yaml_load.h"
+#include "pipeline/extends.h"
 #include "pipeline/needs.h"
 #include "pipeline/order.h"
 #include "pipeline/steps.h"
 #include <moeflow/sdk.h>
+#include <string.h>
 
 #define PIPELINE_FORMAT_VERSION 1
+#define MAX_EXTENDS_DEPTH 8
 #define PIPELINE_KEYS                                                                              \
-    "version,description,params,plugin_path,input,mappers,analyzers,emitters,output_dir"
+    "version,extends,description,params,plugin_path,input,mappers,analyzers,emitters,output_dir"
 
 const char *step_title(mf_context *ctx, const step *self)
 {
@@ -29,12 +32,8 @@ mf_status step_fail(mf_context *ctx, const step *self, mf_status status, const c
     return status;
 }
 
-mf_status pipeline_open(mf_context *ctx, const char *command, const char *path,
-                        const mf_texts *arguments, pipeline *opened)
+static mf_status check_document(mf_context *ctx, const mf_node *document)
 {
-    *opened = (pipeline){.command = command, .path = path};
-    MF_TRY(yaml_load(ctx, path, &opened->document));
-    const mf_node *document = opened->document;
     if (document->kind != MF_NODE_MAP) {
         mf_hint(ctx,
                 "a pipeline is a map with input, analyzers and emitters; to analyze a profile, "
@@ -46,8 +45,52 @@ mf_status pipeline_open(mf_context *ctx, const char *command, const char *path,
     if (version != PIPELINE_FORMAT_VERSION)
         return mf_bad_config(ctx, mf_node_get(document, "version"),
                              "this moeflow reads pipelines of version %d", PIPELINE_FORMAT_VERSION);
-    MF_TRY(mf_node_check_keys(ctx, document, PIPELINE_KEYS));
-    MF_TRY(params_declare(ctx, mf_node_get(document, "params"), &opened->params));
+    return mf_node_check_keys(ctx, document, PIPELINE_KEYS);
+}
+
+static mf_status find_base(mf_context *ctx, const mf_node *name, const char **path)
+{
+    MF_TRY(mf_node_expect(ctx, name, MF_NODE_SCALAR));
+    const bool is_file_name = strpbrk(name->text, "./") != NULL;
+    *path =
+        is_file_name ? mf_node_path(ctx, name, name->text) : shipped_pipeline_path(ctx, name->text);
+    if (mf_is_file(*path))
+        return MF_OK;
+    if (is_file_name)
+        return mf_bad_config(ctx, name, "there is no file %s to extend", *path);
+    mf_buffer known = mf_buffer_create(ctx);
+    const mf_texts shipped = shipped_command_names(ctx);
+    for (size_t i = 0; i < shipped.count; i++)
+        mf_put_list_item(&known, shipped.items[i]);
+    return mf_unknown_name(ctx, name, "command", name->text, mf_buffer_text(&known));
+}
+
+static mf_status load_document(mf_context *ctx, const char *path, size_t depth,
+                               const mf_node **document)
+{
+    MF_TRY(yaml_load(ctx, path, document));
+    MF_TRY(check_document(ctx, *document));
+    const mf_node *base_name = mf_node_get(*document, "extends");
+    if (!base_name)
+        return MF_OK;
+    if (depth == MAX_EXTENDS_DEPTH)
+        return mf_bad_config(ctx, base_name,
+                             "pipelines extend each other in a circle, or more than %d deep",
+                             MAX_EXTENDS_DEPTH);
+    const char *base_path = NULL;
+    const mf_node *base = NULL;
+    MF_TRY(find_base(ctx, base_name, &base_path));
+    MF_TRY(load_document(ctx, base_path, depth + 1, &base));
+    *document = extends_merge(ctx, base, *document);
+    return MF_OK;
+}
+
+mf_status pipeline_open(mf_context *ctx, const char *command, const char *path,
+                        const mf_texts *arguments, pipeline *opened)
+{
+    *opened = (pipeline){.command = command, .path = path};
+    MF_TRY(load_document(ctx, path, 0, &opened->document));
+    MF_TRY(params_declare(ctx, mf_node_get(opened->document, "params"), &opened->params));
     return params_read_arguments(ctx, &opened->params, arguments);
 }
 

@@ -87,7 +87,28 @@ static mf_status add_named_steps(reader *self, mf_kind kind, const mf_node *use,
     return MF_OK;
 }
 
-/* `when` and `unless` hold a param's name, or a reference to one. */
+static mf_status read_comparison(reader *self, const mf_node *condition, bool *holds)
+{
+    const param_set *params = &self->pipeline->params;
+    const char *equals = strchr(condition->text, '=');
+    const char *name = mf_copy_text(self->ctx, condition->text, strcspn(condition->text, " ="));
+    const param *named = params_find(params, name);
+    if (!named)
+        return mf_unknown_name(self->ctx, condition, "param", name,
+                               params_names(self->ctx, params));
+    const mf_texts wanted = mf_split(self->ctx, equals + 1, ',');
+    *holds = false;
+    for (size_t i = 0; i < wanted.count; i++) {
+        mf_node value = *condition;
+        value.text = wanted.items[i];
+        MF_TRY(value_check(self->ctx, &named->declared, &value));
+        for (size_t j = 0; j < mf_node_count(&named->value); j++)
+            *holds |= mf_equal(mf_node_item(&named->value, j)->text, mf_node_item(&value, 0)->text);
+    }
+    return MF_OK;
+}
+
+/* `when` and `unless` hold a param's name, a reference to one, or NAME=VALUE,VALUE. */
 static mf_status read_condition(reader *self, const mf_node *written, const char *key, bool *holds)
 {
     const param_set *params = &self->pipeline->params;
@@ -95,6 +116,8 @@ static mf_status read_condition(reader *self, const mf_node *written, const char
     if (!condition)
         return MF_OK;
     MF_TRY(mf_node_expect(self->ctx, condition, MF_NODE_SCALAR));
+    if (strchr(condition->text, '='))
+        return read_comparison(self, condition, holds);
     const param *named = params_find(params, condition->text);
     mf_node value = named ? named->value : *condition;
     if (strstr(condition->text, "${"))
@@ -176,6 +199,8 @@ static mf_status read_entry(reader *self, mf_kind kind, const mf_node *written)
 static mf_status read_section(reader *self, mf_kind kind, const char *key)
 {
     const mf_node *section = mf_node_get(self->pipeline->document, key);
+    if (!section && kind == MF_INPUT)
+        return read_entry(self, kind, &(mf_node){.kind = MF_NODE_MAP});
     if (section && section->kind != MF_NODE_LIST)
         return read_entry(self, kind, section);
     for (size_t i = 0; i < mf_node_count(section); i++)

@@ -1,0 +1,97 @@
+#include "pipeline/extends.h"
+
+#include "pipeline/values.h"
+#include <moeflow/sdk.h>
+#include <string.h>
+
+#define APPENDED_KEYS "mappers,analyzers,plugin_path"
+
+static mf_node with_items(mf_node node, mf_node_kind kind, const node_list *items)
+{
+    node.kind = kind;
+    node.text = NULL;
+    node.items = items->items;
+    node.count = items->count;
+    return node;
+}
+
+static void append_entries(mf_context *ctx, const mf_node *section, node_list *entries)
+{
+    if (section && section->kind != MF_NODE_LIST)
+        *MF_PUSH(ctx, entries) = *section;
+    for (size_t i = 0; section && section->kind == MF_NODE_LIST && i < section->count; i++)
+        *MF_PUSH(ctx, entries) = section->items[i];
+}
+
+static bool uses_param(mf_context *ctx, const mf_node *node, const char *name)
+{
+    for (size_t i = 0; i < node->count; i++) {
+        if (uses_param(ctx, &node->items[i], name))
+            return true;
+    }
+    if (!node->text)
+        return false;
+    if (mf_equal(node->key, "when") || mf_equal(node->key, "unless")) {
+        const mf_texts sides = mf_split(ctx, node->text, '=');
+        if (sides.count > 0 && mf_equal(sides.items[0], name))
+            return true;
+    }
+    return strstr(node->text, mf_format(ctx, "${%s}", name)) != NULL;
+}
+
+static bool has_key(const mf_node *map, const char *key)
+{
+    for (size_t i = 0; map && map->kind == MF_NODE_MAP && i < map->count; i++) {
+        if (mf_equal(map->items[i].key, key))
+            return true;
+    }
+    return false;
+}
+
+static mf_node merge_params(mf_context *ctx, const mf_node *base_params, const mf_node *own_params,
+                            const mf_node *parts)
+{
+    if (own_params && own_params->kind != MF_NODE_MAP)
+        return *own_params;
+    node_list params = {0};
+    for (size_t i = 0; i < mf_node_count(own_params); i++)
+        *MF_PUSH(ctx, &params) = own_params->items[i];
+    for (size_t i = 0; base_params->kind == MF_NODE_MAP && i < base_params->count; i++) {
+        const mf_node *entry = &base_params->items[i];
+        if (!has_key(own_params, entry->key) && uses_param(ctx, parts, entry->key))
+            *MF_PUSH(ctx, &params) = *entry;
+    }
+    return with_items(*base_params, MF_NODE_MAP, &params);
+}
+
+const mf_node *extends_merge(mf_context *ctx, const mf_node *base, const mf_node *own)
+{
+    node_list merged = {0};
+    for (size_t i = 0; i < base->count; i++) {
+        mf_node entry = base->items[i];
+        if (mf_list_contains(APPENDED_KEYS, entry.key)) {
+            node_list entries = {0};
+            append_entries(ctx, mf_node_get(base, entry.key), &entries);
+            append_entries(ctx, mf_node_get(own, entry.key), &entries);
+            *MF_PUSH(ctx, &merged) = with_items(entry, MF_NODE_LIST, &entries);
+        } else if (!has_key(own, entry.key) && !mf_equal(entry.key, "params")) {
+            *MF_PUSH(ctx, &merged) = entry;
+        }
+    }
+    for (size_t i = 0; i < own->count; i++) {
+        const char *key = own->items[i].key;
+        if (!has_key(base, key) || !mf_list_contains(APPENDED_KEYS ",params", key))
+            *MF_PUSH(ctx, &merged) = own->items[i];
+    }
+    if (has_key(base, "params")) {
+        const mf_node none = {.key = "params"};
+        const mf_node *declared = mf_node_get(base, "params");
+        const mf_node all = with_items(*own, MF_NODE_MAP, &merged);
+        const mf_node params =
+            merge_params(ctx, declared ? declared : &none, mf_node_get(own, "params"), &all);
+        *MF_PUSH(ctx, &merged) = params;
+    }
+    mf_node *document = MF_NEW(ctx, mf_node, 1);
+    *document = with_items(*own, MF_NODE_MAP, &merged);
+    return document;
+}
