@@ -1,0 +1,1 @@
+moeflow_plugin(result PACKAGES json-c)

@@ -1,0 +1,29 @@
+/* The stored tables of a result folder, with their types, units and help. docs/results.md gives
+ * the format. */
+#ifndef MOEFLOW_SDK_TABLE_FILE_H
+#define MOEFLOW_SDK_TABLE_FILE_H
+
+#include <moeflow/sdk/text.h>
+
+MF_BEGIN_DECLS
+
+#define MF_TABLE_FILE "tables.moeflow"
+/* The input that reads a result folder. */
+#define MF_RESULT_INPUT "result"
+
+/* A table named "step:name" is that step's own business: it is neither stored nor shown to SQL. */
+bool mf_table_is_private(const mf_table *table);
+
+/* Writes those of the tables that cross and are not private. Their order does not matter. */
+void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t table_count);
+
+/* These tables are in the call's memory and not the host's: read them, or copy their rows. */
+typedef MF_VECTOR(mf_table) mf_stored_tables;
+
+bool mf_is_table_file(const char *path);
+/* Gives the tables by name. Fails on a damaged file and on another version of the format. */
+mf_status mf_read_table_file(mf_context *ctx, const char *path, mf_stored_tables *tables);
+
+MF_END_DECLS
+
+#endif

@@ -1,0 +1,275 @@
+#include <errno.h>
+#include <math.h>
+#include <moeflow/sdk.h>
+#include <moeflow/sdk/table_file.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "table files are little-endian");
+
+#define MAGIC "moeflow tables\n"
+#define MAGIC_BYTES (sizeof MAGIC - 1)
+#define FORMAT_VERSION 1
+#define MAX_NUMBER_BYTES 10
+#define MAX_DECIMALS 18
+#define READ_BYTES ((size_t)64 * 1024)
+#define STORED_FLAGS (MF_TABLE_CROSSES | MF_TABLE_RESULT | MF_TABLE_DISTINCT)
+
+bool mf_table_is_private(const mf_table *table)
+{
+    return strchr(table->name, ':') != NULL;
+}
+
+typedef struct encoder {
+    mf_buffer out;
+    mf_groups strings;
+} encoder;
+
+static void put_number(encoder *self, uint64_t number)
+{
+    char *const start = mf_buffer_reserve(&self->out, MAX_NUMBER_BYTES);
+    char *at = start;
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (char)(number | 0x80);
+    *at++ = (char)number;
+    self->out.size_bytes += (size_t)(at - start);
+}
+
+static void put_string(encoder *self, mf_str id)
+{
+    const size_t known_count = self->strings.count;
+    const uint32_t number = mf_groups_add(&self->strings, MF_KEY(id));
+    put_number(self, number);
+    if (number == known_count) {
+        const char *text = mf_text(self->out.ctx, id);
+        put_number(self, strlen(text));
+        mf_put(&self->out, text);
+    }
+}
+
+static void put_text(encoder *self, const char *text)
+{
+    put_string(self, mf_intern(self->out.ctx, text ? text : ""));
+}
+
+static void put_cells(encoder *self, const mf_column *column, size_t row_count)
+{
+    uint64_t previous = 0;
+    for (size_t row = 0; row < row_count; row++) {
+        if (column->decl.type == MF_INT) {
+            const uint64_t step = (uint64_t)column->ints[row] - previous;
+            put_number(self, step << 1 ^ (0 - (step >> 63)));
+            previous += step;
+        } else if (column->decl.type == MF_REAL) {
+            /* NaNs differ in their bits between machines. */
+            const double value = isnan(column->reals[row]) ? (double)NAN : column->reals[row];
+            mf_put_bytes(&self->out, &value, sizeof value);
+        } else {
+            put_string(self, column->strs[row]);
+        }
+    }
+}
+
+static void put_table(encoder *self, const mf_table *table)
+{
+    put_text(self, table->name);
+    put_text(self, table->help);
+    put_number(self, table->flags & STORED_FLAGS);
+    put_number(self, table->row_count);
+    put_number(self, table->column_count);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const mf_column *column = &table->columns[i];
+        put_text(self, column->decl.name);
+        put_text(self, column->decl.unit);
+        put_text(self, column->decl.help);
+        put_number(self, column->decl.type);
+        put_number(self, column->decl.decimals);
+        put_number(self, column->decl.flags);
+        put_cells(self, column, table->row_count);
+    }
+}
+
+static int compare_names(const void *user, uint32_t a, uint32_t b)
+{
+    const mf_table *const *tables = (const mf_table *const *)user;
+    return strcmp(tables[a]->name, tables[b]->name);
+}
+
+void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t table_count)
+{
+    mf_context *ctx = buffer->ctx;
+    uint32_t *stored = MF_NEW(ctx, uint32_t, table_count);
+    size_t stored_count = 0;
+    for (uint32_t i = 0; i < table_count; i++) {
+        if (tables[i]->flags & MF_TABLE_CROSSES && !mf_table_is_private(tables[i]))
+            stored[stored_count++] = i;
+    }
+    mf_sort_rows(ctx, stored, stored_count, compare_names, (const void *)tables);
+
+    encoder self = {mf_buffer_create(ctx), mf_groups_create(ctx, 1)};
+    mf_groups_add(&self.strings, MF_KEY(MF_NULL_STR));
+    mf_put(&self.out, MAGIC);
+    put_number(&self, FORMAT_VERSION);
+    put_number(&self, stored_count);
+    for (size_t i = 0; i < stored_count; i++)
+        put_table(&self, tables[stored[i]]);
+    const uint64_t checksum = mf_hash_bytes(self.out.data, self.out.size_bytes, 0);
+    mf_put_bytes(buffer, self.out.data, self.out.size_bytes);
+    mf_put_bytes(buffer, &checksum, sizeof checksum);
+    mf_buffer_close(&self.out);
+    mf_groups_release(&self.strings);
+}
+
+/* Once it is damaged it reads zeros, so that only loops need to check. */
+typedef struct decoder {
+    mf_context *ctx;
+    mf_bytes left;
+    bool is_damaged;
+    MF_VECTOR(mf_str) strings;
+} decoder;
+
+static const char *take_bytes(decoder *self, uint64_t size_bytes)
+{
+    self->is_damaged |= size_bytes > self->left.size;
+    if (self->is_damaged)
+        return NULL;
+    self->left = (mf_bytes){self->left.data + size_bytes, self->left.size - size_bytes};
+    return self->left.data - size_bytes;
+}
+
+static uint64_t take_number(decoder *self, uint64_t max)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        const char *byte = take_bytes(self, 1);
+        number |= byte ? (uint64_t)(*byte & 0x7f) << shift : 0;
+        if (!byte || !(*byte & 0x80))
+            break;
+    }
+    self->is_damaged |= number > max;
+    return self->is_damaged ? 0 : number;
+}
+
+static mf_str take_string(decoder *self)
+{
+    const uint64_t number = take_number(self, self->strings.count);
+    if (number == self->strings.count) {
+        const uint64_t size_bytes = take_number(self, UINT64_MAX);
+        const char *text = take_bytes(self, size_bytes);
+        self->is_damaged |= text && memchr(text, '\0', size_bytes);
+        *MF_PUSH(self->ctx, &self->strings) =
+            self->is_damaged ? MF_NULL_STR : mf_intern_bytes(self->ctx, text, size_bytes);
+    }
+    return self->strings.items[number];
+}
+
+static const char *take_text(decoder *self)
+{
+    return mf_text(self->ctx, take_string(self));
+}
+
+static void take_cells(decoder *self, mf_column *column, size_t row_count)
+{
+    if (column->decl.type == MF_INT) {
+        column->ints = MF_NEW(self->ctx, int64_t, row_count);
+        uint64_t value = 0;
+        for (size_t row = 0; row < row_count; row++) {
+            const uint64_t number = take_number(self, UINT64_MAX);
+            value += number >> 1 ^ (0 - (number & 1));
+            column->ints[row] = (int64_t)value;
+        }
+    } else if (column->decl.type == MF_REAL) {
+        column->reals = MF_NEW(self->ctx, double, row_count);
+        const char *cells = take_bytes(self, row_count * sizeof(double));
+        if (cells)
+            memcpy(column->reals, cells, row_count * sizeof(double));
+    } else {
+        column->strs = MF_NEW(self->ctx, mf_str, row_count);
+        for (size_t row = 0; row < row_count; row++)
+            column->strs[row] = take_string(self);
+    }
+}
+
+/* A cell takes a byte at least, so no count may exceed the bytes that are left. */
+static mf_table take_table(decoder *self)
+{
+    mf_table table = {.struct_size = sizeof(mf_table)};
+    table.name = take_text(self);
+    table.help = take_text(self);
+    table.flags = (uint32_t)take_number(self, STORED_FLAGS);
+    table.row_count = take_number(self, MF_MAX_ROWS);
+    const size_t column_count = take_number(self, self->left.size / MF_MAX(table.row_count, 1));
+    table.columns = MF_NEW(self->ctx, mf_column, column_count);
+    while (table.column_count < column_count && !self->is_damaged) {
+        mf_column *column = &table.columns[table.column_count++];
+        column->decl.name = take_text(self);
+        column->decl.unit = take_text(self);
+        column->decl.help = take_text(self);
+        column->decl.type = (mf_type)take_number(self, MF_STR);
+        column->decl.decimals = (uint32_t)take_number(self, MAX_DECIMALS);
+        column->decl.flags = (uint32_t)take_number(self, UINT32_MAX);
+        self->is_damaged |= column->decl.type < MF_INT;
+        take_cells(self, column, table.row_count);
+    }
+    return table;
+}
+
+static mf_status fail_as_damaged(mf_context *ctx, const char *path, const char *sign)
+{
+    mf_hint(ctx, "copy the folder again, or repeat the command that run.json records");
+    return mf_fail(ctx, "%s is damaged: %s", path, sign);
+}
+
+static mf_status decode(mf_context *ctx, const char *path, mf_bytes file, mf_stored_tables *tables)
+{
+    uint64_t checksum = 0;
+    if (file.size <= MAGIC_BYTES + sizeof checksum || memcmp(file.data, MAGIC, MAGIC_BYTES) != 0)
+        return fail_as_damaged(ctx, path, "it does not start as a table file");
+    const size_t checked_bytes = file.size - sizeof checksum;
+    decoder self = {.ctx = ctx, .left = {file.data + MAGIC_BYTES, checked_bytes - MAGIC_BYTES}};
+    const uint64_t version = take_number(&self, UINT64_MAX);
+    if (version != FORMAT_VERSION) {
+        mf_hint(ctx, "use the moeflow version that run.json names, or analyze the profile again");
+        return mf_fail(ctx, "%s has result format %llu, and this moeflow reads format %d", path,
+                       (unsigned long long)version, FORMAT_VERSION);
+    }
+    memcpy(&checksum, file.data + checked_bytes, sizeof checksum);
+    if (checksum != mf_hash_bytes(file.data, checked_bytes, 0))
+        return fail_as_damaged(ctx, path, "it was cut short or changed");
+    *MF_PUSH(ctx, &self.strings) = MF_NULL_STR;
+    for (uint64_t count = take_number(&self, file.size); count > 0 && !self.is_damaged; count--) {
+        const mf_table table = take_table(&self);
+        *MF_PUSH(ctx, tables) = table;
+    }
+    mf_free(ctx, self.strings.items);
+    if (self.is_damaged || self.left.size > 0)
+        return fail_as_damaged(ctx, path, "its tables do not fit its size");
+    return MF_OK;
+}
+
+bool mf_is_table_file(const char *path)
+{
+    char start[MAGIC_BYTES] = "";
+    FILE *file = mf_is_file(path) ? fopen(path, "rbe") : NULL;
+    const bool is_read = file && fread(start, sizeof start, 1, file) == 1;
+    if (file)
+        (void)fclose(file);
+    return is_read && memcmp(start, MAGIC, MAGIC_BYTES) == 0;
+}
+
+mf_status mf_read_table_file(mf_context *ctx, const char *path, mf_stored_tables *tables)
+{
+    *tables = (mf_stored_tables){0};
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return mf_fail(ctx, "cannot read %s: %s", path, mf_errno_text(ctx, errno));
+    mf_buffer bytes = mf_buffer_create(ctx);
+    while (!feof(file) && !ferror(file))
+        bytes.size_bytes += fread(mf_buffer_reserve(&bytes, READ_BYTES), 1, READ_BYTES, file);
+    const mf_status status =
+        ferror(file) ? mf_fail(ctx, "cannot read %s: %s", path, mf_errno_text(ctx, errno))
+                     : decode(ctx, path, (mf_bytes){bytes.data, bytes.size_bytes}, tables);
+    (void)fclose(file);
+    mf_buffer_close(&bytes);
+    return status;
+}
