@@ -25,6 +25,24 @@ def measures(count):
     return [{"name": f"row{i}", "core": i, "time_us": i + 1} for i in range(count)]
 
 
+def plot(**fields):
+    axes = {"x_name": "Intensity", "y_name": "Speed", "is_x_log": 1, "is_y_log": 1}
+    return {"order": 200, "file": "roof", "title": "Roofline", **axes, **fields}
+
+
+def point(x, y, size, series=None, label=None):
+    place = {"x": x, "y": y, "size": size}
+    return {"file": "roof", "kind": "point", "series": series, "label": label, **place}
+
+
+def roof(label, ridge, peak):
+    """A line that runs on to the edges of the plot."""
+    return [
+        {"file": "roof", "kind": "line", "label": label, "x": x, "y": y, "flags": 2}
+        for x, y in [(ridge / 2, peak / 2), (ridge, peak), (2 * ridge, peak)]
+    ]
+
+
 def headings(markdown, level):
     marker = "#" * level + " "
     return [line[len(marker) :] for line in markdown.splitlines() if line.startswith(marker)]

@@ -127,3 +127,8 @@ class Markdown(canned.TestCase):
         report = self.report({"measures": []}, emitters=[{"use": "markdown", "file": "copy.md"}])
         self.assertEqual(self.read_text(self.dir / "copy.md"), report)
         self.assertFalse((self.out / "statistical_summary.md").exists())
+
+    def test_the_copy_is_written_only_for_its_suffix(self):
+        for name, is_written in [("copy.MD", True), ("copy.xlsx", False)]:
+            self.emit([{"use": "markdown", "file": name, "file_suffix": ".md"}], {})
+            self.assertEqual((self.dir / name).exists(), is_written)

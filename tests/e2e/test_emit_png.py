@@ -3,6 +3,8 @@
 import struct
 import unittest
 import zlib
+from itertools import product
+from xml.etree import ElementTree
 
 import canned
 import harness
@@ -50,6 +52,13 @@ def runs(rows, color, least=14):
 
 def widest(rows, color):
     return max(runs(rows, color).values(), key=lambda run: run[1])
+
+
+def ink_of_point(rows, color):
+    """Points are translucent: the colour on the image that is `color` mixed with white."""
+    mixed = [round(0.65 * part + 0.35 * 255) for part in bytes.fromhex(color)]
+    near = [bytes(map(sum, zip(mixed, off))).hex() for off in product((0, -1, 1), repeat=3)]
+    return next(ink for ink in near if runs(rows, ink, 4))
 
 
 def chart(kind, **fields):
@@ -135,3 +144,30 @@ class Png(canned.TestCase):
         tables = {"measures": [row("a", "red", 1)], "report_charts": [chart("bar")]}
         done = self.emit(["png"], tables, env={"FONTCONFIG_FILE": str(fonts)})
         self.assertIn("no font is installed", done.stderr)
+
+    def plot(self, items, **fields):
+        tables = {
+            "report_plots": [canned.plot(**fields)],
+            "report_plot_items": items,
+            "report_colors": COLORS,
+        }
+        self.assertEqual(self.emit(["markdown", "png"], tables).stderr, "")
+        return read_png(self.out / "roof.png")
+
+    def test_a_plot_has_logarithmic_axes_and_points_sized_by_area(self):
+        points = [canned.point(1, 1, 4, "red"), canned.point(100, 100, 4, "red")]
+        image = self.plot([*points, canned.point(10, 10, 1, "blue")])
+        red, blue = (runs(image, ink_of_point(image, color), 4) for color in (RED, BLUE))
+        self.assertAlmostEqual((min(red) + max(red)) / 2, (min(blue) + max(blue)) / 2, delta=2)
+        red_width, blue_width = (max(width for _, width in found.values()) for found in (red, blue))
+        self.assertAlmostEqual(red_width, 2 * blue_width, delta=4)
+        self.assertIn("![Roofline](roof.png)", self.read_text("report.md"))
+        svg = ElementTree.parse(self.out / "roof.svg").getroot()
+        self.assertEqual(svg.get("viewBox"), f"0 0 1400 {len(image)}")
+
+    def test_a_plot_takes_values_that_its_axes_cannot_show(self):
+        odd = [canned.point(x, y, size) for x, y, size in [(0, 1, 1), (-1, 2, -1), (1e300, 1, 0)]]
+        marks = [{"file": "roof", "kind": "mark", "label": "<b>", key: 5} for key in "xy"]
+        for is_log in (0, 1):
+            items = [*odd, canned.point(3, 3, None), *marks, *canned.roof("FP16", 100, 300)]
+            self.assertGreater(len(set(self.plot(items, is_x_log=is_log, is_y_log=is_log))), 50)

@@ -4,6 +4,7 @@
 #include <moeflow/sdk/display.h>
 #include <moeflow/sdk/markdown.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 /* A small `top_n` is meant for tables, and hides no finding below this count. */
@@ -122,6 +123,12 @@ static const char *absolute_output_dir(mf_context *ctx)
                                          : ctx->output_dir;
 }
 
+static bool has_suffix(const char *path, const char *suffix)
+{
+    return !suffix || (strlen(path) >= strlen(suffix) &&
+                       strcasecmp(path + strlen(path) - strlen(suffix), suffix) == 0);
+}
+
 static mf_status run(mf_context *ctx)
 {
     const report all = {.outline = mf_read_outline(ctx),
@@ -129,7 +136,7 @@ static mf_status run(mf_context *ctx)
                         .top_n = (size_t)mf_option_int(ctx, "top_n")};
     MF_TRY(write_report(mf_buffer_open(ctx, "report.md", MF_FILE_REPORT), &all, NULL));
     const char *copy_path = mf_option_text(ctx, "file");
-    if (copy_path && *copy_path)
+    if (copy_path && *copy_path && has_suffix(copy_path, mf_option_text(ctx, "file_suffix")))
         MF_TRY(write_report(mf_buffer_open(ctx, copy_path, MF_FILE_AT_PATH), &all,
                             absolute_output_dir(ctx)));
 
@@ -148,7 +155,9 @@ static const mf_component markdown = {
     .name = "markdown",
     .help = "Writes report.md, findings first, and statistical_summary.md.",
     .options = MF_OPTIONS({"top_n", MF_OPTION_COUNT, "20", "Rows per table; 0 shows all."},
-                          {"file", MF_OPTION_PATH, NULL, "Where to write a copy of the report."}),
+                          {"file", MF_OPTION_PATH, NULL, "Where to write a copy of the report."},
+                          {"file_suffix", MF_OPTION_TEXT, NULL,
+                           "Write the copy only when its name ends so, in any letter case."}),
     .needs =
         MF_NEEDS({"*"}, {"csv_files", NULL, MF_NEED_OPTIONAL},
                  {"chart_files", NULL, MF_NEED_OPTIONAL}, {"llm_analysis", NULL, MF_NEED_OPTIONAL}),

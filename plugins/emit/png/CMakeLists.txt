@@ -1,4 +1,4 @@
-moeflow_plugin(png PACKAGES pangocairo fontconfig zlib LIBRARIES moeflow_sdk_render)
+moeflow_plugin(png PACKAGES pangocairo cairo-svg fontconfig zlib LIBRARIES moeflow_sdk_render)
 
 # ISA-L compresses an image several times faster than zlib.
 pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)

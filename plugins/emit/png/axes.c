@@ -21,20 +21,10 @@ double scale_position(const scale *self, double value)
     return self->x + self->width * ((value - self->low) / (self->high - self->low));
 }
 
-/* The least of 1, 2 or 5 times a power of ten that is not below `least`. */
-static double round_step(double least)
-{
-    const double power = pow(10, floor(log10(least)));
-    if (least <= power)
-        return power;
-    if (least <= 2 * power)
-        return 2 * power;
-    return (least <= 5 * power ? 5 : 10) * power;
-}
-
 void draw_ticks(canvas *on, const scale *axis, double y, double grid_height)
 {
-    const double step = round_step((axis->high - axis->low) / fmax(axis->width / TICK_SPACING, 2));
+    const double step =
+        mf_round_step((axis->high - axis->low) / fmax(axis->width / TICK_SPACING, 2));
     for (int i = (int)ceil(axis->low / step); i * step <= axis->high + step / 1e6; i++) {
         const double x = scale_position(axis, i * step);
         fill_box(on, (box){x, y - LINE_HEIGHT / 2.0 - grid_height, 1, grid_height},
@@ -100,12 +90,12 @@ void draw_row_labels(canvas *on, const mf_chart_data *data, box area)
     }
 }
 
-double lay_out_legend(canvas *on, const mf_chart_data *data, box area, bool draws)
+double lay_out_legend(canvas *on, const mf_chart_series_list *list, box area, bool draws)
 {
     double x = 0;
     double height = 0;
-    for (size_t i = 0; i < data->series.count; i++) {
-        const mf_chart_series *series = &data->series.items[i];
+    for (size_t i = 0; i < list->count; i++) {
+        const mf_chart_series *series = &list->items[i];
         if (!*series->name)
             continue;
         const double width =

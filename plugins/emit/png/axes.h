@@ -35,6 +35,6 @@ double row_labels_width(canvas *on, const mf_chart_data *data, double height, do
 void draw_row_labels(canvas *on, const mf_chart_data *data, box area);
 
 /* The series in lines of `area.width`; returns the height, which is 0 without names. */
-double lay_out_legend(canvas *on, const mf_chart_data *data, box area, bool draws);
+double lay_out_legend(canvas *on, const mf_chart_series_list *list, box area, bool draws);
 
 #endif

@@ -89,7 +89,7 @@ static bool needs_legend(const mf_chart_data *data)
 static double bars_height(canvas *on, const mf_chart_data *data, double width)
 {
     const double legend_height =
-        needs_legend(data) ? lay_out_legend(on, data, (box){.width = width}, false) : 0;
+        needs_legend(data) ? lay_out_legend(on, &data->series, (box){.width = width}, false) : 0;
     return legend_height + LINE_HEIGHT + 8 + rows_height(data->labels.count, ROW_PITCH) +
            AXIS_HEIGHT;
 }
@@ -97,7 +97,7 @@ static double bars_height(canvas *on, const mf_chart_data *data, double width)
 static void draw_bars(canvas *on, const mf_chart_data *data, box area)
 {
     const double top =
-        (needs_legend(data) ? lay_out_legend(on, data, area, true) : 0) + LINE_HEIGHT + 8;
+        (needs_legend(data) ? lay_out_legend(on, &data->series, area, true) : 0) + LINE_HEIGHT + 8;
     /* Beside a taller panel the bars grow to use the room. */
     const double count = (double)data->labels.count;
     const double height =

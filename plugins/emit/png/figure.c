@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#define SIDE_MARGIN 28
-#define BAND_MARGIN 16
-
 static double panel_width(const band *self)
 {
     return (double)FIGURE_WIDTH / (double)self->panel_count - 2 * SIDE_MARGIN;

@@ -5,6 +5,8 @@
 #include "panel.h"
 
 #define FIGURE_WIDTH 1400
+#define SIDE_MARGIN 28
+#define BAND_MARGIN 16
 
 typedef struct band {
     const panel *panels;

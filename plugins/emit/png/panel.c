@@ -39,31 +39,37 @@ bool panels_fit_side_by_side(canvas *on, const panel *left, const panel *right)
     return is_narrow(on, left) && is_narrow(on, right);
 }
 
-static double footer_height(const panel *self)
+static double frame_height(const mf_texts *footnotes)
 {
-    return LINE_HEIGHT * (double)self->data.omissions.count;
+    return TITLE_HEIGHT + LINE_HEIGHT * (double)footnotes->count;
+}
+
+box draw_frame(canvas *on, const char *title, const mf_texts *footnotes, box area)
+{
+    draw_text(on, area.x, area.y + LINE_HEIGHT / 2.0, title,
+              (text_style){INK_RGB, ALIGN_LEFT, area.width, .is_title = true});
+    fill_box(on, (box){area.x, area.y + LINE_HEIGHT + 6, area.width, 1}, GRID_RGB);
+    const box inside = {area.x, area.y + TITLE_HEIGHT, area.width,
+                        area.height - frame_height(footnotes)};
+    for (size_t i = 0; i < footnotes->count; i++)
+        draw_text(on, inside.x, inside.y + inside.height + LINE_HEIGHT * ((double)i + 0.5),
+                  footnotes->items[i], (text_style){MUTED_RGB, ALIGN_LEFT, inside.width});
+    return inside;
 }
 
 double panel_height(canvas *on, const panel *self, double width)
 {
     const double plot_height =
         self->data.points.count > 0 ? self->kind->height(on, &self->data, width) : EMPTY_HEIGHT;
-    return TITLE_HEIGHT + plot_height + footer_height(self);
+    return plot_height + frame_height(&self->data.omissions);
 }
 
 void panel_draw(canvas *on, const panel *self, box area)
 {
-    draw_text(on, area.x, area.y + LINE_HEIGHT / 2.0, self->title,
-              (text_style){INK_RGB, ALIGN_LEFT, area.width, .is_title = true});
-    fill_box(on, (box){area.x, area.y + LINE_HEIGHT + 6, area.width, 1}, GRID_RGB);
-    const box plot = {area.x, area.y + TITLE_HEIGHT, area.width,
-                      area.height - TITLE_HEIGHT - footer_height(self)};
+    const box plot = draw_frame(on, self->title, &self->data.omissions, area);
     if (self->data.points.count > 0)
         self->kind->draw(on, &self->data, plot);
     else
         draw_text(on, plot.x + plot.width / 2, plot.y + plot.height / 2, mf_tr(on->ctx, "No data."),
                   (text_style){MUTED_RGB, ALIGN_CENTER});
-    for (size_t i = 0; i < self->data.omissions.count; i++)
-        draw_text(on, plot.x, plot.y + plot.height + LINE_HEIGHT * ((double)i + 0.5),
-                  self->data.omissions.items[i], (text_style){MUTED_RGB, ALIGN_LEFT, plot.width});
 }

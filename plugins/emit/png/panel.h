@@ -31,5 +31,7 @@ panel panel_create(mf_context *ctx, const mf_chart_view *chart, size_t top_n);
 bool panels_fit_side_by_side(canvas *on, const panel *left, const panel *right);
 double panel_height(canvas *on, const panel *self, double width);
 void panel_draw(canvas *on, const panel *self, box area);
+/* A title at the top of `area` and notes at its bottom. Returns what is left between them. */
+box draw_frame(canvas *on, const char *title, const mf_texts *footnotes, box area);
 
 #endif

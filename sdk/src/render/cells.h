@@ -13,6 +13,13 @@ static inline const char *text_at(mf_context *ctx, const mf_table *table, const 
     return *text ? text : NULL;
 }
 
+static inline const char *text_or(mf_context *ctx, const mf_table *table, const char *column,
+                                  size_t row, const char *fallback)
+{
+    const char *text = text_at(ctx, table, column, row);
+    return text ? text : fallback;
+}
+
 static inline int64_t int_at(const mf_table *table, const char *column, size_t row,
                              int64_t fallback)
 {

@@ -1,19 +1,15 @@
 #include "cells.h"
+#include "colors.h"
 
 #include <math.h>
 #include <moeflow/sdk/chart_data.h>
 #include <moeflow/sdk/display.h>
 #include <moeflow/sdk/group.h>
 #include <moeflow/sdk/sort.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define OTHERS_RGB 0xc4c8ceU
 /* Below this no sum of cells overflows. */
 #define MAX_MAGNITUDE 1e290
-
-static const uint32_t palette[] = {0x2f7ebc, 0xe58a2e, 0x25966f, 0xd64f45, 0x7b61b3, 0x3fb3c4,
-                                   0xb85c9e, 0x9aa832, 0x8c6239, 0x1f4e79, 0xe6bf3c, 0xf09ca4};
 
 /* The distinct combinations of some columns' cells. */
 typedef struct key_set {
@@ -135,11 +131,6 @@ static uint32_t *largest_first(mf_context *ctx, const double *sizes, size_t coun
     return order;
 }
 
-static mf_chart_series others(mf_context *ctx, size_t count)
-{
-    return (mf_chart_series){mf_tr(ctx, "%zu others", count), OTHERS_RGB};
-}
-
 /* Returns how many series keep their own name. */
 static size_t make_slices(mf_context *ctx, size_t max_slices, mf_chart_data *data)
 {
@@ -160,7 +151,7 @@ static size_t make_slices(mf_context *ctx, size_t max_slices, mf_chart_data *dat
     for (uint32_t i = 0; i < positive_count; i++) {
         if (i <= named) {
             const mf_chart_series slice = i < named ? (mf_chart_series){names.items[order[i]]}
-                                                    : others(ctx, positive_count - named);
+                                                    : mf_other_series(ctx, positive_count - named);
             *MF_PUSH(ctx, &data->series) = slice;
             *MF_PUSH(ctx, &data->labels) = slice.name;
             *MF_PUSH(ctx, &data->points) = (mf_chart_point){i, i};
@@ -195,7 +186,7 @@ static size_t fold_series(mf_context *ctx, size_t max_series, mf_chart_data *dat
         numbers[i] = (uint32_t)data->series.count;
         data->series.items[data->series.count++] = data->series.items[i];
     }
-    *MF_PUSH(ctx, &data->series) = others(ctx, count - named);
+    *MF_PUSH(ctx, &data->series) = mf_other_series(ctx, count - named);
     for (size_t i = 0; i < data->points.count; i++) {
         uint32_t *series = &data->points.items[i].series;
         *series = MF_MIN(numbers[*series], (uint32_t)named);
@@ -224,39 +215,6 @@ static void stack_points(mf_context *ctx, mf_chart_data *data)
     if (point_count > 0 && data->points.count == 0) /* all zero is not the same as no rows */
         MF_PUSH(ctx, &data->points)->value = 0;
     mf_free(ctx, sums);
-}
-
-static bool find_fixed_color(mf_context *ctx, const char *series, uint32_t *rgb)
-{
-    const mf_table *colors = mf_table_find(ctx, mf_colors_table.name);
-    for (size_t row = 0; row < row_count_of(colors); row++) {
-        const char *color = text_at(ctx, colors, "color", row);
-        if (color && mf_equal(text_at(ctx, colors, "series", row), series) && strlen(color) == 7 &&
-            color[0] == '#' && strspn(color + 1, "0123456789abcdefABCDEF") == 6) {
-            *rgb = (uint32_t)strtoul(color + 1, NULL, 16);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The palette's colours that a fixed series of this chart has are passed over. */
-static void choose_colors(mf_context *ctx, mf_chart_series *series, size_t count)
-{
-    bool *is_fixed = MF_NEW(ctx, bool, count);
-    bool is_taken[MF_COUNT_OF(palette)] = {0};
-    for (size_t i = 0; i < count; i++) {
-        is_fixed[i] = find_fixed_color(ctx, series[i].name, &series[i].rgb);
-        for (size_t j = 0; is_fixed[i] && j < MF_COUNT_OF(palette); j++)
-            is_taken[j] |= palette[j] == series[i].rgb;
-    }
-    size_t next = 0;
-    for (size_t i = 0; i < count; i++) {
-        while (next < MF_COUNT_OF(palette) && is_taken[next])
-            next++;
-        if (!is_fixed[i])
-            series[i].rgb = palette[next++ % MF_COUNT_OF(palette)];
-    }
 }
 
 /* Ratios become percentages. Times of five digits or more move to a larger unit, which the value's
@@ -301,7 +259,7 @@ mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size
         colored_count = fold_series(ctx, max_series, &data);
     if (chart->kind == MF_CHART_STACKED)
         stack_points(ctx, &data);
-    choose_colors(ctx, data.series.items, colored_count);
+    mf_choose_colors(ctx, data.series.items, colored_count);
     choose_unit(ctx, &chart->value->decl, &data);
     return data;
 }

@@ -15,13 +15,6 @@ static bool parse_kind(const char *name, mf_chart_kind *kind)
     return false;
 }
 
-static const char *text_or(mf_context *ctx, const mf_table *declared, const char *column,
-                           size_t row, const char *fallback)
-{
-    const char *text = text_at(ctx, declared, column, row);
-    return text ? text : fallback;
-}
-
 /* Returns why the chart cannot be drawn, or NULL. */
 static const char *resolve(mf_context *ctx, const mf_table *declared, size_t row,
                            mf_chart_view *chart)
@@ -44,6 +37,8 @@ static const char *resolve(mf_context *ctx, const mf_table *declared, size_t row
             mf_pick_columns(ctx, table, text_or(ctx, declared, "series", row, ""), false);
     chart->note = mf_column_find(table, text_at(ctx, declared, "note", row));
     chart->max_labels = (size_t)MF_MAX(int_at(declared, "max_labels", row, 0), 0);
+    chart->order = (int)int_at(declared, "order", row, MF_ORDER_DETAIL);
+    chart->text = text_at(ctx, declared, "text", row);
     return NULL;
 }
 

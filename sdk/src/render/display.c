@@ -72,3 +72,13 @@ const char *mf_display_number(mf_context *ctx, double value)
     const double size = fabs(value);
     return rounded(ctx, value, (size < 1000) + (size < 100) + (size < 10) + (size < 0.1));
 }
+
+double mf_round_step(double least)
+{
+    const double power = pow(10, floor(log10(least)));
+    if (least <= power)
+        return power;
+    if (least <= 2 * power)
+        return 2 * power;
+    return (least <= 5 * power ? 5 : 10) * power;
+}

@@ -15,8 +15,10 @@ typedef enum mf_chart_kind {
 } mf_chart_kind;
 
 typedef struct mf_chart_view {
+    int order;
     const char *file;
     const char *title;
+    const char *text; /* or NULL */
     mf_chart_kind kind;
     const mf_table *table;
     mf_column_list label, series;
@@ -42,11 +44,13 @@ typedef struct mf_chart_series {
     uint32_t rgb;
 } mf_chart_series;
 
+typedef MF_VECTOR(mf_chart_series) mf_chart_series_list;
+
 /* Labels and series are in order of first appearance. A bar chart has a point per label. A pie has
  * a point and a series per label, largest first, and only positive values. */
 typedef struct mf_chart_data {
     mf_texts labels;
-    MF_VECTOR(mf_chart_series) series;
+    mf_chart_series_list series;
     MF_VECTOR(mf_chart_point) points;                  /* by series, in a stacked chart */
     const char *label_name, *series_name, *value_name; /* for the axes */
     const char *unit;   /* times get the unit that suits their size */
