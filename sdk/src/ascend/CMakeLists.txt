@@ -1,0 +1,6 @@
+pkg_check_modules(SDK_SQLITE QUIET sqlite3)
+if(SDK_SQLITE_FOUND)
+  file(GLOB ascend_sources CONFIGURE_DEPENDS *.c)
+  add_library(moeflow_sdk_ascend STATIC ${ascend_sources})
+  target_link_libraries(moeflow_sdk_ascend PUBLIC moeflow_sdk_trace moeflow_sdk_database)
+endif()
