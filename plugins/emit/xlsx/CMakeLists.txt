@@ -1,0 +1,1 @@
+moeflow_plugin(xlsx PACKAGES xlsxwriter LIBRARIES moeflow_sdk_render)
