@@ -1,0 +1,161 @@
+#include "events.h"
+
+#include <math.h>
+#include <moeflow/sdk.h>
+#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/timeline.h>
+#include <string.h>
+
+#define ARG_PREFIX "arg."
+
+const mf_table_decl sent_tables = {
+    .name = "*", .help = "Copies of the event columns that the SQL names, for the cross stage."};
+
+static const mf_column_decl row_id = {
+    "row_id", MF_INT,
+    0,        MF_COLUMN_HIDDEN,
+    "",       "The row's number in its source, from 0. Columns of other tables refer to it."};
+
+static bool is_wanted_already(mf_context *ctx, const char *column)
+{
+    const mf_table *wanted = mf_table_find(ctx, mf_wanted_args_table.name);
+    const mf_str id = mf_intern(ctx, column);
+    for (size_t row = 0; wanted && row < wanted->row_count; row++) {
+        if (mf_strs(ctx, wanted, "column")[row] == id)
+            return true;
+    }
+    return false;
+}
+
+void events_want_args(mf_context *ctx, const sql_words *words)
+{
+    for (size_t i = 0; i < words->names.count; i++) {
+        const char *name = words->names.items[i];
+        if (mf_starts_with(name, ARG_PREFIX) && !is_wanted_already(ctx, name))
+            mf_want_arg(ctx, name, name + strlen(ARG_PREFIX), MF_STR, 0);
+    }
+}
+
+static mf_table *create_sent(mf_context *ctx, const char *owner, const char *part,
+                             const mf_table *events)
+{
+    const char *name = mf_format(ctx, "%s:%s:%s", owner, part, events->name);
+    return mf_table_create(ctx, &(mf_table_decl){name, events->help, MF_TABLE_CROSSES, NULL});
+}
+
+/* Also under the name that it gets when another differs from it only in case. */
+static bool is_named(mf_context *ctx, const sql_words *words, const char *name)
+{
+    return name &&
+           (words_include(words, name) || words_include(words, mf_format(ctx, "%s_2", name)));
+}
+
+static void send_rows(mf_context *ctx, const char *owner, const sql_words *words,
+                      const mf_table *events)
+{
+    mf_table *rows = create_sent(ctx, owner, "rows", events);
+    for (size_t i = 0; i < events->column_count; i++) {
+        const mf_column_decl *decl = &events->columns[i].decl;
+        if (words->wants_every_column || is_named(ctx, words, decl->name) ||
+            is_named(ctx, words, exact_column_name(ctx, decl)))
+            mf_table_add_column(ctx, rows, decl);
+    }
+    mf_table_copy_rows(ctx, rows, events, NULL, events->row_count);
+    if (!words_include(words, row_id.name) || mf_column_find(events, row_id.name))
+        return;
+    const size_t index = mf_table_add_column(ctx, rows, &row_id);
+    for (size_t row = 0; row < rows->row_count; row++)
+        rows->columns[index].ints[row] = (int64_t)row;
+}
+
+void events_send(mf_context *ctx, const char *owner, const sql_words *words)
+{
+    const mf_table *events = NULL;
+    for (size_t i = 0; (events = ctx->host->table_at(ctx, i)) != NULL; i++) {
+        if (events->flags & MF_TABLE_CROSSES || mf_table_is_private(events))
+            continue;
+        mf_table *shape = create_sent(ctx, owner, "shape", events);
+        for (size_t j = 0; j < events->column_count; j++)
+            mf_table_add_column(ctx, shape, &events->columns[j].decl);
+        if (!mf_column_find(shape, row_id.name))
+            mf_table_add_column(ctx, shape, &row_id);
+        if (is_named(ctx, words, events->name))
+            send_rows(ctx, owner, words, events);
+    }
+}
+
+/* Args arrive as text. As text, 9 would be more than 10. */
+static void read_as_numbers(mf_context *ctx, mf_column *column, size_t row_count)
+{
+    int64_t *ints = MF_NEW(ctx, int64_t, row_count);
+    double *reals = MF_NEW(ctx, double, row_count);
+    bool are_ints = true;
+    bool are_reals = true;
+    for (size_t row = 0; row < row_count && are_reals; row++) {
+        const char *text = mf_text(ctx, column->strs[row]);
+        ints[row] = MF_NULL_INT;
+        reals[row] = NAN;
+        if (column->strs[row] == MF_NULL_STR)
+            continue;
+        are_ints = are_ints && mf_parse_int(text, strlen(text), &ints[row]);
+        /* An id past 64 bits stays text, which keeps its digits. */
+        are_reals = mf_parse_real(text, strlen(text), &reals[row]) &&
+                    (fabs(reals[row]) < 0x1p63 || strpbrk(text, ".eE"));
+    }
+    if (are_reals) {
+        column->decl.type = are_ints ? MF_INT : MF_REAL;
+        *column = (mf_column){column->decl, are_ints ? ints : NULL, are_ints ? NULL : reals, NULL};
+    }
+    mf_free(ctx, column->ints ? NULL : ints);
+    mf_free(ctx, column->reals ? NULL : reals);
+}
+
+/* The sent columns in the order of `shape`, and so never a column without cells. */
+static const mf_table *join_with_shape(mf_context *ctx, const char *name, const mf_table *shape,
+                                       const mf_table *rows)
+{
+    mf_table *joined = MF_NEW(ctx, mf_table, 1);
+    *joined = *shape;
+    joined->name = name;
+    if (!rows)
+        return joined;
+    joined->row_count = rows->row_count;
+    joined->column_count = 0;
+    joined->columns = MF_NEW(ctx, mf_column, shape->column_count);
+    for (size_t i = 0; i < shape->column_count; i++) {
+        const mf_column *sent = mf_column_find(rows, shape->columns[i].decl.name);
+        if (!sent)
+            continue;
+        mf_column *column = &joined->columns[joined->column_count++];
+        *column = *sent;
+        column->decl = shape->columns[i].decl;
+        if (column->decl.type == MF_STR && mf_starts_with(column->decl.name, ARG_PREFIX))
+            read_as_numbers(ctx, column, rows->row_count);
+    }
+    return joined;
+}
+
+static void warn_of_result_folders(mf_context *ctx, const char *table)
+{
+    for (size_t i = 0; i < ctx->source_count; i++) {
+        if (mf_equal(ctx->sources[i]->format, MF_RESULT_INPUT))
+            mf_warn(ctx, "%s has no rows of %s, since a result folder keeps no events", table,
+                    ctx->sources[i]->path);
+    }
+}
+
+void events_receive(mf_context *ctx, const char *owner, sql_schema *schema)
+{
+    const char *prefix = mf_format(ctx, "%s:shape:", owner);
+    const mf_table *shape = NULL;
+    for (size_t i = 0; (shape = ctx->host->table_at(ctx, i)) != NULL; i++) {
+        if (!mf_starts_with(shape->name, prefix))
+            continue;
+        const char *name = shape->name + strlen(prefix);
+        const mf_table *rows = mf_table_find(ctx, mf_format(ctx, "%s:rows:%s", owner, name));
+        if (rows)
+            warn_of_result_folders(ctx, name);
+        schema_add(ctx, schema, join_with_shape(ctx, name, shape, rows), KIND_EVENT);
+        schema->items[schema->count - 1]->whole = shape;
+    }
+}
