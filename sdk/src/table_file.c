@@ -21,18 +21,18 @@ bool mf_table_is_private(const mf_table *table)
 }
 
 typedef struct encoder {
-    mf_buffer out;
+    mf_buffer *out;
     mf_groups strings;
 } encoder;
 
 static void put_number(encoder *self, uint64_t number)
 {
-    char *const start = mf_buffer_reserve(&self->out, MAX_NUMBER_BYTES);
+    char *const start = mf_buffer_reserve(self->out, MAX_NUMBER_BYTES);
     char *at = start;
     for (; number >= 0x80; number >>= 7)
         *at++ = (char)(number | 0x80);
     *at++ = (char)number;
-    self->out.size_bytes += (size_t)(at - start);
+    self->out->size_bytes += (size_t)(at - start);
 }
 
 static void put_string(encoder *self, mf_str id)
@@ -41,15 +41,15 @@ static void put_string(encoder *self, mf_str id)
     const uint32_t number = mf_groups_add(&self->strings, MF_KEY(id));
     put_number(self, number);
     if (number == known_count) {
-        const char *text = mf_text(self->out.ctx, id);
+        const char *text = mf_text(self->out->ctx, id);
         put_number(self, strlen(text));
-        mf_put(&self->out, text);
+        mf_put(self->out, text);
     }
 }
 
 static void put_text(encoder *self, const char *text)
 {
-    put_string(self, mf_intern(self->out.ctx, text ? text : ""));
+    put_string(self, mf_intern(self->out->ctx, text ? text : ""));
 }
 
 static void put_cells(encoder *self, const mf_column *column, size_t row_count)
@@ -63,7 +63,7 @@ static void put_cells(encoder *self, const mf_column *column, size_t row_count)
         } else if (column->decl.type == MF_REAL) {
             /* NaNs differ in their bits between machines. */
             const double value = isnan(column->reals[row]) ? (double)NAN : column->reals[row];
-            mf_put_bytes(&self->out, &value, sizeof value);
+            mf_put_bytes(self->out, &value, sizeof value);
         } else {
             put_string(self, column->strs[row]);
         }
@@ -89,6 +89,16 @@ static void put_table(encoder *self, const mf_table *table)
     }
 }
 
+void mf_put_tables(mf_buffer *buffer, const mf_table *const *tables, size_t table_count)
+{
+    encoder self = {buffer, mf_groups_create(buffer->ctx, 1)};
+    mf_groups_add(&self.strings, MF_KEY(MF_NULL_STR));
+    put_number(&self, table_count);
+    for (size_t i = 0; i < table_count; i++)
+        put_table(&self, tables[i]);
+    mf_groups_release(&self.strings);
+}
+
 static int compare_names(const void *user, uint32_t a, uint32_t b)
 {
     const mf_table *const *tables = (const mf_table *const *)user;
@@ -98,26 +108,22 @@ static int compare_names(const void *user, uint32_t a, uint32_t b)
 void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t table_count)
 {
     mf_context *ctx = buffer->ctx;
-    uint32_t *stored = MF_NEW(ctx, uint32_t, table_count);
-    size_t stored_count = 0;
-    for (uint32_t i = 0; i < table_count; i++) {
-        if (tables[i]->flags & MF_TABLE_CROSSES && !mf_table_is_private(tables[i]))
-            stored[stored_count++] = i;
+    uint32_t *by_name = mf_row_numbers(ctx, table_count);
+    mf_sort_rows(ctx, by_name, table_count, compare_names, (const void *)tables);
+    MF_VECTOR(const mf_table *) stored = {0};
+    for (size_t i = 0; i < table_count; i++) {
+        const mf_table *table = tables[by_name[i]];
+        if (table->flags & MF_TABLE_CROSSES && !mf_table_is_private(table))
+            *MF_PUSH(ctx, &stored) = table;
     }
-    mf_sort_rows(ctx, stored, stored_count, compare_names, (const void *)tables);
-
-    encoder self = {mf_buffer_create(ctx), mf_groups_create(ctx, 1)};
-    mf_groups_add(&self.strings, MF_KEY(MF_NULL_STR));
-    mf_put(&self.out, MAGIC);
-    put_number(&self, FORMAT_VERSION);
-    put_number(&self, stored_count);
-    for (size_t i = 0; i < stored_count; i++)
-        put_table(&self, tables[stored[i]]);
-    const uint64_t checksum = mf_hash_bytes(self.out.data, self.out.size_bytes, 0);
-    mf_put_bytes(buffer, self.out.data, self.out.size_bytes);
+    mf_buffer file = mf_buffer_create(ctx);
+    mf_put(&file, MAGIC);
+    mf_put_char(&file, FORMAT_VERSION);
+    mf_put_tables(&file, stored.items, stored.count);
+    const uint64_t checksum = mf_hash_bytes(file.data, file.size_bytes, 0);
+    mf_put_bytes(buffer, file.data, file.size_bytes);
     mf_put_bytes(buffer, &checksum, sizeof checksum);
-    mf_buffer_close(&self.out);
-    mf_groups_release(&self.strings);
+    mf_buffer_close(&file);
 }
 
 /* Once it is damaged it reads zeros, so that only loops need to check. */
@@ -214,6 +220,19 @@ static mf_table take_table(decoder *self)
     return table;
 }
 
+bool mf_parse_tables(mf_context *ctx, mf_bytes bytes, mf_stored_tables *tables)
+{
+    decoder self = {.ctx = ctx, .left = bytes};
+    *tables = (mf_stored_tables){0};
+    *MF_PUSH(ctx, &self.strings) = MF_NULL_STR;
+    for (uint64_t count = take_number(&self, bytes.size); count > 0 && !self.is_damaged; count--) {
+        const mf_table table = take_table(&self);
+        *MF_PUSH(ctx, tables) = table;
+    }
+    mf_free(ctx, self.strings.items);
+    return !self.is_damaged && self.left.size == 0;
+}
+
 static mf_status fail_as_damaged(mf_context *ctx, const char *path, const char *sign)
 {
     mf_hint(ctx, "copy the folder again, or repeat the command that run.json records");
@@ -226,23 +245,17 @@ static mf_status decode(mf_context *ctx, const char *path, mf_bytes file, mf_sto
     if (file.size <= MAGIC_BYTES + sizeof checksum || memcmp(file.data, MAGIC, MAGIC_BYTES) != 0)
         return fail_as_damaged(ctx, path, "it does not start as a table file");
     const size_t checked_bytes = file.size - sizeof checksum;
-    decoder self = {.ctx = ctx, .left = {file.data + MAGIC_BYTES, checked_bytes - MAGIC_BYTES}};
-    const uint64_t version = take_number(&self, UINT64_MAX);
+    const int version = (unsigned char)file.data[MAGIC_BYTES];
     if (version != FORMAT_VERSION) {
         mf_hint(ctx, "use the moeflow version that run.json names, or analyze the profile again");
-        return mf_fail(ctx, "%s has result format %llu, and this moeflow reads format %d", path,
-                       (unsigned long long)version, FORMAT_VERSION);
+        return mf_fail(ctx, "%s has result format %d, and this moeflow reads format %d", path,
+                       version, FORMAT_VERSION);
     }
     memcpy(&checksum, file.data + checked_bytes, sizeof checksum);
     if (checksum != mf_hash_bytes(file.data, checked_bytes, 0))
         return fail_as_damaged(ctx, path, "it was cut short or changed");
-    *MF_PUSH(ctx, &self.strings) = MF_NULL_STR;
-    for (uint64_t count = take_number(&self, file.size); count > 0 && !self.is_damaged; count--) {
-        const mf_table table = take_table(&self);
-        *MF_PUSH(ctx, tables) = table;
-    }
-    mf_free(ctx, self.strings.items);
-    if (self.is_damaged || self.left.size > 0)
+    const mf_bytes body = {file.data + MAGIC_BYTES + 1, checked_bytes - MAGIC_BYTES - 1};
+    if (!mf_parse_tables(ctx, body, tables))
         return fail_as_damaged(ctx, path, "its tables do not fit its size");
     return MF_OK;
 }

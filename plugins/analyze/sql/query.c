@@ -81,13 +81,11 @@ static mf_status print_answer(sql_session *session, const char *sql)
         mf_put_csv_field(&out, sqlite3_column_name(session->statement, i));
     }
     mf_put(&out, "\r\n");
-    /* Writing nothing asks whether the reader, such as `head`, is still there. */
-    while (has_row && ctx->host->file_write(ctx, out.file, "", 0) == MF_OK) {
+    while (has_row) {
         put_row(session, &out, &text);
         MF_TRY(session_next_row(session, &has_row));
     }
-    mf_buffer_close(&out);
-    return MF_OK;
+    return mf_buffer_close(&out);
 }
 
 static mf_status run_query(mf_context *ctx)

@@ -24,6 +24,11 @@ bool mf_is_table_file(const char *path);
 /* Gives the tables by name. Fails on a damaged file and on another version of the format. */
 mf_status mf_read_table_file(mf_context *ctx, const char *path, mf_stored_tables *tables);
 
+/* The middle of that file, for other containers: the tables as given, with no version and no
+ * checksum. Parsing is false on damage and on bytes that are left over. */
+void mf_put_tables(mf_buffer *buffer, const mf_table *const *tables, size_t table_count);
+bool mf_parse_tables(mf_context *ctx, mf_bytes bytes, mf_stored_tables *tables);
+
 MF_END_DECLS
 
 #endif
