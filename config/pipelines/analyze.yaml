@@ -1,0 +1,60 @@
+description: Detect what the paths hold, run all that applies, and write one report.
+
+params:
+  paths:
+    type: paths
+    positional: true
+    required: true
+    aliases: [--trace]
+    help: Traces, profile folders, or folders that hold them; - is standard input.
+  profile:
+    default: auto
+    help: The operator profile, as a name or a file; auto chooses by the trace.
+  operator:
+    help: Choose the profile by its operator, such as fused_deep_moe.
+  phase_map:
+    type: path
+    help: A phase_map.yaml of the Python analyzer, to replace the profile's phases.
+  top_n:
+    type: count
+    default: 20
+    help: Rows per table in the reports; 0 shows all.
+  llm_analysis:
+    default: false
+    help: Send the prompt to the LLM command and add its answer to the report.
+  llm_command:
+    help: The LLM command, run without a shell; the default is TRACE_ANALYSIS_LLM_CMD.
+  llm_timeout:
+    type: count
+    default: 120
+    help: Seconds until the LLM command is killed.
+
+input:
+  use: auto
+  path: ${paths}
+
+mappers:
+  - use: phase-map
+    profile: ${profile}
+    operator: ${operator}
+    phase_map: ${phase_map}
+  - core-group
+
+analyzers:
+  - union
+  - overlap
+  - bubble
+
+emitters:
+  - csv
+  - json
+  - use: markdown
+    top_n: ${top_n}
+  - use: png
+    top_n: ${top_n}
+    optional: true
+  - use: llm-prompt
+    top_n: ${top_n}
+    analysis: ${llm_analysis}
+    command: ${llm_command}
+    timeout: ${llm_timeout}

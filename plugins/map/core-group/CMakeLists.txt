@@ -1,0 +1,1 @@
+moeflow_plugin(core-group LIBRARIES moeflow_sdk_pattern)

@@ -1,0 +1,1 @@
+moeflow_plugin(phase-map LIBRARIES moeflow_sdk_pattern)
