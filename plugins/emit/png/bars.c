@@ -108,5 +108,5 @@ static void draw_bars(canvas *on, const mf_chart_data *data, box area)
               (box){area.x + labels_width, area.y + top, area.width - labels_width, height});
 }
 
-const panel_kind bar_kind = {MAX_ROWS, 12, true, bars_height, draw_bars};
-const panel_kind stacked_kind = {MAX_ROWS, 12, false, bars_height, draw_bars};
+const panel_kind bar_kind = {MAX_ROWS, 12, bars_height, draw_bars};
+const panel_kind stacked_kind = {MAX_ROWS, 12, bars_height, draw_bars};

@@ -176,4 +176,4 @@ static void draw_heatmap(canvas *on, const mf_chart_data *data, box area)
     draw_column_labels(on, data, &plan);
 }
 
-const panel_kind heatmap_kind = {MAX_ROWS, MAX_COLUMNS, false, heatmap_height, draw_heatmap};
+const panel_kind heatmap_kind = {MAX_ROWS, MAX_COLUMNS, heatmap_height, draw_heatmap};

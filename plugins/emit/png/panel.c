@@ -12,11 +12,7 @@ panel panel_create(mf_context *ctx, const mf_chart_view *chart, size_t top_n)
                                               [MF_CHART_PIE] = &pie_kind,
                                               [MF_CHART_HEATMAP] = &heatmap_kind};
     const panel_kind *kind = kinds[chart->kind];
-    size_t max_labels = kind->max_labels;
-    if (chart->max_labels > 0)
-        max_labels = MF_MIN(max_labels, chart->max_labels);
-    if (kind->follows_top_n && top_n > 0)
-        max_labels = MF_MIN(max_labels, top_n);
+    const size_t max_labels = mf_chart_label_limit(chart, kind->max_labels, top_n);
     return (panel){chart->title, kind, mf_chart_data_of(ctx, chart, max_labels, kind->max_series)};
 }
 

@@ -11,7 +11,6 @@
 
 typedef struct panel_kind {
     size_t max_labels, max_series;
-    bool follows_top_n;
     /* Of the plot alone. Neither function is called without points. */
     double (*height)(canvas *on, const mf_chart_data *data, double width);
     void (*draw)(canvas *on, const mf_chart_data *data, box area);

@@ -86,4 +86,4 @@ static void draw_pie(canvas *on, const mf_chart_data *data, box area)
                 (box){area.x + legend_x, area.y, area.width - legend_x, area.height});
 }
 
-const panel_kind pie_kind = {12, 12, false, pie_height, draw_pie};
+const panel_kind pie_kind = {12, 12, pie_height, draw_pie};

@@ -181,21 +181,10 @@ static void draw_labels(plotter *self)
     }
 }
 
-static mf_texts footnotes_of(mf_context *ctx, const mf_plot_data *data)
-{
-    mf_texts notes = {0};
-    if (data->plot.size_name && data->points.count > 0)
-        *MF_PUSH(ctx, &notes) = mf_tr(ctx, "The area of a point shows: %s", data->plot.size_name);
-    for (size_t i = 0; i < data->omissions.count; i++)
-        *MF_PUSH(ctx, &notes) = data->omissions.items[i];
-    return notes;
-}
-
 void plot_draw(canvas *on, const mf_plot_data *data)
 {
-    const mf_texts footnotes = footnotes_of(on->ctx, data);
     fill_box(on, (box){0, 0, FIGURE_WIDTH, PLOT_HEIGHT}, PAPER_RGB);
-    const box inside = draw_frame(on, data->plot.title, &footnotes,
+    const box inside = draw_frame(on, data->plot.title, &data->notes,
                                   (box){SIDE_MARGIN, BAND_MARGIN, FIGURE_WIDTH - 2 * SIDE_MARGIN,
                                         PLOT_HEIGHT - 2 * BAND_MARGIN});
     const double top = lay_out_legend(on, &data->series, inside, true) + 8;

@@ -1,5 +1,4 @@
 #include "cells.h"
-#include "colors.h"
 
 #include <math.h>
 #include <moeflow/sdk/chart_data.h>
@@ -50,23 +49,11 @@ static const char *joined_names(mf_context *ctx, const mf_column_list *columns)
     return mf_buffer_text(&names);
 }
 
-static bool is_ratio(mf_context *ctx, const mf_column_decl *decl)
-{
-    if (decl->type != MF_REAL || (decl->unit && *decl->unit))
-        return mf_equal(decl->unit, "ratio");
-    const mf_texts words = mf_split(ctx, decl->name, '_');
-    for (size_t i = 0; i < words.count; i++) {
-        if (mf_list_contains("ratio,share", words.items[i]))
-            return true;
-    }
-    return false;
-}
-
 static const char *note_of_row(mf_context *ctx, const mf_column *column, size_t row)
 {
     if (!column || mf_cell_is_null(column, row))
         return NULL;
-    if (is_ratio(ctx, &column->decl))
+    if (mf_is_ratio(ctx, &column->decl))
         return mf_format(ctx, "%.1f%%", 100 * mf_cell_number(column, row));
     const char *cell = mf_display_cell(ctx, column, row);
     return column->decl.type == MF_STR ? cell : mf_format(ctx, "%s %s", column->decl.name, cell);
@@ -228,7 +215,7 @@ static void choose_unit(mf_context *ctx, const mf_column_decl *decl, mf_chart_da
     double factor = 1;
     data->unit = decl->unit ? decl->unit : "";
     data->value_name = decl->name;
-    if (is_ratio(ctx, decl)) {
+    if (mf_is_ratio(ctx, decl)) {
         factor = 100;
         data->unit = "%";
     }
@@ -245,6 +232,53 @@ static void choose_unit(mf_context *ctx, const mf_column_decl *decl, mf_chart_da
         data->points.items[i].value *= factor;
 }
 
+size_t mf_chart_label_limit(const mf_chart_view *chart, size_t capacity, size_t top_n)
+{
+    if (chart->max_labels > 0)
+        capacity = MF_MIN(capacity, chart->max_labels);
+    return chart->kind == MF_CHART_BAR && top_n > 0 ? MF_MIN(capacity, top_n) : capacity;
+}
+
+static int compare_names(const void *user, uint32_t a, uint32_t b)
+{
+    const char *const *names = user;
+    return mf_compare_natural(names[a], names[b]);
+}
+
+/* Sorts names that are whole numbers, and returns the new place of each. */
+static uint32_t *sort_numbers(mf_context *ctx, const mf_column_list *columns, const char **names,
+                              size_t count)
+{
+    uint32_t *places = mf_row_numbers(ctx, count);
+    if (columns->count != 1 || columns->items[0]->decl.type != MF_INT || !names)
+        return places;
+    const char **unsorted = MF_NEW(ctx, const char *, count);
+    memcpy((void *)unsorted, (const void *)names, count * sizeof *names);
+    uint32_t *order = mf_row_numbers(ctx, count);
+    mf_sort_rows(ctx, order, count, compare_names, (const void *)unsorted);
+    for (uint32_t i = 0; i < count; i++) {
+        names[i] = unsorted[order[i]];
+        places[order[i]] = i;
+    }
+    return places;
+}
+
+/* In a sparse map, such as that of links, the order of first appearance looks shuffled. */
+static void sort_grid(mf_context *ctx, const mf_chart_view *chart, mf_chart_data *data)
+{
+    const char **names = MF_NEW(ctx, const char *, data->series.count);
+    for (size_t i = 0; i < data->series.count; i++)
+        names[i] = data->series.items[i].name;
+    const uint32_t *rows = sort_numbers(ctx, &chart->label, data->labels.items, data->labels.count);
+    const uint32_t *columns = sort_numbers(ctx, &chart->series, names, data->series.count);
+    for (size_t i = 0; i < data->series.count; i++)
+        data->series.items[i].name = names[i];
+    for (size_t i = 0; i < data->points.count; i++) {
+        mf_chart_point *point = &data->points.items[i];
+        *point = (mf_chart_point){rows[point->label], columns[point->series], point->value};
+    }
+}
+
 mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size_t max_labels,
                                size_t max_series)
 {
@@ -255,7 +289,9 @@ mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size
     size_t colored_count = 0;
     if (chart->kind == MF_CHART_PIE)
         colored_count = make_slices(ctx, max_labels, &data);
-    else if (chart->kind != MF_CHART_HEATMAP)
+    else if (chart->kind == MF_CHART_HEATMAP)
+        sort_grid(ctx, chart, &data);
+    else
         colored_count = fold_series(ctx, max_series, &data);
     if (chart->kind == MF_CHART_STACKED)
         stack_points(ctx, &data);

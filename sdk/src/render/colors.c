@@ -1,7 +1,6 @@
-#include "colors.h"
-
 #include "cells.h"
 
+#include <moeflow/sdk/chart_data.h>
 #include <stdlib.h>
 #include <string.h>
 

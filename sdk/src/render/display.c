@@ -82,3 +82,15 @@ double mf_round_step(double least)
         return 2 * power;
     return (least <= 5 * power ? 5 : 10) * power;
 }
+
+bool mf_is_ratio(mf_context *ctx, const mf_column_decl *decl)
+{
+    if (decl->type != MF_REAL || (decl->unit && *decl->unit))
+        return mf_equal(decl->unit, "ratio");
+    const mf_texts words = mf_split(ctx, decl->name, '_');
+    for (size_t i = 0; i < words.count; i++) {
+        if (mf_list_contains("ratio,share", words.items[i]))
+            return true;
+    }
+    return false;
+}

@@ -12,19 +12,24 @@ static const char *keep(mf_context *ctx, const char *text)
     return text ? mf_copy_text(ctx, text, strlen(text)) : NULL;
 }
 
-static const char *read_subject(mf_context *ctx, const char *text)
+static void read_subject(mf_context *ctx, const char *text, mf_finding_view *finding)
 {
-    if (!text)
-        return "{}";
-    json_object *subject = json_tokener_parse(text);
+    json_object *subject = json_tokener_parse(text ? text : "{}");
     if (!json_object_is_type(subject, json_type_object)) {
         json_object_put(subject);
         subject = json_object_new_object();
         json_object_object_add(subject, "text", json_object_new_string(text));
     }
-    const char *valid = keep(ctx, json_object_to_json_string_ext(subject, JSON_C_TO_STRING_PLAIN));
+    finding->subject_json =
+        keep(ctx, json_object_to_json_string_ext(subject, JSON_C_TO_STRING_PLAIN));
+    json_object_iter member;
+    json_object_object_foreachC(subject, member)
+    {
+        if (member.val)
+            *MF_PUSH(ctx, &finding->subject) = (mf_subject_part){
+                keep(ctx, member.key), keep(ctx, json_object_get_string(member.val))};
+    }
     json_object_put(subject);
-    return valid;
 }
 
 static void read_evidence(mf_context *ctx, const char *text, mf_finding_view *finding)
@@ -62,7 +67,6 @@ mf_finding_views mf_read_findings(mf_context *ctx)
             .rule = rule ? rule : "",
             .confidence = text_at(ctx, table, "confidence", row),
             .impact_ns = int_at(table, "impact_us", row, MF_NULL_INT),
-            .subject_json = read_subject(ctx, text_at(ctx, table, "subject", row)),
             .location = text_at(ctx, table, "location", row),
             .advice = text_at(ctx, table, "advice", row),
             .next_command = text_at(ctx, table, "next_command", row),
@@ -70,6 +74,7 @@ mf_finding_views mf_read_findings(mf_context *ctx)
         finding.title = title ? title : finding.rule;
         if (!mf_parse_level(text_at(ctx, table, "severity", row), &finding.severity))
             finding.severity = MF_INFO;
+        read_subject(ctx, text_at(ctx, table, "subject", row), &finding);
         read_evidence(ctx, text_at(ctx, table, "evidence", row), &finding);
         *MF_PUSH(ctx, &findings) = finding;
     }
@@ -86,4 +91,24 @@ const char *mf_headline(mf_context *ctx, const mf_finding_views *findings)
     const size_t size_bytes = strlen(first) - mf_ends_with(first, ".");
     return mf_format(ctx, "%s" HEADLINE_SEPARATOR "%s", mf_copy_text(ctx, first, size_bytes),
                      findings->items[1].title);
+}
+
+static bool is_failed_source(const mf_finding_view *finding)
+{
+    return mf_equal(finding->rule, "data.source_failed");
+}
+
+bool mf_is_input_gap(const mf_finding_view *finding)
+{
+    return is_failed_source(finding) ||
+           (mf_starts_with(finding->rule, "data.") && finding->severity >= MF_MEDIUM);
+}
+
+const char *mf_input_gaps_warning(mf_context *ctx, const mf_finding_views *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        if (is_failed_source(&findings->items[i]))
+            return mf_tr(ctx, "Some sources could not be analyzed, and are missing below.");
+    }
+    return mf_tr(ctx, "The input is incomplete or damaged, which may affect the results below.");
 }

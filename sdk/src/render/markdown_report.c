@@ -19,19 +19,19 @@ void mf_put_markdown_failures(mf_buffer *out, const mf_finding_views *findings, 
 {
     size_t count = 0;
     for (size_t i = 0; i < findings->count; i++) {
-        if (!mf_equal(findings->items[i].rule, "data.source_failed") || ++count > limit)
+        if (!mf_is_input_gap(&findings->items[i]) || ++count > limit)
             continue;
         if (count == 1) {
             mf_start_markdown_block(out);
-            mf_putf(out, "**%s**\n\n",
-                    mf_tr(out->ctx, "Some sources could not be analyzed, and are missing below."));
+            mf_putf(out, "**%s**\n\n", mf_input_gaps_warning(out->ctx, findings));
         }
         mf_put(out, "- ");
         put_shortened(out, findings->items[i].title, MAX_SENTENCE_CHARACTERS);
         mf_put_char(out, '\n');
     }
     if (count > limit)
-        mf_put_markdown_paragraph(out, mf_tr(out->ctx, "In all, %zu sources failed.", count));
+        mf_put_markdown_paragraph(out,
+                                  mf_tr(out->ctx, "In all there are %zu such problems.", count));
 }
 
 /* One line under a finding. `indent` is the width of the finding's number. */
@@ -76,7 +76,7 @@ static void put_finding(mf_buffer *out, size_t number, const mf_finding_view *fi
     int indent = 3;
     for (size_t rest = number; rest >= 10; rest /= 10)
         indent++;
-    mf_putf(out, "%zu. [%s] ", number, mf_level_name(finding->severity));
+    mf_putf(out, "%zu. [%s] ", number, ctx->host->translate(ctx, mf_level_name(finding->severity)));
     put_shortened(out, finding->title, MAX_TITLE_CHARACTERS);
     mf_put_char(out, '\n');
     for (size_t i = 0; i < finding->evidence.count; i++)

@@ -1,5 +1,6 @@
 #include "cells.h"
 
+#include <limits.h>
 #include <moeflow/sdk/group.h>
 #include <moeflow/sdk/outline.h>
 #include <moeflow/sdk/sort.h>
@@ -89,7 +90,8 @@ static const char *csv_file_of(mf_context *ctx, const mf_table *table)
 static mf_section_view section_of(mf_context *ctx, const char *title, const mf_table *table,
                                   const char *columns)
 {
-    mf_section_view section = {.title = title, .table = table, .row_factor = 1};
+    mf_section_view section = {
+        .order = MF_ORDER_EVIDENCE, .title = title, .table = table, .row_factor = 1};
     if (table) {
         section.columns = mf_pick_columns(ctx, table, columns, true);
         section.csv_file = csv_file_of(ctx, table);
@@ -108,7 +110,8 @@ static mf_section_view declared_section(mf_context *ctx, const mf_table *declare
         section.rows = order_rows(ctx, table, text_at(ctx, declared, "sort", row));
     section.row_factor = (size_t)MF_MAX(int_at(declared, "row_factor", row, 1), 1);
     section.in_prompt = int_at(declared, "in_prompt", row, 0) != 0;
-    section.is_overview = int_at(declared, "order", row, MF_ORDER_DETAIL) <= MF_ORDER_OVERVIEW;
+    section.order = (int)int_at(declared, "order", row, MF_ORDER_DETAIL);
+    section.is_overview = section.order <= MF_ORDER_OVERVIEW;
     return section;
 }
 
@@ -169,6 +172,7 @@ static void add_overview(mf_context *ctx, mf_outline *outline)
         return;
     const char *columns = mf_column_find(table, "num_instances") ? OVERVIEW_COLUMNS : NULL;
     mf_section_view overview = section_of(ctx, title, table, columns);
+    overview.order = 0;
     overview.is_overview = overview.in_prompt = true;
     mf_section_view *last = MF_PUSH(ctx, &outline->sections);
     for (; last > outline->sections.items; last--)
@@ -196,16 +200,21 @@ static void add_quotes(mf_context *ctx, mf_outline *outline)
     }
 }
 
+mf_section_view mf_plain_section(mf_context *ctx, const mf_table *table)
+{
+    mf_section_view section = section_of(ctx, table->name, table, NULL);
+    section.order = INT_MAX;
+    if (table->help && *table->help)
+        *MF_PUSH(ctx, &section.paragraphs) = ctx->host->translate(ctx, table->help);
+    return section;
+}
+
 static void add_other_results(mf_context *ctx, mf_outline *outline)
 {
     const mf_table *table = NULL;
     for (size_t i = 0; (table = ctx->host->table_at(ctx, i)) != NULL; i++) {
-        if (!(table->flags & MF_TABLE_RESULT) || shows_table(outline, table))
-            continue;
-        mf_section_view section = section_of(ctx, table->name, table, NULL);
-        if (table->help && *table->help)
-            *MF_PUSH(ctx, &section.paragraphs) = ctx->host->translate(ctx, table->help);
-        *MF_PUSH(ctx, &outline->sections) = section;
+        if (table->flags & MF_TABLE_RESULT && !shows_table(outline, table))
+            *MF_PUSH(ctx, &outline->sections) = mf_plain_section(ctx, table);
     }
 }
 

@@ -1,5 +1,4 @@
 #include "cells.h"
-#include "colors.h"
 #include "plot_axis.h"
 
 #include <math.h>
@@ -57,11 +56,11 @@ static row_list take_rows(plot_reader *self, const uint32_t *order, const char *
         }
     }
     if (fitting_count > limit)
-        *MF_PUSH(ctx, &self->data->omissions) =
+        *MF_PUSH(ctx, &self->data->notes) =
             order ? mf_tr(ctx, "Showing the largest %zu of %zu points.", limit, fitting_count)
                   : mf_tr(ctx, "Showing %zu of %zu marks or line vertices.", limit, fitting_count);
     if (unfit_count > 0)
-        *MF_PUSH(ctx, &self->data->omissions) =
+        *MF_PUSH(ctx, &self->data->notes) =
             mf_tr(ctx, "Values that these axes cannot show: %zu.", unfit_count);
     return rows;
 }
@@ -143,7 +142,7 @@ static void place_lines(const plot_reader *self, const row_list *rows)
     for (size_t i = 0; rows->items && i < MF_MIN(lines.count, MAX_LINES); i++)
         place_line(self, rows, mf_bucket(&lines, i), mf_bucket_size(&lines, i));
     if (lines.count > MAX_LINES)
-        *MF_PUSH(ctx, &self->data->omissions) =
+        *MF_PUSH(ctx, &self->data->notes) =
             mf_tr(ctx, "Showing the first %d of %zu lines.", MAX_LINES, lines.count);
 }
 
@@ -161,6 +160,9 @@ static void lay_out(mf_context *ctx, const mf_table *items, const uint32_t *larg
     const row_list points = take_rows(&self, largest_first, "point", MF_MAX_PLOT_POINTS);
     const row_list vertices = take_rows(&self, NULL, "line", MAX_VERTICES);
     const row_list marks = take_rows(&self, NULL, "mark", MAX_MARKS);
+    if (data->plot.size_name && points.count > 0)
+        *MF_PUSH(ctx, &data->notes) =
+            mf_tr(ctx, "The area of a point shows: %s", data->plot.size_name);
     data->x_ticks = mf_axis_settle(ctx, &self.x);
     data->y_ticks = mf_axis_settle(ctx, &self.y);
     place_points(&self, &points);

@@ -46,8 +46,9 @@ typedef struct mf_chart_series {
 
 typedef MF_VECTOR(mf_chart_series) mf_chart_series_list;
 
-/* Labels and series are in order of first appearance. A bar chart has a point per label. A pie has
- * a point and a series per label, largest first, and only positive values. */
+/* Labels and series are in order of first appearance, but a heat map's whole numbers ascend. A bar
+ * chart has a point per label. A pie has a point and a series per label, largest first, and only
+ * positive values. */
 typedef struct mf_chart_data {
     mf_texts labels;
     mf_chart_series_list series;
@@ -61,6 +62,13 @@ typedef struct mf_chart_data {
  * series are added up as one, so that totals hold; anything else is cut. */
 mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size_t max_labels,
                                size_t max_series);
+/* The labels to draw: at most `capacity`, what the chart asks for, and `top_n` plain bars. */
+size_t mf_chart_label_limit(const mf_chart_view *chart, size_t capacity, size_t top_n);
+
+/* Gives each named series its fixed colour, or else one of the palette. */
+void mf_choose_colors(mf_context *ctx, mf_chart_series *series, size_t count);
+/* Stands for the `count` series that have no colour of their own. */
+mf_chart_series mf_other_series(mf_context *ctx, size_t count);
 
 MF_END_DECLS
 

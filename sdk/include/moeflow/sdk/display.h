@@ -13,6 +13,8 @@ const char *mf_shorten(mf_context *ctx, const char *text, size_t max_characters)
 const char *mf_display_cell(mf_context *ctx, const mf_column *column, size_t row);
 /* About four significant digits: "0.125", "153.1", "66034". */
 const char *mf_display_number(mf_context *ctx, double value);
+/* Whether the column is shown in percent: its unit is "ratio", or it has none and is named so. */
+bool mf_is_ratio(mf_context *ctx, const mf_column_decl *decl);
 /* For ticks: the least of 1, 2 or 5 times a power of ten that is not below `least`. */
 double mf_round_step(double least);
 

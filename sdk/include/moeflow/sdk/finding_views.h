@@ -11,6 +11,10 @@ typedef struct mf_evidence {
     const char *text;
 } mf_evidence;
 
+typedef struct mf_subject_part {
+    const char *key, *value; /* a number is its text */
+} mf_subject_part;
+
 /* Texts are NULL where the finding has none, except `rule`, `title` and `subject_json`. */
 typedef struct mf_finding_view {
     const char *rule;
@@ -19,6 +23,7 @@ typedef struct mf_finding_view {
     int64_t impact_ns;
     const char *title;
     const char *subject_json; /* always a valid object */
+    MF_VECTOR(mf_subject_part) subject;
     MF_VECTOR(mf_evidence) evidence;
     const char *location;
     const char *advice;
@@ -32,6 +37,10 @@ typedef MF_VECTOR(mf_finding_view) mf_finding_views;
 mf_finding_views mf_read_findings(mf_context *ctx);
 /* The titles of the first two high or medium findings, or else the first title. */
 const char *mf_headline(mf_context *ctx, const mf_finding_views *findings);
+/* Whether the finding says that much of the input is missing or wrong: reports put those first,
+ * below `mf_input_gaps_warning`. */
+bool mf_is_input_gap(const mf_finding_view *finding);
+const char *mf_input_gaps_warning(mf_context *ctx, const mf_finding_views *findings);
 
 MF_END_DECLS
 

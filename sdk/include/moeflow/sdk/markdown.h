@@ -22,7 +22,7 @@ void mf_put_markdown_fence(mf_buffer *out, const char *text);
  * image and no link with a hidden target, and cannot reach past its end. */
 void mf_put_markdown_foreign(mf_buffer *out, const char *markdown);
 
-/* A warning that lists the first `limit` sources that failed; nothing when none did. */
+/* A warning that lists the first `limit` gaps in the input; nothing when it has none. */
 void mf_put_markdown_failures(mf_buffer *out, const mf_finding_views *findings, size_t limit);
 /* The headline and the first `limit` findings. */
 void mf_put_markdown_findings(mf_buffer *out, const mf_finding_views *findings, size_t limit);

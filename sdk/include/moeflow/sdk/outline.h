@@ -14,6 +14,7 @@ extern const mf_table_decl mf_llm_analysis_table;
 typedef MF_VECTOR(const mf_column *) mf_column_list;
 
 typedef struct mf_section_view {
+    int order;
     const char *title;
     mf_texts paragraphs;
     const mf_table *table; /* NULL in a section of text alone */
@@ -35,6 +36,8 @@ typedef struct mf_outline {
 
 /* For a component that needs "*". */
 mf_outline mf_read_outline(mf_context *ctx);
+/* All rows and columns of a table, under its name and its help. */
+mf_section_view mf_plain_section(mf_context *ctx, const mf_table *table);
 /* How many rows to show; `top_n` 0 means all. */
 size_t mf_section_row_count(const mf_section_view *section, size_t top_n);
 

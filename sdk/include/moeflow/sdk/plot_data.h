@@ -46,7 +46,7 @@ typedef struct mf_plot_data {
     MF_VECTOR(mf_placed_point) points; /* largest first */
     MF_VECTOR(mf_placed_line) lines;
     MF_VECTOR(mf_placed_mark) marks;
-    mf_texts omissions; /* sentences on what was cut or could not be drawn */
+    mf_texts notes; /* sentences on what was cut, and on the size of points */
 } mf_plot_data;
 
 typedef MF_VECTOR(mf_plot_data) mf_plots;

@@ -1,0 +1,199 @@
+#include "blocks.h"
+
+#include "markup.h"
+
+#include <moeflow/sdk/display.h>
+
+#define MAX_PARAGRAPHS 40
+#define MAX_QUOTES 20
+#define MAX_QUOTE_CHARACTERS 8000
+/* A picture may take this many times the room of a table. */
+#define PICTURE_WEIGHT 8
+#define MIN_BUDGET_BYTES ((size_t)8 * 1024)
+
+static void add_picture(mf_context *ctx, report_page *page, block picture, const char *text)
+{
+    if (text)
+        *MF_PUSH(ctx, &picture.paragraphs) = text;
+    *MF_PUSH(ctx, &page->blocks) = picture;
+}
+
+static void add_pictures(mf_context *ctx, report_page *page)
+{
+    const excerpt_views excerpts = read_excerpts(ctx);
+    for (const excerpt_view *at = excerpts.items; at && at < excerpts.items + excerpts.count; at++)
+        add_picture(ctx, page,
+                    (block){at->declared.order, at->declared.title, .id = at->declared.id,
+                            .write = write_excerpt, .excerpt = at},
+                    at->declared.text);
+    const mf_plots plots = mf_read_plots(ctx);
+    for (const mf_plot_data *at = plots.items; at && at < plots.items + plots.count; at++)
+        add_picture(ctx, page,
+                    (block){at->plot.order, at->plot.title, at->plot.table, at->plot.file,
+                            .write = write_plot, .plot = at},
+                    at->plot.text);
+    const mf_chart_views charts = mf_read_charts(ctx);
+    for (const mf_chart_view *at = charts.items; at && at < charts.items + charts.count; at++)
+        add_picture(ctx, page,
+                    (block){at->order, at->title, at->table->name, at->file, .write = write_chart,
+                            .chart = at},
+                    at->text);
+}
+
+static void add_section(mf_context *ctx, report_page *page, const mf_section_view *section)
+{
+    *MF_PUSH(ctx, &page->blocks) =
+        (block){.order = section->order,
+                .title = section->title,
+                .table = section->table ? section->table->name : NULL,
+                .paragraphs = section->paragraphs,
+                .write = section->table ? write_table : NULL,
+                .is_folded = !section->is_overview && section->order >= MF_ORDER_DETAIL,
+                .section = section};
+}
+
+static bool has_section_of(const report_page *page, const char *table)
+{
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        if (page->blocks.items[i].section && mf_equal(page->blocks.items[i].table, table))
+            return true;
+    }
+    return false;
+}
+
+/* Evidence may rest on a table that is no result. */
+static void add_evidence_tables(mf_context *ctx, report_page *page, const mf_finding_view *finding)
+{
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        const char *name = finding->evidence.items[i].table;
+        const mf_table *table = name ? mf_table_find(ctx, name) : NULL;
+        if (!table || has_section_of(page, name))
+            continue;
+        mf_section_view *section = MF_NEW(ctx, mf_section_view, 1);
+        *section = mf_plain_section(ctx, table);
+        add_section(ctx, page, section);
+    }
+}
+
+/* The overview, the pictures, the evidence, the details. */
+static int part_of(const block *self)
+{
+    if (!self->section)
+        return 1;
+    if (self->section->is_overview)
+        return 0;
+    return self->is_folded ? 3 : 2;
+}
+
+static int compare_blocks(const void *user, uint32_t a, uint32_t b)
+{
+    const block *blocks = user;
+    const int by_part = MF_COMPARE(part_of(&blocks[a]), part_of(&blocks[b]));
+    return by_part != 0 ? by_part : MF_COMPARE(blocks[a].order, blocks[b].order);
+}
+
+report_page read_page(mf_context *ctx, size_t top_n)
+{
+    const mf_outline outline = mf_read_outline(ctx);
+    report_page page = {outline.title, top_n, mf_read_findings(ctx)};
+    add_pictures(ctx, &page);
+    for (size_t i = 0; i < outline.sections.count; i++)
+        add_section(ctx, &page, &outline.sections.items[i]);
+    for (size_t i = 0; i < page.findings.count; i++)
+        add_evidence_tables(ctx, &page, &page.findings.items[i]);
+
+    const block *unsorted = page.blocks.items;
+    uint32_t *order = mf_row_numbers(ctx, page.blocks.count);
+    mf_sort_rows(ctx, order, page.blocks.count, compare_blocks, unsorted);
+    page.blocks.items = MF_NEW(ctx, block, page.blocks.count);
+    page.blocks.capacity = page.blocks.count;
+    for (size_t i = 0; unsorted && i < page.blocks.count; i++)
+        page.blocks.items[i] = unsorted[order[i]];
+    return page;
+}
+
+static void put_quotes(mf_buffer *out, const mf_section_view *section, mf_texts *notes)
+{
+    for (size_t i = 0; i < MF_MIN(section->quotes.count, MAX_QUOTES); i++) {
+        const mf_quote *quote = &section->quotes.items[i];
+        mf_put(out, "<figure>");
+        put_element(out, "figcaption", NULL, quote->caption);
+        mf_put(out, "<pre>\n");
+        put_html(out, mf_shorten(out->ctx, quote->text, MAX_QUOTE_CHARACTERS));
+        mf_put(out, "</pre></figure>");
+    }
+    if (section->quotes.count > MAX_QUOTES)
+        *MF_PUSH(out->ctx, notes) = mf_tr(out->ctx, "Showing %zu of %zu quotes.",
+                                          (size_t)MAX_QUOTES, section->quotes.count);
+}
+
+static void put_block(mf_buffer *out, const report_page *page, size_t index, size_t budget_bytes)
+{
+    mf_context *ctx = out->ctx;
+    const block *self = &page->blocks.items[index];
+    mf_texts notes = {0};
+    mf_putf(out, "<details class=\"block\" id=\"b%zu\"%s><summary>", index,
+            self->is_folded ? "" : " open");
+    put_element(out, "h3", NULL, mf_shorten(ctx, self->title, MAX_NAME_CHARACTERS));
+    if (self->section && self->table)
+        put_element(out, "span", "count", mf_tr(ctx, "Rows: %zu", self->section->table->row_count));
+    mf_put(out, "</summary>");
+    for (size_t i = 0; i < MF_MIN(self->paragraphs.count, MAX_PARAGRAPHS); i++)
+        put_element(out, "p", NULL, self->paragraphs.items[i]);
+    if (self->paragraphs.count > MAX_PARAGRAPHS)
+        *MF_PUSH(ctx, &notes) =
+            mf_tr(ctx, "Showing %zu of %zu notes.", (size_t)MAX_PARAGRAPHS, self->paragraphs.count);
+    if (self->write) {
+        mf_put(out, "<div class=\"view\"></div><script type=\"application/json\">{");
+        self->write(out, page, self, budget_bytes, &notes);
+        close_list(out, "}</script>");
+    }
+    if (self->section)
+        put_quotes(out, self->section, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        put_element(out, "p", "note", notes.items[i]);
+    mf_put(out, "</details>\n");
+}
+
+static size_t weight_of(const block *self)
+{
+    return self->section ? 1 : PICTURE_WEIGHT;
+}
+
+static void put_part_heading(mf_buffer *out, int part)
+{
+    mf_context *ctx = out->ctx;
+    const char *const headings[] = {NULL, mf_tr(ctx, "Visualizations"), mf_tr(ctx, "Evidence"),
+                                    mf_tr(ctx, "Details")};
+    put_element(out, "h2", NULL, headings[part]);
+}
+
+/* Each block gets its share of the room that the earlier ones have left. */
+void put_blocks(mf_buffer *out, report_page *page, size_t budget_bytes)
+{
+    size_t weight_left = 0;
+    for (size_t i = 0; i < page->blocks.count; i++)
+        weight_left += weight_of(&page->blocks.items[i]);
+    size_t left_out_count = 0;
+    int part = 0;
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        block *self = &page->blocks.items[i];
+        const size_t start_bytes = out->size_bytes;
+        const size_t share_bytes =
+            (budget_bytes - start_bytes) * weight_of(self) / MF_MAX(weight_left, 1);
+        weight_left -= weight_of(self);
+        if (part_of(self) != part)
+            put_part_heading(out, part_of(self));
+        put_block(out, page, i, MF_MAX(share_bytes * 9 / 10, MIN_BUDGET_BYTES));
+        self->is_left_out = out->size_bytes > budget_bytes;
+        left_out_count += self->is_left_out;
+        if (self->is_left_out)
+            out->size_bytes = start_bytes;
+        else
+            part = part_of(self);
+    }
+    if (left_out_count > 0)
+        put_element(out, "p", "note",
+                    mf_tr(out->ctx, "To fit the size limit, %zu of %zu sections were left out.",
+                          left_out_count, page->blocks.count));
+}

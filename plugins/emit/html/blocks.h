@@ -1,0 +1,47 @@
+/* The tables and pictures below the findings. Each is a heading, some text, and JSON that the
+ * page's script draws. */
+#ifndef HTML_BLOCKS_H
+#define HTML_BLOCKS_H
+
+#include "excerpts.h"
+
+#include <moeflow/sdk/finding_views.h>
+#include <moeflow/sdk/plot_data.h>
+
+typedef struct report_page report_page;
+typedef struct block block;
+
+/* Writes the members of the block's JSON object, each followed by a comma, in about `budget_bytes`.
+ * What it cuts it says in `notes`. */
+typedef void block_writer(mf_buffer *out, const report_page *page, const block *self,
+                          size_t budget_bytes, mf_texts *notes);
+
+struct block {
+    int order;
+    const char *title;
+    const char *table, *id; /* what evidence may call it; each may be NULL */
+    mf_texts paragraphs;
+    block_writer *write; /* NULL for text alone */
+    bool is_folded;
+    bool is_left_out; /* for want of room */
+    /* One of these four is set. */
+    const mf_section_view *section;
+    const mf_chart_view *chart;
+    const mf_plot_data *plot;
+    const excerpt_view *excerpt;
+};
+
+struct report_page {
+    const char *title;
+    size_t top_n;
+    mf_finding_views findings;
+    MF_VECTOR(block) blocks; /* in the order of the page; the folded ones are last */
+};
+
+report_page read_page(mf_context *ctx, size_t top_n);
+/* All of them, in at most `budget_bytes`. The element of block i has the id "b<i>". */
+void put_blocks(mf_buffer *out, report_page *page, size_t budget_bytes);
+
+block_writer write_table, write_chart, write_plot, write_excerpt;
+
+#endif

@@ -1,0 +1,12 @@
+# Writes assets.c, in which each of these variables names a C string that holds its files.
+set(source "")
+foreach(name page_style page_script)
+  string(APPEND source "const unsigned char ${name}[] = {\n")
+  foreach(path IN LISTS ${name})
+    file(READ "${path}" digits HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
+    string(APPEND source "${bytes}\n")
+  endforeach()
+  string(APPEND source "0};\n")
+endforeach()
+file(WRITE assets.c "${source}")

@@ -1,0 +1,165 @@
+/* report.html: one file that needs no network, and whose size no input can push past a limit. */
+#include "markup.h"
+#include "verdict.h"
+
+#include <moeflow/sdk/display.h>
+#include <string.h>
+
+#define MAX_PAGE_BYTES ((size_t)5 * 1000 * 1000)
+#define MAX_VERDICT_BYTES ((size_t)600 * 1000)
+/* For the closing tags, and the notes on what did not fit. */
+#define RESERVED_BYTES ((size_t)4000)
+#define MAX_HIGHLIGHTS 30
+#define MAX_ANALYSIS_CHARACTERS 30000
+
+/* The files of page/, from embed.cmake. */
+extern const unsigned char page_style[], page_script[];
+
+static void put_head(mf_buffer *out, const report_page *page)
+{
+    mf_putf(out, "<!DOCTYPE html>\n<html lang=\"%s\">\n",
+            mf_equal(out->ctx->language, "zh") ? "zh-Hans" : "en");
+    mf_put(out, "<head>\n<meta charset=\"utf-8\">\n"
+                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                "style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:\">\n"
+                "<link rel=\"icon\" href=\"data:,\">\n");
+    put_element(out, "title", NULL, page->title);
+    mf_putf(out, "\n<style>\n%s</style>\n</head>\n", (const char *)page_style);
+}
+
+static void put_header(mf_buffer *out, const report_page *page)
+{
+    mf_context *ctx = out->ctx;
+    mf_put(out, "<header>");
+    put_element(out, "h1", NULL, page->title);
+    mf_put(out, "<p class=\"note\">");
+    if (ctx->source_count > 0) {
+        const char *path = ctx->sources[0]->path;
+        mf_buffer valid = mf_buffer_create(ctx);
+        mf_put_valid_utf8(&valid, path, strlen(path));
+        path = mf_shorten(ctx, mf_buffer_text(&valid), 90);
+        put_element(out, "span", NULL,
+                    ctx->source_count == 1
+                        ? path
+                        : mf_tr(ctx, "%s and %zu more", path, ctx->source_count - 1));
+    }
+    put_element(out, "span", NULL, mf_format(ctx, "moeflow %s", ctx->host->version));
+    mf_put(out, "</p></header>\n");
+}
+
+static void start_text_block(mf_buffer *out, const char *id, const char *title, bool is_open)
+{
+    mf_putf(out, "<details class=\"block\" id=\"%s\"%s><summary>", id, is_open ? " open" : "");
+    put_element(out, "h3", NULL, title);
+    mf_put(out, "</summary>");
+}
+
+static void put_highlights(mf_buffer *out)
+{
+    mf_context *ctx = out->ctx;
+    const mf_table *highlights = mf_table_find(ctx, "highlights");
+    const mf_str *texts = mf_find_strs(highlights, "text");
+    if (!texts || highlights->row_count == 0)
+        return;
+    start_text_block(out, "highlights", mf_tr(ctx, "Statistical Highlights"), false);
+    mf_put(out, "<ul>");
+    for (size_t row = 0; row < MF_MIN(highlights->row_count, MAX_HIGHLIGHTS); row++)
+        put_element(out, "li", NULL, mf_text(ctx, texts[row]));
+    if (highlights->row_count > MAX_HIGHLIGHTS)
+        put_element(
+            out, "li", NULL,
+            mf_tr(ctx, "Showing %zu of %zu notes.", (size_t)MAX_HIGHLIGHTS, highlights->row_count));
+    mf_put(out, "</ul></details>\n");
+}
+
+static void put_llm_analysis(mf_buffer *out)
+{
+    mf_context *ctx = out->ctx;
+    const mf_table *answer = mf_table_find(ctx, mf_llm_analysis_table.name);
+    const mf_str *texts = mf_find_strs(answer, "analysis");
+    if (!texts || answer->row_count == 0 || !*mf_text(ctx, texts[0]))
+        return;
+    start_text_block(out, "llm", mf_tr(ctx, "LLM Analysis"), true);
+    put_element(out, "p", NULL,
+                mf_tr(ctx, "A language model wrote this from llm_prompt.md. Check it against the "
+                           "tables."));
+    mf_put(out, "<blockquote>");
+    put_html(out, mf_shorten(ctx, mf_text(ctx, texts[0]), MAX_ANALYSIS_CHARACTERS));
+    mf_put(out, "</blockquote></details>\n");
+}
+
+/* The script has no words of its own. It fills in {0}, {1} and {2}. */
+static void put_script(mf_buffer *out)
+{
+    mf_context *ctx = out->ctx;
+    mf_put(out, "<script>\n\"use strict\";\nconst WORDS = {");
+    put_member(out, "noData", mf_tr(ctx, "No data."));
+    put_member(out, "filter", mf_tr(ctx, "Filter: text, rank=3, count>10"));
+    put_member(out, "shownRows", mf_tr(ctx, "{0} of {1} rows"));
+    put_member(out, "showMore", mf_tr(ctx, "Show more"));
+    put_member(out, "columns", mf_tr(ctx, "What the columns mean"));
+    put_member(out, "onlyMarked", mf_tr(ctx, "Only {0}"));
+    put_member(out, "total", mf_tr(ctx, "Total"));
+    put_member(out, "largest", mf_tr(ctx, "The largest value is {0}, in row {1} and column {2}."));
+    put_member(out, "stretch", mf_tr(ctx, "Stretch the colours"));
+    put_member(out, "zoomIn", mf_tr(ctx, "Zoom in"));
+    put_member(out, "zoomOut", mf_tr(ctx, "Zoom out"));
+    put_member(out, "reset", mf_tr(ctx, "Show all"));
+    put_member(out, "zoomHelp",
+               mf_tr(ctx, "Drag to move, Ctrl + wheel to zoom, double-click a span to fit it."));
+    put_member(out, "range", mf_tr(ctx, "{0} to {1}"));
+    put_member(out, "criticalPath", mf_tr(ctx, "Critical path"));
+    put_member(out, "start", mf_tr(ctx, "Start"));
+    put_member(out, "duration", mf_tr(ctx, "Duration"));
+    close_list(out, "};\n");
+    mf_putf(out, "%s</script>\n", (const char *)page_script);
+}
+
+static mf_status run(mf_context *ctx)
+{
+    report_page page = read_page(ctx, (size_t)mf_option_int(ctx, "top_n"));
+    mf_buffer top = mf_buffer_create(ctx);
+    put_head(&top, &page);
+    mf_put(&top, "<body>\n<nav></nav>\n<main>\n");
+    put_header(&top, &page);
+
+    mf_buffer notes = mf_buffer_create(ctx);
+    put_llm_analysis(&notes);
+    put_highlights(&notes);
+
+    mf_buffer bottom = mf_buffer_create(ctx);
+    mf_put(&bottom, "<noscript>");
+    put_element(&bottom, "p", "gaps",
+                mf_tr(ctx, "The tables and pictures need JavaScript. report.md has them too."));
+    mf_put(&bottom, "</noscript>\n</main>\n");
+    put_script(&bottom);
+    mf_put(&bottom, "</body>\n</html>\n");
+
+    mf_buffer blocks = mf_buffer_create(ctx);
+    put_blocks(&blocks, &page,
+               MAX_PAGE_BYTES - MAX_VERDICT_BYTES - RESERVED_BYTES - top.size_bytes -
+                   notes.size_bytes - bottom.size_bytes);
+    put_verdict(&top, &page, MAX_VERDICT_BYTES);
+
+    mf_file *file = ctx->host->file_open(ctx, &(mf_file_spec){"report.html", MF_FILE_REPORT});
+    const mf_buffer *const parts[] = {&top, &notes, &blocks, &bottom};
+    for (size_t i = 0; i < MF_COUNT_OF(parts); i++)
+        MF_TRY(ctx->host->file_write(ctx, file, parts[i]->data, parts[i]->size_bytes));
+    return MF_OK;
+}
+
+static const mf_component html = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_EMITTER,
+    .stage = MF_STAGE_CROSS,
+    .name = "html",
+    .help = "Writes report.html: the findings, pictures and tables in one file of at most 5 MB.",
+    .options = MF_OPTIONS({"top_n", MF_OPTION_COUNT, "20",
+                           "Bars per bar chart, and rows that a table shows at first; 0 for all."}),
+    .needs = MF_NEEDS({"*"}, {"csv_files", NULL, MF_NEED_OPTIONAL},
+                      {"llm_analysis", NULL, MF_NEED_OPTIONAL}),
+    .run = run,
+};
+
+MF_PLUGIN(MOEFLOW_VERSION, &html)

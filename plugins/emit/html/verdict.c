@@ -1,0 +1,168 @@
+#include "verdict.h"
+
+#include "markup.h"
+
+#include <moeflow/sdk/display.h>
+
+#define OPEN_FINDINGS 3
+#define LISTED_FINDINGS 6 /* the rest are behind one fold */
+#define MAX_FINDINGS 300
+#define MAX_GAPS 10
+#define MAX_EVIDENCE 20
+#define MAX_LINKS 3
+#define MAX_LINK_CHARACTERS 60
+#define MAX_SUBJECT_PARTS 8
+
+static void put_input_gaps(mf_buffer *out, const mf_finding_views *findings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (!mf_is_input_gap(&findings->items[i]) || ++count > MAX_GAPS)
+            continue;
+        if (count == 1) {
+            mf_put(out, "<div class=\"gaps\" role=\"alert\">");
+            put_element(out, "strong", NULL, mf_input_gaps_warning(out->ctx, findings));
+        }
+        put_element(out, "p", NULL, findings->items[i].title);
+    }
+    if (count > MAX_GAPS)
+        put_element(out, "p", NULL, mf_tr(out->ctx, "In all there are %zu such problems.", count));
+    if (count > 0)
+        mf_put(out, "</div>\n");
+}
+
+static void put_link(mf_buffer *out, const block *target, size_t index)
+{
+    mf_putf(out, " <a class=\"%s\" href=\"#b%zu\">", target->section ? "to-table" : "to-picture",
+            index);
+    put_html(out, mf_shorten(out->ctx, target->title, MAX_LINK_CHARACTERS));
+    mf_put(out, "</a>");
+}
+
+/* To the first pictures that show `name`, and to its first table. */
+static void put_links(mf_buffer *out, const report_page *page, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; name && i < page->blocks.count; i++) {
+        const block *target = &page->blocks.items[i];
+        if (target->is_left_out || !(mf_equal(target->table, name) || mf_equal(target->id, name)))
+            continue;
+        if (target->section || ++count < MAX_LINKS)
+            put_link(out, target, i);
+        if (target->section)
+            return;
+    }
+}
+
+static void put_evidence(mf_buffer *out, const report_page *page, const mf_finding_view *finding)
+{
+    const size_t count = finding->evidence.count;
+    if (count == 0)
+        return;
+    put_element(out, "dt", NULL, mf_tr(out->ctx, "Evidence"));
+    mf_put(out, "<dd><ul>");
+    for (size_t i = 0; i < MF_MIN(count, MAX_EVIDENCE); i++) {
+        const mf_evidence *evidence = &finding->evidence.items[i];
+        mf_put(out, "<li>");
+        put_element(out, "span", NULL, evidence->text);
+        if (i + 1 == count || !mf_equal(evidence->table, evidence[1].table))
+            put_links(out, page, evidence->table);
+        mf_put(out, "</li>");
+    }
+    if (count > MAX_EVIDENCE)
+        put_element(out, "li", NULL,
+                    mf_tr(out->ctx, "Showing %zu of %zu notes.", (size_t)MAX_EVIDENCE, count));
+    mf_put(out, "</ul></dd>");
+}
+
+static void put_detail(mf_buffer *out, const char *label, const char *tag, const char *text)
+{
+    if (!text)
+        return;
+    put_element(out, "dt", NULL, label);
+    mf_put(out, "<dd>");
+    put_element(out, tag, NULL, text);
+    mf_put(out, "</dd>");
+}
+
+/* The script marks the rows and bars that match it. */
+static void put_subject(mf_buffer *out, const mf_finding_view *finding)
+{
+    mf_buffer json = mf_buffer_create(out->ctx);
+    mf_put_char(&json, '{');
+    for (size_t i = 0; i < MF_MIN(finding->subject.count, MAX_SUBJECT_PARTS); i++) {
+        put_string(&json, finding->subject.items[i].key, MAX_NAME_CHARACTERS);
+        mf_put_char(&json, ':');
+        put_string(&json, finding->subject.items[i].value, MAX_NAME_CHARACTERS);
+        mf_put_char(&json, ',');
+    }
+    close_list(&json, "}");
+    mf_put(out, " data-subject=\"");
+    put_html(out, mf_buffer_text(&json));
+    mf_put_char(out, '"');
+    mf_buffer_close(&json);
+}
+
+static void put_finding(mf_buffer *out, const report_page *page, size_t index)
+{
+    mf_context *ctx = out->ctx;
+    const mf_finding_view *finding = &page->findings.items[index];
+    const bool is_open = index == 0 || (index < OPEN_FINDINGS && finding->severity >= MF_MEDIUM);
+    mf_putf(out, "<details class=\"finding %s\"%s", mf_level_name(finding->severity),
+            is_open ? " open" : "");
+    put_subject(out, finding);
+    mf_put(out, "><summary>");
+    put_element(out, "span", "severity",
+                ctx->host->translate(ctx, mf_level_name(finding->severity)));
+    put_element(out, "h3", NULL, finding->title);
+    if (finding->impact_ns != MF_NULL_INT) {
+        mf_put(out, "<span class=\"cost\">");
+        put_element(out, "small", NULL, mf_tr(ctx, "costs up to"));
+        put_element(out, "b", NULL, mf_duration_text(ctx, finding->impact_ns));
+        mf_put(out, "</span>");
+    }
+    mf_put(out, "</summary><dl>");
+    put_detail(out, mf_tr(ctx, "What to try"), "strong", finding->advice);
+    put_evidence(out, page, finding);
+    put_detail(out, mf_tr(ctx, "Location"), "code", finding->location);
+    put_detail(out, mf_tr(ctx, "Next command"), "code", finding->next_command);
+    mf_put(out, "</dl><p class=\"note\">");
+    if (finding->confidence)
+        put_element(out, "span", NULL,
+                    mf_tr(ctx, "Confidence: %s", ctx->host->translate(ctx, finding->confidence)));
+    put_element(out, "span", NULL, mf_tr(ctx, "Rule: %s", finding->rule));
+    mf_put(out, "</p></details>\n");
+}
+
+void put_verdict(mf_buffer *out, const report_page *page, size_t budget_bytes)
+{
+    mf_context *ctx = out->ctx;
+    const mf_finding_views *findings = &page->findings;
+    const size_t end_bytes = out->size_bytes + budget_bytes;
+    put_input_gaps(out, findings);
+    put_element(out, "h2", NULL, mf_tr(ctx, "Findings"));
+    if (findings->count == 0 || findings->items[0].severity < MF_MEDIUM)
+        put_element(out, "p", "calm",
+                    mf_tr(ctx, "No finding asks for a change. run.json lists what was checked, and "
+                               "what was skipped."));
+    size_t count = 0;
+    for (; count < MF_MIN(findings->count, MAX_FINDINGS); count++) {
+        const size_t start_bytes = out->size_bytes;
+        if (count == LISTED_FINDINGS) {
+            mf_put(out, "<details class=\"further\">");
+            put_element(out, "summary", NULL,
+                        mf_tr(ctx, "Further findings: %zu.", findings->count - count));
+        }
+        put_finding(out, page, count);
+        if (out->size_bytes > end_bytes) {
+            out->size_bytes = start_bytes;
+            break;
+        }
+    }
+    if (count < findings->count)
+        put_element(out, "p", "note",
+                    mf_tr(ctx, "Showing %zu of %zu findings; findings.json has them all.", count,
+                          findings->count));
+    if (count > LISTED_FINDINGS)
+        mf_put(out, "</details>\n");
+}
