@@ -14,7 +14,8 @@ const mf_table_decl mf_sections_table = {
                           MF_STR_COLUMN("columns", "The columns shown; null for all."),
                           MF_STR_COLUMN("sort", "The order of the rows."),
                           MF_INT_COLUMN("row_factor", "", "Rows shown, as a multiple of top_n."),
-                          MF_INT_COLUMN("in_prompt", "", "1 when the LLM prompt shows it too.")),
+                          MF_INT_COLUMN("in_prompt", "", "1 when the LLM prompt shows it too."),
+                          MF_STR_COLUMN("where", "column=value: the rows shown; null for all.")),
 };
 
 const mf_table_decl mf_charts_table = {
@@ -78,7 +79,7 @@ void mf_report_section(mf_context *ctx, const mf_section *section)
               translated_cell(ctx, section->title), translated_cell(ctx, section->text),
               mf_cell_text(section->table), mf_cell_text(section->columns),
               mf_cell_text(section->sort), mf_cell_int(MF_MAX(section->row_factor, 1)),
-              mf_cell_int(section->in_prompt));
+              mf_cell_int(section->in_prompt), mf_cell_text(section->where));
 }
 
 void mf_report_chart(mf_context *ctx, const mf_chart *chart)

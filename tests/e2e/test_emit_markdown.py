@@ -1,5 +1,7 @@
 """The markdown emitter."""
 
+import re
+
 import canned
 from canned import finding, headings, measures, section
 
@@ -132,3 +134,15 @@ class Markdown(canned.TestCase):
         for name, is_written in [("copy.MD", True), ("copy.xlsx", False)]:
             self.emit([{"use": "markdown", "file": name, "file_suffix": ".md"}], {})
             self.assertEqual((self.dir / name).exists(), is_written)
+
+    def test_sections_take_their_own_rows_of_one_table(self):
+        sections = [
+            canned.section("Even", where="group=even", sort="-core", text="One.\nTwo."),
+            canned.section("Third", where="core=3"),
+        ]
+        rows = [{**row, "group": ["even", "odd"][row["core"] % 2]} for row in canned.measures(5)]
+        self.emit(["markdown"], {"measures": rows, "report_sections": sections})
+        even, third = self.read_text("report.md").split("## Even\n")[1].split("## Third\n")
+        self.assertTrue(even.startswith("\nOne.\n\nTwo.\n"))
+        self.assertEqual(re.findall(r"row\d", even), ["row4", "row2", "row0"])
+        self.assertEqual(re.findall(r"row\d", third), ["row3"])

@@ -136,7 +136,7 @@ static void put_block(mf_buffer *out, const report_page *page, size_t index, siz
             self->is_folded ? "" : " open");
     put_element(out, "h3", NULL, mf_shorten(ctx, self->title, MAX_NAME_CHARACTERS));
     if (self->section && self->table)
-        put_element(out, "span", "count", mf_tr(ctx, "Rows: %zu", self->section->table->row_count));
+        put_element(out, "span", "count", mf_tr(ctx, "Rows: %zu", self->section->row_count));
     mf_put(out, "</summary>");
     for (size_t i = 0; i < MF_MIN(self->paragraphs.count, MAX_PARAGRAPHS); i++)
         put_element(out, "p", NULL, self->paragraphs.items[i]);

@@ -77,14 +77,14 @@ static size_t put_rows(mf_buffer *out, const report_page *page, const mf_section
     const mf_table *table = section->table;
     bool *is_marked = MF_NEW(out->ctx, bool, table->row_count);
     for (size_t i = 0;
-         table->row_count > limit && i < MF_MIN(page->findings.count, PROTECTED_FINDINGS); i++)
+         section->row_count > limit && i < MF_MIN(page->findings.count, PROTECTED_FINDINGS); i++)
         mark_subject_rows(out->ctx, table, &page->findings.items[i], is_marked, limit >> (i + 2));
     size_t other_count = limit;
-    for (size_t row = 0; row < table->row_count; row++)
-        other_count -= is_marked[row];
+    for (size_t place = 0; place < section->row_count; place++)
+        other_count -= is_marked[section->rows ? section->rows[place] : place];
     size_t count = 0;
     mf_put(out, "\"rows\":[");
-    for (size_t place = 0; place < table->row_count && count < limit; place++) {
+    for (size_t place = 0; place < section->row_count && count < limit; place++) {
         const size_t row = section->rows ? section->rows[place] : place;
         if (!is_marked[row] && other_count == 0)
             continue;
@@ -105,7 +105,7 @@ void write_table(mf_buffer *out, const report_page *page, const block *self, siz
 {
     mf_context *ctx = out->ctx;
     const mf_section_view *section = self->section;
-    const size_t total = section->table->row_count;
+    const size_t total = section->row_count;
     mf_column_list columns = section->columns;
     columns.count = MF_MIN(columns.count, MAX_COLUMNS);
     mf_putf(out, "\"kind\":\"table\",\"pageSize\":%zu,",

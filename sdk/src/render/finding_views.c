@@ -6,6 +6,7 @@
 
 /* U+FF1B, as in the Python analyzer's headline. */
 #define HEADLINE_SEPARATOR "\xef\xbc\x9b"
+#define RANK_GAP_RULES "data.missing_ranks,data.duplicate_rank,data.one_rank"
 
 static const char *keep(mf_context *ctx, const char *text)
 {
@@ -100,7 +101,7 @@ static bool is_failed_source(const mf_finding_view *finding)
 
 bool mf_is_input_gap(const mf_finding_view *finding)
 {
-    return is_failed_source(finding) ||
+    return is_failed_source(finding) || mf_list_contains(RANK_GAP_RULES, finding->rule) ||
            (mf_starts_with(finding->rule, "data.") && finding->severity >= MF_MEDIUM);
 }
 

@@ -138,7 +138,7 @@ static void put_rows(mf_buffer *out, const mf_section_view *section, size_t top_
 {
     mf_context *ctx = out->ctx;
     const size_t shown = mf_section_row_count(section, top_n);
-    const size_t total = section->table->row_count;
+    const size_t total = section->row_count;
     if (total == 0 || section->columns.count == 0) {
         mf_put_markdown_paragraph(out, mf_tr(ctx, "No data."));
         return;

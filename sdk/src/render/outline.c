@@ -4,6 +4,7 @@
 #include <moeflow/sdk/group.h>
 #include <moeflow/sdk/outline.h>
 #include <moeflow/sdk/sort.h>
+#include <string.h>
 
 #define OVERVIEW_COLUMNS                                                                           \
     "num_instances,num_phases,num_names,num_pids,num_tids,num_core_groups,core_groups,"            \
@@ -93,10 +94,30 @@ static mf_section_view section_of(mf_context *ctx, const char *title, const mf_t
     mf_section_view section = {
         .order = MF_ORDER_EVIDENCE, .title = title, .table = table, .row_factor = 1};
     if (table) {
+        section.row_count = table->row_count;
         section.columns = mf_pick_columns(ctx, table, columns, true);
         section.csv_file = csv_file_of(ctx, table);
     }
     return section;
+}
+
+/* Without such a column no row is left. */
+static void keep_rows_where(mf_context *ctx, const char *where, mf_section_view *section)
+{
+    const size_t name_bytes = strcspn(where, "=");
+    const char *value = where + name_bytes + (where[name_bytes] != '\0');
+    const mf_column *column = mf_column_find(section->table, mf_copy_text(ctx, where, name_bytes));
+    MF_VECTOR(uint32_t) kept = {0};
+    mf_buffer cell = mf_buffer_create(ctx);
+    for (uint32_t place = 0; column && place < section->row_count; place++) {
+        const uint32_t row = section->rows ? section->rows[place] : place;
+        cell.size_bytes = 0;
+        mf_put_cell(&cell, column, row);
+        if (mf_equal(mf_buffer_text(&cell), value))
+            *MF_PUSH(ctx, &kept) = row;
+    }
+    section->rows = kept.items;
+    section->row_count = kept.count;
 }
 
 static mf_section_view declared_section(mf_context *ctx, const mf_table *declared, size_t row,
@@ -108,6 +129,9 @@ static mf_section_view declared_section(mf_context *ctx, const mf_table *declare
     mf_section_view section = section_of(ctx, title, table, text_at(ctx, declared, "columns", row));
     if (table)
         section.rows = order_rows(ctx, table, text_at(ctx, declared, "sort", row));
+    const char *where = text_at(ctx, declared, "where", row);
+    if (table && where)
+        keep_rows_where(ctx, where, &section);
     section.row_factor = (size_t)MF_MAX(int_at(declared, "row_factor", row, 1), 1);
     section.in_prompt = int_at(declared, "in_prompt", row, 0) != 0;
     section.order = (int)int_at(declared, "order", row, MF_ORDER_DETAIL);
@@ -132,9 +156,9 @@ static void add_declared_sections(mf_context *ctx, mf_outline *outline)
                                                       mf_strs(ctx, declared, "table")[rows[i]]));
         if (at >= outline->sections.count)
             *MF_PUSH(ctx, &outline->sections) = declared_section(ctx, declared, rows[i], table);
-        const char *text = text_at(ctx, declared, "text", rows[i]);
-        if (text)
-            *MF_PUSH(ctx, &outline->sections.items[at].paragraphs) = text;
+        const mf_texts lines = mf_split(ctx, text_at(ctx, declared, "text", rows[i]), '\n');
+        for (size_t line = 0; line < lines.count; line++)
+            *MF_PUSH(ctx, &outline->sections.items[at].paragraphs) = lines.items[line];
     }
     mf_groups_release(&seen);
 }
@@ -232,7 +256,7 @@ mf_outline mf_read_outline(mf_context *ctx)
 
 size_t mf_section_row_count(const mf_section_view *section, size_t top_n)
 {
-    const size_t row_count = row_count_of(section->table);
+    const size_t row_count = section->row_count;
     size_t limit = 0;
     if (top_n == 0 || __builtin_mul_overflow(top_n, section->row_factor, &limit))
         return row_count;

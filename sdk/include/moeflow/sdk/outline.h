@@ -19,7 +19,8 @@ typedef struct mf_section_view {
     mf_texts paragraphs;
     const mf_table *table; /* NULL in a section of text alone */
     mf_column_list columns;
-    const uint32_t *rows; /* all of them, in the order to show; NULL for the table's own order */
+    const uint32_t *rows; /* in the order to show; NULL for all, in the table's own order */
+    size_t row_count;
     const char *csv_file; /* that holds every row, or NULL */
     size_t row_factor;
     bool is_overview; /* comes before the charts */

@@ -38,12 +38,13 @@ enum mf_report_order {
 typedef struct mf_section {
     int order;
     const char *title;
-    const char *text;    /* how to read it; optional */
+    const char *text;    /* how to read it, a paragraph per line; optional */
     const char *table;   /* a result or crossing table; optional */
     const char *columns; /* comma-separated; NULL for all */
     const char *sort;    /* keys as for `mf_table_order`; NULL keeps the table's order */
     int row_factor;      /* shows this many times `top_n` rows; 0 reads as 1 */
     bool in_prompt;      /* also goes into the LLM prompt */
+    const char *where;   /* "column=value" shows only the rows whose cell reads so; optional */
 } mf_section;
 
 typedef struct mf_chart {
