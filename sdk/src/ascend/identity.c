@@ -9,6 +9,7 @@
 
 /* Numbering by host and device opens every source from every source. */
 #define MAX_SOURCES_TO_COMPARE 128
+#define HASH_DIGITS_IN_NAME 3
 
 const char *mf_ascend_group_hash(mf_context *ctx, const char *name)
 {
@@ -21,6 +22,26 @@ const char *mf_ascend_group_hash(mf_context *ctx, const char *name)
         low = (low * 131 + *at) & UINT32_MAX;
     }
     return mf_format(ctx, "%" PRIu64, high << 32 | low);
+}
+
+const mf_ascend_group *mf_ascend_find_group(const mf_ascend_profile *profile, const char *hash,
+                                            const char *op_name)
+{
+    const char *joint = strstr(op_name, "__");
+    char digits[HASH_DIGITS_IN_NAME + 1] = "";
+    if (joint && strspn(joint + 2, "0123456789") == HASH_DIGITS_IN_NAME &&
+        (!hash || strlen(hash) <= HASH_DIGITS_IN_NAME))
+        memcpy(digits, joint + 2, HASH_DIGITS_IN_NAME);
+    const mf_ascend_group *found = NULL;
+    for (size_t i = 0; i < profile->groups.count; i++) {
+        const mf_ascend_group *group = &profile->groups.items[i];
+        if (!(digits[0] ? mf_ends_with(group->hash, digits) : mf_equal(group->hash, hash)))
+            continue;
+        if (found)
+            return NULL;
+        found = group;
+    }
+    return found;
 }
 
 /* Profilers write -1 for unknown. The first known value stays. */

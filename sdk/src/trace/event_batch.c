@@ -6,6 +6,8 @@
 
 #define CACHE_BITS 13
 #define MICROSECOND_DECIMALS 3
+#define FEMTOSECOND_DECIMALS 6 /* of a nanosecond */
+#define FS_PER_NS 1000000
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 /* Saves the host's lock, and its wider search, for all but a string's first use. */
@@ -125,6 +127,20 @@ static uint64_t arg_bits(event_decoder *decoder, mf_type type, const mf_json_val
     return mf_real_arg_bits(value->text, value->size_bytes);
 }
 
+static char *pack_duration_rest(char *out, const arg_plan *plan, const parsed_event *event)
+{
+    const mf_json_value *duration = &event->fields[MF_TRACE_DUR];
+    int64_t duration_fs = 0;
+    if (!event_has(event, MF_TRACE_DUR) ||
+        !mf_json_decimal(duration, MICROSECOND_DECIMALS + FEMTOSECOND_DECIMALS, &duration_fs))
+        return out;
+    int64_t duration_ns = 0;
+    read_time(event, MF_TRACE_DUR, &duration_ns);
+    const int64_t rest_fs =
+        (duration_fs / FS_PER_NS - duration_ns) * FS_PER_NS + duration_fs % FS_PER_NS;
+    return rest_fs == 0 ? out : pack_arg(out, plan, plan->duration_rest, int_arg_bits(rest_fs));
+}
+
 static uint32_t pack_args(event_batch *batch, event_decoder *decoder, const parsed_event *event)
 {
     if (event->arg_count == 0)
@@ -142,6 +158,8 @@ static uint32_t pack_args(event_batch *batch, event_decoder *decoder, const pars
     }
     if (out == start)
         return NO_ARGS;
+    if (plan->duration_rest)
+        out = pack_duration_rest(out, plan, event);
     *out++ = END_OF_ARGS_TAG;
     const uint32_t args = mf_next_args(records);
     records->size_bytes += (size_t)(out - start);

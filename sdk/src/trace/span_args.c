@@ -35,11 +35,23 @@ static mf_status add_column(mf_context *ctx, arg_plan *plan, arg_column column)
     return MF_OK;
 }
 
+static void index_columns(mf_context *ctx, arg_plan *plan)
+{
+    plan->first_of_key = MF_NEW(ctx, const arg_column *, plan->keys.count);
+    for (size_t i = 0; i < plan->column_count; i++) {
+        arg_column *column = &plan->columns[i];
+        if (column == plan->duration_rest)
+            continue;
+        column->next_of_key = plan->first_of_key[column->key];
+        plan->first_of_key[column->key] = column;
+    }
+}
+
 mf_status mf_arg_plan_create(mf_context *ctx, arg_plan *plan)
 {
     const mf_table *wanted = mf_table_find(ctx, mf_wanted_args_table.name);
     const size_t row_count = wanted ? wanted->row_count : 0;
-    *plan = (arg_plan){.columns = MF_NEW(ctx, arg_column, row_count)};
+    *plan = (arg_plan){.columns = MF_NEW(ctx, arg_column, row_count + MF_MAX_PRIVATE_ARGS)};
     add_key(ctx, plan, "name");
     add_key(ctx, plan, "labels");
     add_key(ctx, plan, "sort_index");
@@ -51,13 +63,24 @@ mf_status mf_arg_plan_create(mf_context *ctx, arg_plan *plan)
             .flags = (uint32_t)mf_ints(ctx, wanted, "flags")[row]};
         MF_TRY(add_column(ctx, plan, column));
     }
-    plan->first_of_key = MF_NEW(ctx, const arg_column *, plan->keys.count);
-    for (size_t i = 0; i < plan->column_count; i++) {
-        arg_column *column = &plan->columns[i];
-        column->next_of_key = plan->first_of_key[column->key];
-        plan->first_of_key[column->key] = column;
-    }
+    plan->wanted_count = plan->column_count;
+    index_columns(ctx, plan);
     return MF_OK;
+}
+
+void mf_arg_plan_keep(mf_context *ctx, arg_plan *plan, const mf_private_arg *args, size_t count)
+{
+    if (plan->column_count > plan->wanted_count || count > MF_MAX_PRIVATE_ARGS)
+        mf_panic(ctx, "a timeline takes one list of up to %d private args", MF_MAX_PRIVATE_ARGS);
+    for (const mf_private_arg *arg = args; arg < args + count; arg++) {
+        arg_column *column = &plan->columns[plan->column_count++];
+        column->type = arg->type;
+        if (arg->key)
+            column->key = add_key(ctx, plan, arg->key);
+        else
+            plan->duration_rest = column;
+    }
+    index_columns(ctx, plan);
 }
 
 /* Round numbers end in zero bytes, so the bytes are swapped. */
@@ -107,6 +130,45 @@ uint32_t mf_join_args(mf_buffer *records, uint32_t begin_args, uint32_t end_args
     return joined;
 }
 
+/* Reads one arg of a record, and returns where the next starts. */
+static inline const unsigned char *unpack_arg(const unsigned char *at, size_t *column,
+                                              uint64_t *bits)
+{
+    *column = (size_t)*at++ - FIRST_COLUMN_TAG;
+    *bits = *at & 0x7f;
+    for (unsigned shift = 7; *at++ >= 0x80; shift += 7)
+        *bits |= (uint64_t)(*at & 0x7f) << shift;
+    return at;
+}
+
+static mf_cell cell_of_bits(mf_type type, uint64_t bits)
+{
+    mf_cell cell = {.type = type, .integer = (int64_t)bits};
+    if (type != MF_STR)
+        set_cell(&(mf_column){.decl.type = type, .ints = &cell.integer, .reals = &cell.real}, 0,
+                 bits);
+    if (type == MF_INT && bits == 0)
+        cell.integer = MF_NULL_INT;
+    return cell;
+}
+
+void mf_unpack_private_args(const arg_plan *plan, const mf_buffer *records, uint32_t args,
+                            mf_cell *cells)
+{
+    for (size_t i = plan->wanted_count; i < plan->column_count; i++)
+        cells[i - plan->wanted_count] = cell_of_bits(plan->columns[i].type, 0);
+    if (args == NO_ARGS || records->data[args - 1] == JOINED_ARGS_TAG)
+        return;
+    for (const unsigned char *at = (const unsigned char *)records->data + args - 1;
+         *at != END_OF_ARGS_TAG;) {
+        size_t column = 0;
+        uint64_t bits = 0;
+        at = unpack_arg(at, &column, &bits);
+        if (column >= plan->wanted_count)
+            cells[column - plan->wanted_count] = cell_of_bits(plan->columns[column].type, bits);
+    }
+}
+
 typedef struct unpacker {
     const arg_plan *plan;
     const mf_buffer *records;
@@ -127,10 +189,11 @@ static void unpack_record(const unpacker *state, uint32_t args, size_t row, bool
 {
     const unsigned char *at = (const unsigned char *)state->records->data + args - 1;
     while (*at != END_OF_ARGS_TAG) {
-        const size_t wanted = (size_t)*at++ - FIRST_COLUMN_TAG;
-        uint64_t bits = *at & 0x7f;
-        for (unsigned shift = 7; *at++ >= 0x80; shift += 7)
-            bits |= (uint64_t)(*at & 0x7f) << shift;
+        size_t wanted = 0;
+        uint64_t bits = 0;
+        at = unpack_arg(at, &wanted, &bits);
+        if (wanted >= state->plan->wanted_count)
+            continue;
         if (state->table_column[wanted] == 0)
             add_table_column(state, wanted);
         const mf_column *column = &state->spans->columns[state->table_column[wanted]];

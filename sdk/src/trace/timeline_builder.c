@@ -25,6 +25,26 @@ mf_status mf_timeline_create(mf_context *ctx, mf_timeline **timeline)
     return mf_arg_plan_create(ctx, &(*timeline)->plan);
 }
 
+void mf_timeline_keep_args(mf_timeline *timeline, const mf_private_arg *args, size_t count)
+{
+    mf_arg_plan_keep(timeline->ctx, &timeline->plan, args, count);
+}
+
+void mf_timeline_private_args(const mf_timeline *timeline, size_t row, mf_cell *cells)
+{
+    mf_unpack_private_args(&timeline->plan, &timeline->arg_records, timeline->span_args.items[row],
+                           cells);
+}
+
+bool mf_timeline_has_process(const mf_timeline *timeline, mf_str name)
+{
+    for (size_t i = 0; i < timeline->processes.count; i++) {
+        if (timeline->processes.items[i].name == name)
+            return true;
+    }
+    return false;
+}
+
 uint32_t mf_timeline_track(mf_timeline *timeline, mf_str pid, mf_str tid)
 {
     const uint32_t track = mf_groups_add(&timeline->track_ids, MF_KEY(pid, tid));
@@ -73,7 +93,7 @@ static uint32_t pack_text_args(mf_timeline *timeline, const mf_span *span)
     mf_buffer *records = &timeline->arg_records;
     const uint32_t args = mf_next_args(records);
     for (const mf_span_arg *arg = span->args; arg && arg < span->args + span->arg_count; arg++) {
-        for (size_t i = 0; i < plan->column_count && arg->text; i++) {
+        for (size_t i = 0; i < plan->wanted_count && arg->text; i++) {
             const arg_column *column = &plan->columns[i];
             if (!mf_equal(plan->keys.items[column->key], arg->key))
                 continue;

@@ -186,7 +186,7 @@ static void describe(const mf_timeline *timeline, size_t track_count)
     mf_describe_source(timeline->ctx, &summary);
 }
 
-void mf_timeline_finish(mf_timeline *timeline)
+static uint32_t *sort_timeline(mf_timeline *timeline, bool wants_rows)
 {
     mf_context *ctx = timeline->ctx;
     span_places places = {.row_of_track = publish_tracks(timeline)};
@@ -194,13 +194,26 @@ void mf_timeline_finish(mf_timeline *timeline)
     const mf_buckets by_track = order_spans(timeline, places.row_of_track, track_count);
     permute_spans(timeline, &by_track);
     places.first_span = by_track.starts;
-    if (has_links_by_span(timeline))
+    if (wants_rows || has_links_by_span(timeline))
         places.row_of_span = rows_of_spans(timeline, by_track.rows);
     mf_free(ctx, by_track.rows);
 
     mf_publish_links(timeline, &places);
-    mf_free(ctx, places.row_of_span);
-    describe(timeline, track_count);
+    timeline->is_sorted = true;
+    return places.row_of_span;
+}
+
+uint32_t *mf_timeline_sort(mf_timeline *timeline)
+{
+    return sort_timeline(timeline, true);
+}
+
+void mf_timeline_finish(mf_timeline *timeline)
+{
+    mf_context *ctx = timeline->ctx;
+    if (!timeline->is_sorted)
+        mf_free(ctx, sort_timeline(timeline, false));
+    describe(timeline, mf_table_create(ctx, &mf_tracks_table)->row_count);
     mf_unpack_args(&timeline->plan, &timeline->arg_records, timeline->span_args.items,
                    timeline->spans);
     mf_buffer_close(&timeline->arg_records);

@@ -69,6 +69,7 @@ struct mf_timeline {
     flow_points flows;
     MF_VECTOR(span_link) links;
     int64_t rank, dropped_count;
+    bool is_sorted;
 };
 
 process_info *mf_timeline_process(mf_timeline *timeline, mf_str pid);

@@ -70,6 +70,10 @@ int64_t mf_ascend_number_source(mf_context *ctx);
 
 /* The decimal hash by which results name a communicator. A hash stays as it is. */
 const char *mf_ascend_group_hash(mf_context *ctx, const char *name);
+/* The group with that hash. Where only an index or nothing is known of it: the only group whose
+ * hash ends in the three digits that the op's name has. NULL when there is none. */
+const mf_ascend_group *mf_ascend_find_group(const mf_ascend_profile *profile, const char *hash,
+                                            const char *op_name);
 
 MF_END_DECLS
 

@@ -4,6 +4,7 @@
 #define MOEFLOW_SDK_TIMELINE_BUILDER_H
 
 #include <moeflow/sdk/findings.h>
+#include <moeflow/sdk/tables.h>
 #include <moeflow/sdk/timeline.h>
 
 MF_BEGIN_DECLS
@@ -13,7 +14,8 @@ MF_BEGIN_DECLS
     &mf_spans_table, &mf_tracks_table, &mf_async_spans_table, &mf_links_table, &mf_metadata_table, \
         &mf_sources_table, &mf_findings_table
 
-#define MF_MAX_WANTED_ARGS 250
+#define MF_MAX_WANTED_ARGS 230
+#define MF_MAX_PRIVATE_ARGS 20
 
 typedef struct mf_timeline mf_timeline;
 
@@ -32,6 +34,16 @@ typedef struct mf_span {
 } mf_span;
 
 mf_status mf_timeline_create(mf_context *ctx, mf_timeline **timeline);
+
+/* An arg that the input reads for itself, and that gets no column. The key NULL stands for what
+ * rounding took from the span's duration, in femtoseconds, as an MF_INT. */
+typedef struct mf_private_arg {
+    const char *key;
+    mf_type type;
+} mf_private_arg;
+
+/* Once, before the first span. */
+void mf_timeline_keep_args(mf_timeline *timeline, const mf_private_arg *args, size_t count);
 
 /* The number of the track, which is made on first use. Numbers of tracks and spans mean something
  * only to the builder: the tables have another order. */
@@ -52,6 +64,14 @@ void mf_timeline_add_dropped(mf_timeline *timeline, int64_t event_count);
 
 /* The complete intervals so far. */
 size_t mf_timeline_span_count(const mf_timeline *timeline);
+bool mf_timeline_has_process(const mf_timeline *timeline, mf_str name);
+
+/* For an input that has more to say of its spans: fills `spans`, `tracks` and `links` now. It may
+ * then add columns and change cells, keeping the order, but gives the builder no further span.
+ * Returns the row of each span number. */
+uint32_t *mf_timeline_sort(mf_timeline *timeline);
+/* After the sort: one cell for each private arg of a complete event, null where it has none. */
+void mf_timeline_private_args(const mf_timeline *timeline, size_t row, mf_cell *cells);
 /* Sorts, fills the tables, adds the row of `sources`, and ends the builder. */
 void mf_timeline_finish(mf_timeline *timeline);
 

@@ -1,0 +1,153 @@
+/* kernel_details, op_summary and task_time. */
+#include "forms.h"
+
+#include <moeflow/sdk/csv_read.h>
+#include <string.h>
+
+#define NAME_COLUMN "Name|Op Name|kernel_name"
+#define START_COLUMN "Start Time(us)|Task Start Time(us)|Task Start Time|task_start(us)"
+#define DURATION_COLUMN "Duration(us)|Task Duration(us)|task_time(us)"
+#define MICROSECOND_DECIMALS 3
+#define HASH_DIGITS_IN_NAME 3
+
+static mf_str text_or_null(mf_csv *csv, int column)
+{
+    return mf_csv_is_missing(csv, column) ? MF_NULL_STR : mf_csv_str(csv, column);
+}
+
+/* An id serves only to join and to group, so a bad one is not worth the row. */
+static int64_t number_or_null(const mf_csv *csv, int column, int decimals)
+{
+    int64_t value = 0;
+    return mf_parse_decimal(mf_csv_text(csv, column), mf_csv_size(csv, column), decimals, &value)
+               ? value
+               : MF_NULL_INT;
+}
+
+static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
+{
+    mf_context *ctx = self->ctx;
+    mf_csv *csv = NULL;
+    MF_TRY(mf_csv_open(ctx, path, NAME_COLUMN "," START_COLUMN "," DURATION_COLUMN, &csv));
+    const int name = mf_csv_column(csv, NAME_COLUMN);
+    const int start = mf_csv_column(csv, START_COLUMN);
+    const int duration = mf_csv_column(csv, DURATION_COLUMN);
+    const int device = mf_csv_column(csv, "Device_id");
+    const int stream = mf_csv_column(csv, "Stream ID|stream_id");
+    const int task = mf_csv_column(csv, "Task ID|task_id");
+    const int step = mf_csv_column(csv, "Step Id");
+    const int op_type = mf_csv_column(csv, "Type|OP Type");
+    const int core_type = mf_csv_column(csv, "Accelerator Core|Task Type|kernel_type");
+    size_t bad_count = 0;
+    size_t first_bad_line = 0;
+    while (mf_csv_next(csv)) {
+        int64_t start_ns = number_or_null(csv, start, MICROSECOND_DECIMALS);
+        const int64_t duration_ns = number_or_null(csv, duration, MICROSECOND_DECIMALS);
+        if (start_ns == MF_NULL_INT || duration_ns < 0) {
+            first_bad_line = bad_count++ == 0 ? mf_csv_line(csv) : first_bad_line;
+            continue;
+        }
+        start_ns = mf_add_ns(start_ns, epoch_shift_ns(self, start_ns));
+        *MF_PUSH(ctx, rows) = (kernel_row){.time = {start_ns, mf_add_ns(start_ns, duration_ns)},
+                                           .device = number_or_null(csv, device, 0),
+                                           .stream = number_or_null(csv, stream, 0),
+                                           .task = number_or_null(csv, task, 0),
+                                           .step = number_or_null(csv, step, 0),
+                                           .name = mf_csv_str(csv, name),
+                                           .op_type = text_or_null(csv, op_type),
+                                           .core_type = text_or_null(csv, core_type)};
+    }
+    MF_TRY(mf_csv_close(csv));
+    mf_timeline_add_dropped(self->timeline, (int64_t)bad_count);
+    if (bad_count > 0)
+        report_loss(
+            ctx, "data.dropped",
+            mf_tr(
+                ctx,
+                "%s: %zu row(s) without a start or a duration were dropped, the first at line %zu.",
+                path, bad_count, first_bad_line),
+            mf_tr(ctx, "Export the profile again."));
+    return MF_OK;
+}
+
+mf_status read_kernel_csvs(reading *self, const mf_texts *paths, kernel_rows *rows)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        MF_TRY(read_file(self, paths->items[i], rows));
+    return MF_OK;
+}
+
+/* The name has the last digits of the group's hash. They stand for it unless one group fits. */
+static mf_str group_of_op(const reading *self, const char *name)
+{
+    const char *joint = strstr(name, "__");
+    if (!joint || strspn(joint + 2, "0123456789") != HASH_DIGITS_IN_NAME)
+        return MF_NULL_STR;
+    char digits[HASH_DIGITS_IN_NAME + 1] = "";
+    memcpy(digits, joint + 2, HASH_DIGITS_IN_NAME);
+    const mf_ascend_group *group = mf_ascend_find_group(&self->profile, NULL, name);
+    return mf_intern(self->ctx, group ? group->hash : digits);
+}
+
+bool is_op_row(const reading *self, const kernel_row *row)
+{
+    const char *name = mf_text(self->ctx, row->name);
+    return mf_starts_with(name, "hcom_") ||
+           (is_communication_type(mf_text(self->ctx, row->core_type)) &&
+            !mf_equal(name, "AivKernel") && !mf_ends_with(name, "AicpuKernel"));
+}
+
+/* task_time lists runtime tasks too; every row of the other CSVs is work. */
+static mf_str category_of_row(const reading *self, const kernel_row *row)
+{
+    const mf_str cat = stream_task_category(self, mf_text(self->ctx, row->name),
+                                            mf_text(self->ctx, row->core_type));
+    return self->profile.kernel_csvs.count == 0 || cat == self->cats.comm_kernel
+               ? cat
+               : self->cats.kernel;
+}
+
+void add_kernel_spans(reading *self, const kernel_rows *rows, bool has_ops)
+{
+    mf_context *ctx = self->ctx;
+    const mf_str vector_collective = mf_intern(ctx, "AivKernel");
+    const kernel_row *end = rows->items ? rows->items + rows->count : NULL;
+    mf_groups op_starts = mf_groups_create(ctx, 2);
+    for (const kernel_row *row = rows->items; row < end; row++) {
+        if (is_op_row(self, row))
+            mf_groups_add(&op_starts, MF_KEY(row->device, row->time.start_ns));
+    }
+    for (const kernel_row *row = rows->items; row < end; row++) {
+        const bool lacks_twin =
+            row->name == vector_collective && !has_ops &&
+            mf_groups_find(&op_starts, MF_KEY(row->device, row->time.start_ns)) == MF_NO_GROUP;
+        const bool is_op = lacks_twin || is_op_row(self, row);
+        if (is_op && has_ops)
+            continue;
+        const uint32_t track =
+            is_op ? group_track(self, row->device, group_of_op(self, mf_text(ctx, row->name)))
+                  : stream_track(self, row->device, row->stream);
+        const uint32_t span = add_span(self, track, row->time, row->name,
+                                       is_op ? self->cats.comm_op : category_of_row(self, row));
+        *MF_PUSH(ctx, &self->facts) = (span_facts){span, row->op_type, row->core_type, row->step};
+    }
+    mf_groups_release(&op_starts);
+}
+
+mf_status read_csv_form(reading *self)
+{
+    const mf_ascend_profile *profile = &self->profile;
+    const mf_texts *paths =
+        profile->kernel_csvs.count > 0 ? &profile->kernel_csvs : &profile->task_csvs;
+    kernel_rows rows = {0};
+    MF_TRY(begin_timeline(self));
+    MF_TRY(read_kernel_csvs(self, paths, &rows));
+    if (rows.count == 0) {
+        mf_hint(self->ctx, "check that the device ran kernels while the profiler was on");
+        return mf_fail(self->ctx, "%s: nothing to analyze: it lists no kernel", paths->items[0]);
+    }
+    add_kernel_spans(self, &rows, false);
+    mf_free(self->ctx, rows.items);
+    sort_timeline(self);
+    return MF_OK;
+}
