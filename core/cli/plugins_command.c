@@ -54,6 +54,8 @@ static void put_component(mf_buffer *out, const registered_component *entry)
             out->size_bytes > 0 ? "\n" : "", kind_name(component->kind), component->name,
             stage_name(component->stage), component->help, entry->plugin_path,
             entry->plugin_version);
+    if (component->brings)
+        mf_putf(out, "Builds on, and adds to a pipeline: %s\n", component->brings);
     mf_put(out, component->options ? "\nOptions:\n" : "");
     for (const mf_option *option = component->options; option && option->name; option++)
         help_put_option(
@@ -85,7 +87,8 @@ static mf_status plugins(mf_context *ctx, const mf_texts *arguments)
     if (params_value(&flags, "help"))
         return help_print_builtin(ctx, "plugins");
     MF_TRY(plugin_search_path(ctx, params_value(&flags, "plugin_path"), NULL, &folders));
-    const registry loaded = registry_load(ctx, &folders);
+    registry loaded;
+    MF_TRY(registry_load(ctx, params_value(&flags, "plugin"), &folders, &loaded));
 
     const node_list *operands = &flags.spare_arguments;
     const char *action = operands->count > 0 ? operands->items[0].text : "list";

@@ -4,13 +4,14 @@
 #include "cli/help.h"
 #include "host/installation.h"
 #include "run/console.h"
+#include "run/sources.h"
 #include "run/supervisor.h"
 #include <moeflow/sdk.h>
 
 static exit_code check(mf_context *ctx, const pipeline *resolved)
 {
-    const exit_code code = check_pipeline(ctx, resolved);
-    if (code != EXIT_DONE || value_is_true(params_value(&resolved->params, "quiet")))
+    const exit_code code = run_prepared(ctx, resolved, NULL, NULL);
+    if (code != EXIT_DONE || params_is_set(&resolved->params, "quiet"))
         return code;
     return command_end(ctx, console_print(ctx, mf_format(ctx, "%s is valid\n", resolved->path)));
 }
@@ -19,7 +20,8 @@ static exit_code start(mf_context *ctx, const char *command, const char *path,
                        const mf_texts *arguments)
 {
     pipeline *opened = MF_NEW(ctx, pipeline, 1);
-    mf_status status = pipeline_open(ctx, command, path, arguments, opened);
+    *opened = (pipeline){.command = command, .path = path, .arguments = *arguments};
+    mf_status status = pipeline_open(ctx, opened);
     if (status != MF_OK)
         return command_end(ctx, status);
     if (params_value(&opened->params, "help"))
@@ -34,7 +36,8 @@ static exit_code start(mf_context *ctx, const char *command, const char *path,
         status = pipeline_resolve(ctx, opened);
     if (status != MF_OK)
         return command_end(ctx, status);
-    return only_checks ? check(ctx, opened) : supervise_run(ctx, opened, arguments);
+    return only_checks ? check(ctx, opened)
+                       : supervise_run(ctx, opened, run_whole, (void *)&local_supplier);
 }
 
 static exit_code start_named_file(mf_context *ctx, const char *command, const mf_texts *arguments)

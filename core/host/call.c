@@ -77,6 +77,28 @@ void call_pass_failure(const call *self, mf_context *to)
         mf_hint(to, "%s", self->hint);
 }
 
+journal_entry call_take_failure(mf_context *ctx, entry_kind kind, mf_status status)
+{
+    const journal_entry failure = {.kind = kind,
+                                   .step = -1,
+                                   .source = NO_SOURCE,
+                                   .value = status,
+                                   .text = call_causes(ctx, "\n"),
+                                   .detail = call_of(ctx)->hint};
+    mf_recover(ctx);
+    return failure;
+}
+
+mf_status call_fail_as(mf_context *ctx, const journal_entry *failure)
+{
+    const mf_texts causes = mf_split(ctx, failure->text, '\n');
+    for (size_t i = causes.count; i-- > 0;)
+        mf_fail(ctx, "%s", causes.items[i]);
+    if (failure->detail)
+        mf_hint(ctx, "%s", failure->detail);
+    return failure->value == MF_BAD_CONFIG ? MF_BAD_CONFIG : MF_FAILED;
+}
+
 const char *call_causes(mf_context *ctx, const char *separator)
 {
     const mf_texts *causes = &call_of(ctx)->causes;

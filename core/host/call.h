@@ -21,7 +21,7 @@ typedef struct call {
     size_t step_index;
     const mf_node *options; /* a map */
     table_view view;
-    const staging *staging;
+    staging *staging;
     bool may_create_any_table;
 
     memory_scope memory;
@@ -50,6 +50,9 @@ const mf_table *call_see_table(const call *self, const char *name);
 mf_status call_close_files(call *self, mf_status status);
 /* Copies the causes and the hint to the context that will report them. */
 void call_pass_failure(const call *self, mf_context *to);
+/* A failure as a journal entry, to cross to another process, and back. The first forgets it. */
+journal_entry call_take_failure(mf_context *ctx, entry_kind kind, mf_status status);
+mf_status call_fail_as(mf_context *ctx, const journal_entry *failure);
 /* The causes, outermost first, joined by `separator`. */
 const char *call_causes(mf_context *ctx, const char *separator);
 

@@ -2,6 +2,8 @@
 
 #include <moeflow/sdk/text.h>
 
+#define MAX_DECIMALS 18
+
 const mf_option *component_option(const mf_component *component, const char *name)
 {
     for (const mf_option *option = component->options; option && option->name; option++) {
@@ -36,6 +38,42 @@ const mf_column_decl *declared_column(const mf_table_decl *table, const char *na
             return column;
     }
     return NULL;
+}
+
+static const char *table_fault(mf_context *ctx, const mf_table_decl *table)
+{
+    if (!table->name || !table->name[0])
+        return "produces a table with no name";
+    for (const mf_column_decl *column = table->columns; column && column->name; column++) {
+        if (column->type < MF_INT || column->type > MF_STR || column->decimals > MAX_DECIMALS)
+            return mf_format(ctx, "gives column \"%s\" of table \"%s\" no valid type", column->name,
+                             table->name);
+        if (declared_column(table, column->name) != column)
+            return mf_format(ctx, "declares column \"%s\" of table \"%s\" twice", column->name,
+                             table->name);
+    }
+    return NULL;
+}
+
+const char *declaration_fault(mf_context *ctx, const mf_component *component)
+{
+    if (!component->name || !component->name[0] || !component->help || !component->run)
+        return "lacks its name, its help or its run callback";
+    if (component->kind < MF_INPUT || component->kind > MF_EMITTER)
+        return "has no valid kind";
+    if (component->stage < MF_STAGE_SOURCE || component->stage > MF_STAGE_REVISIT)
+        return "has no valid stage";
+    if (component->kind <= MF_MAPPER && component->stage != MF_STAGE_SOURCE)
+        return "is an input or a mapper outside the source stage";
+    for (const mf_option *option = component->options; option && option->name; option++) {
+        if (option->type < MF_OPTION_TEXT || option->type > MF_OPTION_YAML)
+            return mf_format(ctx, "gives option \"%s\" no valid type", option->name);
+    }
+    const char *fault = NULL;
+    for (const mf_table_decl *const *table = component->produces; table && *table && !fault;
+         table++)
+        fault = table_fault(ctx, *table);
+    return fault;
 }
 
 const char *kind_name(mf_kind kind)

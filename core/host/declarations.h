@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_DECLARATIONS_H
 #define CORE_HOST_DECLARATIONS_H
 
-#include <moeflow/plugin.h>
+#include <moeflow/sdk/call.h>
 
 #define EVERY_TABLE "*"
 
@@ -10,6 +10,9 @@ const mf_option *component_option(const mf_component *component, const char *nam
 const mf_need *component_need(const mf_component *component, const char *table);
 const mf_table_decl *component_product(const mf_component *component, const char *table);
 const mf_column_decl *declared_column(const mf_table_decl *table, const char *name);
+
+/* What keeps the host from using the component, as the rest of a sentence; or NULL. */
+const char *declaration_fault(mf_context *ctx, const mf_component *component);
 
 const char *kind_name(mf_kind kind);
 const char *stage_name(mf_stage stage);

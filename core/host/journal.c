@@ -47,6 +47,25 @@ void journal_add_all(mf_table *journal, const mf_table *from)
     }
 }
 
+void journal_add_kind(mf_table *journal, const mf_table *from, entry_kind kind)
+{
+    for (size_t row = 0; row < from->row_count; row++) {
+        const journal_entry entry = journal_at(from, row);
+        if (entry.kind == kind)
+            journal_add(journal, &entry);
+    }
+}
+
+void journal_set_detail(mf_table *journal, size_t row, const char *detail)
+{
+    journal->columns[DETAIL].strs[row] = string_intern(detail);
+}
+
+bool journal_is_valid(const mf_table *table)
+{
+    return table_has_columns(table, &journal_table);
+}
+
 size_t journal_count(const mf_table *journal, entry_kind kind)
 {
     size_t count = 0;

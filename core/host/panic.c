@@ -26,6 +26,12 @@ void last_words_adopt(last_words *words)
     own_words = words;
 }
 
+void last_words_mark_commit(void)
+{
+    if (own_words)
+        own_words->is_committing = true;
+}
+
 void last_words_mark_step(size_t step_index, bool is_running)
 {
     if (own_words)

@@ -1,12 +1,12 @@
 #include "host/registry.h"
 
 #include "host/declarations.h"
+#include "host/identity.h"
 #include <dlfcn.h>
 #include <ltdl.h>
 #include <moeflow/sdk.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* The sizes of the structs in ABI version 1, which every plugin has at least. */
 #define FIRST_PLUGIN_BYTES (offsetof(mf_plugin, components) + sizeof(void *))
@@ -22,36 +22,22 @@ const registered_component *registry_find(const registry *plugins, mf_kind kind,
     return NULL;
 }
 
-static const char *declaration_fault(const mf_component *component)
-{
-    if (!component->name || !component->name[0] || !component->help || !component->run)
-        return "lacks its name, its help or its run callback";
-    if (component->kind < MF_INPUT || component->kind > MF_EMITTER)
-        return "has no valid kind";
-    if (component->stage < MF_STAGE_SOURCE || component->stage > MF_STAGE_REVISIT)
-        return "has no valid stage";
-    if (component->kind <= MF_MAPPER && component->stage != MF_STAGE_SOURCE)
-        return "is an input or a mapper outside the source stage";
-    for (const mf_option *option = component->options; option && option->name; option++) {
-        if (option->type < MF_OPTION_TEXT || option->type > MF_OPTION_YAML)
-            return "has an option with no valid type";
-    }
-    return NULL;
-}
-
 static void register_component(mf_context *ctx, registry *plugins, registered_component entry,
                                const mf_component *declared)
 {
-    if (declared->struct_size >= FIRST_COMPONENT_BYTES)
+    const bool has_size = declared->struct_size >= FIRST_COMPONENT_BYTES;
+    if (has_size)
         memcpy(&entry.component, declared, MF_MIN(declared->struct_size, sizeof *declared));
     const char *name = entry.component.name ? entry.component.name : "";
-    const char *fault = declared->struct_size < FIRST_COMPONENT_BYTES
-                            ? "does not set its struct_size"
-                            : declaration_fault(&entry.component);
+    const char *fault =
+        has_size ? declaration_fault(ctx, &entry.component) : "does not set its struct_size";
     const registered_component *taken = registry_find(plugins, entry.component.kind, name);
-    if (!fault && taken && taken->plugin_path != entry.plugin_path)
+    if (!fault && taken && taken->plugin_path != entry.plugin_path) {
+        plugins->components.items[taken - plugins->components.items].hidden_path =
+            entry.plugin_path;
         fault = mf_format(ctx, "has the name of one in %s, which is used; rename one of them",
                           taken->plugin_path);
+    }
     if (fault)
         *MF_PUSH(ctx, &plugins->problems) =
             mf_format(ctx, "%s: component \"%s\" %s", entry.plugin_path, name, fault);
@@ -75,7 +61,8 @@ static const mf_plugin *open_plugin(mf_context *ctx, const char *path, const cha
     const mf_plugin *plugin = entry_point ? entry_point() : NULL;
     if (!entry_point)
         *problem = mf_format(ctx, "%s; define it with MF_PLUGIN", dlerror());
-    else if (!plugin || plugin->struct_size < FIRST_PLUGIN_BYTES || !plugin->components)
+    else if (!plugin || plugin->struct_size < FIRST_PLUGIN_BYTES || !plugin->components ||
+             plugin->abi_version == 0)
         *problem = "its descriptor is not valid; define it with MF_PLUGIN";
     else if (plugin->abi_version > MF_ABI_VERSION)
         *problem = mf_format(ctx,
@@ -87,51 +74,68 @@ static const mf_plugin *open_plugin(mf_context *ctx, const char *path, const cha
     return NULL;
 }
 
-void registry_load_file(mf_context *ctx, registry *plugins, const char *path)
+typedef struct search {
+    mf_context *ctx;
+    registry *plugins;
+    mf_groups seen_files; /* a folder may be on the path twice */
+} search;
+
+static void load_file(search *self, const char *path)
 {
+    mf_context *ctx = self->ctx;
+    struct stat status;
+    if (stat(path, &status) == 0 && !identity_add(&self->seen_files, &status))
+        return;
     const char *problem = "";
     const mf_plugin *plugin = open_plugin(ctx, path, &problem);
     if (!plugin) {
-        *MF_PUSH(ctx, &plugins->problems) =
+        *MF_PUSH(ctx, &self->plugins->problems) =
             strstr(problem, path) ? problem : mf_format(ctx, "%s: %s", path, problem);
         return;
     }
     const registered_component entry = {.plugin_path = mf_format(ctx, "%s", path),
                                         .plugin_version = plugin->version ? plugin->version : ""};
     for (const mf_component *const *component = plugin->components; *component; component++)
-        register_component(ctx, plugins, entry, *component);
+        register_component(ctx, self->plugins, entry, *component);
 }
-
-typedef struct search {
-    mf_context *ctx;
-    registry plugins;
-    mf_groups seen_files; /* a folder may be on the path twice */
-} search;
 
 static int visit_file(const char *path_without_extension, void *user)
 {
     search *self = user;
     const char *path = mf_format(self->ctx, "%s.so", path_without_extension);
-    struct stat status;
-    const size_t seen_count = self->seen_files.count;
-    if (stat(path, &status) == 0 &&
-        mf_groups_add(&self->seen_files, MF_KEY((int64_t)status.st_dev, (int64_t)status.st_ino)) ==
-            seen_count)
-        registry_load_file(self->ctx, &self->plugins, path);
+    if (mf_is_file(path))
+        load_file(self, path);
     return 0;
 }
 
-registry registry_load(mf_context *ctx, const mf_texts *folders)
+static mf_status load_named_file(search *self, const mf_node *file)
 {
-    search self = {.ctx = ctx, .seen_files = mf_groups_create(ctx, 2)};
-    if (lt_dlinit() != 0) {
-        *MF_PUSH(ctx, &self.plugins.problems) = "libltdl cannot start";
-        return self.plugins;
+    if (!mf_is_file(file->text)) {
+        mf_hint(self->ctx, "name the plugin's .so file; --with NAME adds one that is installed");
+        return mf_bad_config(self->ctx, file, "there is no file %s", file->text);
     }
+    load_file(self, file->text);
+    if (self->plugins->problems.count == 0)
+        return MF_OK;
+    for (size_t i = self->plugins->problems.count; i-- > 0;)
+        mf_fail(self->ctx, "%s", self->plugins->problems.items[i]);
+    return mf_bad_config(self->ctx, NULL, "cannot load the plugin %s", file->text);
+}
+
+mf_status registry_load(mf_context *ctx, const mf_node *files, const mf_texts *folders,
+                        registry *plugins)
+{
+    *plugins = (registry){0};
+    search self = {ctx, plugins, identities_create(ctx)};
+    for (size_t i = 0; i < mf_node_count(files); i++)
+        MF_TRY(load_named_file(&self, mf_node_item(files, i)));
+    plugins->named_count = plugins->components.count;
+    if (lt_dlinit() != 0)
+        return mf_fail(ctx, "libltdl cannot start");
     for (size_t i = 0; i < folders->count; i++)
         lt_dlforeachfile(folders->items[i], visit_file, &self);
     lt_dlexit();
-    return self.plugins;
+    return MF_OK;
 }
 
 mf_status registry_fail_unknown(mf_context *ctx, const registry *plugins, const mf_node *where,

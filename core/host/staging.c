@@ -1,6 +1,7 @@
 #include "host/staging.h"
 
 #include "host/call.h"
+#include "host/progress.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +42,7 @@ mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area)
         mf_hint(ctx, "set TMPDIR to a folder that you can write to");
         return mf_fail(ctx, "cannot make a scratch folder in %s: %s", temporary, reason);
     }
-    *area = (staging){scratch_dir, output_dir, prefix};
+    *area = (staging){scratch_dir, output_dir, prefix, TRAVEL_NONE};
     return MF_OK;
 }
 
@@ -52,12 +53,17 @@ static const char *unique_name(mf_context *ctx)
     return mf_format(ctx, "%ld-%u", (long)getpid(), counter++);
 }
 
+const char *staging_scratch_path(mf_context *ctx, const staging *area)
+{
+    return mf_path_join(ctx, area->scratch_dir, unique_name(ctx));
+}
+
 static void remember_for_cleanup(mf_context *ctx, const staging *area, const char *path)
 {
     char working_dir[PATH_MAX] = "";
     if (!getcwd(working_dir, sizeof working_dir))
         working_dir[0] = '\0';
-    const char *link = mf_path_join(ctx, area->scratch_dir, unique_name(ctx));
+    const char *link = staging_scratch_path(ctx, area);
     /* Without the link the file outlives a failed run only until a later run sweeps it. */
     if (symlink(mf_path_join(ctx, working_dir, path), link) != 0)
         return;
@@ -117,6 +123,34 @@ const char *staging_destination(mf_context *ctx, const staging *area, const char
     return mf_path_join(ctx, flags & MF_FILE_AT_PATH ? "" : area->output_dir, name);
 }
 
+const char *staging_target(mf_context *ctx, const char *destination, uint32_t flags)
+{
+    char target[PATH_MAX];
+    struct stat status;
+    const bool is_link = flags & MF_FILE_AT_PATH && lstat(destination, &status) == 0 &&
+                         S_ISLNK(status.st_mode) && realpath(destination, target);
+    return is_link ? mf_format(ctx, "%s", target) : destination;
+}
+
+mf_status staging_check_folder(mf_context *ctx, const char *folder)
+{
+    const char *existing = folder;
+    while (access(existing, F_OK) != 0 && errno == ENOENT && !mf_equal(existing, "."))
+        existing = mf_path_folder(ctx, existing);
+    errno = ENOTDIR;
+    if (mf_is_folder(existing) && access(existing, W_OK | X_OK) == 0)
+        return MF_OK;
+    const char *reason = mf_errno_text(ctx, errno);
+    mf_hint(ctx, "choose another --output-dir");
+    return mf_fail(ctx, "cannot write to the folder %s: %s", folder, reason);
+}
+
+bool staging_travels(const staging *area, uint32_t flags)
+{
+    const bool stays = (flags & (MF_FILE_AT_PATH | MF_FILE_PART)) == MF_FILE_AT_PATH;
+    return area->travel == TRAVEL_ALL || (area->travel == TRAVEL_SHARED && !stays);
+}
+
 /* False, with `errno` set, on failure. */
 static bool make_folders(mf_context *ctx, const staging *area, const char *folder)
 {
@@ -134,23 +168,52 @@ static bool make_folders(mf_context *ctx, const staging *area, const char *folde
     return true;
 }
 
-static void create_beside_destination(mf_context *ctx, const staging *area, mf_file *file)
+/* Such as /dev/null or a pipe: it takes the bytes as they come, and must never be replaced. */
+static bool is_stream(const char *path)
 {
-    const char *folder = mf_path_folder(ctx, file->destination);
-    file->staged_path =
-        mf_path_join(ctx, folder, mf_format(ctx, "%s%s", area->name_prefix, unique_name(ctx)));
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+const char *staging_temporary(mf_context *ctx, const staging *area, const char *destination)
+{
+    if (is_stream(destination))
+        return staging_scratch_path(ctx, area);
+    const char *folder = mf_path_folder(ctx, destination);
     errno = EISDIR;
-    if (!mf_is_folder(file->destination) && make_folders(ctx, area, folder)) {
-        remember_for_cleanup(ctx, area, file->staged_path);
-        file->descriptor = open(file->staged_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (mf_is_folder(destination) || !make_folders(ctx, area, folder))
+        return NULL;
+    const char *path =
+        mf_path_join(ctx, folder, mf_format(ctx, "%s%s", area->name_prefix, unique_name(ctx)));
+    remember_for_cleanup(ctx, area, path);
+    return path;
+}
+
+static void create_file(mf_context *ctx, const staging *area, mf_file *file)
+{
+    if (!(file->flags & MF_FILE_PART) && is_stream(file->destination)) {
+        progress_end();
+        file->descriptor = open(file->destination, O_WRONLY | O_CLOEXEC);
+    } else {
+        file->staged_path =
+            staging_travels(area, file->flags)
+                ? staging_scratch_path(ctx, area)
+                : staging_temporary(ctx, area, staging_target(ctx, file->destination, file->flags));
+        if (file->staged_path)
+            file->descriptor =
+                open(file->staged_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     file->error_number = file->descriptor < 0 ? errno : 0;
 }
 
+bool is_plain_file_name(const char *name)
+{
+    return name && name[0] != '.' && name[0] != '\0' && !strchr(name, '/');
+}
+
 static void begin_part(mf_context *ctx, mf_file *file, const mf_file_spec *spec)
 {
-    if (ctx->source_count <= 1) {
-        file->flags &= ~(uint32_t)MF_FILE_PART;
+    if (!(file->flags & MF_FILE_PART)) {
         file->footer =
             (mf_bytes){mf_copy_text(ctx, spec->footer.data, spec->footer.size), spec->footer.size};
         staged_file_write(file, spec->header.data, spec->header.size);
@@ -168,6 +231,7 @@ mf_file *staged_file_open(mf_context *ctx, const staging *area, const mf_file_sp
     mf_file *file = MF_NEW(ctx, mf_file, 1);
     *file = (mf_file){.flags = spec->flags, .descriptor = -1};
     if (spec->flags & MF_FILE_STDOUT) {
+        progress_end();
         file->flags = MF_FILE_STDOUT;
         file->name = file->destination = "standard output";
         file->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -176,10 +240,12 @@ mf_file *staged_file_open(mf_context *ctx, const staging *area, const mf_file_sp
     }
     file->name = mf_format(ctx, "%s", spec->name);
     file->destination = staging_destination(ctx, area, spec->name, spec->flags);
-    if (!(spec->flags & MF_FILE_AT_PATH) && (strchr(spec->name, '/') || spec->name[0] == '.'))
+    if (ctx->source_count <= 1)
+        file->flags &= ~(uint32_t)MF_FILE_PART;
+    if (!(spec->flags & MF_FILE_AT_PATH) && !is_plain_file_name(spec->name))
         file->error_number = EINVAL;
     else
-        create_beside_destination(ctx, area, file);
+        create_file(ctx, area, file);
     if (spec->flags & MF_FILE_PART)
         begin_part(ctx, file, spec);
     return file;

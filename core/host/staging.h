@@ -7,10 +7,18 @@
 
 #include <moeflow/sdk/call.h>
 
+/* Which of its files a process hands to another one, inside its partials. */
+typedef enum file_travel {
+    TRAVEL_NONE,
+    TRAVEL_SHARED, /* all but the whole files at paths of the user's, which stay with the source */
+    TRAVEL_ALL
+} file_travel;
+
 typedef struct staging {
     const char *scratch_dir;
     const char *output_dir;
     const char *name_prefix; /* of this run's temporary names: tells the machine and the process */
+    file_travel travel;
 } staging;
 
 mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area);
@@ -18,9 +26,21 @@ mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area)
 void staging_destroy(mf_context *ctx, const staging *area);
 /* Removes from `folder` what killed runs on this machine have left. */
 void staging_sweep(mf_context *ctx, const char *folder);
+/* Fails when files could not be written in `folder`, which need not exist. */
+mf_status staging_check_folder(mf_context *ctx, const char *folder);
+bool staging_travels(const staging *area, uint32_t flags);
+/* A new temporary name for a file that is bound for `destination`, with its folders made. NULL,
+ * with `errno` set, on failure. */
+const char *staging_temporary(mf_context *ctx, const staging *area, const char *destination);
+/* A new name in the scratch folder. */
+const char *staging_scratch_path(mf_context *ctx, const staging *area);
 /* Where a file of that name and flags ends up. */
 const char *staging_destination(mf_context *ctx, const staging *area, const char *name,
                                 uint32_t flags);
+/* The file that a link at a path of the user's points to, or else `destination`. */
+const char *staging_target(mf_context *ctx, const char *destination, uint32_t flags);
+/* Whether a file of the output folder may have this name. */
+bool is_plain_file_name(const char *name);
 
 /* A failure is remembered, and reported by `staged_file_close`. */
 mf_file *staged_file_open(mf_context *ctx, const staging *area, const mf_file_spec *spec);

@@ -23,6 +23,25 @@ void store_add(store *tables, mf_table *table)
     tables->tables[place] = table;
 }
 
+mf_status store_add_copy(mf_context *ctx, store *tables, const mf_table *table)
+{
+    mf_table *copy = table_create(&(mf_table_decl){table->name, table->help, table->flags, NULL});
+    store_add(tables, copy);
+    return table_append_table(ctx, copy, table);
+}
+
+mf_table *store_take(store *tables, const char *name)
+{
+    mf_table *taken = store_find(tables, name);
+    size_t kept_count = 0;
+    for (size_t i = 0; i < tables->count; i++) {
+        if (tables->tables[i] != taken)
+            tables->tables[kept_count++] = tables->tables[i];
+    }
+    tables->count = kept_count;
+    return taken;
+}
+
 static mf_status extend(mf_context *ctx, mf_table *base, mf_table *extension)
 {
     if (base && base->row_count == extension->row_count) {

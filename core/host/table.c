@@ -107,6 +107,18 @@ void table_resize(mf_table *table, size_t row_count)
     table->row_count = row_count;
 }
 
+bool table_has_columns(const mf_table *table, const mf_table_decl *decl)
+{
+    size_t count = 0;
+    for (; table && count < table->column_count && decl->columns[count].name; count++) {
+        const mf_column_decl *column = &table->columns[count].decl;
+        if (column->type != decl->columns[count].type ||
+            !mf_equal(column->name, decl->columns[count].name))
+            return false;
+    }
+    return table && count == table->column_count && !decl->columns[count].name;
+}
+
 void table_lead_with_last_column(mf_table *table)
 {
     const mf_column last = table->columns[table->column_count - 1];

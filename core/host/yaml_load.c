@@ -5,6 +5,7 @@
 #include "host/panic.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <yaml.h>
@@ -23,6 +24,7 @@ typedef MF_VECTOR(mf_node) node_list;
 typedef struct loader {
     mf_context *ctx;
     const char *path;
+    mf_bytes text;
     yaml_parser_t parser;
     yaml_event_t event;
     mf_groups anchor_names;
@@ -30,26 +32,35 @@ typedef struct loader {
     size_t value_count;
 } loader;
 
+static atomic_uint_least64_t parsed_digest;
+
 static mf_node node_at(const loader *self, yaml_mark_t mark)
 {
     return (mf_node){
         .file = self->path, .line = (uint32_t)mark.line + 1, .column = (uint32_t)mark.column + 1};
 }
 
+static yaml_mark_t mark_of_byte(const loader *self, size_t offset)
+{
+    yaml_mark_t mark = {0};
+    for (size_t i = 0; i < MF_MIN(offset, self->text.size); i++) {
+        mark.line += self->text.data[i] == '\n';
+        mark.column = self->text.data[i] == '\n' ? 0 : mark.column + 1;
+    }
+    return mark;
+}
+
 static mf_status next_event(loader *self)
 {
     yaml_event_delete(&self->event);
-    if (yaml_parser_parse(&self->parser, &self->event)) {
-        if (self->event.end_mark.index <= MAX_FILE_BYTES)
-            return MF_OK;
-        return mf_bad_config(self->ctx, NULL, "%s: longer than the limit of %zu MiB for YAML",
-                             self->path, MAX_FILE_BYTES >> 20);
-    }
+    if (yaml_parser_parse(&self->parser, &self->event))
+        return MF_OK;
     if (self->parser.error == YAML_MEMORY_ERROR)
         panic("out of memory");
     const bool is_encoding = self->parser.error == YAML_READER_ERROR;
     const mf_node place =
-        node_at(self, is_encoding ? self->parser.mark : self->parser.problem_mark);
+        node_at(self, is_encoding ? mark_of_byte(self, self->parser.problem_offset)
+                                  : self->parser.problem_mark);
     mf_hint(self->ctx, is_encoding ? "save the file as UTF-8 text"
                                    : "indent with spaces, close every bracket and quote, and put "
                                      "patterns in single quotes");
@@ -207,25 +218,56 @@ static mf_status read_stream(loader *self, mf_node *root)
     }
 }
 
-mf_status yaml_load(mf_context *ctx, const char *path, const mf_node **root)
+mf_status yaml_read_file(mf_context *ctx, const char *path, mf_bytes *text)
 {
-    errno = EISDIR;
-    FILE *file = mf_is_folder(path) ? NULL : fopen(path, "rbe");
-    if (!file) {
-        const char *reason = mf_errno_text(ctx, errno);
+    FILE *file = fopen(path, "rbe");
+    mf_buffer content = mf_buffer_create(ctx);
+    while (file && !feof(file) && !ferror(file) && content.size_bytes <= MAX_FILE_BYTES)
+        content.size_bytes += fread(mf_buffer_reserve(&content, BUFSIZ), 1, BUFSIZ, file);
+    const int error_number = !file || ferror(file) ? errno : 0;
+    if (file)
+        (void)fclose(file);
+    *text = (mf_bytes){mf_buffer_text(&content), content.size_bytes};
+    if (error_number != 0) {
         mf_hint(ctx, "check the path of the YAML file");
-        return mf_bad_config(ctx, NULL, "cannot read %s: %s", path, reason);
+        return mf_bad_config(ctx, NULL, "cannot read %s: %s", path,
+                             mf_errno_text(ctx, error_number));
     }
-    loader self = {
-        .ctx = ctx, .path = mf_format(ctx, "%s", path), .anchor_names = mf_groups_create(ctx, 1)};
+    if (content.size_bytes <= MAX_FILE_BYTES)
+        return MF_OK;
+    mf_hint(ctx, "check that this is the YAML file, and not the data to analyze");
+    return mf_bad_config(ctx, NULL, "%s: longer than the limit of %zu MiB for YAML", path,
+                         MAX_FILE_BYTES >> 20);
+}
+
+mf_status yaml_parse(mf_context *ctx, const char *path, mf_bytes text, const mf_node **root)
+{
+    parsed_digest += mf_hash_bytes(text.data, text.size, 0);
+    loader self = {.ctx = ctx,
+                   .path = mf_format(ctx, "%s", path),
+                   .text = text,
+                   .anchor_names = mf_groups_create(ctx, 1)};
     if (!yaml_parser_initialize(&self.parser))
         panic("out of memory");
-    yaml_parser_set_input_file(&self.parser, file);
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)text.data, text.size);
     mf_node *document = MF_NEW(ctx, mf_node, 1);
     const mf_status status = read_stream(&self, document);
     yaml_event_delete(&self.event);
     yaml_parser_delete(&self.parser);
-    (void)fclose(file);
     *root = document;
     return status;
+}
+
+mf_status yaml_load(mf_context *ctx, const char *path, const mf_node **root)
+{
+    mf_bytes text;
+    MF_TRY(yaml_read_file(ctx, path, &text));
+    const mf_status status = yaml_parse(ctx, path, text, root);
+    mf_free(ctx, (void *)text.data);
+    return status;
+}
+
+uint64_t yaml_parsed_digest(void)
+{
+    return parsed_digest;
 }

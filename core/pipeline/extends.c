@@ -15,12 +15,24 @@ static mf_node with_items(mf_node node, mf_node_kind kind, const node_list *item
     return node;
 }
 
+static const char *used_name(const mf_node *entry)
+{
+    return mf_node_text(entry, "use", entry->text);
+}
+
+/* An entry takes the place of an inherited one of its name. */
 static void append_entries(mf_context *ctx, const mf_node *section, node_list *entries)
 {
-    if (section && section->kind != MF_NODE_LIST)
-        *MF_PUSH(ctx, entries) = *section;
-    for (size_t i = 0; section && section->kind == MF_NODE_LIST && i < section->count; i++)
-        *MF_PUSH(ctx, entries) = section->items[i];
+    const size_t inherited_count = entries->count;
+    const bool is_list = section && section->kind == MF_NODE_LIST;
+    for (size_t i = 0; section && i < (is_list ? section->count : 1); i++) {
+        const mf_node *entry = is_list ? &section->items[i] : section;
+        size_t place = 0;
+        while (place < inherited_count &&
+               !mf_equal(used_name(&entries->items[place]), used_name(entry)))
+            place++;
+        *(place < inherited_count ? &entries->items[place] : MF_PUSH(ctx, entries)) = *entry;
+    }
 }
 
 static bool uses_param(mf_context *ctx, const mf_node *node, const char *name)

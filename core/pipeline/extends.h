@@ -4,8 +4,9 @@
 
 #include <moeflow/sdk/call.h>
 
-/* `own` on top of `base`. Its mappers, analyzers and plugin folders follow those of `base`, and its
- * other keys replace them. Of the params of `base`, those stay that the result uses. */
+/* `own` on top of `base`. Its mappers, analyzers and plugin folders follow those of `base`, or
+ * replace the one of the same name; its other keys replace those of `base`. Of the params of
+ * `base`, those stay that the result uses. */
 const mf_node *extends_merge(mf_context *ctx, const mf_node *base, const mf_node *own);
 
 #endif

@@ -7,15 +7,24 @@ static const mf_option common_flags[] = {
     {"output_dir", MF_OPTION_PATH, NULL, "Where the results go (default: output)."},
     {"profile", MF_OPTION_TEXT, NULL, "The operator profile, by name or as a file."},
     {"jobs", MF_OPTION_COUNT, NULL, "How many cores to use (default: all)."},
+    {"memory", MF_OPTION_TEXT, NULL,
+     "The most memory to use, such as 512M or 4G. Fewer sources are read at a time to stay below."},
+    {"shard", MF_OPTION_TEXT, NULL,
+     "Read only part I/N of the sources, with I from 0; `moeflow reduce` finishes the run."},
+    {"mpi", MF_OPTION_BOOL, NULL, "Share the sources among the processes of mpirun or srun."},
     {"lang", MF_OPTION_TEXT, "en", "The language of findings and reports.", "en, zh"},
     {"json", MF_OPTION_BOOL, NULL, "Print run.json and the top findings as one JSON object."},
     {"quiet", MF_OPTION_BOOL, NULL, "Print nothing but warnings and errors."},
+    {"plugin", MF_OPTION_LIST, NULL, "Load this plugin file and add its components to the run."},
     {"plugin_path", MF_OPTION_LIST, NULL, "A folder to search for plugins first."},
-    {"with", MF_OPTION_LIST, NULL, "Add this mapper, analyzer or emitter to the pipeline."},
+    {"with", MF_OPTION_LIST, NULL, "Add this installed component to the run."},
     {"set", MF_OPTION_LIST, NULL, "Set an option of a step: STEP.OPTION=VALUE."},
     {"help", MF_OPTION_BOOL, NULL, "Show this help."},
     {"version", MF_OPTION_BOOL, NULL, "Show the version."},
 };
+
+/* The common flags that a pipeline may declare again, to give them a default or an alias. */
+#define REDECLARABLE_FLAGS "output_dir,profile,jobs,memory,lang"
 
 param *params_find(const param_set *set, const char *name)
 {
@@ -26,11 +35,21 @@ param *params_find(const param_set *set, const char *name)
     return NULL;
 }
 
+/* --top_n is --top-n. */
+static bool is_same_flag(const char *a, const char *b)
+{
+    while (*a && *b && (*a == *b || (strchr("-_", *a) && strchr("-_", *b)))) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
 param *params_find_flag(const param_set *set, const char *flag)
 {
     for (size_t i = 0; i < set->params.count; i++) {
         for (size_t j = 0; j < set->params.items[i].flags.count; j++) {
-            if (mf_equal(set->params.items[i].flags.items[j], flag))
+            if (is_same_flag(set->params.items[i].flags.items[j], flag))
                 return &set->params.items[i];
         }
     }
@@ -41,6 +60,11 @@ const mf_node *params_value(const param_set *set, const char *name)
 {
     const param *found = params_find(set, name);
     return found && found->value.kind != MF_NODE_NULL ? &found->value : NULL;
+}
+
+bool params_is_set(const param_set *set, const char *name)
+{
+    return value_is_true(params_value(set, name));
 }
 
 const char *params_names(mf_context *ctx, const param_set *set)
@@ -71,7 +95,8 @@ static mf_status declare_aliases(mf_context *ctx, param_set *set, param *self,
         const mf_node *alias = &flags.items[i];
         if (!is_flag(alias->text))
             return mf_bad_config(ctx, alias, "alias \"%s\" must start with a dash", alias->text);
-        if (params_find_flag(set, alias->text))
+        const param *owner = params_find_flag(set, alias->text);
+        if (owner && owner != self)
             return mf_bad_config(ctx, alias, "flag %s is declared twice", alias->text);
         *MF_PUSH(ctx, &self->flags) = alias->text;
     }
@@ -85,18 +110,44 @@ static mf_status declare_choices(mf_context *ctx, param *self, const mf_node *ch
     MF_TRY(value_flatten(ctx, choices, &names));
     for (size_t i = 0; i < names.count; i++)
         mf_put_list_item(&joined, names.items[i].text);
-    self->declared.choices = choices ? mf_buffer_text(&joined) : NULL;
+    if (choices)
+        self->declared.choices = mf_buffer_text(&joined);
+    return MF_OK;
+}
+
+static const mf_option *find_common_flag(const char *name)
+{
+    for (size_t i = 0; i < MF_COUNT_OF(common_flags); i++) {
+        if (is_same_flag(common_flags[i].name, name))
+            return &common_flags[i];
+    }
+    return NULL;
+}
+
+static mf_status begin_param(mf_context *ctx, param_set *set, const mf_node *entry)
+{
+    const mf_option *common = find_common_flag(entry->key);
+    if (common && !mf_list_contains(REDECLARABLE_FLAGS, entry->key)) {
+        mf_hint(ctx, "give the param another name");
+        return mf_bad_config(ctx, entry, "\"%s\" is a flag of every command", entry->key);
+    }
+    const param *added = add_param(
+        ctx, set, common ? common : &(mf_option){.name = entry->key, .type = MF_OPTION_TEXT});
+    if (params_find_flag(set, added->flags.items[0]) != added)
+        return mf_bad_config(ctx, entry, "flag %s is declared twice", added->flags.items[0]);
     return MF_OK;
 }
 
 static mf_status declare_param(mf_context *ctx, param_set *set, const mf_node *entry)
 {
-    param *self = add_param(ctx, set, &(mf_option){.name = entry->key, .type = MF_OPTION_TEXT});
+    MF_TRY(begin_param(ctx, set, entry));
+    param *self = &set->params.items[set->params.count - 1];
     const mf_node *initial = entry->kind == MF_NODE_MAP ? mf_node_get(entry, "default") : entry;
     if (entry->kind == MF_NODE_MAP)
         MF_TRY(mf_node_check_keys(ctx, entry,
                                   "default,help,type,aliases,positional,required,choices"));
-    self->declared.help = mf_node_text(entry, "help", "");
+    self->declared.help =
+        mf_node_text(entry, "help", self->declared.help ? self->declared.help : "");
     self->takes_many = mf_equal(mf_node_text(entry, "type", NULL), "paths");
     if (self->takes_many || (initial && initial->kind == MF_NODE_LIST))
         self->declared.type = MF_OPTION_LIST;
@@ -140,7 +191,8 @@ mf_status params_check_required(mf_context *ctx, const param_set *set)
         const param *self = &set->params.items[i];
         if (!self->is_required || self->value.kind != MF_NODE_NULL)
             continue;
-        mf_hint(ctx, "%s See --help.", self->declared.help);
+        mf_hint(ctx, "%s%s--help shows the usage", self->declared.help,
+                self->declared.help[0] ? " " : "");
         return mf_bad_config(ctx, NULL, "%s is missing",
                              self->is_positional ? self->declared.name : self->flags.items[0]);
     }

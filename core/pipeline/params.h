@@ -30,6 +30,8 @@ param *params_find(const param_set *set, const char *name);
 param *params_find_flag(const param_set *set, const char *flag);
 /* NULL when unset. */
 const mf_node *params_value(const param_set *set, const char *name);
+/* Whether its value is true, as `value_is_true` has it. */
+bool params_is_set(const param_set *set, const char *name);
 const char *params_names(mf_context *ctx, const param_set *set);
 /* Whether an argument is a flag rather than a value such as "-" or "-5". */
 bool is_flag(const char *argument);

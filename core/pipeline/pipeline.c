@@ -65,10 +65,8 @@ static mf_status find_base(mf_context *ctx, const mf_node *name, const char **pa
     return mf_unknown_name(ctx, name, "command", name->text, mf_buffer_text(&known));
 }
 
-static mf_status load_document(mf_context *ctx, const char *path, size_t depth,
-                               const mf_node **document)
+static mf_status complete_document(mf_context *ctx, size_t depth, const mf_node **document)
 {
-    MF_TRY(yaml_load(ctx, path, document));
     MF_TRY(check_document(ctx, *document));
     const mf_node *base_name = mf_node_get(*document, "extends");
     if (!base_name)
@@ -80,18 +78,20 @@ static mf_status load_document(mf_context *ctx, const char *path, size_t depth,
     const char *base_path = NULL;
     const mf_node *base = NULL;
     MF_TRY(find_base(ctx, base_name, &base_path));
-    MF_TRY(load_document(ctx, base_path, depth + 1, &base));
+    MF_TRY(yaml_load(ctx, base_path, &base));
+    MF_TRY(complete_document(ctx, depth + 1, &base));
     *document = extends_merge(ctx, base, *document);
     return MF_OK;
 }
 
-mf_status pipeline_open(mf_context *ctx, const char *command, const char *path,
-                        const mf_texts *arguments, pipeline *opened)
+mf_status pipeline_open(mf_context *ctx, pipeline *opened)
 {
-    *opened = (pipeline){.command = command, .path = path};
-    MF_TRY(load_document(ctx, path, 0, &opened->document));
+    if (!opened->text.data)
+        MF_TRY(yaml_read_file(ctx, opened->path, &opened->text));
+    MF_TRY(yaml_parse(ctx, opened->path, opened->text, &opened->document));
+    MF_TRY(complete_document(ctx, 0, &opened->document));
     MF_TRY(params_declare(ctx, mf_node_get(opened->document, "params"), &opened->params));
-    return params_read_arguments(ctx, &opened->params, arguments);
+    return params_read_arguments(ctx, &opened->params, &opened->arguments);
 }
 
 static mf_status resolve_output_dir(mf_context *ctx, pipeline *self)
@@ -103,7 +103,8 @@ static mf_status resolve_output_dir(mf_context *ctx, pipeline *self)
     if (flag->is_given || value.kind == MF_NODE_NULL)
         value = flag->value;
     MF_TRY(value_check(ctx, &(mf_option){.type = MF_OPTION_PATH}, &value));
-    self->output_dir = value.text && value.text[0] ? value.text : "output";
+    self->names_output_dir = value.text && value.text[0];
+    self->output_dir = self->names_output_dir ? value.text : "output";
     return MF_OK;
 }
 
@@ -132,7 +133,8 @@ mf_status pipeline_resolve(mf_context *ctx, pipeline *self)
                              &plugin_path));
     MF_TRY(plugin_search_path(ctx, params_value(&self->params, "plugin_path"), &plugin_path,
                               &folders));
-    self->plugins = registry_load(ctx, &folders);
+    MF_TRY(registry_load(ctx, params_value(&self->params, "plugin"), &folders, &self->plugins));
+    MF_TRY(resources_read(ctx, &self->params, &self->resources));
     MF_TRY(resolve_output_dir(ctx, self));
     MF_TRY(steps_read(ctx, self));
     MF_TRY(take_spare_arguments(ctx, self));

@@ -4,6 +4,7 @@
 
 #include "host/registry.h"
 #include "pipeline/params.h"
+#include "pipeline/resources.h"
 
 /* The parts of a run, in order. Cross-stage components run before the revisits or after them. */
 typedef enum run_phase { PHASE_SOURCE, PHASE_CROSS, PHASE_REVISIT, PHASE_FINAL } run_phase;
@@ -11,6 +12,7 @@ typedef enum run_phase { PHASE_SOURCE, PHASE_CROSS, PHASE_REVISIT, PHASE_FINAL }
 /* One component with its options. */
 typedef struct step {
     const mf_component *component;
+    const char *plugin_version;
     mf_node place;   /* in the pipeline file */
     mf_node options; /* a map, with defaults filled in */
     run_phase phase;
@@ -28,17 +30,22 @@ typedef struct input_entry {
 typedef struct pipeline {
     const char *command; /* "run", or the name of a shipped pipeline */
     const char *path;
+    mf_bytes text;      /* of the file */
+    mf_texts arguments; /* after the command and the file's name */
+
     const mf_node *document;
     param_set params;
     registry plugins;
     MF_VECTOR(step) steps;
     MF_VECTOR(input_entry) inputs;
     const char *output_dir;
+    bool names_output_dir; /* rather than leaving it to the default */
+    resources resources;
 } pipeline;
 
-/* Reads the file and the command line: enough for `--help`. */
-mf_status pipeline_open(mf_context *ctx, const char *command, const char *path,
-                        const mf_texts *arguments, pipeline *opened);
+/* Given `command`, `path` and `arguments`, reads the file, unless `text` is set, and the command
+ * line: enough for `--help`. */
+mf_status pipeline_open(mf_context *ctx, pipeline *opened);
 /* Loads the plugins, then checks and orders the steps. */
 mf_status pipeline_resolve(mf_context *ctx, pipeline *self);
 

@@ -11,7 +11,8 @@
 typedef struct reader {
     mf_context *ctx;
     pipeline *pipeline;
-    node_list settings; /* from --set; the key is "step.option" */
+    MF_VECTOR(const registered_component *) added; /* by --plugin and --with */
+    node_list settings;                            /* from --set; the key is "step.option" */
 } reader;
 
 static mf_status read_settings(reader *self)
@@ -47,8 +48,9 @@ static mf_node option_value(const reader *self, const mf_component *component,
     return option->default_text ? scalar_node(key, option->default_text) : (mf_node){0};
 }
 
-static mf_status add_step(reader *self, const mf_component *component, const mf_node *entry)
+static mf_status add_step(reader *self, const registered_component *used, const mf_node *entry)
 {
+    const mf_component *component = &used->component;
     if (self->pipeline->steps.count == MAX_STEPS)
         return mf_bad_config(self->ctx, entry, "more than the limit of %d steps", MAX_STEPS);
     node_list options = {0};
@@ -60,6 +62,7 @@ static mf_status add_step(reader *self, const mf_component *component, const mf_
     }
     *MF_PUSH(self->ctx, &self->pipeline->steps) =
         (step){.component = component,
+               .plugin_version = used->plugin_version,
                .place = *entry,
                .options = {.kind = MF_NODE_MAP, .items = options.items, .count = options.count}};
     return MF_OK;
@@ -78,7 +81,7 @@ static mf_status add_named_steps(reader *self, mf_kind kind, const mf_node *use,
         if (component->kind != kind ||
             !(is_auto ? component->probe != NULL : mf_equal(component->name, use->text)))
             continue;
-        MF_TRY(add_step(self, component, entry));
+        MF_TRY(add_step(self, &plugins->components.items[i], entry));
         for (const mf_option *option = component->options; option && option->name; option++) {
             if (!mf_list_contains(mf_buffer_text(keys), option->name))
                 mf_put_list_item(keys, option->name);
@@ -157,6 +160,39 @@ static mf_status read_uses(reader *self, mf_kind kind, const mf_node *entry, con
     return mf_bad_config(self->ctx, entry, "the step does not say what to use");
 }
 
+static bool has_step(const pipeline *self, size_t first_step, const mf_component *component)
+{
+    for (size_t i = first_step; i < self->steps.count; i++) {
+        if (self->steps.items[i].component == component)
+            return true;
+    }
+    return false;
+}
+
+/* Adds the inputs, or the other components, of the command line that the steps lack. */
+static mf_status add_steps_from_flags(reader *self, bool are_inputs, size_t first_step)
+{
+    for (size_t i = 0; i < self->added.count; i++) {
+        const mf_component *component = &self->added.items[i]->component;
+        if ((component->kind == MF_INPUT) == are_inputs &&
+            !has_step(self->pipeline, first_step, component))
+            MF_TRY(add_step(self, self->added.items[i], &(mf_node){0}));
+    }
+    return MF_OK;
+}
+
+static void warn_of_absent_step(const reader *self, mf_kind kind, const char *name)
+{
+    const mf_texts *problems = &self->pipeline->plugins.problems;
+    const char *reason = "see `moeflow plugins list`";
+    for (size_t i = 0; i < problems->count; i++) {
+        if (strstr(problems->items[i], mf_format(self->ctx, "/%s.so", name)))
+            reason = problems->items[i];
+    }
+    mf_warn(self->ctx, "%s \"%s\" is not installed and is skipped; %s", kind_name(kind), name,
+            reason);
+}
+
 static mf_status read_entry(reader *self, mf_kind kind, const mf_node *written)
 {
     mf_context *ctx = self->ctx;
@@ -178,11 +214,10 @@ static mf_status read_entry(reader *self, mf_kind kind, const mf_node *written)
     const size_t first_step = self->pipeline->steps.count;
     for (size_t i = 0; i < uses.count; i++) {
         const char *name = uses.items[i].text;
-        if (is_optional && kind != MF_INPUT && !registry_find(&self->pipeline->plugins, 0, name)) {
+        if (is_optional && kind != MF_INPUT &&
+            !registry_find(&self->pipeline->plugins, kind, name)) {
             if (is_wanted)
-                mf_warn(ctx,
-                        "%s \"%s\" is not installed and is skipped; see `moeflow plugins list`",
-                        kind_name(kind), name);
+                warn_of_absent_step(self, kind, name);
             self->pipeline->steps.count = first_step;
             return MF_OK;
         }
@@ -192,45 +227,101 @@ static mf_status read_entry(reader *self, mf_kind kind, const mf_node *written)
         MF_TRY(mf_node_check_keys(ctx, &entry, mf_buffer_text(&keys)));
     if (!is_wanted)
         self->pipeline->steps.count = first_step;
-    return is_wanted && kind == MF_INPUT ? add_input_entry(self, &entry, first_step, is_optional)
-                                         : MF_OK;
+    if (!is_wanted || kind != MF_INPUT)
+        return MF_OK;
+    MF_TRY(add_steps_from_flags(self, true, first_step));
+    return add_input_entry(self, &entry, first_step, is_optional);
 }
 
 static mf_status read_section(reader *self, mf_kind kind, const char *key)
 {
     const mf_node *section = mf_node_get(self->pipeline->document, key);
-    if (!section && kind == MF_INPUT)
-        return read_entry(self, kind, &(mf_node){.kind = MF_NODE_MAP});
-    if (section && section->kind != MF_NODE_LIST)
+    if (!section)
+        return kind == MF_INPUT ? read_entry(self, kind, &(mf_node){.kind = MF_NODE_MAP}) : MF_OK;
+    if (section->kind != MF_NODE_LIST)
         return read_entry(self, kind, section);
     for (size_t i = 0; i < mf_node_count(section); i++)
         MF_TRY(read_entry(self, kind, &section->items[i]));
     return MF_OK;
 }
 
-static bool has_step(const pipeline *self, mf_kind kind, const char *name)
+static mf_status read_added_components(reader *self)
 {
-    for (size_t i = 0; i < self->steps.count; i++) {
-        const mf_component *component = self->steps.items[i].component;
-        if (component->kind == kind && mf_equal(component->name, name))
-            return true;
-    }
-    return false;
-}
-
-static mf_status add_steps_from_flags(reader *self)
-{
-    const mf_node *added = params_value(&self->pipeline->params, "with");
-    for (size_t i = 0; i < mf_node_count(added); i++) {
-        const mf_node *name = mf_node_item(added, i);
-        const registered_component *found = registry_find(&self->pipeline->plugins, 0, name->text);
-        if (!found)
-            return registry_fail_unknown(self->ctx, &self->pipeline->plugins, name, 0, name->text);
-        const mf_kind kind = found->component.kind;
-        if (kind != MF_INPUT && !has_step(self->pipeline, kind, name->text))
-            MF_TRY(read_entry(self, kind, name));
+    const registry *plugins = &self->pipeline->plugins;
+    for (size_t i = 0; i < plugins->named_count; i++)
+        *MF_PUSH(self->ctx, &self->added) = &plugins->components.items[i];
+    const mf_node *names = params_value(&self->pipeline->params, "with");
+    for (size_t i = 0; i < mf_node_count(names); i++) {
+        const mf_node *name = mf_node_item(names, i);
+        if (mf_ends_with(name->text, ".so"))
+            mf_hint(self->ctx, "write --plugin %s", name->text);
+        if (!registry_find(plugins, 0, name->text))
+            return registry_fail_unknown(self->ctx, plugins, name, 0, name->text);
+        for (size_t j = 0; j < plugins->components.count; j++) {
+            if (mf_equal(plugins->components.items[j].component.name, name->text))
+                *MF_PUSH(self->ctx, &self->added) = &plugins->components.items[j];
+        }
     }
     return MF_OK;
+}
+
+static mf_status bring_step(reader *self, const step *bringer, const char *name)
+{
+    const registry *plugins = &self->pipeline->plugins;
+    bool is_installed = false;
+    for (size_t i = 0; i < plugins->components.count; i++) {
+        const mf_component *component = &plugins->components.items[i].component;
+        if ((component->kind != MF_MAPPER && component->kind != MF_ANALYZER) ||
+            !mf_equal(component->name, name))
+            continue;
+        is_installed = true;
+        if (!has_step(self->pipeline, 0, component))
+            MF_TRY(add_step(self, &plugins->components.items[i], &(mf_node){0}));
+    }
+    if (is_installed)
+        return MF_OK;
+    registry_fail_unknown(self->ctx, plugins, NULL, MF_ANALYZER, name);
+    return step_fail(self->ctx, bringer, MF_BAD_CONFIG, "builds on a step that is not installed");
+}
+
+static mf_status add_brought_steps(reader *self)
+{
+    for (size_t i = 0; i < self->pipeline->steps.count; i++) {
+        const step bringer = self->pipeline->steps.items[i];
+        const mf_texts names = mf_split(self->ctx, bringer.component->brings, ',');
+        for (size_t j = 0; j < names.count; j++)
+            MF_TRY(bring_step(self, &bringer, names.items[j]));
+    }
+    return MF_OK;
+}
+
+/* A step that ran twice would add its rows twice. */
+static mf_status check_repeats(mf_context *ctx, const pipeline *self)
+{
+    mf_groups seen = mf_groups_create(ctx, 2);
+    for (size_t i = 0; i < self->steps.count; i++) {
+        const step *listed = &self->steps.items[i];
+        const size_t seen_count = seen.count;
+        const int64_t key[] = {(int64_t)(intptr_t)listed->component,
+                               (int64_t)value_digest(&listed->options, 0)};
+        if (listed->component->kind != MF_INPUT && mf_groups_add(&seen, key) < seen_count) {
+            mf_hint(ctx, "remove one of the two");
+            return mf_bad_config(ctx, &listed->place, "%s is listed twice with the same options",
+                                 step_title(ctx, listed));
+        }
+    }
+    return MF_OK;
+}
+
+static void warn_of_hidden_components(mf_context *ctx, const pipeline *self)
+{
+    for (size_t i = 0; i < self->plugins.components.count; i++) {
+        const registered_component *entry = &self->plugins.components.items[i];
+        if (entry->hidden_path && has_step(self, 0, &entry->component))
+            mf_warn(ctx, "%s \"%s\" of %s is used, and hides that of %s; rename one to have both",
+                    kind_name(entry->component.kind), entry->component.name, entry->plugin_path,
+                    entry->hidden_path);
+    }
 }
 
 static mf_status check_settings(const reader *self)
@@ -254,10 +345,14 @@ mf_status steps_read(mf_context *ctx, pipeline *self)
 {
     reader state = {.ctx = ctx, .pipeline = self};
     MF_TRY(read_settings(&state));
+    MF_TRY(read_added_components(&state));
     MF_TRY(read_section(&state, MF_INPUT, "input"));
     MF_TRY(read_section(&state, MF_MAPPER, "mappers"));
     MF_TRY(read_section(&state, MF_ANALYZER, "analyzers"));
     MF_TRY(read_section(&state, MF_EMITTER, "emitters"));
-    MF_TRY(add_steps_from_flags(&state));
+    MF_TRY(add_steps_from_flags(&state, false, 0));
+    MF_TRY(add_brought_steps(&state));
+    MF_TRY(check_repeats(ctx, self));
+    warn_of_hidden_components(ctx, self);
     return check_settings(&state);
 }

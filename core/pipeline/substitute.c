@@ -59,7 +59,7 @@ mf_status params_substitute(mf_context *ctx, const param_set *set, const mf_node
                             mf_node *result)
 {
     *result = node ? *node : (mf_node){0};
-    if (result->text)
+    if (node && node->text)
         return substitute_text(ctx, set, node, result);
     mf_node *items = MF_NEW(ctx, mf_node, result->count);
     for (size_t i = 0; i < result->count; i++)

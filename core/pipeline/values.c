@@ -1,5 +1,6 @@
 #include "pipeline/values.h"
 
+#include "host/identity.h"
 #include <moeflow/sdk.h>
 #include <strings.h>
 
@@ -51,6 +52,14 @@ bool value_is_true(const mf_node *value)
         return value && value->count > 0;
     const bool is_zero = mf_equal(value->text, "0"); /* a rank or a step, not "off" */
     return value->text[0] != '\0' && (is_zero || !mf_parse_bool(value->text, &is_true) || is_true);
+}
+
+uint64_t value_digest(const mf_node *value, uint64_t seed)
+{
+    uint64_t digest = digest_text(value->text, digest_text(value->key, seed + value->count));
+    for (size_t i = 0; i < value->count; i++)
+        digest = value_digest(&value->items[i], digest);
+    return digest;
 }
 
 static mf_status check_choice(mf_context *ctx, const mf_option *declared, mf_node *value)

@@ -16,6 +16,9 @@ mf_status value_flatten(mf_context *ctx, const mf_node *value, node_list *scalar
 /* False for null, false, an empty text and an empty list. */
 bool value_is_true(const mf_node *value);
 
+/* A hash of its keys and texts, wherever they were written. */
+uint64_t value_digest(const mf_node *value, uint64_t seed);
+
 const char *option_type_name(mf_option_type type);
 mf_status option_type_parse(mf_context *ctx, const mf_node *name, mf_option_type *type);
 

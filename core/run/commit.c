@@ -1,182 +1,193 @@
 #include "run/commit.h"
 
+#include "host/identity.h"
+#include "host/panic.h"
 #include "run/record.h"
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/table_file.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-#define COPY_BYTES ((size_t)256 * 1024)
+typedef enum move_outcome { NOT_MOVED, CREATED, EXCHANGED, REPLACED } move_outcome;
+
+typedef struct move {
+    const char *from, *to;
+    move_outcome outcome;
+} move;
+
+typedef struct commit {
+    const run *run;
+    mf_groups inputs;
+    mf_texts earlier_files; /* of the result that this one replaces */
+    bool writes_into_input; /* the output folder is in a source */
+    mf_groups destinations; /* by interned path */
+    MF_VECTOR(move) moves;
+} commit;
 
 bool is_output_file(const journal_entry *entry)
 {
     return entry->kind == ENTRY_FILE && !(entry->value & (MF_FILE_PART | MF_FILE_STDOUT));
 }
 
-typedef struct joiner {
-    mf_context *ctx;
-    mf_buffer out;
-    mf_bytes header, separator, footer;
-    size_t part_count;
-    bool has_content;
-} joiner;
-
-static bool read_text(mf_context *ctx, FILE *part, uint64_t size_bytes, mf_bytes *text)
-{
-    char *data = size_bytes <= COPY_BYTES ? mf_alloc(ctx, size_bytes, 1) : NULL;
-    *text = (mf_bytes){data, data ? size_bytes : 0};
-    return data && fread(data, 1, size_bytes, part) == size_bytes;
-}
-
-static bool copy_part(joiner *self, FILE *part)
-{
-    part_preamble preamble;
-    if (fread(&preamble, sizeof preamble, 1, part) != 1 ||
-        !read_text(self->ctx, part, preamble.header_bytes, &self->header) ||
-        !read_text(self->ctx, part, preamble.separator_bytes, &self->separator) ||
-        !read_text(self->ctx, part, preamble.footer_bytes, &self->footer))
-        return false;
-    if (self->part_count++ == 0)
-        mf_put_bytes(&self->out, self->header.data, self->header.size);
-    const int first_byte = fgetc(part);
-    if (first_byte == EOF)
-        return !ferror(part);
-    if (self->has_content)
-        mf_put_bytes(&self->out, self->separator.data, self->separator.size);
-    self->has_content = true;
-    mf_put_char(&self->out, (char)first_byte);
-    for (size_t size_bytes = 1; size_bytes > 0; self->out.size_bytes += size_bytes)
-        size_bytes = fread(mf_buffer_reserve(&self->out, COPY_BYTES), 1, COPY_BYTES, part);
-    return !ferror(part);
-}
-
-static bool is_part(const journal_entry *entry)
-{
-    return entry->kind == ENTRY_FILE && entry->value & MF_FILE_PART;
-}
-
-static mf_status join_file(run *self, size_t first_row)
-{
-    mf_context *ctx = self->ctx;
-    const journal_entry first = journal_at(self->journal, first_row);
-    joiner joined = {.ctx = ctx,
-                     .out =
-                         mf_buffer_open(ctx, first.text, (uint32_t)(first.value & ~MF_FILE_PART))};
-    for (size_t row = first_row; row < self->journal->row_count; row++) {
-        const journal_entry entry = journal_at(self->journal, row);
-        if (!is_part(&entry) || !mf_equal(entry.text, first.text))
-            continue;
-        FILE *part = fopen(entry.detail, "rbe");
-        const bool is_copied = part && copy_part(&joined, part);
-        if (part)
-            (void)fclose(part);
-        if (!is_copied)
-            return mf_fail(ctx, "cannot read %s, a part of %s", entry.detail, entry.text);
-        unlink(entry.detail);
-    }
-    mf_put_bytes(&joined.out, joined.footer.data, joined.footer.size);
-    mf_buffer_close(&joined.out);
-    return call_close_files(call_of(ctx), MF_OK);
-}
-
-mf_status commit_join_parts(run *self)
-{
-    mf_groups names = mf_groups_create(self->ctx, 1);
-    for (size_t row = 0; row < self->journal->row_count; row++) {
-        const journal_entry entry = journal_at(self->journal, row);
-        const size_t joined_count = names.count;
-        if (is_part(&entry) &&
-            mf_groups_add(&names, MF_KEY(mf_intern(self->ctx, entry.text))) == joined_count)
-            MF_TRY(join_file(self, row));
-    }
-    return MF_OK;
-}
-
-typedef struct move {
-    const char *from, *to;
-} move;
-
-typedef MF_VECTOR(move) move_list;
-
-static mf_groups source_identities(const run *self)
-{
-    mf_groups identities = mf_groups_create(self->ctx, 2);
-    for (size_t i = 0; i < self->sources.count; i++) {
-        struct stat status;
-        if (stat(self->sources.items[i].info.path, &status) == 0)
-            mf_groups_add(&identities, MF_KEY((int64_t)status.st_dev, (int64_t)status.st_ino));
-    }
-    return identities;
-}
-
-static bool is_among(const mf_groups *identities, const char *path)
+static void add_input(commit *self, const char *path)
 {
     struct stat status;
-    return lstat(path, &status) == 0 &&
-           mf_groups_find(identities, MF_KEY((int64_t)status.st_dev, (int64_t)status.st_ino)) !=
-               MF_NO_GROUP;
+    if (stat(path, &status) == 0)
+        identity_add(&self->inputs, &status);
 }
 
-static mf_status plan_moves(const run *self, const mf_groups *inputs, mf_groups *destinations,
-                            move_list *moves)
+static bool is_input(const commit *self, const char *path)
 {
-    mf_context *ctx = self->ctx;
-    for (size_t row = 0; row < self->journal->row_count; row++) {
-        const journal_entry entry = journal_at(self->journal, row);
-        if (!is_output_file(&entry))
+    struct stat status;
+    return lstat(path, &status) == 0 && identity_is_among(&self->inputs, &status);
+}
+
+static void find_inputs(commit *self)
+{
+    mf_context *ctx = self->run->ctx;
+    add_input(self, self->run->pipeline->path);
+    for (size_t i = 0; i < self->run->sources.count; i++) {
+        const mf_source *read = &self->run->sources.items[i].info;
+        add_input(self, read->path);
+        if (mf_equal(read->format, MF_RESULT_INPUT))
+            add_input(self, mf_path_join(ctx, read->path, MF_TABLE_FILE));
+    }
+    char resolved[PATH_MAX];
+    for (const char *folder = realpath(self->run->pipeline->output_dir, resolved);
+         folder && !mf_equal(folder, "/"); folder = mf_path_folder(ctx, folder))
+        self->writes_into_input |= is_input(self, folder);
+}
+
+/* In a source's folder, any file that no earlier run wrote may be part of the input. */
+static bool replaces_input(const commit *self, const journal_entry *entry, const char *to)
+{
+    if (is_input(self, to))
+        return true;
+    if (!self->writes_into_input || entry->value & MF_FILE_AT_PATH || !mf_is_file(to))
+        return false;
+    for (size_t i = 0; i < self->earlier_files.count; i++) {
+        if (mf_equal(self->earlier_files.items[i], entry->text))
+            return false;
+    }
+    return true;
+}
+
+static bool is_destination(const commit *self, const char *path)
+{
+    return mf_groups_find(&self->destinations, MF_KEY(mf_intern(self->run->ctx, path))) !=
+           MF_NO_GROUP;
+}
+
+static mf_status plan_moves(commit *self)
+{
+    mf_context *ctx = self->run->ctx;
+    for (size_t row = 0; row < self->run->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->run->journal, row);
+        if (!is_output_file(&entry) || !entry.detail)
             continue;
-        const char *to =
-            staging_destination(ctx, call_of(ctx)->staging, entry.text, (uint32_t)entry.value);
-        if (mf_groups_add(destinations, MF_KEY(mf_intern(ctx, to))) < moves->count) {
+        const uint32_t flags = (uint32_t)entry.value;
+        const char *to = staging_target(
+            ctx, staging_destination(ctx, call_of(ctx)->staging, entry.text, flags), flags);
+        if (is_destination(self, to)) {
             mf_hint(ctx, "remove the repeated emitter, or give one of the two another file name");
             return mf_bad_config(ctx, NULL, "%s is written twice", to);
         }
-        if (is_among(inputs, to)) {
+        if (replaces_input(self, &entry, to)) {
             mf_hint(ctx, "choose another place for the output");
             return mf_bad_config(ctx, NULL, "the output %s would replace an input", to);
         }
-        *MF_PUSH(ctx, moves) = (move){entry.detail, to};
+        mf_groups_add(&self->destinations, MF_KEY(mf_intern(ctx, to)));
+        *MF_PUSH(ctx, &self->moves) = (move){entry.detail, to, NOT_MOVED};
     }
     return MF_OK;
 }
 
-static void remove_stale_files(const run *self, const mf_groups *inputs,
-                               const mf_groups *destinations)
+static bool exchange(const move *files)
 {
-    mf_context *ctx = self->ctx;
-    const char *folder = self->pipeline->output_dir;
-    const mf_str record = mf_intern(ctx, mf_path_join(ctx, folder, RECORD_FILE));
-    if (mf_groups_find(destinations, MF_KEY(record)) == MF_NO_GROUP)
+    return renameat2(AT_FDCWD, files->from, AT_FDCWD, files->to, RENAME_EXCHANGE) == 0;
+}
+
+/* An exchange keeps the old file, under the temporary name, until the whole commit has worked. */
+static move_outcome make_move(const move *planned)
+{
+    if (exchange(planned))
+        return EXCHANGED;
+    const bool is_new = access(planned->to, F_OK) != 0;
+    if (rename(planned->from, planned->to) != 0)
+        return NOT_MOVED;
+    return is_new ? CREATED : REPLACED;
+}
+
+static mf_status move_all_or_none(commit *self)
+{
+    mf_context *ctx = self->run->ctx;
+    /* run.json was staged last, so it never lists a file that is not there. */
+    for (size_t i = 0; i < self->moves.count; i++) {
+        move *next = &self->moves.items[i];
+        next->outcome = make_move(next);
+        if (next->outcome != NOT_MOVED)
+            continue;
+        mf_fail(ctx, "cannot write %s: %s", next->to, mf_errno_text(ctx, errno));
+        mf_hint(ctx, "check the permissions there, or write elsewhere");
+        for (const move *made = self->moves.items; made < next; made++) {
+            if (made->outcome == EXCHANGED)
+                exchange(made);
+            else if (made->outcome == CREATED)
+                unlink(made->to);
+        }
+        return MF_FAILED;
+    }
+    return MF_OK;
+}
+
+static void remove_stale_files(const commit *self)
+{
+    mf_context *ctx = self->run->ctx;
+    const char *folder = self->run->pipeline->output_dir;
+    if (!is_destination(self, mf_path_join(ctx, folder, RECORD_FILE)))
         return;
-    const mf_texts earlier = record_earlier_files(ctx, folder);
-    for (size_t i = 0; i < earlier.count; i++) {
-        const char *path = mf_path_join(ctx, folder, earlier.items[i]);
-        if (mf_groups_find(destinations, MF_KEY(mf_intern(ctx, path))) == MF_NO_GROUP &&
-            !is_among(inputs, path) && unlink(path) != 0 && errno != ENOENT)
+    for (size_t i = 0; i < self->earlier_files.count; i++) {
+        const char *path = mf_path_join(ctx, folder, self->earlier_files.items[i]);
+        if (!is_destination(self, path) && !is_input(self, path) && unlink(path) != 0 &&
+            errno != ENOENT)
             mf_warn(ctx, "cannot remove %s of an earlier run: %s", path, mf_errno_text(ctx, errno));
     }
     staging_sweep(ctx, folder);
 }
 
-mf_status commit_files(run *self)
+/* Half of a result is worse than either whole. So the renames outlast a signal, even a SIGKILL to
+ * the command or its process group. */
+static void become_uninterruptible(void)
 {
-    mf_context *ctx = self->ctx;
-    const mf_groups inputs = source_identities(self);
-    mf_groups destinations = mf_groups_create(ctx, 1);
-    move_list moves = {0};
-    MF_TRY(plan_moves(self, &inputs, &destinations, &moves));
-
     static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < MF_COUNT_OF(stop_signals); i++)
         (void)signal(stop_signals[i], SIG_IGN);
-    remove_stale_files(self, &inputs, &destinations);
-    /* run.json was staged last, so it never lists a file that is not there. */
-    for (size_t i = 0; i < moves.count; i++) {
-        if (rename(moves.items[i].from, moves.items[i].to) != 0)
-            return mf_fail(ctx, "cannot write %s: %s", moves.items[i].to,
-                           mf_errno_text(ctx, errno));
-    }
-    return MF_OK;
+    last_words_mark_commit();
+    prctl(PR_SET_PDEATHSIG, 0);
+    setpgid(0, 0);
+}
+
+mf_status commit_files(run *self)
+{
+    mf_context *ctx = self->ctx;
+    commit state = {.run = self,
+                    .inputs = identities_create(ctx),
+                    .earlier_files = record_earlier_files(ctx, self->pipeline->output_dir),
+                    .destinations = mf_groups_create(ctx, 1)};
+    find_inputs(&state);
+    MF_TRY(plan_moves(&state));
+
+    const pid_t group = getpgrp();
+    become_uninterruptible();
+    const mf_status status = move_all_or_none(&state);
+    if (status == MF_OK)
+        remove_stale_files(&state);
+    setpgid(0, group);
+    return status;
 }

@@ -4,10 +4,8 @@
 
 #include "run/run.h"
 
-/* Stages each file that the sources wrote in parts. */
-mf_status commit_join_parts(run *self);
-/* Renames every staged file, and removes what an earlier run wrote there and this one does not.
- * From here on the process no longer stops for a signal. */
+/* Renames every staged file or none, and removes what an earlier run wrote there and this one does
+ * not. From here on the process no longer stops for a signal. */
 mf_status commit_files(run *self);
 
 /* Whether the entry is a whole file that the commit will put in place. */

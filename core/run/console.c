@@ -1,42 +1,18 @@
 #include "run/console.h"
 
+#include "host/progress.h"
 #include "run/commit.h"
 #include "run/outcome.h"
 #include "run/record.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define SHOWN_FINDINGS 3
 #define JSON_FINDINGS 10
 #define SHOWN_WARNINGS 20
 #define SHOWN_NOTES 12
 #define SHOWN_FILES 6
-#define ERASE_LINE "\r\033[K"
-
-static void erase_progress(void)
-{
-    if (isatty(STDERR_FILENO))
-        (void)fputs(ERASE_LINE, stderr);
-}
-
-static bool is_set(const pipeline *running, const char *flag)
-{
-    return value_is_true(params_value(&running->params, flag));
-}
-
-void console_show_progress(const pipeline *running, const char *activity, size_t done_count,
-                           size_t total_count)
-{
-    if (!isatty(STDERR_FILENO) || is_set(running, "quiet"))
-        return;
-    if (total_count > 1)
-        (void)fprintf(stderr, ERASE_LINE "%s: %zu of %zu sources", activity, done_count,
-                      total_count);
-    else
-        (void)fprintf(stderr, ERASE_LINE "%s...", activity);
-}
 
 static void put_line(mf_buffer *out, const char *prefix, const char *text)
 {
@@ -51,7 +27,7 @@ void console_print_error(mf_context *ctx)
     mf_putf(&out, "error: %s\n", call_causes(ctx, "\n  cause: "));
     if (call_of(ctx)->hint)
         put_line(&out, "  hint: ", call_of(ctx)->hint);
-    erase_progress();
+    progress_erase();
     (void)fputs(mf_buffer_text(&out), stderr);
 }
 
@@ -69,7 +45,7 @@ void console_print_warnings(run *self)
     if (warning_count > SHOWN_WARNINGS)
         mf_putf(&out, "warning: and %zu more; run.json and --json list them all\n",
                 warning_count - SHOWN_WARNINGS);
-    erase_progress();
+    progress_erase();
     (void)fputs(mf_buffer_text(&out), stderr);
 }
 
@@ -149,9 +125,9 @@ mf_status console_print_result(const run *self)
 {
     if (outcome_took_stdout(self))
         return MF_OK;
-    if (is_set(self->pipeline, "json"))
+    if (params_is_set(&self->pipeline->params, "json"))
         return console_print(self->ctx, record_text(self, JSON_FINDINGS));
-    if (is_set(self->pipeline, "quiet"))
+    if (params_is_set(&self->pipeline->params, "quiet"))
         return MF_OK;
     mf_buffer out = mf_buffer_create(self->ctx);
     put_notes(self, &out);

@@ -8,9 +8,6 @@
 void console_print_error(mf_context *ctx);
 /* The warnings that have not been printed yet. */
 void console_print_warnings(run *self);
-/* One line that the next output replaces; only on a terminal. */
-void console_show_progress(const pipeline *running, const char *activity, size_t done_count,
-                           size_t total_count);
 /* The short result, or its JSON form. */
 mf_status console_print_result(const run *self);
 /* Writes to standard output. A reader that has left is no failure. */

@@ -8,13 +8,8 @@
 mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial)
 {
     for (size_t i = 0; i < tables->count; i++) {
-        const mf_table *table = tables->tables[i];
-        if (!(table->flags & MF_TABLE_CROSSES))
-            continue;
-        mf_table *copy =
-            table_create(&(mf_table_decl){table->name, table->help, table->flags, NULL});
-        store_add(partial, copy);
-        MF_TRY(table_append_table(ctx, copy, table));
+        if (tables->tables[i]->flags & MF_TABLE_CROSSES)
+            MF_TRY(store_add_copy(ctx, partial, tables->tables[i]));
     }
     return MF_OK;
 }
@@ -41,39 +36,22 @@ static void add_origin_columns(const run *self, const mf_source *from, mf_table 
 
 mf_status crossing_absorb(run *self, source *from, store *partial)
 {
-    size_t kept_count = 0;
+    mf_table *journal = store_take(partial, JOURNAL_TABLE);
+    from->has_failed |= journal_count(journal, ENTRY_SOURCE_FAILED) > 0;
+    journal_add_all(self->journal, journal);
+    table_destroy(journal);
     for (size_t i = 0; i < partial->count; i++) {
-        mf_table *table = partial->tables[i];
-        if (mf_equal(table->name, JOURNAL_TABLE)) {
-            from->has_failed |= journal_count(table, ENTRY_SOURCE_FAILED) > 0;
-            journal_add_all(self->journal, table);
-            table_destroy(table);
-            continue;
-        }
-        if (!(table->flags & MF_TABLE_DISTINCT))
-            add_origin_columns(self, &from->info, table);
-        partial->tables[kept_count++] = table;
+        if (!(partial->tables[i]->flags & MF_TABLE_DISTINCT))
+            add_origin_columns(self, &from->info, partial->tables[i]);
     }
-    partial->count = kept_count;
     return store_publish_all(self->ctx, &self->cross, partial);
-}
-
-/* Makes a source's failure the run's own. */
-static mf_status fail_as(mf_context *ctx, const journal_entry *failure)
-{
-    const mf_texts causes = mf_split(ctx, failure->text, '\n');
-    for (size_t i = causes.count; i-- > 0;)
-        mf_fail(ctx, "%s", causes.items[i]);
-    if (failure->detail)
-        mf_hint(ctx, "%s", failure->detail);
-    return failure->value == MF_BAD_CONFIG ? MF_BAD_CONFIG : MF_FAILED;
 }
 
 static void report_failed_source(run *self, const journal_entry *failure)
 {
     mf_context *ctx = self->ctx;
     const char *path = self->sources.items[failure->source].info.path;
-    fail_as(ctx, failure);
+    call_fail_as(ctx, failure);
     const char *causes = call_causes(ctx, ": ");
     mf_recover(ctx);
     mf_warn(ctx, "%s is left out: %s", path, causes);
@@ -104,7 +82,7 @@ mf_status crossing_report_failed_sources(run *self)
     }
     if (!first.kind)
         return store_publish_all(self->ctx, &self->cross, &call_of(self->ctx)->drafts);
-    const mf_status status = fail_as(self->ctx, &first);
+    const mf_status status = call_fail_as(self->ctx, &first);
     if (failed_count > 1)
         mf_fail(self->ctx, "none of the %zu sources could be analyzed; the first:", failed_count);
     return status;

@@ -5,6 +5,7 @@
 #include "run/outcome.h"
 #include <json-c/json.h>
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/table_file.h>
 #include <string.h>
 
 #define RESULT_FORMAT_VERSION 1
@@ -75,7 +76,8 @@ static void add_files_and_warnings(const run *self, json_object *record)
         const journal_entry entry = journal_at(self->journal, row);
         if (entry.kind == ENTRY_WARNING)
             append(warnings, json_text(ctx, entry.text));
-        else if (is_output_file(&entry) && !mf_equal(entry.text, RECORD_FILE))
+        else if (is_output_file(&entry) &&
+                 !(is_in_output_folder(&entry) && mf_equal(entry.text, RECORD_FILE)))
             append(is_in_output_folder(&entry) ? files : elsewhere, json_text(ctx, entry.text));
     }
     if (json_object_array_length(files) > 0)
@@ -116,8 +118,8 @@ const char *record_text(const run *self, size_t finding_count)
     add(record, "result_format", json_object_new_int(RESULT_FORMAT_VERSION));
     add(record, "command", json_text(ctx, self->pipeline->command));
     json_object *arguments = add(record, "arguments", json_object_new_array());
-    for (size_t i = 0; i < self->arguments->count; i++)
-        append(arguments, json_text(ctx, self->arguments->items[i]));
+    for (size_t i = 0; i < self->pipeline->arguments.count; i++)
+        append(arguments, json_text(ctx, self->pipeline->arguments.items[i]));
     add(record, "profile", json_text(ctx, profile_names(self)));
     add(record, "output_dir", json_text(ctx, self->pipeline->output_dir));
     add(record, "exit_code", json_object_new_int((int)outcome_exit_code(self)));
@@ -144,6 +146,10 @@ mf_status record_stage(run *self)
     }
     if (!has_output)
         return MF_OK;
+    mf_buffer tables = mf_buffer_open(self->ctx, MF_TABLE_FILE, 0);
+    mf_put_table_file(&tables, (const mf_table *const *)self->cross.tables, self->cross.count);
+    mf_buffer_close(&tables);
+    MF_TRY(call_close_files(call_of(self->ctx), MF_OK));
     mf_buffer file = mf_buffer_open(self->ctx, RECORD_FILE, 0);
     mf_put(&file, record_text(self, 0));
     mf_buffer_close(&file);
@@ -161,7 +167,7 @@ mf_texts record_earlier_files(mf_context *ctx, const char *folder)
                          json_object_is_type(files, json_type_array);
     for (size_t i = 0; is_ours && i < json_object_array_length(files); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(files, i));
-        if (name && name[0] != '.' && name[0] != '\0' && !strchr(name, '/'))
+        if (is_plain_file_name(name))
             *MF_PUSH(ctx, &names) = mf_format(ctx, "%s", name);
     }
     json_object_put(record);

@@ -6,7 +6,7 @@
 
 #define RECORD_FILE "run.json"
 
-/* Stages run.json, when the run writes anything else to the output folder. */
+/* Stages the stored tables and run.json, when the run writes anything else to the output folder. */
 mf_status record_stage(run *self);
 /* The record as JSON text, with a "findings" array of the first `finding_count` unless that is 0.
  */

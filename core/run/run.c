@@ -1,107 +1,111 @@
 #include "run/run.h"
 
 #include "host/catalog.h"
+#include "host/progress.h"
 #include "run/commit.h"
 #include "run/console.h"
 #include "run/crossing.h"
-#include "run/discover.h"
 #include "run/outcome.h"
+#include "run/parts.h"
 #include "run/record.h"
 #include "run/schedule.h"
-#include "run/sources.h"
 #include <moeflow/sdk.h>
-#include <sched.h>
-#include <unistd.h>
-
-#define MAX_JOBS 1024
 
 exit_code exit_code_of(mf_status status)
 {
     return status == MF_BAD_CONFIG ? EXIT_USAGE : EXIT_FAILED;
 }
 
-static size_t job_count_of(mf_context *ctx, const pipeline *resolved)
+static mf_status prepare(run *self)
 {
-    int64_t asked = 0;
-    if (mf_node_int(ctx, params_value(&resolved->params, "jobs"), &asked) == MF_OK && asked > 0)
-        return (size_t)MF_MIN(asked, MAX_JOBS);
-    mf_recover(ctx);
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (size_t)CPU_COUNT(&allowed);
-    return (size_t)MF_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
-
-static mf_status run_begin(mf_context *ctx, const pipeline *resolved, run *self)
-{
-    *self = (run){.ctx = ctx,
-                  .journal = call_of(ctx)->journal,
-                  .pipeline = resolved,
-                  .job_count = job_count_of(ctx, resolved),
-                  .prepared = MF_NEW(ctx, call *, resolved->steps.count)};
-    const mf_node *language = params_value(&resolved->params, "lang");
+    mf_context *ctx = self->ctx;
+    const mf_node *language = params_value(&self->pipeline->params, "lang");
     ctx->language = language && language->text ? language->text : "en";
-    ctx->output_dir = resolved->output_dir;
-    ctx->thread_count = self->job_count;
+    ctx->output_dir = self->pipeline->output_dir;
+    ctx->thread_count = self->pipeline->resources.job_count;
     call_of(ctx)->view.setup = &self->setup;
     MF_TRY(catalog_load(ctx, mf_format(ctx, "%s/lang/%s", ctx->data_dir, ctx->language)));
     return schedule_prepare(self);
 }
 
-static exit_code run_end(run *self, mf_status status, exit_code success)
+exit_code run_prepared(mf_context *ctx, const pipeline *resolved, run_body *body, void *user)
 {
-    console_print_warnings(self);
+    run self = {.ctx = ctx,
+                .journal = call_of(ctx)->journal,
+                .pipeline = resolved,
+                .prepared = MF_NEW(ctx, call *, resolved->steps.count)};
+    mf_status status = prepare(&self);
+    if (status == MF_OK && body)
+        status = body(&self, user);
+    console_print_warnings(&self);
     if (status != MF_OK)
-        console_print_error(self->ctx);
-    schedule_release(self);
-    store_release(&self->cross);
-    store_release(&self->setup);
-    call_of(self->ctx)->view.setup = NULL;
-    return status == MF_OK ? success : exit_code_of(status);
+        console_print_error(ctx);
+    schedule_release(&self);
+    store_release(&self.lone_source);
+    store_release(&self.cross);
+    store_release(&self.setup);
+    call_of(ctx)->view.setup = NULL;
+    return status == MF_OK ? outcome_exit_code(&self) : exit_code_of(status);
 }
 
-exit_code check_pipeline(mf_context *ctx, const pipeline *resolved)
+void run_announce_sources(run *self)
 {
-    run self;
-    return run_end(&self, run_begin(ctx, resolved, &self), EXIT_DONE);
+    const mf_source **infos = MF_NEW(self->ctx, const mf_source *, self->sources.count);
+    for (size_t i = 0; i < self->sources.count; i++)
+        infos[i] = &self->sources.items[i].info;
+    self->ctx->sources = infos;
+    self->ctx->source_count = self->sources.count;
 }
 
-static mf_status analyze(run *self, store *kept_source)
+static source_numbers sources_to_revisit(const run *self)
 {
-    stage_work cross = {.tables = &self->cross, .journal = self->journal};
-    MF_TRY(discover_sources(self));
-    console_show_progress(self->pipeline, "reading", 0, self->sources.count);
-    MF_TRY(sources_read(self, kept_source));
+    bool *is_wanted = MF_NEW(self->ctx, bool, self->sources.count);
+    for (size_t row = 0; row < self->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        if (entry.kind == ENTRY_REVISIT)
+            is_wanted[entry.value] = !self->sources.items[entry.value].has_failed;
+    }
+    source_numbers wanted = {0};
+    for (uint32_t i = 0; i < self->sources.count; i++) {
+        if (is_wanted[i])
+            *MF_PUSH(self->ctx, &wanted) = i;
+    }
+    return wanted;
+}
+
+mf_status run_stages(run *self, const supplier *from)
+{
+    const stage_work cross = {.tables = &self->cross, .journal = self->journal};
+    MF_TRY(from->find_sources(self, from->state));
+    run_announce_sources(self);
+    const size_t source_count = self->sources.count;
+    progress_show("reading", 0, source_count);
+    MF_TRY(from->supply(self, from->state, PHASE_SOURCE,
+                        &(source_numbers){mf_row_numbers(self->ctx, source_count), source_count}));
     MF_TRY(crossing_report_failed_sources(self));
-    console_show_progress(self->pipeline, "analyzing", 0, 0);
+    progress_show("analyzing", 0, 0);
     MF_TRY(schedule_phase(self, PHASE_CROSS, &cross));
-    MF_TRY(sources_revisit(self, kept_source));
-    store_release(kept_source);
-    console_show_progress(self->pipeline, "writing", 0, 0);
+    const source_numbers revisited = sources_to_revisit(self);
+    if (revisited.count > 0)
+        MF_TRY(from->supply(self, from->state, PHASE_REVISIT, &revisited));
+    store_release(&self->lone_source);
+    progress_show("writing", 0, 0);
     MF_TRY(schedule_phase(self, PHASE_FINAL, &cross));
-    return outcome_check_analyzed(self);
+    return parts_join(self);
 }
 
-static mf_status finish(run *self)
+mf_status run_whole(run *self, void *user)
 {
-    MF_TRY(commit_join_parts(self));
+    const supplier *from = user;
+    if (self->pipeline->names_output_dir)
+        MF_TRY(staging_check_folder(self->ctx, self->pipeline->output_dir));
+    MF_TRY(run_stages(self, from));
+    MF_TRY(outcome_check_analyzed(self));
     MF_TRY(record_stage(self));
     MF_TRY(commit_files(self));
     MF_TRY(schedule_committed(self));
+    if (from->committed)
+        MF_TRY(from->committed(self, from->state));
     console_print_warnings(self);
     return console_print_result(self);
-}
-
-exit_code run_pipeline(mf_context *ctx, const pipeline *resolved, const mf_texts *arguments)
-{
-    run self;
-    store kept_source = {0};
-    mf_status status = run_begin(ctx, resolved, &self);
-    self.arguments = arguments;
-    if (status == MF_OK)
-        status = analyze(&self, &kept_source);
-    store_release(&kept_source);
-    if (status == MF_OK)
-        status = finish(&self);
-    return run_end(&self, status, outcome_exit_code(&self));
 }

@@ -16,27 +16,48 @@ typedef enum exit_code {
 typedef struct source {
     mf_source info;
     size_t input_step;
+    size_t path_index; /* among all the paths that the inputs name: the one that led to it */
     bool has_failed;
+    bool is_elsewhere; /* it is another process's, or out of this one's reach */
 } source;
+
+typedef MF_VECTOR(uint32_t) source_numbers;
 
 typedef struct run {
     mf_context *ctx; /* the host's own call; its journal is the run's */
     mf_table *journal;
     const pipeline *pipeline;
-    const mf_texts *arguments; /* the whole command line, for the record */
-    size_t job_count;
     call **prepared; /* per step: the call that holds its state */
     store setup, cross;
+    store lone_source; /* the tables of a run's only source, kept for its revisit */
     MF_VECTOR(source) sources;
     size_t printed_entries; /* of the journal, as far as warnings go */
 } run;
 
+/* Where the partials come from: this machine, the shards of a folder, or other processes. */
+typedef struct supplier {
+    mf_status (*find_sources)(run *self, void *state);
+    /* Absorbs the partials of PHASE_SOURCE or PHASE_REVISIT, in the order given. */
+    mf_status (*supply)(run *self, void *state, run_phase phase, const source_numbers *wanted);
+    mf_status (*committed)(run *self, void *state); /* optional */
+    void *state;
+} supplier;
+
+/* What a process does between preparing the steps and releasing them. */
+typedef mf_status run_body(run *self, void *user);
+
 /* The exit code of a failure. */
 exit_code exit_code_of(mf_status status);
 
-/* Validates what only the plugins can, as `run_pipeline` does before it reads data. */
-exit_code check_pipeline(mf_context *ctx, const pipeline *resolved);
-/* Does the whole run in this process and its workers, and reports how it went. */
-exit_code run_pipeline(mf_context *ctx, const pipeline *resolved, const mf_texts *arguments);
+/* Prepares the steps, which validates what only the plugins can, calls `body` unless it is NULL,
+ * and reports how it went. */
+exit_code run_prepared(mf_context *ctx, const pipeline *resolved, run_body *body, void *user);
+
+/* Gives every later call the sources, whose list no longer changes. */
+void run_announce_sources(run *self);
+/* Both stages, with all output staged. */
+mf_status run_stages(run *self, const supplier *from);
+/* A body: both stages, then the output and the result. `user` is a supplier. */
+mf_status run_whole(run *self, void *user);
 
 #endif

@@ -172,6 +172,8 @@ mf_status schedule_committed(run *self)
             continue;
         const source *of_source =
             entry.source == NO_SOURCE ? NULL : &self->sources.items[entry.source];
+        if (of_source && of_source->is_elsewhere)
+            continue;
         call *created = schedule_create_call(self, (size_t)entry.step, of_source);
         created->staging = NULL;
         mf_status status = invoke(created, created->component->committed);

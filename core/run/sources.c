@@ -1,6 +1,7 @@
 #include "run/sources.h"
 
 #include "run/crossing.h"
+#include "run/discover.h"
 #include "run/schedule.h"
 #include "run/workers.h"
 #include <moeflow/sdk.h>
@@ -8,22 +9,17 @@
 void source_failure_to_partial(mf_context *ctx, const source *from, run_phase phase,
                                mf_status status, store *partial)
 {
-    journal_entry failure = {.kind = ENTRY_SOURCE_FAILED,
-                             .step = -1,
-                             .source = (int64_t)from->info.index,
-                             .value = status,
-                             .text = call_causes(ctx, "\n"),
-                             .detail = call_of(ctx)->hint};
+    const char *causes = call_causes(ctx, ": ");
+    journal_entry failure = call_take_failure(ctx, ENTRY_SOURCE_FAILED, status);
+    failure.source = (int64_t)from->info.index;
     /* The results of the first visit stand. */
     if (phase == PHASE_REVISIT) {
         failure.kind = ENTRY_WARNING;
-        failure.text = mf_format(ctx, "a second look at %s failed: %s", from->info.path,
-                                 call_causes(ctx, ": "));
+        failure.text = mf_format(ctx, "a second look at %s failed: %s", from->info.path, causes);
     }
     store_release(partial);
     store_add(partial, journal_create());
     journal_add(partial->tables[0], &failure);
-    mf_recover(ctx);
 }
 
 /* Runs one phase on a source, adding to `tables`, and makes the partial of that. */
@@ -39,11 +35,7 @@ static void run_to_partial(run *self, run_phase phase, stage_work work, store *p
     /* Warnings often explain the failure that follows them. */
     store failed = {0};
     source_failure_to_partial(self->ctx, work.source, phase, status, &failed);
-    for (size_t row = 0; row < work.journal->row_count; row++) {
-        const journal_entry entry = journal_at(work.journal, row);
-        if (entry.kind == ENTRY_WARNING)
-            journal_add(failed.tables[0], &entry);
-    }
+    journal_add_kind(failed.tables[0], work.journal, ENTRY_WARNING);
     store_release(partial);
     *partial = failed;
 }
@@ -78,33 +70,34 @@ void source_to_partial(run *self, const source *from, run_phase phase, store *pa
     store_release(&tables);
 }
 
-mf_status sources_read(run *self, store *kept)
+mf_status sources_supply_by_workers(run *self, run_phase phase, const source_numbers *wanted)
 {
-    if (self->sources.count != 1)
-        return workers_run(self, PHASE_SOURCE, mf_row_numbers(self->ctx, self->sources.count),
-                           self->sources.count);
-    store partial = {0};
-    run_to_partial(self, PHASE_SOURCE, (stage_work){.source = self->sources.items, .tables = kept},
-                   &partial);
-    return crossing_absorb(self, self->sources.items, &partial);
+    /* Absorbing afterwards keeps this process small for as long as it forks. */
+    MF_TRY(workers_run(self, phase, wanted, NULL));
+    for (size_t i = 0; i < wanted->count; i++)
+        MF_TRY(workers_absorb_partial(self, &self->sources.items[wanted->items[i]]));
+    return MF_OK;
 }
 
-mf_status sources_revisit(run *self, const store *kept)
+static mf_status find_sources(run *self, void *state)
 {
-    bool *is_wanted = MF_NEW(self->ctx, bool, self->sources.count);
-    for (size_t row = 0; row < self->journal->row_count; row++) {
-        const journal_entry entry = journal_at(self->journal, row);
-        if (entry.kind == ENTRY_REVISIT)
-            is_wanted[entry.value] = !self->sources.items[entry.value].has_failed;
-    }
-    MF_VECTOR(uint32_t) wanted = {0};
-    for (uint32_t i = 0; i < self->sources.count; i++) {
-        if (is_wanted[i])
-            *MF_PUSH(self->ctx, &wanted) = i;
-    }
-    if (self->sources.count != 1 || wanted.count == 0)
-        return workers_run(self, PHASE_REVISIT, wanted.items, wanted.count);
-    store partial = {0};
-    revisit_to_partial(self, self->sources.items, kept, &partial);
-    return crossing_absorb(self, self->sources.items, &partial);
+    (void)state;
+    return discover_sources(self, ABSENCE_FAILS);
 }
+
+static mf_status supply(run *self, void *state, run_phase phase, const source_numbers *wanted)
+{
+    (void)state;
+    if (self->sources.count != 1)
+        return sources_supply_by_workers(self, phase, wanted);
+    source *lone = self->sources.items;
+    store partial = {0};
+    if (phase == PHASE_SOURCE)
+        run_to_partial(self, phase, (stage_work){.source = lone, .tables = &self->lone_source},
+                       &partial);
+    else
+        revisit_to_partial(self, lone, &self->lone_source, &partial);
+    return crossing_absorb(self, lone, &partial);
+}
+
+const supplier local_supplier = {.find_sources = find_sources, .supply = supply};

@@ -4,11 +4,12 @@
 
 #include "run/run.h"
 
-/* Fills the cross stage. A lone source is read in this process and leaves its tables in `kept`, so
+/* Reads the sources on this machine. A lone one is read in this process and keeps its tables, so
  * that a revisit reads nothing twice. */
-mf_status sources_read(run *self, store *kept);
-/* Revisits the sources that cross-stage analyzers asked for. */
-mf_status sources_revisit(run *self, const store *kept);
+extern const supplier local_supplier;
+
+/* As a supplier's `supply`, with a worker for each source. */
+mf_status sources_supply_by_workers(run *self, run_phase phase, const source_numbers *wanted);
 
 /* What a worker does: fills `partial` for one source. A failure is an entry of its journal. */
 void source_to_partial(run *self, const source *from, run_phase phase, store *partial);

@@ -3,9 +3,9 @@
 
 #include "run/run.h"
 
-/* Runs the pipeline in a child process, which returns from this function too. The parent only
+/* Calls `run_prepared` in a child process, which returns from this function too. The parent only
  * waits: whether the child finishes, crashes or is interrupted, it removes what was staged, so no
  * signal handler has to. */
-exit_code supervise_run(mf_context *ctx, const pipeline *resolved, const mf_texts *arguments);
+exit_code supervise_run(mf_context *ctx, const pipeline *resolved, run_body *body, void *user);
 
 #endif

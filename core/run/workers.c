@@ -1,129 +1,226 @@
 #include "run/workers.h"
 
+#include "host/progress.h"
 #include "run/child.h"
-#include "run/console.h"
 #include "run/crossing.h"
+#include "run/footprint.h"
 #include "run/partial.h"
 #include "run/sources.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
-
-typedef struct job {
-    source *source;
-    bool is_done;
-    store partial; /* filled here only when the worker left none */
-} job;
 
 typedef struct worker {
     pid_t pid; /* 0 while the slot is free */
-    job *job;
+    source *source;
+    bool is_stopped; /* by the pool, to stay below --memory */
+    bool had_company;
 } worker;
 
 typedef struct pool {
     run *run;
     run_phase phase;
-    size_t slot_count;
+    const worker_listener *listener;
+    source_numbers waiting; /* the next one last */
     worker *slots;
     last_words *words; /* one per slot */
+    size_t slot_count, running_count, done_count;
+    size_t allowed_count; /* falls each time the workers together pass --memory */
+    size_t largest_bytes; /* the highest peak of a worker so far */
 } pool;
 
-static const char *partial_path(const pool *self, const job *of_job)
+static const char *partial_path(const run *self, const source *from)
 {
-    mf_context *ctx = self->run->ctx;
-    return mf_format(ctx, "%s/partial-%zu", call_of(ctx)->staging->scratch_dir,
-                     of_job->source->info.index);
+    return mf_format(self->ctx, "%s/partial-%zu", call_of(self->ctx)->staging->scratch_dir,
+                     from->info.index);
 }
 
-__attribute__((noreturn)) static void work(const pool *self, const job *own_job)
+static mf_status save_partial(const run *self, const source *from, const store *partial)
+{
+    if (partial_save(self->ctx, partial, partial_path(self, from)) == MF_OK)
+        return MF_OK;
+    mf_hint(self->ctx, "set TMPDIR to a folder with free space");
+    return MF_FAILED;
+}
+
+/* What --memory leaves for the workers, beside this process and its supervisor. */
+static size_t budget_bytes(const pool *self)
+{
+    const size_t cap_bytes = self->run->pipeline->resources.memory_bytes;
+    return cap_bytes - MF_MIN(cap_bytes, footprint_bytes(getpid()) + footprint_bytes(getppid()));
+}
+
+/* Under a cap, the first source runs alone and shows how many fit. */
+static size_t wanted_worker_count(const pool *self)
+{
+    if (self->run->pipeline->resources.memory_bytes == 0)
+        return self->slot_count;
+    const size_t fitting_count = self->largest_bytes ? budget_bytes(self) / self->largest_bytes : 1;
+    return MF_MAX(MF_MIN(fitting_count, self->allowed_count), 1);
+}
+
+__attribute__((noreturn)) static void work(const pool *self, const source *own, size_t peer_count)
 {
     mf_context *ctx = self->run->ctx;
     store partial = {0};
-    ctx->thread_count = MF_MAX(self->run->job_count / self->slot_count, 1);
-    source_to_partial(self->run, own_job->source, self->phase, &partial);
-    if (partial_save(ctx, &partial, partial_path(self, own_job)) != MF_OK)
+    ctx->thread_count = MF_MAX(ctx->thread_count / peer_count, 1);
+    source_to_partial(self->run, own, self->phase, &partial);
+    if (save_partial(self->run, own, &partial) != MF_OK)
         panic(call_causes(ctx, ": "));
     _exit(EXIT_SUCCESS);
 }
 
-static mf_status start_worker(pool *self, job *next)
+static mf_status start_workers(pool *self)
 {
-    size_t slot = 0;
-    while (self->slots[slot].pid != 0)
-        slot++;
-    pid_t pid = 0;
-    MF_TRY(child_start(self->run->ctx, &self->words[slot], &pid));
-    if (pid == 0)
-        work(self, next);
-    self->slots[slot] = (worker){pid, next};
+    const size_t wanted_count = wanted_worker_count(self);
+    for (size_t slot = 0; self->running_count < wanted_count && self->waiting.count > 0; slot++) {
+        if (self->slots[slot].pid != 0)
+            continue;
+        source *next = &self->run->sources.items[self->waiting.items[--self->waiting.count]];
+        pid_t pid = 0;
+        MF_TRY(child_start(self->run->ctx, &self->words[slot], &pid));
+        if (pid == 0)
+            work(self, next, wanted_count);
+        self->slots[slot] = (worker){.pid = pid, .source = next};
+        self->running_count++;
+    }
     return MF_OK;
+}
+
+/* Stops the smallest worker, which has the least to do again, when all together are too large. */
+static void enforce_cap(pool *self)
+{
+    worker *smallest = NULL;
+    size_t smallest_bytes = SIZE_MAX;
+    size_t total_bytes = 0;
+    size_t working_count = 0;
+    for (size_t slot = 0; slot < self->slot_count; slot++) {
+        worker *measured = &self->slots[slot];
+        if (measured->pid == 0 || measured->is_stopped)
+            continue;
+        const size_t size_bytes = footprint_bytes(measured->pid);
+        total_bytes += size_bytes;
+        working_count++;
+        if (size_bytes < smallest_bytes) {
+            smallest = measured;
+            smallest_bytes = size_bytes;
+        }
+    }
+    if (!smallest || total_bytes <= budget_bytes(self))
+        return;
+    kill(smallest->pid, SIGKILL);
+    smallest->is_stopped = true;
+    smallest->had_company = working_count > 1;
+    if (smallest->had_company)
+        self->allowed_count = working_count - 1;
+}
+
+static mf_status leave_failure(pool *self, const worker *ended, int wait_status)
+{
+    mf_context *ctx = self->run->ctx;
+    if (ended->is_stopped)
+        footprint_fail(ctx, "reading it", self->run->pipeline->resources.memory_bytes);
+    else
+        child_explain_death(ctx, self->run->pipeline, &self->words[ended - self->slots],
+                            wait_status);
+    store partial = {0};
+    source_failure_to_partial(ctx, ended->source, self->phase, MF_FAILED, &partial);
+    const mf_status status = save_partial(self->run, ended->source, &partial);
+    store_release(&partial);
+    return status;
+}
+
+static mf_status end_worker(pool *self, worker *ended, int wait_status)
+{
+    ended->pid = 0;
+    self->running_count--;
+    const char *path = ended->source->info.path;
+    if (wait_status != 0 && ended->had_company && (mf_is_file(path) || mf_is_folder(path))) {
+        *MF_PUSH(self->run->ctx, &self->waiting) = (uint32_t)ended->source->info.index;
+        return MF_OK;
+    }
+    self->done_count++;
+    if (wait_status != 0)
+        MF_TRY(leave_failure(self, ended, wait_status));
+    return self->listener ? self->listener->is_done(self->run, ended->source, self->listener->user)
+                          : MF_OK;
 }
 
 static mf_status await_worker(pool *self)
 {
-    mf_context *ctx = self->run->ctx;
+    const bool is_capped = self->run->pipeline->resources.memory_bytes > 0;
     for (;;) {
         int wait_status = 0;
-        const pid_t pid = wait(&wait_status);
+        struct rusage usage = {0};
+        const pid_t pid = wait4(-1, &wait_status, is_capped ? WNOHANG : 0, &usage);
         if (pid < 0 && errno != EINTR)
-            return mf_fail(ctx, "cannot wait for a worker: %s", mf_errno_text(ctx, errno));
-        for (size_t slot = 0; slot < self->slot_count; slot++) {
+            return mf_fail(self->run->ctx, "cannot wait for a worker: %s",
+                           mf_errno_text(self->run->ctx, errno));
+        for (size_t slot = 0; slot < self->slot_count && pid > 0; slot++) {
             if (self->slots[slot].pid != pid)
                 continue;
-            job *ended = self->slots[slot].job;
-            self->slots[slot].pid = 0;
-            ended->is_done = true;
-            if (wait_status != 0) {
-                child_explain_death(ctx, self->run->pipeline, &self->words[slot], wait_status);
-                source_failure_to_partial(ctx, ended->source, self->phase, MF_FAILED,
-                                          &ended->partial);
-            }
-            return MF_OK;
+            if (wait_status == 0)
+                self->largest_bytes = MF_MAX(self->largest_bytes, (size_t)usage.ru_maxrss * 1024);
+            return end_worker(self, &self->slots[slot], wait_status);
+        }
+        if (pid == 0) {
+            enforce_cap(self);
+            nanosleep(&(struct timespec){.tv_nsec = FOOTPRINT_INTERVAL_NS}, NULL);
         }
     }
 }
 
-static mf_status absorb(const pool *self, job *done)
+static mf_status run_pool(pool *self)
 {
-    const char *path = partial_path(self, done);
-    if (done->partial.count == 0)
-        MF_TRY(partial_load(self->run->ctx, path, &done->partial));
-    unlink(path);
-    return crossing_absorb(self->run, done->source, &done->partial);
-}
-
-static mf_status run_jobs(pool *self, job *jobs, size_t count)
-{
-    size_t started_count = 0;
-    size_t absorbed_count = 0;
-    for (size_t ended_count = 0; absorbed_count < count; ended_count++) {
-        while (started_count < MF_MIN(count, ended_count + self->slot_count))
-            MF_TRY(start_worker(self, &jobs[started_count++]));
-        console_show_progress(self->run->pipeline, "reading", ended_count, count);
-        /* Absorbing while the workers run keeps them busy. */
-        while (absorbed_count < count && jobs[absorbed_count].is_done)
-            MF_TRY(absorb(self, &jobs[absorbed_count++]));
-        if (ended_count < count)
-            MF_TRY(await_worker(self));
+    const size_t source_count = self->waiting.count;
+    while (self->done_count < source_count) {
+        MF_TRY(start_workers(self));
+        progress_show(self->phase == PHASE_SOURCE ? "reading" : "revisiting", self->done_count,
+                      source_count);
+        MF_TRY(await_worker(self));
     }
     return MF_OK;
 }
 
-mf_status workers_run(run *self, run_phase phase, const uint32_t *source_indices, size_t count)
+mf_status workers_run(run *self, run_phase phase, const source_numbers *wanted,
+                      const worker_listener *listener)
 {
-    if (count == 0)
+    if (wanted->count == 0)
         return MF_OK;
-    const size_t slot_count = MF_MIN(self->job_count, count);
-    pool workers = {self, phase, slot_count, MF_NEW(self->ctx, worker, slot_count),
-                    last_words_create(slot_count)};
-    job *jobs = MF_NEW(self->ctx, job, count);
-    for (size_t i = 0; i < count; i++)
-        jobs[i].source = &self->sources.items[source_indices[i]];
-    const mf_status status = run_jobs(&workers, jobs, count);
-    for (size_t i = 0; i < count; i++)
-        store_release(&jobs[i].partial);
+    const size_t slot_count = MF_MIN(self->pipeline->resources.job_count, wanted->count);
+    pool workers = {.run = self,
+                    .phase = phase,
+                    .listener = listener,
+                    .slots = MF_NEW(self->ctx, worker, slot_count),
+                    .words = last_words_create(slot_count),
+                    .slot_count = slot_count,
+                    .allowed_count = slot_count};
+    for (size_t i = wanted->count; i-- > 0;)
+        *MF_PUSH(self->ctx, &workers.waiting) = wanted->items[i];
+    const mf_status status = run_pool(&workers);
     last_words_destroy(workers.words, slot_count);
+    return status;
+}
+
+mf_status workers_take_partial(run *self, const source *from, store *partial)
+{
+    const char *path = partial_path(self, from);
+    const mf_status status = partial_load(self->ctx, path, partial);
+    unlink(path);
+    return status;
+}
+
+mf_status workers_absorb_partial(run *self, source *from)
+{
+    store partial = {0};
+    mf_status status = workers_take_partial(self, from, &partial);
+    if (status == MF_OK)
+        status = crossing_absorb(self, from, &partial);
+    store_release(&partial);
     return status;
 }

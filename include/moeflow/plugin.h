@@ -80,6 +80,10 @@ typedef struct mf_component {
     mf_status (*committed)(mf_context *ctx);
     /* Optional. Frees what `prepare` took from other libraries, even when it failed. */
     void (*destroy)(void *state);
+
+    /* Mappers and analyzers that it builds on, comma-separated; may be NULL. Those that a pipeline
+     * lacks are added with their default options. */
+    const char *brings;
 } mf_component;
 
 typedef struct mf_plugin {
