@@ -102,24 +102,29 @@ bool mf_database_next(mf_database *database, sqlite3_stmt *query)
     return result == SQLITE_ROW;
 }
 
+/* Ended at once: a pragma's query owns another, which closing would end twice. */
+static bool has_row(mf_database *database, sqlite3_stmt *query)
+{
+    const bool is_found = mf_database_next(database, query);
+    sqlite3_finalize(query);
+    return is_found;
+}
+
 /* A view is no table: it could compute without end. */
 bool mf_database_has_table(mf_database *database, const char *table)
 {
-    return mf_database_next(
-        database,
-        mf_database_query(
-            database,
-            "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = '%s' COLLATE NOCASE",
-            table));
+    return has_row(database, mf_database_query(database,
+                                               "SELECT 1 FROM sqlite_master WHERE type = 'table' "
+                                               "AND name = '%s' COLLATE NOCASE",
+                                               table));
 }
 
 bool mf_database_has_column(mf_database *database, const char *table, const char *column)
 {
-    return mf_database_next(
-        database,
-        mf_database_query(database,
-                          "SELECT 1 FROM pragma_table_info('%s') WHERE name = '%s' COLLATE NOCASE",
-                          table, column));
+    return has_row(database, mf_database_query(database,
+                                               "SELECT 1 FROM pragma_table_info('%s') "
+                                               "WHERE name = '%s' COLLATE NOCASE",
+                                               table, column));
 }
 
 const char *mf_database_column_or_null(mf_database *database, const char *table, const char *column)
