@@ -85,17 +85,7 @@ void schema_add(mf_context *ctx, sql_schema *schema, const mf_table *table, tabl
     *MF_PUSH(ctx, schema) = added;
 }
 
-void schema_add_stage(mf_context *ctx, sql_schema *schema)
-{
-    const mf_table *table = NULL;
-    for (size_t i = 0; (table = ctx->host->table_at(ctx, i)) != NULL; i++) {
-        if (!mf_table_is_private(table))
-            schema_add(ctx, schema, table,
-                       table->flags & MF_TABLE_RESULT ? KIND_RESULT : KIND_WORKING);
-    }
-}
-
-/* A table of texts in the call's memory, which no other component sees. */
+/* A table in the call's memory, which no other component sees. Only texts get cells. */
 static mf_table *local_table(mf_context *ctx, const mf_table_decl *decl, size_t capacity_rows)
 {
     mf_table *table = MF_NEW(ctx, mf_table, 1);
@@ -107,6 +97,18 @@ static mf_table *local_table(mf_context *ctx, const mf_table_decl *decl, size_t 
         table->columns[i] =
             (mf_column){.decl = decl->columns[i], .strs = MF_NEW(ctx, mf_str, capacity_rows)};
     return table;
+}
+
+void schema_add_stage(mf_context *ctx, sql_schema *schema)
+{
+    const mf_table *table = NULL;
+    for (size_t i = 0; (table = ctx->host->table_at(ctx, i)) != NULL; i++) {
+        if (!mf_table_is_private(table))
+            schema_add(ctx, schema, table,
+                       table->flags & MF_TABLE_RESULT ? KIND_RESULT : KIND_WORKING);
+    }
+    if (!schema_find(schema, MF_FINDINGS_TABLE))
+        schema_add(ctx, schema, local_table(ctx, &mf_findings_table, 0), KIND_WORKING);
 }
 
 static void append_texts(mf_context *ctx, mf_table *table, const char *const *texts, size_t count)

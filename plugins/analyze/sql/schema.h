@@ -26,7 +26,7 @@ typedef MF_VECTOR(sql_table *) sql_schema;
 
 /* Names that differ only in case are one name to SQL, so the later one gains "_2". */
 void schema_add(mf_context *ctx, sql_schema *schema, const mf_table *table, table_kind kind);
-/* Adds the tables of the call's stage that are not private. */
+/* Adds the tables of the call's stage that are not private; `findings` is always among them. */
 void schema_add_stage(mf_context *ctx, sql_schema *schema);
 /* Adds moeflow_tables and moeflow_columns, which describe the tables added so far. */
 void schema_add_catalog(mf_context *ctx, sql_schema *schema);
