@@ -12,6 +12,7 @@ typedef struct rule {
     const char *evidence_table; /* NULL: the first that the query names */
     const mf_node *needs, *subject, *impact;
     int64_t max_findings;
+    bool is_enabled;
     text_template severity, confidence, title, advice, location, next_command;
     MF_VECTOR(text_template) evidence;
 } rule;

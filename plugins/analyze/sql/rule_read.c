@@ -4,7 +4,7 @@
 
 #define RULE_KEYS                                                                                  \
     "id,query,severity,title,evidence,advice,subject,impact_us,confidence,location,next_command,"  \
-    "table,needs,max_findings"
+    "table,needs,max_findings,enabled"
 #define DEFAULT_MAX_FINDINGS 20
 #define MAX_FINDINGS_LIMIT 10000
 
@@ -79,6 +79,7 @@ static mf_status read_keys(mf_context *ctx, const mf_node *node, rule *self)
     MF_TRY(mf_node_expect(ctx, mf_node_get(node, "table"), MF_NODE_SCALAR));
     MF_TRY(read_names(ctx, self->needs));
     MF_TRY(read_names(ctx, self->subject));
+    MF_TRY(mf_node_bool(ctx, mf_node_get(node, "enabled"), &self->is_enabled));
     MF_TRY(mf_node_int(ctx, mf_node_get(node, "max_findings"), &self->max_findings));
     if (self->max_findings < 1 || self->max_findings > MAX_FINDINGS_LIMIT)
         return mf_bad_config(ctx, mf_node_get(node, "max_findings"),
@@ -89,8 +90,10 @@ static mf_status read_keys(mf_context *ctx, const mf_node *node, rule *self)
 static mf_status read_rule(mf_context *ctx, const mf_node *node, rule *self)
 {
     MF_TRY(mf_node_expect(ctx, node, MF_NODE_MAP));
-    *self = (rule){
-        .node = node, .id = mf_node_text(node, "id", ""), .max_findings = DEFAULT_MAX_FINDINGS};
+    *self = (rule){.is_enabled = true,
+                   .node = node,
+                   .id = mf_node_text(node, "id", ""),
+                   .max_findings = DEFAULT_MAX_FINDINGS};
     if (!self->id[0]) {
         mf_hint(ctx, "name it as in `id: my_op.long_wait`");
         return mf_bad_config(ctx, node, "the rule has no id");
