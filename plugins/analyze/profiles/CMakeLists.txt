@@ -1,0 +1,1 @@
+moeflow_plugin(profiles LIBRARIES moeflow_sdk_pattern)

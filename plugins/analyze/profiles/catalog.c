@@ -1,0 +1,107 @@
+/* `profiles list` and `profiles show`. */
+#include "columns.h"
+#include "components.h"
+#include "yaml_out.h"
+
+#include <moeflow/sdk.h>
+#include <moeflow/sdk/profile.h>
+#include <string.h>
+
+static const char *joined_texts(mf_context *ctx, const mf_node *list)
+{
+    mf_buffer joined = mf_buffer_create(ctx);
+    for (size_t i = 0; i < mf_node_count(list); i++) {
+        if (mf_node_item(list, i)->text)
+            mf_put_list_item(&joined, mf_node_item(list, i)->text);
+    }
+    return mf_buffer_text(&joined);
+}
+
+static void add_profile(mf_context *ctx, mf_texts *cells, const char *file)
+{
+    const char *file_name = mf_path_name(file);
+    const char *name = mf_copy_text(ctx, file_name, (size_t)(strrchr(file_name, '.') - file_name));
+    const mf_node *profile = NULL;
+    const char *description = NULL;
+    if (mf_profile_load_named(ctx, file, &profile) == MF_OK) {
+        description = mf_node_text(profile, "description", "");
+    } else {
+        mf_recover(ctx);
+        profile = NULL;
+        description = mf_format(ctx, "Has an error; `moeflow profiles show %s` says which.", name);
+    }
+    ADD_ROW(ctx, cells, name, joined_texts(ctx, mf_node_get(profile, "operator")),
+            mf_node_get(profile, "detect") ? "by trace" : "by name",
+            mf_starts_with(file, ctx->data_dir) ? "shipped" : file, description);
+}
+
+static mf_status list_profiles(mf_context *ctx)
+{
+    static const char alignments[] = "lllll";
+    const mf_texts files = mf_profile_files(ctx);
+    const mf_texts folders = mf_profile_folders(ctx);
+    mf_texts cells = {0};
+    ADD_ROW(ctx, &cells, "name", "operator", "chosen", "from", "description");
+    for (size_t i = 0; i < files.count; i++)
+        add_profile(ctx, &cells, files.items[i]);
+    mf_buffer out = mf_buffer_open(ctx, "", MF_FILE_STDOUT);
+    if (mf_option_bool(ctx, "json")) {
+        put_rows_as_json(&out, &cells, strlen(alignments));
+        return mf_buffer_close(&out);
+    }
+    put_columns(&out, &cells, alignments);
+    mf_put(&out, "\nSearched, first to last (MOEFLOW_PROFILE_PATH adds folders in front):\n");
+    for (size_t i = 0; i < folders.count; i++) {
+        mf_put(&out, "  ");
+        mf_put_printable(&out, folders.items[i]);
+        mf_put_char(&out, '\n');
+    }
+    return mf_buffer_close(&out);
+}
+
+static mf_status show_profile(mf_context *ctx)
+{
+    const mf_node *names = mf_option_node(ctx, "name");
+    if (mf_node_count(names) == 0)
+        names = mf_option_node(ctx, "profile");
+    if (mf_node_count(names) != 1) {
+        mf_hint(ctx, "write `moeflow profiles show NAME`; `moeflow profiles list` has the names");
+        return mf_bad_config(ctx, NULL, "name one profile to show");
+    }
+    const mf_node *profile = NULL;
+    MF_TRY(mf_profile_load(ctx, mf_node_item(names, 0), &profile));
+    mf_buffer out = mf_buffer_open(ctx, "", MF_FILE_STDOUT);
+    mf_put(&out, "# ");
+    put_yaml_text(&out, profile->file);
+    mf_put(&out, mf_node_get(profile, "extends") ? ", with all that it inherits\n" : "\n");
+    for (size_t i = 0; i < profile->count; i++) {
+        if (mf_equal(profile->items[i].key, "name"))
+            put_yaml_entry(&out, &profile->items[i], 0);
+    }
+    for (size_t i = 0; i < profile->count; i++) {
+        if (!mf_list_contains("name,extends", profile->items[i].key))
+            put_yaml_entry(&out, &profile->items[i], 0);
+    }
+    return mf_buffer_close(&out);
+}
+
+const mf_component profile_list = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_EMITTER,
+    .stage = MF_STAGE_CROSS,
+    .name = "profile-list",
+    .help = "Prints the profiles on the search path.",
+    .options = MF_OPTIONS({"json", MF_OPTION_BOOL, "false", "Print a JSON array."}),
+    .run = list_profiles,
+};
+
+const mf_component profile_show = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_EMITTER,
+    .stage = MF_STAGE_CROSS,
+    .name = "profile-show",
+    .help = "Prints a profile as YAML, with all that it inherits.",
+    .options = MF_OPTIONS({"name", MF_OPTION_LIST, NULL, "The profile, by name or as a file."},
+                          {"profile", MF_OPTION_TEXT, NULL, "The same, when name is unset."}),
+    .run = show_profile,
+};

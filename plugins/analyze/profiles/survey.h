@@ -1,0 +1,11 @@
+/* What a draft rests on, measured in each source. */
+#ifndef PROFILES_SURVEY_H
+#define PROFILES_SURVEY_H
+
+#include <moeflow/plugin.h>
+
+#define DRAFT_STEP "profile-draft"
+
+extern const mf_table_decl surveyed_names, surveyed_nesting, surveyed_cores;
+
+#endif
