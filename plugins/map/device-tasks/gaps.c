@@ -1,0 +1,147 @@
+/* Finds the times when a device runs nothing, and asks the next task's launch why. */
+#include "work.h"
+
+#include <string.h>
+
+typedef enum gap_cause { HOST_LATE, QUEUED, STREAM_WAIT, UNKNOWN, CAUSE_COUNT } gap_cause;
+
+typedef struct gap_finder {
+    const timeline *line;
+    mf_table *table;
+    mf_str causes[CAUSE_COUNT];
+    int64_t *thread_ids; /* by track */
+    bool *is_stream_wait;
+    MF_VECTOR(uint32_t) syncs; /* by end */
+} gap_finder;
+
+typedef struct gap {
+    int64_t start_ns;
+    const task *previous, *next;
+    size_t previous_row, next_row;
+} gap;
+
+static bool follows_a_wait(const gap_finder *self, const gap *idle)
+{
+    const timeline *line = self->line;
+    const uint32_t first = line->first_span[line->track_of_span[idle->next->span]];
+    for (uint32_t span = idle->next->span; span > first; span--) {
+        if (role_of(line, span - 1) != ROLE_RUNTIME_TASK || line->ends[span - 1] <= idle->start_ns)
+            break;
+        if (self->is_stream_wait[line->names[span - 1]])
+            return true;
+    }
+    return false;
+}
+
+static gap_cause cause_of(const gap_finder *self, const gap *idle)
+{
+    const timeline *line = self->line;
+    const uint32_t launch = idle->next->launch_span;
+    const uint32_t latest = launch != NO_SPAN ? launch : idle->next->op_span;
+    if (latest != NO_SPAN && line->starts[latest] > idle->start_ns)
+        return HOST_LATE;
+    if (follows_a_wait(self, idle))
+        return STREAM_WAIT;
+    if (launch == NO_SPAN)
+        return UNKNOWN;
+    const bool changes_stream =
+        line->track_of_span[idle->previous->span] != line->track_of_span[idle->next->span];
+    return changes_stream ? STREAM_WAIT : QUEUED;
+}
+
+/* A synchronizing call that was under way when the device ran dry, and returned before the launch:
+ * it kept the host from working ahead. */
+static mf_str sync_before(const gap_finder *self, const gap *idle, int64_t issue_ns)
+{
+    const timeline *line = self->line;
+    size_t low = 0;
+    for (size_t high = self->syncs.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (line->ends[self->syncs.items[middle]] < idle->start_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == self->syncs.count)
+        return MF_NULL_STR;
+    const uint32_t sync = self->syncs.items[low];
+    const bool is_cause = line->starts[sync] <= idle->start_ns && line->ends[sync] <= issue_ns;
+    return is_cause ? line->names[sync] : MF_NULL_STR;
+}
+
+static mf_cell start_cell(const gap_finder *self, uint32_t span)
+{
+    return mf_cell_int(span == NO_SPAN ? MF_NULL_INT : self->line->starts[span]);
+}
+
+static mf_cell thread_cell(const gap_finder *self, uint32_t span)
+{
+    return mf_cell_int(span == NO_SPAN ? MF_NULL_INT
+                                       : self->thread_ids[self->line->track_of_span[span]]);
+}
+
+static void add_gap(const gap_finder *self, const device *owner, const gap *idle)
+{
+    const task *next = idle->next;
+    const gap_cause cause = cause_of(self, idle);
+    const uint32_t issuer = issuing_span(self->line, next);
+    const mf_str sync =
+        cause == HOST_LATE ? sync_before(self, idle, self->line->starts[issuer]) : MF_NULL_STR;
+    MF_APPEND(
+        self->line->ctx, self->table, mf_cell_int(owner->rank), mf_cell_str(owner->id),
+        mf_cell_int(next->step == NO_STEP ? MF_NULL_INT : owner->steps.items[next->step].number),
+        mf_cell_int(idle->start_ns), mf_cell_int(next->start_ns), mf_cell_count(idle->previous_row),
+        mf_cell_count(idle->next_row), mf_cell_str(next->op), mf_cell_str(self->causes[cause]),
+        start_cell(self, next->launch_span), thread_cell(self, next->launch_span),
+        start_cell(self, issuer), thread_cell(self, issuer), mf_cell_str(sync));
+}
+
+/* `row` counts the rows of `device_tasks`. A gap next to a task that is left out is left out. */
+static void add_gaps(const gap_finder *self, const device *owner, size_t *row)
+{
+    gap idle = {0};
+    for (const task *at = owner->tasks; at < owner->tasks + owner->task_count; at++) {
+        idle.next = at;
+        idle.next_row = *row;
+        if (idle.previous && at->start_ns > idle.start_ns && at->is_kept && idle.previous->is_kept)
+            add_gap(self, owner, &idle);
+        if (!idle.previous || at->end_ns >= idle.start_ns)
+            idle = (gap){.start_ns = at->end_ns, .previous = at, .previous_row = *row};
+        *row += at->is_kept;
+    }
+}
+
+static mf_status list_syncs(gap_finder *self, const device_rules *rules)
+{
+    const timeline *line = self->line;
+    bool *is_sync = NULL;
+    MF_TRY(rules_mark_names(line, rules, CALL_SYNC, ROLE_CALL, &is_sync));
+    for (uint32_t span = 0; span < line->span_count; span++) {
+        if (is_sync[line->names[span]] && role_of(line, span) == ROLE_CALL)
+            *MF_PUSH(line->ctx, &self->syncs) = span;
+    }
+    mf_sort_rows_by_key(line->ctx, self->syncs.items, self->syncs.count, line->ends);
+    return MF_OK;
+}
+
+mf_status publish_gaps(const timeline *line, const device_rules *rules, const work *all)
+{
+    mf_context *ctx = line->ctx;
+    gap_finder self = {.line = line,
+                       .table = mf_table_create(ctx, &mf_device_gaps_table),
+                       .causes = {mf_intern(ctx, "host_late"), mf_intern(ctx, "queued"),
+                                  mf_intern(ctx, "stream_wait"), mf_intern(ctx, "unknown")},
+                       .thread_ids = MF_NEW(ctx, int64_t, line->tracks->row_count)};
+    for (size_t track = 0; track < line->tracks->row_count; track++) {
+        const char *tid = mf_text(ctx, line->tids[track]);
+        if (!mf_parse_int(tid, strlen(tid), &self.thread_ids[track]))
+            self.thread_ids[track] = MF_NULL_INT;
+    }
+    MF_TRY(
+        rules_mark_names(line, rules, CALL_STREAM_WAIT, ROLE_RUNTIME_TASK, &self.is_stream_wait));
+    MF_TRY(list_syncs(&self, rules));
+    size_t row = 0;
+    for (size_t i = 0; i < all->device_count; i++)
+        add_gaps(&self, &all->devices[i], &row);
+    return MF_OK;
+}
