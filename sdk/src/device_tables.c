@@ -1,6 +1,6 @@
 #include <moeflow/sdk/device.h>
 #include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/step_times.h>
 #include <string.h>
 
 #define RANK_AND_DEVICE                                                                            \
@@ -71,6 +71,14 @@ const mf_table_decl mf_device_left_out_table = {
     .name = "device_left_out",
     .help = "The tasks that the selection leaves out.",
     .columns = MF_COLUMNS(MF_INT_COLUMN("span", "", "The task's row in spans.")),
+};
+
+const mf_table_decl mf_stored_step_times_table = {
+    .name = "stored_step_times",
+    .help = "The step times that the profiler stored, for a folder without a full timeline.",
+    .columns = MF_COLUMNS(MF_STR_COLUMN("Device_id", "The device's id on its host."),
+                          MF_INT_COLUMN("Step", "", "The step."), MF_STEP_TIME_COLUMNS,
+                          MF_INT_COLUMN("rank", "", "The rank.")),
 };
 
 const char *mf_task_kind_name(mf_task_kind kind)

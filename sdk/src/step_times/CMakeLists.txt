@@ -1,0 +1,5 @@
+pkg_check_modules(SDK_SQLITE QUIET sqlite3)
+if(SDK_SQLITE_FOUND)
+  add_library(moeflow_sdk_step_times STATIC step_times.c)
+  target_link_libraries(moeflow_sdk_step_times PUBLIC moeflow_sdk_csv moeflow_sdk_database)
+endif()
