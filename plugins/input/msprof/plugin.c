@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-/* What an analyzer asked for in `prepare`, through the table hccl_request. */
+/* What the other components asked for with `mf_hccl_request`. */
 typedef struct request {
     bool wants_tasks;
     bool prefers_stored; /* the framework's own results make the tasks needless */
@@ -18,8 +18,12 @@ static request read_request(mf_context *ctx)
     const mf_str *choices = mf_find_strs(table, "stored");
     if (!choices || table->row_count == 0)
         return (request){0};
-    const char *stored = mf_text(ctx, choices[0]);
-    return (request){true, mf_equal(stored, "prefer"), !mf_equal(stored, "never")};
+    request asked = {true, true, true};
+    for (size_t row = 0; row < table->row_count; row++) {
+        asked.prefers_stored &= mf_equal(mf_text(ctx, choices[row]), "prefer");
+        asked.takes_stored &= !mf_equal(mf_text(ctx, choices[row]), "never");
+    }
+    return asked;
 }
 
 static const char *stored_results(const mf_ascend_profile *profile)

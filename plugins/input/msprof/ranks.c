@@ -59,6 +59,8 @@ static void find_ranks(const reading *self, device_ranks *list)
         list->is_numbered |=
             list->ranks[i] == MF_NULL_INT || mf_groups_add(&taken, &list->ranks[i]) < i;
     }
+    if (!list->is_numbered && self->profile.is_rank_from_name && ctx->source_count > 1)
+        mf_note(ctx, "Ranks that the profiles do not record are taken from their names.");
     if (!list->is_numbered)
         return;
     const int64_t first = mf_ascend_number_source(ctx);

@@ -1,6 +1,7 @@
 /* Which rank, device and host a profile is of, and its groups and clock. */
 #include "layout.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/database.h>
@@ -192,6 +193,23 @@ static void read_collectors(mf_context *ctx, mf_ascend_profile *profile)
     learn(&profile->rank, host.rank);
 }
 
+/* A name such as rank_3 is less sure than a host and a device, but surer than a place in a list. */
+static void read_rank_in_name(mf_context *ctx, mf_ascend_profile *profile)
+{
+    if (profile->rank != MF_NULL_INT || profile->device != MF_NULL_INT || profile->host ||
+        profile->devices.count > 1)
+        return;
+    const char *name = mf_ascend_own_name(ctx, profile->root ? profile->root : profile->path);
+    const char *word = strcasestr(name, "rank");
+    if (!word || (word > name && isalpha((unsigned char)word[-1])))
+        return;
+    const char *digits = word + strlen("rank") + strspn(word + strlen("rank"), "_-");
+    int64_t rank = 0;
+    if (mf_parse_int(digits, strspn(digits, "0123456789"), &rank))
+        learn(&profile->rank, rank);
+    profile->is_rank_from_name = profile->rank != MF_NULL_INT;
+}
+
 bool mf_ascend_open(mf_context *ctx, const char *path, mf_ascend_profile *profile)
 {
     *profile = (mf_ascend_profile){.path = path,
@@ -212,6 +230,7 @@ bool mf_ascend_open(mf_context *ctx, const char *path, mf_ascend_profile *profil
     if (profile->database || whole.database)
         read_database(ctx, profile, profile->database ? profile->database : whole.database);
     read_collectors(ctx, profile);
+    read_rank_in_name(ctx, profile);
     return true;
 }
 

@@ -25,6 +25,11 @@ static const char *named_path(mf_context *ctx, const char *folder)
     return trimmed;
 }
 
+const char *mf_ascend_own_name(mf_context *ctx, const char *path)
+{
+    return mf_path_name(named_path(ctx, path));
+}
+
 static bool has_folder(mf_context *ctx, const char *folder, const char *name)
 {
     return mf_is_folder(mf_path_join(ctx, folder, name));
@@ -32,7 +37,7 @@ static bool has_folder(mf_context *ctx, const char *folder, const char *name)
 
 int64_t mf_ascend_device_of(mf_context *ctx, const char *folder)
 {
-    return mf_ascend_number_in(mf_path_name(named_path(ctx, folder)), "device_", "");
+    return mf_ascend_number_in(mf_ascend_own_name(ctx, folder), "device_", "");
 }
 
 const char *mf_ascend_numbered_file(mf_context *ctx, const char *folder, const char *stem,
@@ -84,7 +89,7 @@ static folder_kind kind_by_subfolders(mf_context *ctx, const char *folder)
         (has_folder(ctx, folder, "FRAMEWORK") &&
          mf_ascend_numbered_file(ctx, folder, "profiler_info", '_', ".json")))
         return FOLDER_FRAMEWORK;
-    const char *name = mf_path_name(named_path(ctx, folder));
+    const char *name = mf_ascend_own_name(ctx, folder);
     if (mf_ends_with(name, "_ascend_pt") || mf_ends_with(name, "_ascend_ms"))
         return mf_ascend_numbered_file(ctx, folder, "profiler_info", '_', ".json") ||
                        has_folder(ctx, folder, "FRAMEWORK")
@@ -127,7 +132,7 @@ static bool is_another_source(mf_context *ctx, const char *path)
 static bool holds_one_export(mf_context *ctx, const char *folder)
 {
     const bool is_known = mf_list_contains(FRAMEWORK_OUTPUT "," EXPORT_FOLDERS "," RESULT_FOLDER,
-                                           mf_path_name(named_path(ctx, folder)));
+                                           mf_ascend_own_name(ctx, folder));
     const char *part_of_role[ROLE_COUNT] = {0};
     bool has_export = false;
     mf_texts names;
@@ -343,6 +348,6 @@ int mf_ascend_probe(mf_context *ctx, const char *path)
     if (!mf_ascend_find_files(ctx, &profile) || has_separate_devices(&profile))
         return MF_PROBE_NO;
     const bool is_result =
-        is_folder && mf_equal(mf_path_name(named_path(ctx, path)), RESULT_FOLDER);
+        is_folder && mf_equal(mf_ascend_own_name(ctx, path), RESULT_FOLDER);
     return is_result ? MF_PROBE_IF_NAMED : MF_ASCEND_PROBE_SCORE;
 }

@@ -14,6 +14,8 @@ typedef enum folder_kind {
     FOLDER_FRAMEWORK /* *_ascend_pt, *_ascend_ms */
 } folder_kind;
 
+/* The name of a file or folder, also when its path ends in a slash or a dot. */
+const char *mf_ascend_own_name(mf_context *ctx, const char *path);
 folder_kind mf_ascend_folder_kind(mf_context *ctx, const char *folder);
 /* Sets `root`, `prof_folder`, the files and the devices' ids and folders, from `path`. */
 bool mf_ascend_find_files(mf_context *ctx, mf_ascend_profile *profile);

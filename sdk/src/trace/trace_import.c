@@ -152,7 +152,7 @@ static bool has_room_for(trace_import *import, const char *key)
 static bool is_essential(const char *key)
 {
     return mf_list_contains("baseTimeNanoseconds,distributedInfo.rank,distributedInfo.world_size,"
-                            "distributedInfo.backend",
+                            "distributedInfo.backend,host_name",
                             key);
 }
 

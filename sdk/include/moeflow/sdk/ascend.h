@@ -56,6 +56,7 @@ typedef struct mf_ascend_profile {
     int64_t clock_offset_ns;               /* epoch time minus monotonic time */
     const char *host, *chip;
     MF_VECTOR(mf_ascend_group) groups;
+    bool is_rank_from_name; /* nothing in the profile gives it, but its name does, as in rank_3 */
 } mf_ascend_profile;
 
 /* For probes: MF_ASCEND_PROBE_SCORE for one profile or a file of one. MF_PROBE_NO for a parent of
