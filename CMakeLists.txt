@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(moeflow VERSION 0.1.0 LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests" ON)
+option(MOEFLOW_MPI "Build --mpi where an MPI library is installed" ON)
 option(MOEFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MOEFLOW_WERROR "Treat compiler warnings as errors" OFF)
 

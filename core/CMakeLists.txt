@@ -5,7 +5,8 @@ file(GLOB core_sources CONFIGURE_DEPENDS */*.c)
 add_library(moeflow_core STATIC ${core_sources})
 target_include_directories(moeflow_core PUBLIC .)
 target_compile_definitions(moeflow_core PRIVATE MOEFLOW_PLUGIN_DIR="${MOEFLOW_PLUGIN_DIR}"
-                                                MOEFLOW_DATA_DIR="${MOEFLOW_DATA_DIR}")
+                                                MOEFLOW_DATA_DIR="${MOEFLOW_DATA_DIR}"
+                           MOEFLOW_RELAY_PATH="${MOEFLOW_RELAY_DIR}/moeflow-mpi")
 target_link_libraries(moeflow_core PUBLIC moeflow_sdk
                       PRIVATE PkgConfig::CORE_PACKAGES ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})
 
@@ -13,3 +14,22 @@ add_executable(moeflow main.c)
 target_link_libraries(moeflow PRIVATE moeflow_core)
 set_target_properties(moeflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS moeflow RUNTIME DESTINATION bin)
+
+if(MOEFLOW_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(MOEFLOW_MPI AND MPI_C_FOUND)
+  add_executable(moeflow-mpi mpi_relay.c)
+  target_link_libraries(moeflow-mpi PRIVATE MPI::MPI_C)
+  # A cluster's MPI is seldom in the loader's default path.
+  set_target_properties(moeflow-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${MOEFLOW_RELAY_DIR}")
+  # MPI libraries keep memory until the process ends, which the sanitizer would report.
+  if(MOEFLOW_SANITIZE)
+    target_compile_options(moeflow-mpi PRIVATE -fno-sanitize=address)
+    target_link_options(moeflow-mpi PRIVATE -fno-sanitize=address)
+  endif()
+  install(TARGETS moeflow-mpi RUNTIME DESTINATION "${MOEFLOW_RELAY_DIR}" COMPONENT mpi)
+elseif(MOEFLOW_MPI)
+  message(WARNING "--mpi is left out: it needs an MPI library, such as Open MPI")
+endif()

@@ -10,10 +10,42 @@ const builtin_command builtin_commands[] = {
     {"run", "PIPELINE.yaml [PATH...]", "Run a pipeline file; paths replace its input's.",
      command_run},
     {"check", "PIPELINE.yaml", "Validate a pipeline file without reading data.", command_check},
-    {"plugins", "list | show NAME", "List the installed components, or describe one.",
-     command_plugins},
+    {"reduce", "DIR", "Finish a run that was made in parts with --shard I/N.", command_reduce,
+     "output_dir,jobs,memory,json,quiet,help"},
+    {"plugins", "list | show NAME | new DIR --kind KIND | check FILE.so",
+     "List or describe the installed components; start a plugin of your own, or validate one.",
+     command_plugins, "json,quiet,plugin,plugin_path,set,help",
+     MF_OPTIONS({"kind", MF_OPTION_TEXT, NULL, "For new: what the plugin is.",
+                 "input, mapper, analyzer, emitter"},
+                {"name", MF_OPTION_TEXT, NULL, "For new: its name (default: the folder's)."},
+                {"sample", MF_OPTION_PATH, NULL,
+                 "For check: data to run the plugin on (default: a small built-in trace)."})},
     {0},
 };
+
+const builtin_command *builtin_find(const char *name)
+{
+    for (const builtin_command *command = builtin_commands; command->name; command++) {
+        if (mf_equal(command->name, name))
+            return command;
+    }
+    return NULL;
+}
+
+void builtin_declare_flags(mf_context *ctx, const builtin_command *command, param_set *flags)
+{
+    *flags = (param_set){0};
+    for (const mf_option *own = command->own_flags; own && own->name; own++)
+        params_add(ctx, flags, own);
+    params_add_common(ctx, flags, command->common_flags);
+}
+
+mf_status builtin_read_flags(mf_context *ctx, const char *name, const mf_texts *arguments,
+                             param_set *flags)
+{
+    builtin_declare_flags(ctx, builtin_find(name), flags);
+    return params_read_arguments(ctx, flags, arguments);
+}
 
 const char *take_operand(mf_context *ctx, mf_texts *arguments)
 {

@@ -72,7 +72,7 @@ static const char *flag_term(mf_context *ctx, const param *flag)
 
 static void put_flags(mf_buffer *out, const param_set *set, bool are_common)
 {
-    const char *heading = are_common ? "\nFlags of every command:\n" : "\n";
+    const char *heading = are_common ? "\nCommon flags:\n" : "\n";
     for (size_t i = 0; i < set->params.count; i++) {
         const param *flag = &set->params.items[i];
         if (flag->is_common != are_common)
@@ -110,13 +110,12 @@ mf_status help_print_commands(mf_context *ctx)
 mf_status help_print_builtin(mf_context *ctx, const char *name)
 {
     mf_buffer out = mf_buffer_create(ctx);
-    for (const builtin_command *command = builtin_commands; command->name; command++) {
-        if (mf_equal(command->name, name))
-            mf_putf(&out, "Usage: moeflow %s %s\n\n%s\n", name, command->operands, command->help);
-    }
-    param_set common;
-    MF_TRY(params_declare(ctx, NULL, &common));
-    put_flags(&out, &common, true);
+    const builtin_command *command = builtin_find(name);
+    mf_putf(&out, "Usage: moeflow %s %s\n\n%s\n", name, command->operands, command->help);
+    param_set flags;
+    builtin_declare_flags(ctx, command, &flags);
+    put_flags(&out, &flags, false);
+    put_flags(&out, &flags, true);
     return console_print(ctx, mf_buffer_text(&out));
 }
 

@@ -82,8 +82,7 @@ static mf_status plugins(mf_context *ctx, const mf_texts *arguments)
 {
     param_set flags;
     mf_texts folders;
-    MF_TRY(params_declare(ctx, NULL, &flags));
-    MF_TRY(params_read_arguments(ctx, &flags, arguments));
+    MF_TRY(builtin_read_flags(ctx, "plugins", arguments, &flags));
     if (params_value(&flags, "help"))
         return help_print_builtin(ctx, "plugins");
     MF_TRY(plugin_search_path(ctx, params_value(&flags, "plugin_path"), NULL, &folders));

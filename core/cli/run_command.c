@@ -6,6 +6,8 @@
 #include "run/console.h"
 #include "run/sources.h"
 #include "run/supervisor.h"
+#include "scale/cluster.h"
+#include "scale/shard.h"
 #include <moeflow/sdk.h>
 
 static exit_code check(mf_context *ctx, const pipeline *resolved)
@@ -14,6 +16,15 @@ static exit_code check(mf_context *ctx, const pipeline *resolved)
     if (code != EXIT_DONE || params_is_set(&resolved->params, "quiet"))
         return code;
     return command_end(ctx, console_print(ctx, mf_format(ctx, "%s is valid\n", resolved->path)));
+}
+
+static exit_code run_as_asked(mf_context *ctx, const pipeline *resolved)
+{
+    if (resolved->resources.shard_count > 0)
+        return supervise_run(ctx, resolved, shard_run, NULL);
+    if (resolved->resources.uses_mpi)
+        return supervise_run(ctx, resolved, cluster_run, NULL);
+    return supervise_run(ctx, resolved, run_whole, (void *)&local_supplier);
 }
 
 static exit_code start(mf_context *ctx, const char *command, const char *path,
@@ -36,8 +47,7 @@ static exit_code start(mf_context *ctx, const char *command, const char *path,
         status = pipeline_resolve(ctx, opened);
     if (status != MF_OK)
         return command_end(ctx, status);
-    return only_checks ? check(ctx, opened)
-                       : supervise_run(ctx, opened, run_whole, (void *)&local_supplier);
+    return only_checks ? check(ctx, opened) : run_as_asked(ctx, opened);
 }
 
 static exit_code start_named_file(mf_context *ctx, const char *command, const mf_texts *arguments)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *installed(mf_context *ctx, const char *relative_path)
+const char *installed_path(mf_context *ctx, const char *relative_path)
 {
     char binary[PATH_MAX] = "";
     if (readlink("/proc/self/exe", binary, sizeof binary - 1) <= 0)
@@ -16,7 +16,7 @@ static const char *installed(mf_context *ctx, const char *relative_path)
 
 const char *installed_data_dir(mf_context *ctx)
 {
-    return installed(ctx, MOEFLOW_DATA_DIR);
+    return installed_path(ctx, MOEFLOW_DATA_DIR);
 }
 
 const char *shipped_pipeline_path(mf_context *ctx, const char *name)
@@ -64,6 +64,6 @@ mf_status plugin_search_path(mf_context *ctx, const mf_node *from_flags,
     for (size_t i = 0; i < from_environment.count; i++)
         *MF_PUSH(ctx, folders) = from_environment.items[i];
     MF_TRY(add_named_folders(ctx, from_pipeline, folders));
-    *MF_PUSH(ctx, folders) = installed(ctx, MOEFLOW_PLUGIN_DIR);
+    *MF_PUSH(ctx, folders) = installed_path(ctx, MOEFLOW_PLUGIN_DIR);
     return MF_OK;
 }

@@ -4,6 +4,7 @@
 
 #include <moeflow/sdk/text.h>
 
+const char *installed_path(mf_context *ctx, const char *relative_path);
 const char *installed_data_dir(mf_context *ctx);
 mf_texts shipped_command_names(mf_context *ctx);
 const char *shipped_pipeline_path(mf_context *ctx, const char *name);

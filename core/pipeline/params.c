@@ -75,7 +75,7 @@ const char *params_names(mf_context *ctx, const param_set *set)
     return mf_buffer_text(&names);
 }
 
-static param *add_param(mf_context *ctx, param_set *set, const mf_option *declared)
+param *params_add(mf_context *ctx, param_set *set, const mf_option *declared)
 {
     char *flag = mf_format(ctx, "--%s", declared->name);
     for (char *at = flag; (at = strchr(at, '_')) != NULL;)
@@ -131,7 +131,7 @@ static mf_status begin_param(mf_context *ctx, param_set *set, const mf_node *ent
         mf_hint(ctx, "give the param another name");
         return mf_bad_config(ctx, entry, "\"%s\" is a flag of every command", entry->key);
     }
-    const param *added = add_param(
+    const param *added = params_add(
         ctx, set, common ? common : &(mf_option){.name = entry->key, .type = MF_OPTION_TEXT});
     if (params_find_flag(set, added->flags.items[0]) != added)
         return mf_bad_config(ctx, entry, "flag %s is declared twice", added->flags.items[0]);
@@ -166,22 +166,28 @@ static mf_status declare_param(mf_context *ctx, param_set *set, const mf_node *e
     return value_check(ctx, &self->declared, &self->value);
 }
 
+void params_add_common(mf_context *ctx, param_set *set, const char *names)
+{
+    for (size_t i = 0; i < MF_COUNT_OF(common_flags); i++) {
+        const mf_option *declared = &common_flags[i];
+        if (params_find(set, declared->name) || (names && !mf_list_contains(names, declared->name)))
+            continue;
+        param *common = params_add(ctx, set, declared);
+        common->is_common = true;
+        if (declared->default_text)
+            common->value = scalar_node(common->flags.items[0], declared->default_text);
+        if (mf_equal(declared->name, "help"))
+            *MF_PUSH(ctx, &common->flags) = "-h";
+    }
+}
+
 mf_status params_declare(mf_context *ctx, const mf_node *declarations, param_set *set)
 {
     *set = (param_set){0};
     MF_TRY(mf_node_expect(ctx, declarations, MF_NODE_MAP));
     for (size_t i = 0; i < mf_node_count(declarations); i++)
         MF_TRY(declare_param(ctx, set, &declarations->items[i]));
-    for (size_t i = 0; i < MF_COUNT_OF(common_flags); i++) {
-        if (params_find(set, common_flags[i].name))
-            continue;
-        param *common = add_param(ctx, set, &common_flags[i]);
-        common->is_common = true;
-        if (common_flags[i].default_text)
-            common->value = scalar_node(common->flags.items[0], common_flags[i].default_text);
-        if (mf_equal(common_flags[i].name, "help"))
-            *MF_PUSH(ctx, &common->flags) = "-h";
-    }
+    params_add_common(ctx, set, NULL);
     return MF_OK;
 }
 

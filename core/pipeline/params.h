@@ -23,6 +23,10 @@ typedef struct param_set {
 /* Declares the entries of a `params` map, which may be NULL, and then the flags that every
  * command has. A param with the name of a common flag takes its place. */
 mf_status params_declare(mf_context *ctx, const mf_node *declarations, param_set *set);
+/* The same for a command that is no pipeline. `names` is comma-separated, or NULL for all. */
+param *params_add(mf_context *ctx, param_set *set, const mf_option *declared);
+void params_add_common(mf_context *ctx, param_set *set, const char *names);
+
 mf_status params_read_arguments(mf_context *ctx, param_set *set, const mf_texts *arguments);
 mf_status params_check_required(mf_context *ctx, const param_set *set);
 

@@ -1,0 +1,106 @@
+#include "scale/roster.h"
+
+#include "host/identity.h"
+#include "host/string_pool.h"
+#include "host/yaml_load.h"
+#include "run/discover.h"
+#include <moeflow/sdk.h>
+
+enum { PATH, LABEL, INPUT_STEP, PATH_INDEX, SIZE, CONTENT, OWNER };
+
+static const mf_table_decl roster_table = {
+    .name = ".roster",
+    .columns = MF_COLUMNS(MF_STR_COLUMN("path", ""), MF_STR_COLUMN("label", ""),
+                          MF_INT_COLUMN("input_step", "", ""), MF_INT_COLUMN("path_index", "", ""),
+                          MF_INT_COLUMN("size_bytes", "", ""), MF_INT_COLUMN("content", "", ""),
+                          MF_INT_COLUMN("owner", "", "")),
+};
+
+uint64_t roster_pipeline_digest(const run *self)
+{
+    uint64_t digest =
+        digest_text(MOEFLOW_VERSION, digest_text(self->ctx->language, yaml_parsed_digest()));
+    for (size_t i = 0; i < self->pipeline->steps.count; i++) {
+        const step *listed = &self->pipeline->steps.items[i];
+        digest = digest_text(listed->component->name, digest_text(listed->plugin_version, digest));
+        digest = value_digest(&listed->options, digest);
+    }
+    return digest;
+}
+
+uint64_t roster_sources_digest(const run *self, uint64_t seed)
+{
+    uint64_t digest = seed;
+    for (size_t i = 0; i < self->sources.count; i++) {
+        const source *listed = &self->sources.items[i];
+        digest = digest_text(listed->info.path, digest_text(listed->info.label, digest));
+        digest = digest_number(listed->input_step, digest);
+    }
+    return digest;
+}
+
+mf_status roster_of_run(const run *self, roster *entries)
+{
+    *entries = (roster){0};
+    for (size_t i = 0; i < self->sources.count; i++) {
+        const source *listed = &self->sources.items[i];
+        const char *path = listed->info.path;
+        if (mf_equal(path, "-") || !(mf_is_file(path) || mf_is_folder(path))) {
+            mf_hint(self->ctx, "save it as a file first");
+            return mf_bad_config(self->ctx, NULL, "--shard and --mpi cannot read the stream %s",
+                                 path);
+        }
+        *MF_PUSH(self->ctx, entries) = (roster_entry){.path = path,
+                                                      .label = listed->info.label,
+                                                      .input_step = listed->input_step,
+                                                      .path_index = listed->path_index};
+    }
+    return MF_OK;
+}
+
+mf_status roster_adopt(run *self, const roster *entries)
+{
+    self->sources.count = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        const roster_entry *entry = &entries->items[i];
+        if (entry->input_step >= self->pipeline->steps.count ||
+            self->pipeline->steps.items[entry->input_step].component->kind != MF_INPUT)
+            return mf_fail(self->ctx, "the list of sources does not fit the pipeline");
+        discover_add_source(self, entry->path, entry->label, entry->input_step, entry->path_index);
+    }
+    run_announce_sources(self);
+    return MF_OK;
+}
+
+void roster_store(mf_context *ctx, const roster *entries, store *tables)
+{
+    mf_table *table = table_create(&roster_table);
+    store_add(tables, table);
+    for (size_t i = 0; i < entries->count; i++) {
+        const roster_entry *entry = &entries->items[i];
+        MF_APPEND(ctx, table, mf_cell_text(entry->path), mf_cell_text(entry->label),
+                  mf_cell_count(entry->input_step), mf_cell_count(entry->path_index),
+                  mf_cell_count(entry->stamp.size_bytes),
+                  mf_cell_int((int64_t)entry->stamp.content), mf_cell_count(entry->owner));
+    }
+}
+
+roster roster_take(mf_context *ctx, store *tables)
+{
+    roster entries = {0};
+    mf_table *table = store_take(tables, roster_table.name);
+    const size_t row_count = table_has_columns(table, &roster_table) ? table->row_count : 0;
+    for (size_t row = 0; row < row_count; row++) {
+        const mf_column *columns = table->columns;
+        *MF_PUSH(ctx, &entries) =
+            (roster_entry){.path = mf_text(ctx, columns[PATH].strs[row]),
+                           .label = string_text(columns[LABEL].strs[row]),
+                           .input_step = (size_t)columns[INPUT_STEP].ints[row],
+                           .path_index = (size_t)columns[PATH_INDEX].ints[row],
+                           .stamp = {.size_bytes = (uint64_t)columns[SIZE].ints[row],
+                                     .content = (uint64_t)columns[CONTENT].ints[row]},
+                           .owner = (size_t)columns[OWNER].ints[row]};
+    }
+    table_destroy(table);
+    return entries;
+}

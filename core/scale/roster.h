@@ -1,0 +1,32 @@
+/* What the processes of a divided run must agree on: the pipeline and the list of sources. */
+#ifndef CORE_SCALE_ROSTER_H
+#define CORE_SCALE_ROSTER_H
+
+#include "run/run.h"
+#include "scale/stamp.h"
+
+typedef struct roster_entry {
+    const char *path, *label;
+    size_t input_step, path_index;
+    source_stamp stamp;
+    size_t owner; /* the process that reads it */
+} roster_entry;
+
+typedef MF_VECTOR(roster_entry) roster;
+
+/* A hash of all that shapes the results, but for the sources: the version, the steps with their
+ * options, and every YAML file read so far. Take it right after the steps are prepared. */
+uint64_t roster_pipeline_digest(const run *self);
+/* Continues the hash with the sources' order and names. */
+uint64_t roster_sources_digest(const run *self, uint64_t seed);
+
+/* The run's sources, without stamps. Fails on one that only this process could read, once. */
+mf_status roster_of_run(const run *self, roster *entries);
+/* Makes them the run's sources. */
+mf_status roster_adopt(run *self, const roster *entries);
+
+/* To and from a table of `tables`. */
+void roster_store(mf_context *ctx, const roster *entries, store *tables);
+roster roster_take(mf_context *ctx, store *tables);
+
+#endif
