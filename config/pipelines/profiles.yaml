@@ -6,28 +6,37 @@ params:
     required: true
     choices: [list, show, new, coverage]
     help: >-
-      list; show NAME, with all that it inherits; new TRACE, to print a draft; or coverage TRACE,
-      to see what each pattern matches.
-  operands:
+      list; show NAME, to check a profile and print it with all that it inherits; new TRACE, to
+      print a draft; or coverage TRACE, to see what each pattern matches.
+  target:
+    positional: true
+    help: For show, the profile, by name or as a file. For new and coverage, the trace.
+  more:
     type: paths
     positional: true
-    help: The profile for show; the traces for new and coverage.
+    help: Further traces.
   profile:
     help: For coverage, the profile to check. For new, the profile that the draft extends.
 
 input:
-  - {use: auto, path: "${operands}", when: "action=new,coverage"}
+  - {use: auto, path: ["${target}", "${more}"], when: "action=new,coverage"}
+  - {use: auto, optional: true, when: action=show}
 
 mappers:
   - {use: phase-map, profile: generic, when: action=new}
-  - {use: core-group, when: action=new}
   - {use: phase-map, profile: "${profile}", allow_unmapped: true, when: action=coverage}
+  - {use: phase-map, profile: "${target}", when: action=show}
+  - {use: core-group, when: "action=new,show"}
+  - {use: device-tasks, when: action=show}
 
 analyzers:
   - {use: pattern-coverage, when: action=coverage}
+  # With no trace to read, these only check their keys of the profile.
+  - {use: [union, overlap, bubble], when: action=show}
+  - {use: rules, optional: true, when: action=show}
 
 emitters:
   - {use: profile-list, json: "${json}", when: action=list}
-  - {use: profile-show, name: "${operands}", profile: "${profile}", when: action=show}
+  - {use: profile-show, name: "${target}", when: action=show}
   - {use: profile-draft, extends: "${profile}", when: action=new}
   - {use: coverage-report, json: "${json}", when: action=coverage}

@@ -6,4 +6,4 @@ params:
     help: One SELECT, in SQLite's dialect. Without it, the tables and their columns are listed.
 
 emitters:
-  - {use: query, sql: "${sql}"}
+  - {use: query, sql: "${sql}", json: "${json}"}

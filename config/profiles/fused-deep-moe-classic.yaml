@@ -57,6 +57,7 @@ rules:
 
   - id: classic.R3
     needs: [category_summary, name_summary]
+    table: category_summary
     query: |
       SELECT NULL AS name, union_us, ratio_to_total_wall AS ratio,
              iif(ratio_to_total_wall >= 0.4, 'high', 'medium') AS severity,

@@ -113,7 +113,7 @@ void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t 
     MF_VECTOR(const mf_table *) stored = {0};
     for (size_t i = 0; i < table_count; i++) {
         const mf_table *table = tables[by_name[i]];
-        if (table->flags & MF_TABLE_CROSSES && !mf_table_is_private(table))
+        if (!mf_table_is_private(table))
             *MF_PUSH(ctx, &stored) = table;
     }
     mf_buffer file = mf_buffer_create(ctx);

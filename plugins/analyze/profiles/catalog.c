@@ -61,15 +61,13 @@ static mf_status list_profiles(mf_context *ctx)
 
 static mf_status show_profile(mf_context *ctx)
 {
-    const mf_node *names = mf_option_node(ctx, "name");
-    if (mf_node_count(names) == 0)
-        names = mf_option_node(ctx, "profile");
-    if (mf_node_count(names) != 1) {
+    const mf_node *name = mf_option_node(ctx, "name");
+    if (!name) {
         mf_hint(ctx, "write `moeflow profiles show NAME`; `moeflow profiles list` has the names");
-        return mf_bad_config(ctx, NULL, "name one profile to show");
+        return mf_bad_config(ctx, NULL, "name the profile to show");
     }
     const mf_node *profile = NULL;
-    MF_TRY(mf_profile_load(ctx, mf_node_item(names, 0), &profile));
+    MF_TRY(mf_profile_load(ctx, name, &profile));
     mf_buffer out = mf_buffer_open(ctx, "", MF_FILE_STDOUT);
     mf_put(&out, "# ");
     put_yaml_text(&out, profile->file);
@@ -101,7 +99,6 @@ const mf_component profile_show = {
     .stage = MF_STAGE_CROSS,
     .name = "profile-show",
     .help = "Prints a profile as YAML, with all that it inherits.",
-    .options = MF_OPTIONS({"name", MF_OPTION_LIST, NULL, "The profile, by name or as a file."},
-                          {"profile", MF_OPTION_TEXT, NULL, "The same, when name is unset."}),
+    .options = MF_OPTIONS({"name", MF_OPTION_TEXT, NULL, "The profile, by name or as a file."}),
     .run = show_profile,
 };

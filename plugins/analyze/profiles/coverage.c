@@ -38,6 +38,11 @@ static const mf_table_decl coverage_table = {
         MF_STR_COLUMN("place", "The file and line of the pattern.")),
 };
 
+static const mf_option options[] = {
+    {"shipped", MF_OPTION_BOOL, "true", "Check shipped profiles too, and not only the user's own."},
+    {0},
+};
+
 typedef struct name_tally {
     uint32_t first_row;
     int64_t count, total_ns;
@@ -67,11 +72,18 @@ static name_tallies tally_mapped_names(mf_context *ctx, const mf_table *spans)
     return tallies;
 }
 
+static bool is_checked(mf_context *ctx, const mf_node *profile)
+{
+    return mf_option_bool(ctx, "shipped") || !mf_starts_with(profile->file, ctx->data_dir);
+}
+
 static mf_status match_names(mf_context *ctx)
 {
     const mf_node *profile = mf_profile(ctx);
     const mf_table *spans = mf_table_get(ctx, "spans");
     mf_phase_rules rules;
+    if (!is_checked(ctx, profile))
+        return mf_skip(ctx, "the profile is a shipped one");
     MF_TRY(mf_phase_rules_compile(ctx, profile, &rules));
     if (rules.count == 0)
         return mf_skip(ctx, "profile %s has no patterns under \"phases\"",
@@ -165,8 +177,10 @@ static mf_status sum_matches(mf_context *ctx)
 {
     const mf_table *matches = mf_table_get(ctx, matches_table.name);
     const mf_profiles profiles = mf_profiles_in_use(ctx);
-    for (size_t i = 0; i < profiles.count; i++)
-        MF_TRY(add_profile(ctx, matches, profiles.items[i]));
+    for (size_t i = 0; i < profiles.count; i++) {
+        if (is_checked(ctx, profiles.items[i]))
+            MF_TRY(add_profile(ctx, matches, profiles.items[i]));
+    }
     mf_table_sort(ctx, mf_table_create(ctx, &coverage_table),
                   "profile,-total_us,-taken,-matched,phase");
     mf_report_section(ctx, &(mf_section){.order = MF_ORDER_APPENDIX,
@@ -182,6 +196,7 @@ const mf_component coverage_in_source = {
     .stage = MF_STAGE_SOURCE,
     .name = STEP,
     .help = "Tries every pattern of the profile on every name of the trace.",
+    .options = options,
     .needs = MF_NEEDS({"spans", "name,start_ns,end_ns,phase,normalized_name"}, {MF_PROFILE_TABLE}),
     .produces = MF_PRODUCES(&matches_table),
     .run = match_names,
@@ -193,6 +208,7 @@ const mf_component coverage_across_sources = {
     .stage = MF_STAGE_CROSS,
     .name = STEP,
     .help = "Gives each pattern's coverage, and those that never match or are shadowed.",
+    .options = options,
     .needs = MF_NEEDS({STEP ":matches"}, {MF_PROFILE_TABLE}),
     .produces = MF_PRODUCES(&coverage_table, &mf_sections_table),
     .run = sum_matches,

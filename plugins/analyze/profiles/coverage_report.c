@@ -116,6 +116,18 @@ static void put_json(mf_buffer *out, const mf_table *coverage)
     mf_put(out, "]\n");
 }
 
+static void put_totals(mf_buffer *out, const char *profiles, long long taken, long long unmapped)
+{
+    mf_context *ctx = out->ctx;
+    const long long all = sum_of(mf_table_find(ctx, "sources"), "intervals");
+    mf_putf(out, "%s\n",
+            mf_tr(ctx, "The patterns of %s map %lld of %lld interval(s).", profiles, taken, all));
+    if (all > taken + unmapped)
+        mf_putf(out, "%s\n",
+                mf_tr(ctx, "%lld interval(s) are ignored or get the default phase.",
+                      all - taken - unmapped));
+}
+
 static mf_status print_report(mf_context *ctx)
 {
     const mf_table *coverage = mf_table_find(ctx, "pattern_coverage");
@@ -139,9 +151,7 @@ static mf_status print_report(mf_context *ctx)
         put_json(&out, coverage);
         return mf_buffer_close(&out);
     }
-    mf_putf(&out, "%s\n",
-            mf_tr(ctx, "The patterns of %s map %lld of %lld interval(s).", mf_buffer_text(&names),
-                  sum_of(coverage, "taken"), sum_of(mf_table_find(ctx, "sources"), "intervals")));
+    put_totals(&out, mf_buffer_text(&names), sum_of(coverage, "taken"), sum_of(unmapped, "count"));
     put_patterns(&out, coverage);
     if (unmapped)
         put_unmapped(&out, unmapped);

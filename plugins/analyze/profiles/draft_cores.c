@@ -6,13 +6,13 @@
 #include "yaml_out.h"
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/pattern.h>
 #include <string.h>
 
 #define MAX_NEW_GROUPS 16
-#define MAX_TYPE_BYTES 100
-#define SEPARATORS " _-.:#/"
-/* Takes a track's name apart as `type_in_name` does. */
-#define TRACK_PATTERN "^(?<type>.*?[^\\d _.:#/-])[ _.:#/-]*(?<id>\\d+)?$"
+#define MAX_NAME_BYTES 200
+/* A type, a number and a remark, as in "AIC_3" and "thread 4711 (python)". */
+#define TRACK_PATTERN "^(?<type>.*?[^\\d _.:#/-])[ _.:#/-]*(?<id>\\d+)?( \\(.*\\))? *$"
 
 typedef struct type_tally {
     mf_str text;
@@ -32,23 +32,24 @@ static void count_core(mf_context *ctx, type_tallies *self, mf_str text)
     self->types.items[index].core_count++;
 }
 
-static mf_str type_in_name(mf_context *ctx, const char *name)
+static mf_str type_in_name(mf_context *ctx, mf_pattern *pattern, const char *name)
 {
-    size_t size_bytes = strlen(name);
-    while (size_bytes > 0 && strchr("0123456789", name[size_bytes - 1]))
-        size_bytes--;
-    while (size_bytes > 0 && strchr(SEPARATORS, name[size_bytes - 1]))
-        size_bytes--;
-    const bool is_type = size_bytes > 0 && size_bytes <= MAX_TYPE_BYTES &&
-                         !strchr("0123456789", name[size_bytes - 1]);
-    return is_type ? mf_intern_bytes(ctx, name, size_bytes) : MF_NULL_STR;
+    bool is_found = false;
+    if (strlen(name) <= MAX_NAME_BYTES && mf_pattern_search(pattern, name, &is_found) != MF_OK)
+        mf_recover(ctx);
+    return is_found ? mf_intern(ctx, mf_pattern_group(pattern, "type")) : MF_NULL_STR;
 }
 
 static type_tallies types_in_names(mf_context *ctx, const mf_table *cores, const char *field)
 {
+    static const mf_node text = {.kind = MF_NODE_SCALAR, .text = TRACK_PATTERN};
     type_tallies found = {.index = mf_groups_create(ctx, 1)};
+    mf_pattern *pattern = NULL;
+    if (mf_pattern_compile(ctx, &text, &pattern) != MF_OK)
+        mf_panic(ctx, "the pattern for track names does not compile");
     for (size_t row = 0; row < cores->row_count; row++) {
-        const mf_str type = type_in_name(ctx, mf_text(ctx, mf_strs(ctx, cores, field)[row]));
+        const char *name = mf_text(ctx, mf_strs(ctx, cores, field)[row]);
+        const mf_str type = type_in_name(ctx, pattern, name);
         if (type && !mf_strs(ctx, cores, "core_type")[row])
             count_core(ctx, &found, type);
     }

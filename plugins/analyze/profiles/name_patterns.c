@@ -113,7 +113,8 @@ static name_pattern pattern_of(mf_context *ctx, const number_census *census, con
                                    ? mf_groups_find(&census->places, MF_KEY(shape, ordinal++))
                                    : MF_NO_GROUP;
         if (place < census->value_counts.count &&
-            census->value_counts.items[place] >= MIN_COUNTER_VALUES) {
+            (census->value_counts.items[place] >= MIN_COUNTER_VALUES ||
+             (at > stem && at[-1] == '#'))) {
             mf_put(&pattern, size_bytes > strspn(at, DIGITS) ? "0x[0-9a-fA-F]+" : "\\d+");
             mf_put_char(&words, ' ');
         } else {
@@ -132,6 +133,34 @@ static name_pattern pattern_of(mf_context *ctx, const number_census *census, con
     return made;
 }
 
+/* "^norm$" and "^norm_\d+$" become "^norm(_\d+)?$": compilers number all copies but the first. */
+static void join_first_copies(mf_context *ctx, name_pattern *patterns, size_t count)
+{
+    static const char counter[] = "\\d+$";
+    mf_groups distinct = mf_groups_create(ctx, 1);
+    for (size_t i = 0; i < count; i++)
+        mf_groups_add(&distinct, MF_KEY(patterns[i].pattern));
+    mf_str *joined = MF_NEW(ctx, mf_str, distinct.count);
+    for (size_t i = 0; i < distinct.count; i++) {
+        const char *text = mf_text(ctx, (mf_str)mf_groups_key(&distinct, i)[0]);
+        if (!mf_ends_with(text, counter))
+            continue;
+        int stem_bytes = (int)(strlen(text) - strlen(counter));
+        stem_bytes -= strchr("_- ", text[stem_bytes - 1]) != NULL;
+        const mf_str bare = mf_intern(ctx, mf_format(ctx, "%.*s$", stem_bytes, text));
+        const uint32_t first_copy = mf_groups_find(&distinct, MF_KEY(bare));
+        if (first_copy == MF_NO_GROUP || joined[first_copy] || joined[i])
+            continue;
+        const int suffix_bytes = (int)strlen(text) - stem_bytes - 1;
+        joined[i] = joined[first_copy] = mf_intern(
+            ctx, mf_format(ctx, "%.*s(%.*s)?$", stem_bytes, text, suffix_bytes, text + stem_bytes));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const mf_str both = joined[mf_groups_find(&distinct, MF_KEY(patterns[i].pattern))];
+        patterns[i].pattern = both ? both : patterns[i].pattern;
+    }
+}
+
 name_pattern *name_patterns_infer(mf_context *ctx, const mf_str *names, size_t count)
 {
     number_census census = {mf_groups_create(ctx, 2), mf_groups_create(ctx, 2)};
@@ -143,5 +172,6 @@ name_pattern *name_patterns_infer(mf_context *ctx, const mf_str *names, size_t c
     }
     for (size_t i = 0; i < count; i++)
         patterns[i] = pattern_of(ctx, &census, mf_text(ctx, names[i]), stems[i]);
+    join_first_copies(ctx, patterns, count);
     return patterns;
 }

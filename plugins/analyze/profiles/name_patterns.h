@@ -10,7 +10,8 @@ typedef struct name_pattern {
 } name_pattern;
 
 /* One for each name. Names that differ only in a counter, or in the tail of a long signature, get
- * the same. A number with few values, as in gmm1 and gmm2, is no counter. */
+ * the same. A number with few values, as in gmm1 and gmm2, is no counter, unless it
+ * follows a "#". */
 name_pattern *name_patterns_infer(mf_context *ctx, const mf_str *names, size_t count);
 
 /* `text` so that a pattern takes it literally. */

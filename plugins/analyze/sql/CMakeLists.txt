@@ -1,1 +1,1 @@
-moeflow_plugin(sql PACKAGES sqlite3 LIBRARIES moeflow_sdk_render)
+moeflow_plugin(sql PACKAGES sqlite3 LIBRARIES moeflow_sdk_csv moeflow_sdk_render)

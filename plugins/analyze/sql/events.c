@@ -1,5 +1,7 @@
 #include "events.h"
 
+#include "instances.h"
+
 #include <math.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/table_file.h>
@@ -7,6 +9,8 @@
 #include <string.h>
 
 #define ARG_PREFIX "arg."
+/* SQL keeps args under names of its own, since another step may want them in another type. */
+#define OWN_PREFIX "sql:"
 
 const mf_table_decl sent_tables = {
     .name = "*", .help = "Copies of the event columns that the SQL names, for the cross stage."};
@@ -16,28 +20,20 @@ static const mf_column_decl row_id = {
     0,        MF_COLUMN_HIDDEN,
     "",       "The row's number in its source, from 0. Columns of other tables refer to it."};
 
-static bool is_wanted_already(mf_context *ctx, const char *column)
-{
-    const mf_table *wanted = mf_table_find(ctx, mf_wanted_args_table.name);
-    const mf_str id = mf_intern(ctx, column);
-    for (size_t row = 0; wanted && row < wanted->row_count; row++) {
-        if (mf_strs(ctx, wanted, "column")[row] == id)
-            return true;
-    }
-    return false;
-}
-
 void events_want_args(mf_context *ctx, const sql_words *words)
 {
+    if (words_include(words, instances_shape.name))
+        instances_want_args(ctx);
     for (size_t i = 0; i < words->names.count; i++) {
         const char *name = words->names.items[i];
-        if (mf_starts_with(name, ARG_PREFIX) && !is_wanted_already(ctx, name))
-            mf_want_arg(ctx, name, name + strlen(ARG_PREFIX), MF_STR, 0);
+        if (mf_starts_with(name, ARG_PREFIX))
+            mf_want_arg(ctx, mf_format(ctx, OWN_PREFIX "%s", name), name + strlen(ARG_PREFIX),
+                        MF_STR, 0);
     }
 }
 
 static mf_table *create_sent(mf_context *ctx, const char *owner, const char *part,
-                             const mf_table *events)
+                             const mf_table_decl *events)
 {
     const char *name = mf_format(ctx, "%s:%s:%s", owner, part, events->name);
     return mf_table_create(ctx, &(mf_table_decl){name, events->help, MF_TABLE_CROSSES, NULL});
@@ -50,38 +46,70 @@ static bool is_named(mf_context *ctx, const sql_words *words, const char *name)
            (words_include(words, name) || words_include(words, mf_format(ctx, "%s_2", name)));
 }
 
-static void send_rows(mf_context *ctx, const char *owner, const sql_words *words,
-                      const mf_table *events)
+/* Sends the table's shape. Returns a table to fill, which has the columns that the SQL names, or
+ * NULL when the SQL does not name the table. */
+static mf_table *send_shape(mf_context *ctx, const char *owner, const sql_words *words,
+                            const mf_table_decl *events)
 {
-    mf_table *rows = create_sent(ctx, owner, "rows", events);
-    for (size_t i = 0; i < events->column_count; i++) {
-        const mf_column_decl *decl = &events->columns[i].decl;
-        if (words->wants_every_column || is_named(ctx, words, decl->name) ||
-            is_named(ctx, words, exact_column_name(ctx, decl)))
+    mf_table *shape = create_sent(ctx, owner, "shape", events);
+    mf_table *rows =
+        is_named(ctx, words, events->name) ? create_sent(ctx, owner, "rows", events) : NULL;
+    for (const mf_column_decl *decl = events->columns; decl->name; decl++) {
+        mf_table_add_column(ctx, shape, decl);
+        if (rows && (words->wants_every_column || is_named(ctx, words, decl->name) ||
+                     is_named(ctx, words, exact_column_name(ctx, decl))))
             mf_table_add_column(ctx, rows, decl);
     }
-    mf_table_copy_rows(ctx, rows, events, NULL, events->row_count);
-    if (!words_include(words, row_id.name) || mf_column_find(events, row_id.name))
-        return;
-    const size_t index = mf_table_add_column(ctx, rows, &row_id);
-    for (size_t row = 0; row < rows->row_count; row++)
-        rows->columns[index].ints[row] = (int64_t)row;
+    return rows;
 }
 
-void events_send(mf_context *ctx, const char *owner, const sql_words *words)
+static void send_table(mf_context *ctx, const char *owner, const sql_words *words,
+                       const mf_table *events)
+{
+    const bool needs_row_id = !mf_column_find(events, row_id.name);
+    mf_column_decl *columns = MF_NEW(ctx, mf_column_decl, events->column_count + 2);
+    for (size_t i = 0; i < events->column_count; i++)
+        columns[i] = events->columns[i].decl;
+    if (needs_row_id)
+        columns[events->column_count] = row_id;
+    mf_table *rows =
+        send_shape(ctx, owner, words, &(mf_table_decl){events->name, events->help, 0, columns});
+    if (!rows)
+        return;
+    mf_table_copy_rows(ctx, rows, events, NULL, events->row_count);
+    const mf_column *numbers = needs_row_id ? mf_column_find(rows, row_id.name) : NULL;
+    for (size_t row = 0; numbers && row < rows->row_count; row++)
+        numbers->ints[row] = (int64_t)row;
+}
+
+/* A view in which the args that SQL asked for have their plain names. */
+static mf_table with_own_args(mf_context *ctx, const mf_table *events)
+{
+    mf_table view = *events;
+    view.columns = MF_NEW(ctx, mf_column, events->column_count);
+    view.column_count = 0;
+    for (size_t i = 0; i < events->column_count; i++) {
+        mf_column column = events->columns[i];
+        if (mf_column_find(events, mf_format(ctx, OWN_PREFIX "%s", column.decl.name)))
+            continue;
+        if (mf_starts_with(column.decl.name, OWN_PREFIX))
+            column.decl.name += strlen(OWN_PREFIX);
+        view.columns[view.column_count++] = column;
+    }
+    return view;
+}
+
+mf_status events_send(mf_context *ctx, const char *owner, const sql_words *words)
 {
     const mf_table *events = NULL;
     for (size_t i = 0; (events = ctx->host->table_at(ctx, i)) != NULL; i++) {
         if (events->flags & MF_TABLE_CROSSES || mf_table_is_private(events))
             continue;
-        mf_table *shape = create_sent(ctx, owner, "shape", events);
-        for (size_t j = 0; j < events->column_count; j++)
-            mf_table_add_column(ctx, shape, &events->columns[j].decl);
-        if (!mf_column_find(shape, row_id.name))
-            mf_table_add_column(ctx, shape, &row_id);
-        if (is_named(ctx, words, events->name))
-            send_rows(ctx, owner, words, events);
+        const mf_table view = with_own_args(ctx, events);
+        send_table(ctx, owner, words, &view);
     }
+    mf_table *rows = instances_exist(ctx) ? send_shape(ctx, owner, words, &instances_shape) : NULL;
+    return rows ? instances_fill(ctx, rows) : MF_OK;
 }
 
 /* Args arrive as text. As text, 9 would be more than 10. */
@@ -153,7 +181,7 @@ void events_receive(mf_context *ctx, const char *owner, sql_schema *schema)
             continue;
         const char *name = shape->name + strlen(prefix);
         const mf_table *rows = mf_table_find(ctx, mf_format(ctx, "%s:rows:%s", owner, name));
-        if (rows)
+        if (rows && !mf_equal(name, instances_shape.name))
             warn_of_result_folders(ctx, name);
         schema_add(ctx, schema, join_with_shape(ctx, name, shape, rows), KIND_EVENT);
         schema->items[schema->count - 1]->whole = shape;

@@ -13,7 +13,7 @@ extern const mf_table_decl sent_tables;
 
 /* In `prepare`: asks inputs for each "arg.KEY" among the words. */
 void events_want_args(mf_context *ctx, const sql_words *words);
-void events_send(mf_context *ctx, const char *owner, const sql_words *words);
+mf_status events_send(mf_context *ctx, const char *owner, const sql_words *words);
 /* Adds every event table. Those that `words` do not name have their columns and no row. */
 void events_receive(mf_context *ctx, const char *owner, sql_schema *schema);
 

@@ -3,6 +3,7 @@
 #include "events.h"
 #include "session.h"
 
+#include <math.h>
 #include <moeflow/sdk.h>
 
 #define STEP "query"
@@ -19,6 +20,7 @@ static const char listing[] =
 
 static const mf_option options[] = {
     {"sql", MF_OPTION_TEXT, NULL, "One SELECT, in SQLite's dialect. Unset, it lists the tables."},
+    {"json", MF_OPTION_BOOL, "false", "Print a JSON array with an object for each row."},
     {"time_limit", MF_OPTION_DURATION, "0", "Stop the query after this long; 0 is no limit."},
     {0},
 };
@@ -43,48 +45,89 @@ static mf_status prepare(mf_context *ctx)
 
 static mf_status send_events(mf_context *ctx)
 {
-    events_send(ctx, STEP, ctx->state);
-    return MF_OK;
+    return events_send(ctx, STEP, ctx->state);
 }
 
-static void put_row(const sql_session *session, mf_buffer *out, mf_buffer *text)
+static bool is_number(const sql_session *session, int column)
+{
+    const int type = sqlite3_column_type(session->statement, column);
+    return type == SQLITE_INTEGER ||
+           (type == SQLITE_FLOAT && isfinite(sqlite3_column_double(session->statement, column)));
+}
+
+static const char *cell_text(const sql_session *session, int column, mf_buffer *scratch)
+{
+    scratch->size_bytes = 0;
+    session_put_cell(session, column, scratch);
+    return mf_buffer_text(scratch);
+}
+
+/* Lines end in LF alone, unlike those of the CSV files, so that shell tools can take them. */
+static void put_csv_header(const sql_session *session, mf_buffer *out)
+{
+    for (int i = 0; i < sqlite3_column_count(session->statement); i++) {
+        mf_put(out, i > 0 ? "," : "");
+        mf_put_csv_field(out, sqlite3_column_name(session->statement, i));
+    }
+    mf_put_char(out, '\n');
+}
+
+static void put_csv_row(const sql_session *session, mf_buffer *out, mf_buffer *scratch)
 {
     const int column_count = sqlite3_column_count(session->statement);
     for (int i = 0; i < column_count; i++) {
-        const int type = sqlite3_column_type(session->statement, i);
         if (i > 0)
             mf_put_char(out, ',');
+        const int type = sqlite3_column_type(session->statement, i);
         if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
             session_put_cell(session, i, out);
             continue;
         }
-        text->size_bytes = 0;
-        session_put_cell(session, i, text);
-        mf_put_csv_field(out, mf_buffer_text(text));
+        const char *text = cell_text(session, i, scratch);
+        mf_put_csv_field(out, text);
         /* Readers skip a blank line. */
-        if (column_count == 1 && text->size_bytes == 0)
+        if (column_count == 1 && !text[0])
             mf_put(out, "\"\"");
     }
-    mf_put(out, "\r\n");
+    mf_put_char(out, '\n');
+}
+
+static void put_json_row(const sql_session *session, mf_buffer *out, mf_buffer *scratch)
+{
+    for (int i = 0; i < sqlite3_column_count(session->statement); i++) {
+        mf_put(out, i > 0 ? ", " : "{");
+        mf_put_json_string(out, sqlite3_column_name(session->statement, i));
+        mf_put(out, ": ");
+        if (is_number(session, i))
+            session_put_cell(session, i, out);
+        else if (sqlite3_column_type(session->statement, i) == SQLITE_NULL)
+            mf_put(out, "null");
+        else
+            mf_put_json_string(out, cell_text(session, i, scratch));
+    }
+    mf_put_char(out, '}');
 }
 
 static mf_status print_answer(sql_session *session, const char *sql)
 {
     mf_context *ctx = session->ctx;
+    const bool is_json = mf_option_bool(ctx, "json");
     bool has_row = false;
     MF_TRY(session_start(session, sql));
     MF_TRY(session_next_row(session, &has_row));
     mf_buffer out = mf_buffer_open(ctx, "", MF_FILE_STDOUT);
-    mf_buffer text = mf_buffer_create(ctx);
-    for (int i = 0; i < sqlite3_column_count(session->statement); i++) {
-        mf_put(&out, i > 0 ? "," : "");
-        mf_put_csv_field(&out, sqlite3_column_name(session->statement, i));
-    }
-    mf_put(&out, "\r\n");
+    mf_buffer scratch = mf_buffer_create(ctx);
+    if (is_json)
+        mf_put_char(&out, '[');
+    else
+        put_csv_header(session, &out);
     while (has_row) {
-        put_row(session, &out, &text);
+        (is_json ? put_json_row : put_csv_row)(session, &out, &scratch);
         MF_TRY(session_next_row(session, &has_row));
+        if (is_json && has_row)
+            mf_put(&out, ",\n ");
     }
+    mf_put(&out, is_json ? "]\n" : "");
     return mf_buffer_close(&out);
 }
 

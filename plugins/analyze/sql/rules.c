@@ -5,6 +5,8 @@
 
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/table_file.h>
+#include <string.h>
 
 #define STEP "rules"
 
@@ -13,6 +15,12 @@ static const mf_table_decl profiles_with_rules = {
     .help = "The profiles whose rules are to run.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_DISTINCT,
     .columns = MF_COLUMNS(MF_STR_COLUMN("name", "The profile's name.")),
+};
+
+static const mf_table_decl renewed_rules = {
+    .name = MF_RENEWED_RULES_TABLE,
+    .help = "The rules of the named profile, which replace their findings in a result folder.",
+    .columns = MF_COLUMNS(MF_STR_COLUMN("rule", "The rule's id.")),
 };
 
 static sql_words words_of(mf_context *ctx, const mf_node *rules)
@@ -30,16 +38,19 @@ static mf_status prepare(mf_context *ctx)
         MF_TRY(mf_profile_load(ctx, mf_option_node(ctx, "profile"), MF_PUSH(ctx, &candidates)));
         mf_profile_publish(ctx, candidates.items[0]);
     }
-    /* The one profile that the user chose also serves inputs that have no phases. */
-    ctx->state = candidates.count == 1 ? (void *)candidates.items[0] : NULL;
     for (size_t i = 0; i < candidates.count; i++) {
-        const mf_node *rules = mf_node_get(candidates.items[i], "rules");
-        const sql_words words = words_of(ctx, rules);
+        const sql_words words = words_of(ctx, mf_node_get(candidates.items[i], "rules"));
         events_want_args(ctx, &words);
-        /* Among several, a wrong one stops only the runs that choose it. */
-        if (candidates.count == 1)
-            MF_TRY(rules_read(ctx, rules, &(rule_list){0}));
     }
+    /* Among several, a wrong one stops only the runs that choose it. */
+    if (candidates.count != 1)
+        return MF_OK;
+    /* The one profile that the user chose also serves inputs that have no phases. */
+    ctx->state = (void *)candidates.items[0];
+    rule_list rules;
+    MF_TRY(rules_read(ctx, mf_node_get(candidates.items[0], "rules"), &rules));
+    for (size_t i = 0; i < rules.count; i++)
+        MF_APPEND(ctx, mf_table_create(ctx, &renewed_rules), mf_cell_text(rules.items[i].id));
     return MF_OK;
 }
 
@@ -52,15 +63,18 @@ static mf_status send_events(mf_context *ctx)
     MF_APPEND(ctx, mf_table_create(ctx, &profiles_with_rules),
               mf_cell_text(mf_profile_name(profile)));
     const sql_words words = words_of(ctx, rules);
-    events_send(ctx, STEP, &words);
-    return MF_OK;
+    return events_send(ctx, STEP, &words);
 }
 
-static const char *missing_table(const sql_schema *schema, const rule *self)
+/* The first of the rule's needs, each TABLE or TABLE.COLUMN, that the schema lacks. */
+static const char *missing_need(mf_context *ctx, const sql_schema *schema, const rule *self)
 {
     for (size_t i = 0; i < mf_node_count(self->needs); i++) {
-        if (!schema_find(schema, mf_node_item(self->needs, i)->text))
-            return mf_node_item(self->needs, i)->text;
+        const char *need = mf_node_item(self->needs, i)->text;
+        const size_t table_bytes = strcspn(need, ".");
+        const sql_table *table = schema_find(schema, mf_copy_text(ctx, need, table_bytes));
+        if (!table || (need[table_bytes] && !mf_column_find(table->whole, need + table_bytes + 1)))
+            return need;
     }
     return NULL;
 }
@@ -78,10 +92,9 @@ static mf_status run_profile(sql_session *session, const mf_node *profile, mf_gr
         mf_groups_add(seen, MF_KEY(mf_intern(ctx, each->id), mf_intern(ctx, each->query->text)));
         if (!each->is_enabled || seen->count == seen_count)
             continue;
-        const char *missing = missing_table(session->schema, each);
+        const char *missing = missing_need(ctx, session->schema, each);
         if (missing) {
-            mf_warn(ctx, "rule \"%s\" is not checked: this input gives no table %s", each->id,
-                    missing);
+            mf_warn(ctx, "rule \"%s\" is not checked: this input gives no %s", each->id, missing);
             continue;
         }
         MF_TRY(rule_run(session, each));
@@ -126,7 +139,7 @@ const mf_component rules_in_source = {
     .options = MF_OPTIONS({"profile", MF_OPTION_TEXT, NULL,
                            "The profile, by name or as a file, in a pipeline without phase-map."}),
     .needs = MF_NEEDS({"*"}),
-    .produces = MF_PRODUCES(&profiles_with_rules, &sent_tables),
+    .produces = MF_PRODUCES(&profiles_with_rules, &renewed_rules, &sent_tables),
     .prepare = prepare,
     .run = send_events,
 };
@@ -137,8 +150,8 @@ const mf_component rules_across_sources = {
     .stage = MF_STAGE_CROSS,
     .name = STEP,
     .help = "Runs the SQL rules of the profile; each row of a query becomes a finding.",
-    .options = MF_OPTIONS(
-        {"time_limit", MF_OPTION_DURATION, "5s", "Fail a rule after this long; 0 is no limit."}),
+    .options = MF_OPTIONS({"time_limit", MF_OPTION_DURATION, "5s",
+                           "Fail a rule after this much processor time; 0 is no limit."}),
     .needs = MF_NEEDS({"*"}),
     .produces = MF_PRODUCES(&mf_findings_table),
     .run = run_rules,

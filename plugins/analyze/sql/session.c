@@ -9,15 +9,16 @@
 #include <moeflow/sdk.h>
 #include <time.h>
 
-#define STEPS_BETWEEN_CLOCK_READS 100
+#define STEPS_BETWEEN_CLOCK_READS 200
 /* The clock is not read inside a function, so the size of its arguments bounds the overrun. */
 #define MAX_TIMED_VALUE_BYTES (256 * 1024)
 #define MAX_TIMED_PATTERN_BYTES 1000
 
+/* Processor time, so that a busy machine fails no rule. */
 static int64_t now_ns(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 

@@ -12,7 +12,7 @@ typedef struct sql_session {
     const sql_schema *schema;
     sqlite3 *connection;
     sqlite3_stmt *statement;
-    int64_t time_limit_ns; /* for each statement; 0 is none */
+    int64_t time_limit_ns; /* of processor time, for each statement; 0 is none */
     int64_t deadline_ns;
     const char *limit_option; /* named when time runs out */
 } sql_session;

@@ -56,6 +56,11 @@ static bool may_precede_a_wildcard(const char *token)
     return false;
 }
 
+static bool reads_every_column(const char *word)
+{
+    return sqlite3_stricmp(word, "natural") == 0 || sqlite3_strlike("%table_%info", word, 0) == 0;
+}
+
 size_t words_add(mf_context *ctx, sql_words *words, const char *sql)
 {
     size_t statement_count = 0;
@@ -69,8 +74,9 @@ size_t words_add(mf_context *ctx, sql_words *words, const char *sql)
         statement_count += !is_in_statement && first != ';';
         is_in_statement = first != ';';
         words->wants_every_column |= (first == '*' && may_precede_a_wildcard(previous)) ||
-                                     (first != '\'' && sqlite3_stricmp(text, "natural") == 0);
-        if (is_name_byte(first) || strchr("\"`[", first))
+                                     (first != '\'' && reads_every_column(text));
+        /* SQLite takes a string for a name where only a name can stand. */
+        if (is_name_byte(first) || strchr("'\"`[", first))
             *MF_PUSH(ctx, &words->names) = text;
         previous = text;
     }

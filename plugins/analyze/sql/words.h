@@ -5,8 +5,8 @@
 #include <moeflow/sdk/text.h>
 
 typedef struct sql_words {
-    mf_texts names;          /* keywords and identifiers, unquoted */
-    bool wants_every_column; /* SELECT *, or a natural join */
+    mf_texts names;          /* keywords, identifiers and strings, unquoted */
+    bool wants_every_column; /* SELECT *, a natural join, or the pragma table_info */
 } sql_words;
 
 /* Adds the words of `sql`, and returns how many statements it holds. */

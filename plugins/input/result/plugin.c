@@ -93,6 +93,23 @@ static mf_status declare_columns(const restorer *self, mf_table *table, const mf
                       &(mf_column_decl)MF_STR_COLUMN("label", "The label of the row's input."));
 }
 
+static void copy_rows(mf_context *ctx, mf_table *table, const mf_table *stored)
+{
+    const mf_table *renewed = mf_table_find(ctx, MF_RENEWED_RULES_TABLE);
+    const mf_str *rules = mf_find_strs(stored, "rule");
+    if (!renewed || !rules || !mf_equal(stored->name, MF_FINDINGS_TABLE)) {
+        mf_table_copy_rows(ctx, table, stored, NULL, stored->row_count);
+        return;
+    }
+    mf_groups dropped = mf_groups_create(ctx, 1);
+    for (size_t row = 0; row < renewed->row_count; row++)
+        mf_groups_add(&dropped, MF_KEY(mf_strs(ctx, renewed, "rule")[row]));
+    for (uint32_t row = 0; row < stored->row_count; row++) {
+        if (mf_groups_find(&dropped, MF_KEY(rules[row])) == MF_NO_GROUP)
+            mf_table_copy_rows(ctx, table, stored, &row, 1);
+    }
+}
+
 static mf_status restore_table(restorer *self, const mf_table *stored)
 {
     mf_context *ctx = self->ctx;
@@ -101,7 +118,7 @@ static mf_status restore_table(restorer *self, const mf_table *stored)
     const size_t first_row = table->row_count;
     MF_TRY(declare_columns(self, table, stored));
     renumber_sources(self, stored);
-    mf_table_copy_rows(ctx, table, stored, NULL, stored->row_count);
+    copy_rows(ctx, table, stored);
 
     /* A table of the cross stage was stored without a source. */
     const mf_column *sources =
@@ -117,9 +134,11 @@ static mf_status restore_table(restorer *self, const mf_table *stored)
     return MF_OK;
 }
 
+/* What does not cross was derived in the cross stage, for the report. */
 static bool describes_the_report(const mf_table *table)
 {
-    return mf_equal(table->name, MF_FINDINGS_TABLE) || mf_starts_with(table->name, "report_");
+    return mf_equal(table->name, MF_FINDINGS_TABLE) || mf_starts_with(table->name, "report_") ||
+           mf_starts_with(table->name, "workbook_") || !(table->flags & MF_TABLE_CROSSES);
 }
 
 static mf_status restore_folder(restorer *self, const char *file)

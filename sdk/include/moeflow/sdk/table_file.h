@@ -10,11 +10,14 @@ MF_BEGIN_DECLS
 #define MF_TABLE_FILE "tables.moeflow"
 /* The input that reads a result folder. */
 #define MF_RESULT_INPUT "result"
+/* Made in `prepare`, with the column `rule`: the rules that this run checks again on the stored
+ * tables. Their stored findings are dropped. */
+#define MF_RENEWED_RULES_TABLE "renewed_rules"
 
 /* A table named "step:name" is that step's own business: it is neither stored nor shown to SQL. */
 bool mf_table_is_private(const mf_table *table);
 
-/* Writes those of the tables that cross and are not private. Their order does not matter. */
+/* Writes those of the tables that are not private. Their order does not matter. */
 void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t table_count);
 
 /* These tables are in the call's memory and not the host's: read them, or copy their rows. */
