@@ -229,6 +229,8 @@ void read_plane_tasks(reading *self, const device_events *events, bool wants_tas
                 ops->spans_all_planes ? MF_NULL_INT : spans->starts[op_row], spans->ends[op_row]};
         hccl_add_task(&self->hccl, &task);
     }
+    if (!wants_tasks)
+        return;
     hccl_end(&self->hccl);
     hccl_infer_masters(&self->hccl, event_of_op.items);
     if (stray_count > 0)
