@@ -59,6 +59,32 @@ static mf_status list_profiles(mf_context *ctx)
     return mf_buffer_close(&out);
 }
 
+/* `map` with a null for each of the defaults that it has removed. Otherwise they would come back
+ * when the printed profile is read. `keys` are those to look at; NULL is all. */
+static mf_node with_removals(mf_context *ctx, mf_node map, const mf_node *defaults,
+                             const char *keys)
+{
+    if (map.kind != MF_NODE_MAP || defaults->kind != MF_NODE_MAP)
+        return map;
+    mf_node *items = MF_NEW(ctx, mf_node, map.count + defaults->count);
+    for (size_t i = 0; i < map.count; i++)
+        items[i] = map.items[i];
+    map.items = items;
+    for (size_t i = 0; i < defaults->count; i++) {
+        const mf_node *each = &defaults->items[i];
+        if (keys && !mf_list_contains(keys, each->key))
+            continue;
+        size_t place = 0;
+        while (place < map.count && !mf_equal(items[place].key, each->key))
+            place++;
+        if (place == map.count)
+            items[map.count++].key = each->key;
+        else
+            items[place] = with_removals(ctx, items[place], each, NULL);
+    }
+    return map;
+}
+
 static mf_status show_profile(mf_context *ctx)
 {
     const mf_node *name = mf_option_node(ctx, "name");
@@ -66,8 +92,12 @@ static mf_status show_profile(mf_context *ctx)
         mf_hint(ctx, "write `moeflow profiles show NAME`; `moeflow profiles list` has the names");
         return mf_bad_config(ctx, NULL, "name the profile to show");
     }
-    const mf_node *profile = NULL;
-    MF_TRY(mf_profile_load(ctx, name, &profile));
+    const mf_node *loaded = NULL;
+    const mf_node *generic = NULL;
+    MF_TRY(mf_profile_load(ctx, name, &loaded));
+    MF_TRY(mf_profile_load_named(ctx, "generic", &generic));
+    const mf_node complete = with_removals(ctx, *loaded, generic, "category_rules,colors,cores");
+    const mf_node *profile = &complete;
     mf_buffer out = mf_buffer_open(ctx, "", MF_FILE_STDOUT);
     mf_put(&out, "# ");
     put_yaml_text(&out, profile->file);

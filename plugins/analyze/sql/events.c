@@ -157,6 +157,8 @@ static const mf_table *join_with_shape(mf_context *ctx, const char *name, const 
         mf_column *column = &joined->columns[joined->column_count++];
         *column = *sent;
         column->decl = shape->columns[i].decl;
+        /* One result folder may hold several sources. */
+        column->decl.flags &= sent->decl.flags;
         if (column->decl.type == MF_STR && mf_starts_with(column->decl.name, ARG_PREFIX))
             read_as_numbers(ctx, column, rows->row_count);
     }
