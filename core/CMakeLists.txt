@@ -6,11 +6,15 @@ add_library(moeflow_core STATIC ${core_sources})
 target_include_directories(moeflow_core PUBLIC .)
 target_compile_definitions(moeflow_core PRIVATE MOEFLOW_PLUGIN_DIR="${MOEFLOW_PLUGIN_DIR}"
                                                 MOEFLOW_DATA_DIR="${MOEFLOW_DATA_DIR}"
-                           MOEFLOW_RELAY_PATH="${MOEFLOW_RELAY_DIR}/moeflow-mpi")
+                                                MOEFLOW_RELAY_PATH="${MOEFLOW_RELAY_DIR}/moeflow-mpi")
 target_link_libraries(moeflow_core PUBLIC moeflow_sdk
                       PRIVATE PkgConfig::CORE_PACKAGES ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_executable(moeflow main.c)
+# The sanitizer has to see allocations itself.
+if(NOT MOEFLOW_SANITIZE)
+  target_sources(moeflow PRIVATE allocator.c)
+endif()
 target_link_libraries(moeflow PRIVATE moeflow_core)
 set_target_properties(moeflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS moeflow RUNTIME DESTINATION bin)

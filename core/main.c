@@ -1,9 +1,21 @@
 #include "cli/commands.h"
 #include "host/installation.h"
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
+
+/* Otherwise the next file to be opened would take a closed stream's number, and its output. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            return;
+    }
+}
 
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
     /* A closed pipe and a file size limit are write errors, which are reported. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

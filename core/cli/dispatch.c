@@ -104,7 +104,9 @@ exit_code command_dispatch(mf_context *ctx, const mf_texts *command_line)
     mf_buffer known = mf_buffer_create(ctx);
     for (const builtin_command *command = builtin_commands; command->name; command++) {
         if (mf_equal(command->name, name))
-            return command->run(ctx, &arguments);
+            return arguments.count == 1 && mf_equal(arguments.items[0], "--version")
+                       ? command_end(ctx, help_print_version(ctx))
+                       : command->run(ctx, &arguments);
         mf_put_list_item(&known, command->name);
     }
     const mf_texts shipped = shipped_command_names(ctx);

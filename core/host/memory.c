@@ -34,7 +34,7 @@ void *memory_resize(memory_scope *scope, void *block, size_t count, size_t item_
     size_t size_bytes = 0;
     if (__builtin_mul_overflow(count, item_size_bytes, &size_bytes) ||
         __builtin_add_overflow(size_bytes, sizeof(block_link), &size_bytes))
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     block_link *link = block ? reallocate(unlink_block(scope, block), size_bytes, 1)
                              : allocate_zeroed(size_bytes, 1);
     pthread_mutex_lock(&scope->lock);

@@ -12,7 +12,7 @@ last_words *last_words_create(size_t count)
     last_words *words = mmap(NULL, count * sizeof *words, PROT_READ | PROT_WRITE,
                              MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (words == MAP_FAILED)
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     return words;
 }
 
@@ -26,10 +26,10 @@ void last_words_adopt(last_words *words)
     own_words = words;
 }
 
-void last_words_mark_commit(void)
+void last_words_mark_commit(commit_state state)
 {
     if (own_words)
-        own_words->is_committing = true;
+        own_words->commit = state;
 }
 
 void last_words_mark_step(size_t step_index, bool is_running)
@@ -51,7 +51,7 @@ void *reallocate(void *block, size_t count, size_t item_size_bytes)
 {
     void *moved = reallocarray(block, MF_MAX(count, 1), item_size_bytes);
     if (!moved)
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     return moved;
 }
 
@@ -59,6 +59,6 @@ void *allocate_zeroed(size_t count, size_t item_size_bytes)
 {
     void *block = calloc(MF_MAX(count, 1), item_size_bytes);
     if (!block)
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     return block;
 }

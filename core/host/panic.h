@@ -6,10 +6,14 @@
 
 #define MAX_STEPS 1024
 
+#define OUT_OF_MEMORY "out of memory"
+
+typedef enum commit_state { COMMIT_PENDING, COMMIT_BEGUN, COMMIT_DONE } commit_state;
+
 /* Memory shared with the parent process. It outlives a crash. */
 typedef struct last_words {
     char text[512];
-    volatile bool is_committing;
+    volatile commit_state commit;
     volatile bool step_is_running[MAX_STEPS];
 } last_words;
 
@@ -17,7 +21,7 @@ last_words *last_words_create(size_t count);
 void last_words_destroy(last_words *words, size_t count);
 /* In the child: where this process leaves its last words from now on. */
 void last_words_adopt(last_words *words);
-void last_words_mark_commit(void);
+void last_words_mark_commit(commit_state state);
 void last_words_mark_step(size_t step_index, bool is_running);
 
 /* Leaves `text` for the parent, or prints it when there is none, and exits with status 1. */

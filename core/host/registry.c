@@ -3,6 +3,7 @@
 #include "host/declarations.h"
 #include "host/identity.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <ltdl.h>
 #include <moeflow/sdk.h>
 #include <stdlib.h>
@@ -108,6 +109,17 @@ static int visit_file(const char *path_without_extension, void *user)
     return 0;
 }
 
+static void load_folder(search *self, const char *folder)
+{
+    const size_t seen_count = self->seen_files.count;
+    errno = 0;
+    lt_dlforeachfile(folder, visit_file, self);
+    /* libltdl takes a folder that it cannot list for an empty one. */
+    if (self->seen_files.count == seen_count && errno == EACCES)
+        *MF_PUSH(self->ctx, &self->plugins->problems) =
+            mf_format(self->ctx, "cannot list %s: %s", folder, mf_errno_text(self->ctx, EACCES));
+}
+
 static mf_status load_named_file(search *self, const mf_node *file)
 {
     if (!mf_is_file(file->text)) {
@@ -133,7 +145,7 @@ mf_status registry_load(mf_context *ctx, const mf_node *files, const mf_texts *f
     if (lt_dlinit() != 0)
         return mf_fail(ctx, "libltdl cannot start");
     for (size_t i = 0; i < folders->count; i++)
-        lt_dlforeachfile(folders->items[i], visit_file, &self);
+        load_folder(&self, folders->items[i]);
     lt_dlexit();
     return MF_OK;
 }
@@ -146,6 +158,8 @@ mf_status registry_fail_unknown(mf_context *ctx, const registry *plugins, const 
         mf_hint(ctx, "\"%s\" is among the %ss", name, kind_name(other->component.kind));
     for (size_t i = 0; i < plugins->problems.count; i++)
         mf_fail(ctx, "a plugin was left out: %s", plugins->problems.items[i]);
+    if (plugins->components.count == 0)
+        mf_hint(ctx, "no plugin is installed; keep bin/ and lib/ of moeflow together");
     mf_buffer known = mf_buffer_create(ctx);
     for (size_t i = 0; i < plugins->components.count; i++) {
         const registered_component *entry = &plugins->components.items[i];

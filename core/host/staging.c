@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct mf_file {
@@ -69,30 +70,52 @@ static void remember_for_cleanup(mf_context *ctx, const staging *area, const cha
         return;
 }
 
-static void remove_scratch(mf_context *ctx, const char *scratch_dir)
+/* Removes an entry of the scratch folder, with the staged file or the empty folder that it links
+ * to. The link to a folder that is not empty stays, except in the last pass. */
+static bool remove_entry(int scratch, const char *name, bool is_last_pass)
 {
-    mf_texts names;
-    mf_texts folders = {0};
-    mf_list_folder(ctx, scratch_dir, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = mf_path_join(ctx, scratch_dir, names.items[i]);
-        char target[PATH_MAX] = "";
-        if (readlink(path, target, sizeof target - 1) > 0) {
-            if (mf_starts_with(mf_path_name(target), ".moeflow-"))
-                unlink(target);
-            else
-                *MF_PUSH(ctx, &folders) = mf_format(ctx, "%s", target);
-        }
-        unlink(path);
+    char target[PATH_MAX] = "";
+    if (readlinkat(scratch, name, target, sizeof target - 1) > 0) {
+        if (mf_starts_with(mf_path_name(target), ".moeflow-"))
+            unlink(target);
+        else if (rmdir(target) != 0 && !is_last_pass)
+            return false;
     }
-    for (size_t i = folders.count; i-- > 0;)
-        rmdir(folders.items[i]);
+    return unlinkat(scratch, name, 0) == 0;
+}
+
+static bool remove_entries(int scratch, bool is_last_pass)
+{
+    _Alignas(struct dirent64) char entries[4096];
+    bool has_removed = false;
+    lseek(scratch, 0, SEEK_SET);
+    for (long size_bytes = 0;
+         (size_bytes = syscall(SYS_getdents64, scratch, entries, sizeof entries)) > 0;) {
+        for (const char *at = entries; at < entries + size_bytes;) {
+            const struct dirent64 *entry = (const void *)at;
+            has_removed |= remove_entry(scratch, entry->d_name, is_last_pass);
+            at += entry->d_reclen;
+        }
+    }
+    return has_removed;
+}
+
+/* It must work when memory has run out, so it does without `opendir`. */
+static void remove_scratch(const char *scratch_dir)
+{
+    const int scratch = open(scratch_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (scratch < 0)
+        return;
+    while (remove_entries(scratch, false))
+        continue;
+    remove_entries(scratch, true);
+    close(scratch);
     rmdir(scratch_dir);
 }
 
-void staging_destroy(mf_context *ctx, const staging *area)
+void staging_destroy(const staging *area)
 {
-    remove_scratch(ctx, area->scratch_dir);
+    remove_scratch(area->scratch_dir);
 }
 
 void staging_sweep(mf_context *ctx, const char *folder)
@@ -109,7 +132,7 @@ void staging_sweep(mf_context *ctx, const char *folder)
             lstat(path, &status) != 0 || status.st_uid != geteuid())
             continue;
         if (S_ISDIR(status.st_mode))
-            remove_scratch(ctx, path);
+            remove_scratch(path);
         else
             unlink(path);
     }

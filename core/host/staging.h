@@ -23,7 +23,7 @@ typedef struct staging {
 
 mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area);
 /* Removes every staged file, the folders made for them that are still empty, and the scratch. */
-void staging_destroy(mf_context *ctx, const staging *area);
+void staging_destroy(const staging *area);
 /* Removes from `folder` what killed runs on this machine have left. */
 void staging_sweep(mf_context *ctx, const char *folder);
 /* Fails when files could not be written in `folder`, which need not exist. */

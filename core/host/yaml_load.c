@@ -56,7 +56,7 @@ static mf_status next_event(loader *self)
     if (yaml_parser_parse(&self->parser, &self->event))
         return MF_OK;
     if (self->parser.error == YAML_MEMORY_ERROR)
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     const bool is_encoding = self->parser.error == YAML_READER_ERROR;
     const mf_node place =
         node_at(self, is_encoding ? mark_of_byte(self, self->parser.problem_offset)
@@ -248,7 +248,7 @@ mf_status yaml_parse(mf_context *ctx, const char *path, mf_bytes text, const mf_
                    .text = text,
                    .anchor_names = mf_groups_create(ctx, 1)};
     if (!yaml_parser_initialize(&self.parser))
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)text.data, text.size);
     mf_node *document = MF_NEW(ctx, mf_node, 1);
     const mf_status status = read_stream(&self, document);

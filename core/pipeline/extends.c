@@ -35,20 +35,20 @@ static void append_entries(mf_context *ctx, const mf_node *section, node_list *e
     }
 }
 
-static bool uses_param(mf_context *ctx, const mf_node *node, const char *name)
+static bool is_condition_on(const mf_node *node, const char *name)
+{
+    return (mf_equal(node->key, "when") || mf_equal(node->key, "unless")) &&
+           mf_starts_with(node->text, name) && strchr(" =", node->text[strlen(name)]);
+}
+
+/* `reference` is "${name}". */
+static bool uses_param(const mf_node *node, const char *name, const char *reference)
 {
     for (size_t i = 0; i < node->count; i++) {
-        if (uses_param(ctx, &node->items[i], name))
+        if (uses_param(&node->items[i], name, reference))
             return true;
     }
-    if (!node->text)
-        return false;
-    if (mf_equal(node->key, "when") || mf_equal(node->key, "unless")) {
-        const mf_texts sides = mf_split(ctx, node->text, '=');
-        if (sides.count > 0 && mf_equal(sides.items[0], name))
-            return true;
-    }
-    return strstr(node->text, mf_format(ctx, "${%s}", name)) != NULL;
+    return node->text && (is_condition_on(node, name) || strstr(node->text, reference));
 }
 
 static bool has_key(const mf_node *map, const char *key)
@@ -70,7 +70,8 @@ static mf_node merge_params(mf_context *ctx, const mf_node *base_params, const m
         *MF_PUSH(ctx, &params) = own_params->items[i];
     for (size_t i = 0; base_params->kind == MF_NODE_MAP && i < base_params->count; i++) {
         const mf_node *entry = &base_params->items[i];
-        if (!has_key(own_params, entry->key) && uses_param(ctx, parts, entry->key))
+        if (!has_key(own_params, entry->key) &&
+            uses_param(parts, entry->key, mf_format(ctx, "${%s}", entry->key)))
             *MF_PUSH(ctx, &params) = *entry;
     }
     return with_items(*base_params, MF_NODE_MAP, &params);

@@ -3,6 +3,9 @@
 #include <moeflow/sdk.h>
 #include <string.h>
 
+#define MAX_ALIASES 16
+#define MAX_CHOICES 256
+
 static const mf_option common_flags[] = {
     {"output_dir", MF_OPTION_PATH, NULL, "Where the results go (default: output)."},
     {"profile", MF_OPTION_TEXT, NULL, "The operator profile, by name or as a file."},
@@ -86,11 +89,19 @@ param *params_add(mf_context *ctx, param_set *set, const mf_option *declared)
     return added;
 }
 
+static mf_status read_names(mf_context *ctx, const mf_node *written, size_t most, node_list *names)
+{
+    MF_TRY(value_flatten(ctx, written, names));
+    if (names->count <= most)
+        return MF_OK;
+    return mf_bad_config(ctx, written, "more than the limit of %zu %s", most, written->key);
+}
+
 static mf_status declare_aliases(mf_context *ctx, param_set *set, param *self,
                                  const mf_node *aliases)
 {
     node_list flags = {0};
-    MF_TRY(value_flatten(ctx, aliases, &flags));
+    MF_TRY(read_names(ctx, aliases, MAX_ALIASES, &flags));
     for (size_t i = 0; i < flags.count; i++) {
         const mf_node *alias = &flags.items[i];
         if (!is_flag(alias->text))
@@ -107,7 +118,7 @@ static mf_status declare_choices(mf_context *ctx, param *self, const mf_node *ch
 {
     node_list names = {0};
     mf_buffer joined = mf_buffer_create(ctx);
-    MF_TRY(value_flatten(ctx, choices, &names));
+    MF_TRY(read_names(ctx, choices, MAX_CHOICES, &names));
     for (size_t i = 0; i < names.count; i++)
         mf_put_list_item(&joined, names.items[i].text);
     if (choices)

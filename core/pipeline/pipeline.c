@@ -2,6 +2,7 @@
 
 #include "host/declarations.h"
 #include "host/installation.h"
+#include "host/panic.h"
 #include "host/yaml_load.h"
 #include "pipeline/extends.h"
 #include "pipeline/needs.h"
@@ -32,6 +33,19 @@ mf_status step_fail(mf_context *ctx, const step *self, mf_status status, const c
     return status;
 }
 
+/* Merging and declaring compare each entry with every other, so they are counted first. */
+static mf_status check_sizes(mf_context *ctx, const mf_node *document)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        const mf_node *section = &document->items[i];
+        const bool holds_steps = !mf_list_contains("params,plugin_path", section->key);
+        if (section->count > MAX_STEPS)
+            return mf_bad_config(ctx, section, "more than the limit of %d %s", MAX_STEPS,
+                                 holds_steps ? "steps" : section->key);
+    }
+    return MF_OK;
+}
+
 static mf_status check_document(mf_context *ctx, const mf_node *document)
 {
     if (document->kind != MF_NODE_MAP) {
@@ -45,7 +59,8 @@ static mf_status check_document(mf_context *ctx, const mf_node *document)
     if (version != PIPELINE_FORMAT_VERSION)
         return mf_bad_config(ctx, mf_node_get(document, "version"),
                              "this moeflow reads pipelines of version %d", PIPELINE_FORMAT_VERSION);
-    return mf_node_check_keys(ctx, document, PIPELINE_KEYS);
+    MF_TRY(mf_node_check_keys(ctx, document, PIPELINE_KEYS));
+    return check_sizes(ctx, document);
 }
 
 static mf_status find_base(mf_context *ctx, const mf_node *name, const char **path)

@@ -30,26 +30,42 @@ mf_status child_start(mf_context *ctx, last_words *words, pid_t *pid)
     return MF_OK;
 }
 
-void child_explain_death(mf_context *ctx, const pipeline *running, const last_words *words,
-                         int wait_status)
+bool child_has_crashed(const pipeline *running, const last_words *words, int wait_status)
 {
-    const int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    if (words->text[0])
-        mf_fail(ctx, "%.*s", (int)sizeof words->text, words->text);
-    else if (signal_number != 0)
-        mf_fail(ctx, "it ended with signal %d (%s)", signal_number, strsignal(signal_number));
-    else
-        mf_fail(ctx, "it exited with status %d", WEXITSTATUS(wait_status));
+    bool was_in_step = false;
+    for (size_t i = 0; i < running->steps.count; i++)
+        was_in_step |= words->step_is_running[i];
+    return was_in_step || words->text[0] || !WIFEXITED(wait_status);
+}
 
-    if (signal_number == SIGKILL || mf_equal(words->text, "out of memory"))
-        mf_hint(ctx, "memory may have run out; use fewer --jobs, or a smaller capture");
-    mf_hint(ctx, "this is a fault in the plugin or in moeflow; report it with the input");
-
+static const char *running_titles(mf_context *ctx, const pipeline *running, const last_words *words)
+{
     mf_buffer titles = mf_buffer_create(ctx);
     for (size_t i = 0; i < running->steps.count; i++) {
         if (words->step_is_running[i])
             mf_putf(&titles, "%s%s", titles.size_bytes > 0 ? " or " : "",
                     step_title(ctx, &running->steps.items[i]));
     }
-    mf_fail(ctx, "%s crashed", titles.size_bytes > 0 ? mf_buffer_text(&titles) : "moeflow");
+    return titles.size_bytes > 0 ? mf_buffer_text(&titles) : "moeflow";
+}
+
+void child_explain_death(mf_context *ctx, const pipeline *running, const last_words *words,
+                         int wait_status)
+{
+    const int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    if (mf_equal(words->text, OUT_OF_MEMORY)) {
+        mf_hint(ctx, "use fewer --jobs, or a smaller capture");
+        mf_fail(ctx, "%s ran out of memory", running_titles(ctx, running, words));
+        return;
+    }
+    if (words->text[0])
+        mf_fail(ctx, "%.*s", (int)sizeof words->text, words->text);
+    else if (signal_number != 0)
+        mf_fail(ctx, "it ended with signal %d (%s)", signal_number, strsignal(signal_number));
+    else
+        mf_fail(ctx, "it exited with status %d", WEXITSTATUS(wait_status));
+    mf_hint(ctx, signal_number == SIGKILL
+                     ? "memory may have run out; cap it with --memory, or use a smaller capture"
+                     : "this is a fault in the plugin or in moeflow; report it with the input");
+    mf_fail(ctx, "%s crashed", running_titles(ctx, running, words));
 }

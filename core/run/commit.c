@@ -28,6 +28,7 @@ typedef struct commit {
     bool writes_into_input; /* the output folder is in a source */
     mf_groups destinations; /* by interned path */
     MF_VECTOR(move) moves;
+    mf_texts stale_paths;
 } commit;
 
 bool is_output_file(const journal_entry *entry)
@@ -133,20 +134,20 @@ static mf_status move_all_or_none(commit *self)
         next->outcome = make_move(next);
         if (next->outcome != NOT_MOVED)
             continue;
-        mf_fail(ctx, "cannot write %s: %s", next->to, mf_errno_text(ctx, errno));
-        mf_hint(ctx, "check the permissions there, or write elsewhere");
+        const int error_number = errno;
         for (const move *made = self->moves.items; made < next; made++) {
             if (made->outcome == EXCHANGED)
                 exchange(made);
             else if (made->outcome == CREATED)
                 unlink(made->to);
         }
-        return MF_FAILED;
+        mf_hint(ctx, "check the permissions there, or write elsewhere");
+        return mf_fail(ctx, "cannot write %s: %s", next->to, mf_errno_text(ctx, error_number));
     }
     return MF_OK;
 }
 
-static void remove_stale_files(const commit *self)
+static void plan_removals(commit *self)
 {
     mf_context *ctx = self->run->ctx;
     const char *folder = self->run->pipeline->output_dir;
@@ -154,11 +155,20 @@ static void remove_stale_files(const commit *self)
         return;
     for (size_t i = 0; i < self->earlier_files.count; i++) {
         const char *path = mf_path_join(ctx, folder, self->earlier_files.items[i]);
-        if (!is_destination(self, path) && !is_input(self, path) && unlink(path) != 0 &&
-            errno != ENOENT)
-            mf_warn(ctx, "cannot remove %s of an earlier run: %s", path, mf_errno_text(ctx, errno));
+        if (!is_destination(self, path) && !is_input(self, path))
+            *MF_PUSH(ctx, &self->stale_paths) = path;
     }
     staging_sweep(ctx, folder);
+}
+
+static void remove_stale_files(const commit *self)
+{
+    mf_context *ctx = self->run->ctx;
+    for (size_t i = 0; i < self->stale_paths.count; i++) {
+        const char *path = self->stale_paths.items[i];
+        if (unlink(path) != 0 && errno != ENOENT)
+            mf_warn(ctx, "cannot remove %s of an earlier run: %s", path, mf_errno_text(ctx, errno));
+    }
 }
 
 /* Half of a result is worse than either whole. So the renames outlast a signal, even a SIGKILL to
@@ -168,7 +178,7 @@ static void become_uninterruptible(void)
     static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < MF_COUNT_OF(stop_signals); i++)
         (void)signal(stop_signals[i], SIG_IGN);
-    last_words_mark_commit();
+    last_words_mark_commit(COMMIT_BEGUN);
     prctl(PR_SET_PDEATHSIG, 0);
     setpgid(0, 0);
 }
@@ -182,12 +192,16 @@ mf_status commit_files(run *self)
                     .destinations = mf_groups_create(ctx, 1)};
     find_inputs(&state);
     MF_TRY(plan_moves(&state));
+    plan_removals(&state);
 
+    /* Nothing below allocates unless it has failed, so a lack of memory cannot stop it halfway. */
     const pid_t group = getpgrp();
     become_uninterruptible();
     const mf_status status = move_all_or_none(&state);
-    if (status == MF_OK)
+    if (status == MF_OK) {
+        last_words_mark_commit(COMMIT_DONE);
         remove_stale_files(&state);
+    }
     setpgid(0, group);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "run/record.h"
 
+#include "host/declarations.h"
 #include "host/panic.h"
 #include "run/commit.h"
 #include "run/outcome.h"
@@ -23,15 +24,15 @@ static json_object *json_text(mf_context *ctx, const char *text)
 
 static json_object *add(json_object *object, const char *key, json_object *value)
 {
-    if (!object || json_object_object_add(object, key, value) != 0)
-        panic("out of memory");
+    if (json_object_object_add(object, key, value) != 0)
+        panic(OUT_OF_MEMORY);
     return value;
 }
 
 static json_object *append(json_object *array, json_object *value)
 {
-    if (!array || json_object_array_add(array, value) != 0)
-        panic("out of memory");
+    if (json_object_array_add(array, value) != 0)
+        panic(OUT_OF_MEMORY);
     return value;
 }
 
@@ -131,10 +132,35 @@ const char *record_text(const run *self, size_t finding_count)
     const char *text = json_object_to_json_string_ext(
         record, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
     if (!text)
-        panic("out of memory");
+        panic(OUT_OF_MEMORY);
     text = mf_format(ctx, "%s\n", text);
     json_object_put(record);
     return text;
+}
+
+/* An emitter's tables describe the files of this run, and would be wrong in a later one. */
+static bool is_emitters(const run *self, const mf_table *table)
+{
+    for (size_t i = 0; i < self->pipeline->steps.count; i++) {
+        const mf_component *component = self->pipeline->steps.items[i].component;
+        if (component->kind == MF_EMITTER && component_product(component, table->name) &&
+            !mf_equal(table->name, MF_FINDINGS_TABLE))
+            return true;
+    }
+    return false;
+}
+
+static mf_status stage_tables(run *self)
+{
+    MF_VECTOR(const mf_table *) stored = {0};
+    for (size_t i = 0; i < self->cross.count; i++) {
+        if (!is_emitters(self, self->cross.tables[i]))
+            *MF_PUSH(self->ctx, &stored) = self->cross.tables[i];
+    }
+    mf_buffer file = mf_buffer_open(self->ctx, MF_TABLE_FILE, 0);
+    mf_put_table_file(&file, stored.items, stored.count);
+    mf_buffer_close(&file);
+    return call_close_files(call_of(self->ctx), MF_OK);
 }
 
 mf_status record_stage(run *self)
@@ -146,10 +172,7 @@ mf_status record_stage(run *self)
     }
     if (!has_output)
         return MF_OK;
-    mf_buffer tables = mf_buffer_open(self->ctx, MF_TABLE_FILE, 0);
-    mf_put_table_file(&tables, (const mf_table *const *)self->cross.tables, self->cross.count);
-    mf_buffer_close(&tables);
-    MF_TRY(call_close_files(call_of(self->ctx), MF_OK));
+    MF_TRY(stage_tables(self));
     mf_buffer file = mf_buffer_open(self->ctx, RECORD_FILE, 0);
     mf_put(&file, record_text(self, 0));
     mf_buffer_close(&file);

@@ -42,7 +42,7 @@ static int await_signal(watch *self)
 {
     if (self->cap_bytes == 0)
         return sigwaitinfo(&self->signals, NULL);
-    if (!self->words->is_committing &&
+    if (self->words->commit == COMMIT_PENDING &&
         footprint_bytes(self->child) + footprint_bytes(getpid()) > self->cap_bytes) {
         self->has_passed_cap = true;
         kill(self->child, SIGKILL);
@@ -76,22 +76,16 @@ static void await_workers(int pipe_ends[2])
     close(pipe_ends[0]);
 }
 
-static bool has_crashed(const pipeline *resolved, const last_words *words, int wait_status)
-{
-    bool was_in_step = false;
-    for (size_t i = 0; i < resolved->steps.count; i++)
-        was_in_step |= words->step_is_running[i];
-    return was_in_step || words->text[0] || !WIFEXITED(wait_status);
-}
-
 static exit_code report_end(mf_context *ctx, const pipeline *resolved, const watch *self)
 {
-    if (!has_crashed(resolved, self->words, self->wait_status))
+    if (!child_has_crashed(resolved, self->words, self->wait_status))
         return (exit_code)WEXITSTATUS(self->wait_status);
     if (self->has_passed_cap)
         footprint_fail(ctx, "the analysis", self->cap_bytes);
     else
         child_explain_death(ctx, resolved, self->words, self->wait_status);
+    if (self->words->commit == COMMIT_DONE)
+        mf_fail(ctx, "the result was written, but the run did not end well");
     console_print_error(ctx);
     return EXIT_FAILED;
 }
@@ -113,7 +107,7 @@ exit_code supervise_run(mf_context *ctx, const pipeline *resolved, run_body *bod
         mf_fail(ctx, "cannot make a pipe: %s", mf_errno_text(ctx, errno));
     else if (staging_create(ctx, resolved->output_dir, area) == MF_OK &&
              child_start(ctx, self.words, &self.child) != MF_OK)
-        staging_destroy(ctx, area);
+        staging_destroy(area);
     if (self.child < 0) {
         console_print_error(ctx);
         return EXIT_FAILED;
@@ -126,7 +120,7 @@ exit_code supervise_run(mf_context *ctx, const pipeline *resolved, run_body *bod
 
     const int stop_signal = await_child(&self);
     await_workers(pipe_ends);
-    staging_destroy(ctx, area);
+    staging_destroy(area);
     if (stop_signal == 0)
         return report_end(ctx, resolved, &self);
     mf_fail(ctx, "interrupted; no result was written");

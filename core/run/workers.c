@@ -140,12 +140,15 @@ static mf_status end_worker(pool *self, worker *ended, int wait_status)
     ended->pid = 0;
     self->running_count--;
     const char *path = ended->source->info.path;
-    if (wait_status != 0 && ended->had_company && (mf_is_file(path) || mf_is_folder(path))) {
+    const bool has_crashed =
+        wait_status != 0 ||
+        child_has_crashed(self->run->pipeline, &self->words[ended - self->slots], wait_status);
+    if (has_crashed && ended->had_company && (mf_is_file(path) || mf_is_folder(path))) {
         *MF_PUSH(self->run->ctx, &self->waiting) = (uint32_t)ended->source->info.index;
         return MF_OK;
     }
     self->done_count++;
-    if (wait_status != 0)
+    if (has_crashed)
         MF_TRY(leave_failure(self, ended, wait_status));
     return self->listener ? self->listener->is_done(self->run, ended->source, self->listener->user)
                           : MF_OK;
