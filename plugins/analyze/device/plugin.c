@@ -1,0 +1,115 @@
+/* The analysis of a GPU's or an NPU's timeline: where its time goes, and what bounds it. */
+#include "parts.h"
+
+#include <moeflow/sdk/selection.h>
+
+#define NAME "device"
+#define HELP                                                                                       \
+    "Divides the time of each GPU or NPU by step, stage, kernel and idle cause, and says whether " \
+    "the host, compute or communication bounds it."
+
+static void analyze_rank(const view *source, const rank_view *rank)
+{
+    write_breakdown(source, rank);
+    write_stages(source, rank);
+    write_statistics(source, rank);
+    write_layers(source, rank);
+    write_gaps(source, rank, (size_t)mf_option_int(source->ctx, "max_gaps"));
+}
+
+static void sort_results(mf_context *ctx)
+{
+    mf_table_sort(ctx, mf_table_create(ctx, &stages_table), "rank,-own_us,stage");
+    mf_table_sort(ctx, mf_table_create(ctx, &idle_causes_table), "rank,-total_us");
+}
+
+/* Returns whether the triage is written: that takes a kernel, or else nothing better to go by. */
+static bool analyze_tasks(mf_context *ctx, bool has_stored_times)
+{
+    const view source = view_create(ctx);
+    bool is_triaged = !has_stored_times;
+    for (size_t i = 0; i < source.devices.count; i++)
+        is_triaged |= source.devices.items[i].compute.count > 0;
+    for (size_t i = 0; i < source.ranks.count; i++)
+        analyze_rank(&source, &source.ranks.items[i]);
+    for (size_t i = 0; i < source.devices.count; i++) {
+        const device *owner = &source.devices.items[i];
+        write_steps(&source, owner);
+        check_streams(&source, owner);
+        if (is_triaged)
+            write_triage(&source, owner);
+        if (!has_stored_times)
+            write_step_trace(&source, owner);
+    }
+    sort_results(ctx);
+    const mf_selection selection = mf_selection_get(ctx);
+    if (ctx->source->index == 0 || (selection.ranks.count && source.devices.items[0].rank ==
+                                                                 selection.ranks.items[0].start_ns))
+        write_excerpt(&source, &source.devices.items[0]);
+    return is_triaged;
+}
+
+static mf_status run_source(mf_context *ctx)
+{
+    const mf_table *tasks = mf_table_find(ctx, mf_device_tasks_table.name);
+    const mf_table *stored = mf_table_find(ctx, mf_stored_step_times_table.name);
+    const bool has_tasks = tasks && tasks->row_count > 0;
+    if (!has_tasks && !stored)
+        return mf_skip(ctx, "there are no device tasks and no step times");
+    const bool is_triaged = has_tasks && analyze_tasks(ctx, stored != NULL);
+    if (stored)
+        mf_table_copy_rows(ctx, mf_table_create(ctx, &step_trace_table), stored, NULL,
+                           stored->row_count);
+    if (!is_triaged)
+        write_stored_triage(ctx, stored);
+    return MF_OK;
+}
+
+static mf_status run_cross(mf_context *ctx)
+{
+    if (mf_table_find(ctx, steps_table.name)) {
+        summarize_steps(ctx);
+        judge_steps(ctx);
+    }
+    judge_bound(ctx);
+    describe_report(ctx);
+    return MF_OK;
+}
+
+static const mf_component per_source = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_ANALYZER,
+    .stage = MF_STAGE_SOURCE,
+    .name = NAME,
+    .help = HELP,
+    .options = MF_OPTIONS(
+        {"max_gaps", MF_OPTION_COUNT, "50", "Idle gaps to list per rank; 0 lists all.", NULL}),
+    .needs = MF_NEEDS(
+        {"spans", NULL, MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
+        {"device_steps", NULL, MF_NEED_OPTIONAL}, {"device_gaps", NULL, MF_NEED_OPTIONAL},
+        {"device_periods", NULL, MF_NEED_OPTIONAL}, {"stored_step_times", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&breakdown_table, &triage_table, &step_trace_table, &steps_table,
+                            &layers_table, &stages_table, &kernels_table, &operators_table,
+                            &ranges_table, &host_operators_table, &step_work_table, &gaps_table,
+                            &idle_causes_table, MF_REPORT_TABLES),
+    .run = run_source,
+    .brings = "device-tasks,step-times",
+};
+
+static const mf_component overall = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_ANALYZER,
+    .stage = MF_STAGE_CROSS,
+    .name = NAME,
+    .help = HELP,
+    .needs =
+        MF_NEEDS({"triage", NULL, 0}, {"steps", NULL, MF_NEED_OPTIONAL},
+                 {"step_work", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
+                 {"operator_stats", NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
+                 {"idle_causes", NULL, MF_NEED_OPTIONAL}),
+    .produces =
+        MF_PRODUCES(&step_summary_table, &step_stages_table, &device_time_table, MF_REPORT_TABLES),
+    .run = run_cross,
+};
+
+MF_PLUGIN(MOEFLOW_VERSION, &per_source, &overall)

@@ -1,0 +1,169 @@
+#include "tables.h"
+
+#include <moeflow/sdk/step_times.h>
+
+#define RANK MF_INT_COLUMN("rank", "", "The rank.")
+#define DEVICE MF_STR_COLUMN("device", "The device's id on its host.")
+#define STAGE MF_STR_COLUMN("stage", "The stage of the layer.")
+#define MODE MF_STR_COLUMN("mode", "prefill, decode or mixed, in a serving trace.")
+#define WORKLOAD                                                                                   \
+    MODE, MF_INT_COLUMN("batch", "", "Requests in the step."),                                     \
+        MF_INT_COLUMN("tokens", "", "Tokens in the step.")
+#define OP MF_STR_COLUMN("op", "The Ascend operator type, or the GPU function without arguments.")
+#define KIND MF_STR_COLUMN("kind", "compute, comm, p2p, fused_comm or copy.")
+#define TOTALS                                                                                     \
+    MF_INT_COLUMN("count", "", "Tasks."), MF_US_COLUMN("total_us", "Their durations, added up."),  \
+        MF_US_COLUMN("own_us", "Device time that is theirs alone: each moment counts once, for "   \
+                               "compute first, then communication, then copies.")
+#define SPREAD                                                                                     \
+    MF_US_COLUMN("avg_us", "The mean duration."), MF_US_COLUMN("min_us", "The shortest."),         \
+        MF_US_COLUMN("max_us", "The longest."),                                                    \
+        MF_REAL_COLUMN("share", "ratio", "The own time over the rank's busy time.")
+#define LAUNCHED                                                                                   \
+    MF_INT_COLUMN("kernels", "", "Kernels and communication operators that it launched."),         \
+        MF_NS_COLUMN("sum_ns", "Their durations, added up."),                                      \
+        MF_NS_COLUMN("comm_ns", "The part of that which is communication."),                       \
+        MF_NS_COLUMN("own_ns", "Device time that is theirs alone.")
+#define EXPOSED MF_US_COLUMN("exposed_comm_us", "Communication while nothing computes.")
+#define QUANTILES                                                                                  \
+    MF_US_COLUMN("p50_us", "The median."), MF_US_COLUMN("p99_us", "The 99th percentile."),         \
+        MF_US_COLUMN("max_us", "The longest.")
+
+const mf_table_decl breakdown_table = {
+    "device_breakdown", "How the device time of each rank divides.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MF_NS_COLUMN("span_ns", "From the first task's start to the last one's end."),
+               MF_NS_COLUMN("busy_ns", "The union of all tasks, copies included."),
+               MF_NS_COLUMN("idle_ns", "The span less the busy time."),
+               MF_NS_COLUMN("compute_ns", "The union of compute kernels."),
+               MF_NS_COLUMN("comm_ns", "The union of communication, fused kernels included."),
+               MF_NS_COLUMN("overlap_ns", "Communication while a kernel computes."),
+               MF_NS_COLUMN("exposed_comm_ns", "Communication while nothing computes."),
+               MF_REAL_COLUMN("overlap_pct", "%", "The overlap over the communication."),
+               MF_INT_COLUMN("tasks", "", "Kernels, communication operators and copies."),
+               MF_INT_COLUMN("comm_tasks", "", "Those that communicate."),
+               MF_NS_COLUMN("sum_ns", "The durations of all tasks, added up."))};
+
+const mf_table_decl triage_table = {
+    "triage", "What bounds each device, from its first kernel to its last.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, DEVICE,
+               MF_STR_COLUMN("verdict", "host, compute, communication, none or unknown."),
+               MF_REAL_COLUMN("compute_pct", "%", "The share of compute."),
+               MF_REAL_COLUMN("exposed_comm_pct", "%", "The share of exposed communication."),
+               MF_REAL_COLUMN("free_pct", "%", "The share of free time."),
+               MF_US_COLUMN("compute_us", "The union of compute kernels."), EXPOSED,
+               MF_US_COLUMN("free_us", "Neither compute nor communication runs."),
+               MF_US_COLUMN("overlap_us", "Communication while a kernel computes."),
+               MF_US_COLUMN("copy_us", "Free time in which a copy runs."),
+               MF_US_COLUMN("host_late_us", "Free time before a task that was launched late."),
+               MF_US_COLUMN("queued_us", "Free time before a task that was queued already."),
+               MF_US_COLUMN("stream_wait_us", "Free time spent waiting for another stream."))};
+
+const mf_table_decl step_trace_table = {
+    "step_trace_time", "Each step by the definitions of the Ascend profiler.", MF_TABLE_RESULT,
+    MF_COLUMNS(MF_STR_COLUMN("Device_id", "The device's id on its host."),
+               MF_INT_COLUMN("Step", "", "The step; empty when there are none."),
+               MF_STEP_TIME_COLUMNS, RANK)};
+
+const mf_table_decl steps_table = {
+    "steps", "The time of each step on each device.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, DEVICE, MF_INT_COLUMN("step", "", "The step; empty when there are none."),
+               WORKLOAD,
+               MF_STR_COLUMN("origin", "marks, annotations or iterations; graph_launches or "
+                                       "repetition for inferred steps."),
+               MF_INT_COLUMN("layers", "", "The layers that the kernel sequence shows."),
+               MF_NS_COLUMN("start_ns", "The start, in the trace's clock."),
+               MF_US_COLUMN("step_us", "Compute, exposed communication, copies and idle time."),
+               MF_US_COLUMN("compute_us", "The union of compute kernels."),
+               MF_US_COLUMN("comm_us", "The union of communication, fused kernels included."),
+               MF_US_COLUMN("overlap_us", "Communication while a kernel computes."), EXPOSED,
+               MF_US_COLUMN("copy_us", "Time in which only copies run."),
+               MF_US_COLUMN("idle_us", "Time in which nothing runs."))};
+
+const mf_table_decl layers_table = {
+    "layers", "The time of each layer, over all steps.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MODE, MF_INT_COLUMN("layer", "", "The place in the step, from 0."),
+               MF_INT_COLUMN("runs", "", "How often it ran."), QUANTILES,
+               MF_US_COLUMN("compute_us", "Compute in a mean run."),
+               MF_US_COLUMN("expert_us", "The part of that which the experts take."),
+               MF_US_COLUMN("exposed_comm_us", "Exposed communication in a mean run."))};
+
+const mf_table_decl stages_table = {
+    "stage_summary", "Device time per stage of the layer.", MF_TABLE_RESULT,
+    MF_COLUMNS(
+        RANK, STAGE, TOTALS,
+        MF_REAL_COLUMN("share", "ratio", "The own time over the rank's busy time."),
+        MF_US_COLUMN("union_us", "The time that at least one of them runs."),
+        MF_US_COLUMN("comm_us", "The union of those that communicate."), EXPOSED,
+        MF_US_COLUMN("peer_wait_us", "Own time of kernels that only wait for other ranks."))};
+
+const mf_table_decl kernels_table = {
+    "kernel_stats", "Device time per kernel name.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MF_STR_COLUMN("name", "The kernel's name."), OP, KIND, STAGE, TOTALS, SPREAD)};
+
+const mf_table_decl operators_table = {
+    "operator_stats", "Device time per operator type or GPU function.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, OP, MF_STR_COLUMN("core_type", "The kind of Ascend core that runs it."), KIND,
+               STAGE, TOTALS, SPREAD)};
+
+const mf_table_decl ranges_table = {
+    "kernels_by_range", "Kernels by the shortest host annotation around their launch.",
+    MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MF_STR_COLUMN("range", "The annotation; empty outside all."), LAUNCHED)};
+
+const mf_table_decl host_operators_table = {
+    "kernels_by_operator", "Kernels by the framework operator that issued them.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MF_STR_COLUMN("operator", "The operator; empty outside all."), LAUNCHED)};
+
+const mf_table_decl step_work_table = {
+    "step_work", "The tasks of all steps that have one workload, by kernel.", MF_TABLE_CROSSES,
+    MF_COLUMNS(RANK, WORKLOAD,
+               MF_STR_COLUMN("kernel", "The Ascend operator type, or the GPU kernel's name."), OP,
+               KIND, STAGE, TOTALS)};
+
+const mf_table_decl gaps_table = {
+    "idle_gaps", "The longest times in which a device runs nothing.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, DEVICE, MF_INT_COLUMN("step", "", "The step of the next task."),
+               MF_NS_COLUMN("start_ns", "The start, in the trace's clock."),
+               MF_US_COLUMN("gap_us", "The length."),
+               MF_STR_COLUMN("cause", "host_late, queued, stream_wait or unknown."),
+               MF_US_COLUMN("launch_delay_us", "From the gap's start to the next task's launch; "
+                                               "negative when it was launched before."),
+               MF_STR_COLUMN("previous_kernel", "The task that ended last."),
+               MF_STR_COLUMN("next_kernel", "The task that ends the gap."),
+               MF_STR_COLUMN("operator", "The framework operator that issued that task."),
+               MF_STR_COLUMN("range", "The host annotation around its launch."),
+               MF_INT_COLUMN("tid", "", "The host thread that issued it."),
+               MF_STR_COLUMN("sync", "The call in which the host waited for the device before."))};
+
+const mf_table_decl idle_causes_table = {
+    "idle_causes", "All idle gaps, by their cause.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MF_STR_COLUMN("cause", "host_late, queued, stream_wait or unknown."),
+               MF_STR_COLUMN("sync", "The call in which the host waited for the device before."),
+               MF_INT_COLUMN("gaps", "", "Gaps."), MF_US_COLUMN("total_us", "Their total length."),
+               MF_US_COLUMN("max_us", "The longest."))};
+
+const mf_table_decl step_summary_table = {
+    "step_summary", "Step times over all ranks.", MF_TABLE_RESULT,
+    MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode or mixed in a serving trace."),
+               MF_INT_COLUMN("steps", "", "Steps, counted on every device."), QUANTILES,
+               MF_US_COLUMN("mean_us", "The mean."),
+               MF_US_COLUMN("compute_us", "Compute in a mean step."),
+               MF_US_COLUMN("exposed_comm_us", "Exposed communication in a mean step."),
+               MF_US_COLUMN("idle_us", "Idle time in a mean step."),
+               MF_REAL_COLUMN("share", "ratio", "Their part of the time of all steps."),
+               MF_REAL_COLUMN("mean_batch", "", "Requests in a mean step."),
+               MF_REAL_COLUMN("tokens_per_s", "1/s", "Tokens that a device handles in a second."))};
+
+const mf_table_decl step_stages_table = {
+    "step_stages", "Where the time of a mean step goes.", MF_TABLE_RESULT,
+    MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode or mixed in a serving trace."),
+               MF_STR_COLUMN("stage", "The stage of the layer, or idle."),
+               MF_US_COLUMN("own_us", "Its own time in a mean step."),
+               MF_REAL_COLUMN("share", "ratio", "Its part of the step."),
+               MF_US_COLUMN("exposed_comm_us", "Exposed communication in a mean step."),
+               MF_US_COLUMN("total_us", "Its tasks' durations in a mean step, hidden or not."))};
+
+const mf_table_decl device_time_table = {
+    "device_time", "The parts of the triage, for its chart.", MF_TABLE_CROSSES,
+    MF_COLUMNS(RANK, MF_STR_COLUMN("part", "What the device does."),
+               MF_US_COLUMN("time_us", "For how long."))};
