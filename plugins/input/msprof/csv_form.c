@@ -2,13 +2,11 @@
 #include "forms.h"
 
 #include <moeflow/sdk/csv_read.h>
-#include <string.h>
 
 #define NAME_COLUMN "Name|Op Name|kernel_name"
 #define START_COLUMN "Start Time(us)|Task Start Time(us)|Task Start Time|task_start(us)"
 #define DURATION_COLUMN "Duration(us)|Task Duration(us)|task_time(us)"
 #define MICROSECOND_DECIMALS 3
-#define HASH_DIGITS_IN_NAME 3
 
 static mf_str text_or_null(mf_csv *csv, int column)
 {
@@ -77,18 +75,6 @@ mf_status read_kernel_csvs(reading *self, const mf_texts *paths, kernel_rows *ro
     return MF_OK;
 }
 
-/* The name has the last digits of the group's hash. They stand for it unless one group fits. */
-static mf_str group_of_op(const reading *self, const char *name)
-{
-    const char *joint = strstr(name, "__");
-    if (!joint || strspn(joint + 2, "0123456789") != HASH_DIGITS_IN_NAME)
-        return MF_NULL_STR;
-    char digits[HASH_DIGITS_IN_NAME + 1] = "";
-    memcpy(digits, joint + 2, HASH_DIGITS_IN_NAME);
-    const mf_ascend_group *group = mf_ascend_find_group(&self->profile, NULL, name);
-    return mf_intern(self->ctx, group ? group->hash : digits);
-}
-
 bool is_op_row(const reading *self, const kernel_row *row)
 {
     const char *name = mf_text(self->ctx, row->name);
@@ -125,7 +111,8 @@ void add_kernel_spans(reading *self, const kernel_rows *rows, bool has_ops)
         if (is_op && has_ops)
             continue;
         const uint32_t track =
-            is_op ? group_track(self, row->device, group_of_op(self, mf_text(ctx, row->name)))
+            is_op ? group_track(self, row->device,
+                                mf_ascend_group_of_op(ctx, &self->profile, mf_text(ctx, row->name)))
                   : stream_track(self, row->device, row->stream);
         const uint32_t span = add_span(self, track, row->time, row->name,
                                        is_op ? self->cats.comm_op : category_of_row(self, row));

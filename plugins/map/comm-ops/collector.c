@@ -12,7 +12,8 @@
 #define RANK_COLUMN MF_INT_COLUMN("rank", "", "The global rank that recorded it.")
 #define STEP_COLUMN MF_INT_COLUMN("step", "", "The step in which the op starts.")
 #define GROUP_COLUMN                                                                               \
-    MF_STR_COLUMN("group", "The communicator's hash, or the index that a timeline gives it.")
+    MF_STR_COLUMN("group",                                                                         \
+                  "The communicator's hash, or its last digits where only those are known.")
 #define TRANSPORT_COLUMN                                                                           \
     MF_STR_COLUMN("transport", "RDMA, HCCS, PCIE, SIO, LOCAL, or SDMA for any other link.")
 
@@ -30,7 +31,8 @@ const mf_table_decl source_comm_ops_table = {
         MF_US_COLUMN("wait_us", "Waiting for notifications, on the master plane."),
         MF_US_COLUMN("sync_us", "The part of the wait before any data moves."),
         MF_US_COLUMN("idle_us", "The rest: elapse less transit and wait."),
-        MF_INT_COLUMN("size_bytes", "bytes", "Moved to or from other ranks, on all planes.")),
+        MF_INT_COLUMN("size_bytes", "bytes", "Moved to or from other ranks, on all planes."),
+        MF_STR_COLUMN("plane_rule", "current or legacy; stored for the profile's own results.")),
 };
 
 const mf_table_decl source_comm_links_table = {
@@ -112,8 +114,8 @@ op_place collector_place(collector *self, int64_t rank, int64_t step, mf_str gro
                          const char *op_name)
 {
     if (strlen(mf_text(self->ctx, group)) <= MAX_INDEX_DIGITS) {
-        const mf_ascend_group *named = mf_ascend_find_group(self->profile, NULL, op_name);
-        group = named ? mf_intern(self->ctx, named->hash) : group;
+        const mf_str named = mf_ascend_group_of_op(self->ctx, self->profile, op_name);
+        group = named ? named : group;
     }
     return (op_place){rank, step, group, members_of(self, group)};
 }
@@ -133,8 +135,8 @@ void collector_add_op(collector *self, const op_place *place, mf_str name,
               mf_cell_text(place->members ? place->members->role : NULL), mf_cell_str(name),
               mf_cell_str(kind), mf_cell_int(figures->start_ns), mf_cell_int(figures->elapse_ns),
               mf_cell_int(figures->transit_ns), mf_cell_int(figures->wait_ns),
-              mf_cell_int(figures->sync_ns), mf_cell_int(idle_ns),
-              mf_cell_int(figures->size_bytes));
+              mf_cell_int(figures->sync_ns), mf_cell_int(idle_ns), mf_cell_int(figures->size_bytes),
+              mf_cell_text(figures->plane_rule));
 }
 
 traffic *traffic_sums_add(traffic_sums *self, const int64_t *key, const traffic *moved)

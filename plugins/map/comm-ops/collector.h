@@ -19,6 +19,7 @@ typedef struct op_place {
 
 typedef struct op_figures {
     int64_t start_ns, elapse_ns, transit_ns, wait_ns, sync_ns, size_bytes;
+    const char *plane_rule;
 } op_figures;
 
 typedef struct traffic {

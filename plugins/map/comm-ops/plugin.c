@@ -18,8 +18,12 @@ static traffic traffic_of(const mf_hccl_transfer *transfer)
 static void collect_op(collector *out, mf_hccl *hccl, size_t op, const op_place *place, mf_str name)
 {
     const mf_hccl_times times = mf_hccl_op_times(hccl, op);
-    op_figures figures = {times.start_ns, rounded(times.elapse_ns), rounded(times.transit_ns),
-                          rounded(times.wait_ns), rounded(times.sync_ns)};
+    op_figures figures = {times.start_ns,
+                          rounded(times.elapse_ns),
+                          rounded(times.transit_ns),
+                          rounded(times.wait_ns),
+                          rounded(times.sync_ns),
+                          .plane_rule = times.is_legacy ? "legacy" : "current"};
     const mf_hccl_transfers *transfers = mf_hccl_op_transfers(hccl, op, MF_HCCL_ALL_TASKS);
     for (size_t i = 0; i < transfers->count; i++) {
         const traffic moved = traffic_of(&transfers->items[i]);

@@ -46,6 +46,7 @@ mf_hccl_transport stored_transport(const char *name)
 
 void stored_add_op(stored_results *self, const stored_key *key, op_figures figures)
 {
+    figures.plane_rule = "stored";
     if (figures.elapse_ns < 0 || figures.transit_ns == MF_NULL_INT ||
         figures.wait_ns == MF_NULL_INT || figures.sync_ns == MF_NULL_INT)
         self->bad_count++;

@@ -25,14 +25,19 @@ const char *mf_ascend_group_hash(mf_context *ctx, const char *name)
     return mf_format(ctx, "%" PRIu64, high << 32 | low);
 }
 
+/* Where an op's name has the last digits of its group's hash, or NULL. */
+static const char *digits_in_name(const char *op_name)
+{
+    const char *joint = strstr(op_name, "__");
+    return joint && strspn(joint + 2, "0123456789") == HASH_DIGITS_IN_NAME ? joint + 2 : NULL;
+}
+
 const mf_ascend_group *mf_ascend_find_group(const mf_ascend_profile *profile, const char *hash,
                                             const char *op_name)
 {
-    const char *joint = strstr(op_name, "__");
     char digits[HASH_DIGITS_IN_NAME + 1] = "";
-    if (joint && strspn(joint + 2, "0123456789") == HASH_DIGITS_IN_NAME &&
-        (!hash || strlen(hash) <= HASH_DIGITS_IN_NAME))
-        memcpy(digits, joint + 2, HASH_DIGITS_IN_NAME);
+    if (digits_in_name(op_name) && (!hash || strlen(hash) <= HASH_DIGITS_IN_NAME))
+        memcpy(digits, digits_in_name(op_name), HASH_DIGITS_IN_NAME);
     const mf_ascend_group *found = NULL;
     for (size_t i = 0; i < profile->groups.count; i++) {
         const mf_ascend_group *group = &profile->groups.items[i];
@@ -43,6 +48,15 @@ const mf_ascend_group *mf_ascend_find_group(const mf_ascend_profile *profile, co
         found = group;
     }
     return found;
+}
+
+mf_str mf_ascend_group_of_op(mf_context *ctx, const mf_ascend_profile *profile, const char *op_name)
+{
+    const char *digits = digits_in_name(op_name);
+    if (!digits)
+        return MF_NULL_STR;
+    const mf_ascend_group *group = mf_ascend_find_group(profile, NULL, op_name);
+    return group ? mf_intern(ctx, group->hash) : mf_intern_bytes(ctx, digits, HASH_DIGITS_IN_NAME);
 }
 
 /* Profilers write -1 for unknown. The first known value stays. */
@@ -171,12 +185,13 @@ static void read_collector(mf_context *ctx, mf_ascend_profile *profile, mf_ascen
 
 static void read_collectors(mf_context *ctx, mf_ascend_profile *profile)
 {
-    if (profile->devices.count == 0 && profile->prof_folder) {
-        const mf_texts folders = mf_ascend_device_folders(ctx, profile->prof_folder);
-        for (size_t i = 0; i < folders.count; i++)
-            *MF_PUSH(ctx, &profile->devices) = (mf_ascend_device){
-                .id = mf_ascend_device_of(ctx, folders.items[i]), .folder = folders.items[i]};
-    }
+    const mf_texts folders =
+        profile->prof_folder ? mf_ascend_device_folders(ctx, profile->prof_folder) : (mf_texts){0};
+    const bool has_own_devices = profile->devices.count > 0;
+    profile->shares_prof_folder = folders.count > 1;
+    for (size_t i = 0; i < folders.count && !has_own_devices; i++)
+        *MF_PUSH(ctx, &profile->devices) = (mf_ascend_device){
+            .id = mf_ascend_device_of(ctx, folders.items[i]), .folder = folders.items[i]};
     for (size_t i = 0; i < profile->devices.count; i++)
         read_collector(ctx, profile, &profile->devices.items[i]);
     mf_ascend_device host = {

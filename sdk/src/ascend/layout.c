@@ -347,7 +347,6 @@ int mf_ascend_probe(mf_context *ctx, const char *path)
     mf_ascend_profile profile = {.path = path};
     if (!mf_ascend_find_files(ctx, &profile) || has_separate_devices(&profile))
         return MF_PROBE_NO;
-    const bool is_result =
-        is_folder && mf_equal(mf_ascend_own_name(ctx, path), RESULT_FOLDER);
+    const bool is_result = is_folder && mf_equal(mf_ascend_own_name(ctx, path), RESULT_FOLDER);
     return is_result ? MF_PROBE_IF_NAMED : MF_ASCEND_PROBE_SCORE;
 }

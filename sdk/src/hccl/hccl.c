@@ -297,5 +297,5 @@ mf_hccl_times mf_hccl_op_times(mf_hccl *hccl, size_t op)
         .transit_ns = pass.transit_ns,
         .wait_ns = pass.wait_ns,
         .sync_ns = pass.sync_ns,
-        .lacks_master = is_legacy && !hccl->is_legacy};
+        .is_legacy = is_legacy};
 }

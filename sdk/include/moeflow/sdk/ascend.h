@@ -56,7 +56,8 @@ typedef struct mf_ascend_profile {
     int64_t clock_offset_ns;               /* epoch time minus monotonic time */
     const char *host, *chip;
     MF_VECTOR(mf_ascend_group) groups;
-    bool is_rank_from_name; /* nothing in the profile gives it, but its name does, as in rank_3 */
+    bool shares_prof_folder; /* that folder has several devices */
+    bool is_rank_from_name;  /* nothing in the profile gives it, but its name does, as in rank_3 */
 } mf_ascend_profile;
 
 /* For probes: MF_ASCEND_PROBE_SCORE for one profile or a file of one. MF_PROBE_NO for a parent of
@@ -75,6 +76,9 @@ const char *mf_ascend_group_hash(mf_context *ctx, const char *name);
  * hash ends in the three digits that the op's name has. NULL when there is none. */
 const mf_ascend_group *mf_ascend_find_group(const mf_ascend_profile *profile, const char *hash,
                                             const char *op_name);
+/* From an op's name alone: that group's hash, else the three digits, else null. */
+mf_str mf_ascend_group_of_op(mf_context *ctx, const mf_ascend_profile *profile,
+                             const char *op_name);
 
 MF_END_DECLS
 

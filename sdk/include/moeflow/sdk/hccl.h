@@ -46,7 +46,7 @@ mf_hccl *mf_hccl_open(mf_context *ctx);
 typedef struct mf_hccl_times {
     int64_t start_ns;
     double elapse_ns, transit_ns, wait_ns, sync_ns;
-    bool lacks_master; /* so the legacy rule stood in for the current one */
+    bool is_legacy; /* as asked, or since the op names no master stream */
 } mf_hccl_times;
 
 /* `op` is a row of hccl_ops. */
