@@ -87,6 +87,16 @@ mf_intervals *mf_phased_unions(mf_context *ctx, const mf_phased *phased)
     return unions;
 }
 
+uint32_t mf_phased_find(mf_context *ctx, const mf_phased *phased, const char *name)
+{
+    const mf_str wanted = mf_intern(ctx, name);
+    for (uint32_t phase = 0; phase < phased->phases.count; phase++) {
+        if (phased->phases.items[phase].name == wanted)
+            return phase;
+    }
+    return MF_NO_GROUP;
+}
+
 bool *mf_phased_match(mf_context *ctx, const mf_phased *phased, const mf_node *names)
 {
     bool *is_included = MF_NEW(ctx, bool, phased->phases.count);

@@ -18,23 +18,13 @@ typedef struct pair {
 
 typedef MF_VECTOR(pair) pair_list;
 
-static uint32_t find_phase(mf_context *ctx, const mf_phased *phased, const char *name)
-{
-    const mf_str wanted = mf_intern(ctx, name);
-    for (uint32_t phase = 0; phase < phased->phases.count; phase++) {
-        if (phased->phases.items[phase].name == wanted)
-            return phase;
-    }
-    return MF_NO_GROUP;
-}
-
 static pair_list choose_pairs(mf_context *ctx, const mf_phased *phased, const mf_intervals *unions,
                               const mf_node *named)
 {
     pair_list pairs = {0};
     for (size_t i = 0; i < mf_node_count(named); i++) {
-        const pair found = {find_phase(ctx, phased, named->items[i].items[0].text),
-                            find_phase(ctx, phased, named->items[i].items[1].text)};
+        const pair found = {mf_phased_find(ctx, phased, named->items[i].items[0].text),
+                            mf_phased_find(ctx, phased, named->items[i].items[1].text)};
         if (found.a != MF_NO_GROUP && found.b != MF_NO_GROUP)
             *MF_PUSH(ctx, &pairs) = found;
     }

@@ -35,6 +35,8 @@ typedef struct mf_phased {
 mf_status mf_phased_read(mf_context *ctx, mf_phased *phased);
 /* The time that each phase covers, on any core and rank. */
 mf_intervals *mf_phased_unions(mf_context *ctx, const mf_phased *phased);
+/* The number of the phase called `name`, or MF_NO_GROUP. */
+uint32_t mf_phased_find(mf_context *ctx, const mf_phased *phased, const char *name);
 /* For each phase, whether the profile's list `names` includes it. */
 bool *mf_phased_match(mf_context *ctx, const mf_phased *phased, const mf_node *names);
 
