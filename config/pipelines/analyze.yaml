@@ -15,6 +15,15 @@ params:
   phase_map:
     type: path
     help: A phase_map.yaml of the Python analyzer, to replace the profile's phases.
+  steps:
+    help: Keep these steps or launches, such as 3 or 0,2,4-7.
+  window:
+    help: Keep what starts in FROM:TO, counted from the start of each trace, such as 20ms:1.5s.
+  rank:
+    help: Keep these ranks, such as 3 or 0,2,4-7.
+  only:
+    choices: [prefill, decode, mixed]
+    help: Keep the serving steps of this mode.
   top_n:
     type: count
     default: 20
@@ -39,16 +48,30 @@ mappers:
     operator: ${operator}
     phase_map: ${phase_map}
   - core-group
+  - device-tasks
+  - use: select
+    steps: ${steps}
+    window: ${window}
+    rank: ${rank}
+    only: ${only}
 
 analyzers:
   - union
   - overlap
   - bubble
+  - self-time
+  - use: pattern-coverage
+    shipped: false
+  - stored-results
+  - use: rules
+    optional: true
 
 emitters:
   - csv
   - json
   - use: markdown
+    top_n: ${top_n}
+  - use: html
     top_n: ${top_n}
   - use: png
     top_n: ${top_n}

@@ -156,8 +156,12 @@ mf_status mf_core_runs_read(mf_context *ctx, mf_core_runs *runs)
         const int64_t launch_id = mf_groups_key(&found, order[i])[0];
         const uint32_t core = (uint32_t)mf_groups_key(&found, order[i])[1];
         uint32_t *rows = buckets.rows + buckets.starts[order[i]];
-        core_runs[i] = (mf_core_run){core,        groups[core], kinds[core],
-                                     ids[core],   units[core],  rows,
+        core_runs[i] = (mf_core_run){core,
+                                     groups[core],
+                                     kinds[core],
+                                     ids[core],
+                                     units[core],
+                                     rows,
                                      mf_bucket_size(&buckets, order[i])};
         mf_sort_rows(ctx, rows, core_runs[i].row_count, compare_spans, &by_nesting);
         if (!rank || rank->launch_id != launch_id || rank->rank != ranks[core]) {

@@ -33,7 +33,7 @@ needs_shared_data = unittest.skipUnless(SHARED_DATA.is_dir(), "../shared/data is
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|:\d+:\d+: runtime error: ")
 # The developer's own settings must not reach the binary under test.
-USER_SETTINGS = ("MOEFLOW_PLUGIN_PATH", "TRACE_ANALYSIS_LLM_CMD")
+USER_SETTINGS = ("MOEFLOW_PLUGIN_PATH", "MOEFLOW_PROFILE_PATH", "TRACE_ANALYSIS_LLM_CMD")
 
 
 def span(name, ts, dur, pid=0, tid=0, **fields):
@@ -44,6 +44,7 @@ def span(name, ts, dur, pid=0, tid=0, **fields):
 def environment(extra=None):
     """The environment of a program under test."""
     inherited = {key: value for key, value in os.environ.items() if key not in USER_SETTINGS}
+    inherited["XDG_CONFIG_HOME"] = str(BUILD / "no-user-settings")
     return {"UBSAN_OPTIONS": "print_stacktrace=1", **inherited, **(extra or {})}
 
 

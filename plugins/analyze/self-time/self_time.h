@@ -20,7 +20,7 @@ typedef struct peer_spread {
 
 /* Of at least one value. An outlier must also matter beside `core_time_ns`. */
 peer_spread measure_spread(mf_context *ctx, const int64_t *values_ns, size_t count,
-                      int64_t core_time_ns);
+                           int64_t core_time_ns);
 
 mf_status measure_cores(mf_context *ctx);
 mf_status share_out_time(mf_context *ctx);

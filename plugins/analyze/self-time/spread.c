@@ -8,7 +8,8 @@
 #define OUTLIER_PARTS_OF_MEDIAN 5
 #define OUTLIER_PARTS_OF_CORE_TIME 20
 
-peer_spread measure_spread(mf_context *ctx, const int64_t *values_ns, size_t count, int64_t core_time_ns)
+peer_spread measure_spread(mf_context *ctx, const int64_t *values_ns, size_t count,
+                           int64_t core_time_ns)
 {
     peer_spread result = {values_ns[0], values_ns[0], values_ns[0], 0, INT64_MAX};
     if (count == 1)
