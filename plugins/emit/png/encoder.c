@@ -1,10 +1,8 @@
 #include "encoder.h"
 
+#include <moeflow/sdk/deflate.h>
 #include <string.h>
 #include <zlib.h>
-#ifdef MOEFLOW_HAVE_ISAL
-#include <isa-l/igzip_lib.h>
-#endif
 
 #define CHUNK_BYTES 65536
 /* Each byte minus the one above it: charts are mostly rows that repeat, and these become zeros. */
@@ -15,48 +13,9 @@ struct png_encoder {
     size_t width;
     uint32_t *row_above;
     uint8_t *filtered;
-    uint8_t chunk[CHUNK_BYTES];
-#ifdef MOEFLOW_HAVE_ISAL
-    struct isal_zstream stream;
-    uint8_t level_memory[ISAL_DEF_LVL1_SMALL];
-#else
-    z_stream stream;
-#endif
+    mf_deflater *deflater;
+    mf_buffer chunk;
 };
-
-#ifdef MOEFLOW_HAVE_ISAL
-static bool start_deflate(png_encoder *encoder)
-{
-    isal_deflate_init(&encoder->stream);
-    encoder->stream.gzip_flag = IGZIP_ZLIB;
-    encoder->stream.level = 1;
-    encoder->stream.level_buf = encoder->level_memory;
-    encoder->stream.level_buf_size = sizeof encoder->level_memory;
-    return true;
-}
-
-/* True when the input is used up and, after the last of it, the stream is complete. */
-static bool run_deflate(png_encoder *encoder, bool is_last)
-{
-    encoder->stream.end_of_stream = is_last;
-    if (isal_deflate(&encoder->stream) != COMP_OK)
-        mf_panic(encoder->out.ctx, "cannot compress an image");
-    return is_last ? encoder->stream.internal_state.state == ZSTATE_END
-                   : encoder->stream.avail_in == 0;
-}
-#else
-static bool start_deflate(png_encoder *encoder)
-{
-    return deflateInit2(&encoder->stream, 1, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) == Z_OK;
-}
-
-static bool run_deflate(png_encoder *encoder, bool is_last)
-{
-    if (deflate(&encoder->stream, is_last ? Z_FINISH : Z_NO_FLUSH) == Z_STREAM_END)
-        return deflateEnd(&encoder->stream) == Z_OK;
-    return !is_last && encoder->stream.avail_in == 0;
-}
-#endif
 
 static void store_big_endian(uint8_t *out, size_t value)
 {
@@ -77,20 +36,9 @@ static void put_chunk(mf_buffer *out, const char *type, const uint8_t *data, siz
 
 static void flush_chunk(png_encoder *encoder)
 {
-    if (encoder->stream.next_out)
-        put_chunk(&encoder->out, "IDAT", encoder->chunk, CHUNK_BYTES - encoder->stream.avail_out);
-    encoder->stream.next_out = encoder->chunk;
-    encoder->stream.avail_out = CHUNK_BYTES;
-}
-
-static void compress_filtered(png_encoder *encoder, size_t size_bytes, bool is_last)
-{
-    encoder->stream.next_in = encoder->filtered;
-    encoder->stream.avail_in = (uint32_t)size_bytes;
-    do {
-        if (encoder->stream.avail_out == 0)
-            flush_chunk(encoder);
-    } while (!run_deflate(encoder, is_last));
+    put_chunk(&encoder->out, "IDAT", (const uint8_t *)mf_buffer_text(&encoder->chunk),
+              encoder->chunk.size_bytes);
+    encoder->chunk.size_bytes = 0;
 }
 
 png_encoder *png_begin(mf_context *ctx, const char *file, size_t width, size_t height)
@@ -100,8 +48,8 @@ png_encoder *png_begin(mf_context *ctx, const char *file, size_t width, size_t h
     encoder->width = width;
     encoder->row_above = MF_NEW(ctx, uint32_t, width);
     encoder->filtered = MF_NEW(ctx, uint8_t, 1 + 3 * width);
-    if (!start_deflate(encoder))
-        mf_panic(ctx, "out of memory");
+    encoder->deflater = mf_deflater_create(ctx, MF_DEFLATE_IMAGE);
+    encoder->chunk = mf_buffer_create(ctx);
     uint8_t header[13] = {[8] = 8, [9] = 2}; /* 8 bits for each of red, green and blue */
     store_big_endian(header, width);
     store_big_endian(header + 4, height);
@@ -132,7 +80,9 @@ void png_add_rows(png_encoder *encoder, const uint32_t *pixels, size_t row_count
     const uint32_t *above = encoder->row_above;
     for (size_t y = 0; y < row_count; y++) {
         filter_row(encoder->filtered, pixels + y * width, above, width);
-        compress_filtered(encoder, 1 + 3 * width, false);
+        mf_deflate(encoder->deflater, encoder->filtered, 1 + 3 * width, &encoder->chunk);
+        if (encoder->chunk.size_bytes >= CHUNK_BYTES)
+            flush_chunk(encoder);
         above = pixels + y * width;
     }
     memmove(encoder->row_above, above, width * sizeof *above);
@@ -141,9 +91,10 @@ void png_add_rows(png_encoder *encoder, const uint32_t *pixels, size_t row_count
 mf_status png_end(png_encoder *encoder)
 {
     mf_context *ctx = encoder->out.ctx;
-    compress_filtered(encoder, 0, true);
+    mf_deflater_finish(encoder->deflater, &encoder->chunk);
     flush_chunk(encoder);
-    put_chunk(&encoder->out, "IEND", encoder->chunk, 0);
+    put_chunk(&encoder->out, "IEND", (const uint8_t *)"", 0);
+    mf_buffer_close(&encoder->chunk);
     const mf_status status = mf_buffer_close(&encoder->out);
     mf_free(ctx, encoder->row_above);
     mf_free(ctx, encoder->filtered);

@@ -128,7 +128,7 @@ static mf_json_result learn_step(event_parser *parser, mf_json_scanner *scanner,
 {
     layout_step *previous = *step;
     const bool is_in_args = previous->is_in_args;
-    mf_json_scanner ahead = {scanner->at, scanner->end, 0, scanner->kernels};
+    mf_json_scanner ahead = {scanner->at, scanner->end, 0, scanner->kernels, false};
     mf_json_value key;
     const mf_json_result result =
         mf_json_next_key(&ahead, previous == &parser->first_steps[is_in_args], &key);
@@ -138,9 +138,10 @@ static mf_json_result learn_step(event_parser *parser, mf_json_scanner *scanner,
     const size_t size_bytes = (size_t)(ahead.at - text);
     scanner->at = ahead.at;
     scanner->damage |= ahead.damage;
+    scanner->is_lax |= ahead.is_lax;
 
-    const bool can_remember =
-        size_bytes <= STEP_BYTES && ahead.damage == 0 && parser->step_count < MAX_STEPS;
+    const bool can_remember = size_bytes <= STEP_BYTES && ahead.damage == 0 && !ahead.is_lax &&
+                              parser->step_count < MAX_STEPS;
     layout_step **slot = can_remember ? find_step_slot(parser, text, size_bytes, is_in_args) : NULL;
     if (slot && *slot) {
         *step = *slot;
@@ -221,7 +222,7 @@ static void take_repaired_name(event_parser *parser, mf_json_scanner *scanner)
     const char *start = ++scanner->at;
     const char *end = parser->repaired_name_end;
     for (mf_json_value piece; scanner->at <= end;) {
-        mf_json_scanner inside = {scanner->at, scanner->end, 0, scanner->kernels};
+        mf_json_scanner inside = {scanner->at, scanner->end, 0, scanner->kernels, false};
         const mf_json_result result = mf_json_string_piece(&inside, &piece);
         scanner->damage |= inside.damage;
         scanner->at = result == MF_JSON_OK ? inside.at : end + 1;
@@ -297,6 +298,7 @@ static mf_json_result parse_once(event_parser *parser, mf_json_scanner *scanner)
     event->present_fields = 0;
     event->members.count = 0;
     scanner->damage = 0;
+    scanner->is_lax = false;
     if (parser->step_count == MAX_STEPS)
         forget_steps(parser);
     return parser->arg_keys ? parse_by_steps(parser, scanner)
@@ -368,7 +370,9 @@ mf_json_result mf_parse_event(event_parser *parser, mf_json_scanner *scanner, bo
     if (result != MF_JSON_OK)
         scanner->at = start;
     *event = &parser->event;
+    parser->event.text = (mf_bytes){start, (size_t)(scanner->at - start)};
     parser->event.damage = scanner->damage;
+    parser->event.is_lax = scanner->is_lax;
     parser->event.is_empty = parser->event.present_fields == 0;
     return result;
 }

@@ -10,7 +10,9 @@
 /* Points into the window, and lasts until the next parse. */
 typedef struct parsed_event {
     uint64_t offset_bytes; /* set by the caller */
+    mf_bytes text;
     uint32_t damage;
+    bool is_lax; /* as in mf_json_scanner */
     bool is_empty;
     uint32_t present_fields; /* a bit per field; the others hold stale values */
     mf_json_value fields[MF_TRACE_OTHER + 1];

@@ -49,8 +49,8 @@ static inline const char *skip_space(const mf_json_scanner *scanner, const char 
     return (unsigned char)at[1] > ' ' && *at == ' ' ? at + 1 : scanner->kernels->skip_space(at);
 }
 
-/* Reads a string of plain ASCII, or a number without sign or exponent, and returns its end. NULL
- * for any other value. */
+/* Reads a string of plain ASCII, or a number without sign, leading zero or exponent, and returns
+ * its end. NULL for any other value. */
 static inline const char *scan_simple_value(const mf_json_scanner *scanner, const char *at,
                                             mf_json_value *value)
 {
@@ -59,7 +59,7 @@ static inline const char *scan_simple_value(const mf_json_scanner *scanner, cons
         *value = (mf_json_value){at + 1, (size_t)(stop - at - 1), MF_JSON_STRING, false};
         return *stop == '"' ? stop + 1 : NULL;
     }
-    if (!is_digit(*at))
+    if (!is_digit(*at) || (*at == '0' && is_digit(at[1])))
         return NULL;
     const char *stop = skip_digits(at);
     if (*stop != ',') {

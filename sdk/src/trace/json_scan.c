@@ -109,7 +109,9 @@ static mf_json_result scan_word(mf_json_scanner *scanner, mf_json_value *value)
 static mf_json_result scan_number(mf_json_scanner *scanner, mf_json_value *value)
 {
     const char *start = scanner->at;
-    const char *at = skip_digits(start + (*start == '-'));
+    const char *digits = start + (*start == '-');
+    const char *at = skip_digits(digits);
+    scanner->is_lax |= *digits == '0' && at - digits > 1;
     if (*at == '.') {
         if (!is_digit(*++at))
             return fail_at(scanner, at);
@@ -145,10 +147,13 @@ static inline mf_json_result scan_scalar(mf_json_scanner *scanner, mf_json_value
 static inline mf_json_result next_item(mf_json_scanner *scanner, char lead, char closing)
 {
     const char *at = skip_space(scanner, scanner->at);
-    if (*at == lead)
+    if (*at == lead) {
         at = skip_space(scanner, at + 1);
-    else if (lead != ',' || *at != closing)
+        if (*at == closing && lead == ',')
+            scanner->is_lax = true;
+    } else if (lead != ',' || *at != closing) {
         return fail_at(scanner, at);
+    }
     const bool is_closed = *at == closing;
     scanner->at = at + is_closed;
     return is_closed ? MF_JSON_CLOSED : MF_JSON_OK;

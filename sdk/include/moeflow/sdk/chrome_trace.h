@@ -69,6 +69,38 @@ typedef struct mf_trace_visitor {
 /* Visits a file in order on the calling thread, in constant memory. */
 mf_status mf_trace_scan(mf_context *ctx, const char *path, const mf_trace_visitor *visitor);
 
+/* An event during one call of `decode`. */
+typedef struct mf_streamed_event {
+    mf_bytes text; /* strict JSON: as it is written, or written anew where it is damaged */
+    uint32_t present_fields;     /* a bit per field; MF_TRACE_ARGS is never among them */
+    const mf_json_value *fields; /* read them with `mf_streamed_field` */
+    const mf_json_value *args;   /* by `arg_keys`; of kind MF_JSON_ABSENT where it has none */
+} mf_streamed_event;
+
+/* The value, which points into the event's text, or NULL. */
+static inline const mf_json_value *mf_streamed_field(const mf_streamed_event *event,
+                                                     mf_trace_field field)
+{
+    return event->present_fields >> field & 1 ? &event->fields[field] : NULL;
+}
+
+typedef struct mf_trace_streamer {
+    mf_texts arg_keys;
+    /* Appends whatever it wants to know of an event to `records`. It runs on many threads, in no
+     * order, and some of its results are thrown away, so it changes nothing else. */
+    void (*decode)(const void *settings, const mf_streamed_event *event, mf_buffer *records);
+    const void *settings;
+    /* Gets the records of the next events, in file order and one call at a time. */
+    mf_status (*take)(void *user, mf_bytes records);
+    /* These are as in mf_trace_visitor. */
+    void (*scalar)(void *user, const char *key, const mf_json_value *value, bool is_whole);
+    void *user;
+    bool reports_damage;
+} mf_trace_streamer;
+
+/* Like `mf_trace_scan`, but several times faster and on `ctx->thread_count` threads. */
+mf_status mf_trace_stream(mf_context *ctx, const char *path, const mf_trace_streamer *streamer);
+
 MF_END_DECLS
 
 #endif

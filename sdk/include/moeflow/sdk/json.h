@@ -52,6 +52,7 @@ typedef struct mf_json_scanner {
     const char *end;
     uint32_t damage; /* the mf_json_damage bits of all that was scanned */
     const struct mf_json_kernels *kernels;
+    bool is_lax; /* it passed what strict JSON forbids: a comma before ] or }, or a leading zero */
 } mf_json_scanner;
 
 mf_json_scanner mf_json_scanner_create(const char *window, size_t size_bytes);
