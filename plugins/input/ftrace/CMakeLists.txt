@@ -1,0 +1,2 @@
+moeflow_plugin(ftrace PACKAGES sqlite3
+               LIBRARIES moeflow_sdk_csv moeflow_sdk_trace moeflow_sdk_database)
