@@ -1,0 +1,169 @@
+/* The report's sections and charts on a scheduler trace. A figure that is unknown is not shown. */
+#include "parts.h"
+
+#define CHART_FILE "host_schedule"
+#define EVIDENCE (MF_ORDER_EVIDENCE + 75)
+#define DETAIL (MF_ORDER_DETAIL + 70)
+#define MAX_CHARTED_CPUS 32
+#define MAX_CHARTED_IRQS 10
+
+typedef struct outline {
+    mf_context *ctx;
+    uint32_t knowledge; /* of any trace */
+    bool has_several;
+} outline;
+
+static const struct {
+    uint32_t needed;
+    const char *columns;
+} dependent_columns[] = {
+    {KNOWS_SWITCHES, "run_ns,open_ns,switches,cpu_changes,busy_share,busy_us,idle_us,on_cpu_us,"
+                     "switches_per_s,total_run_ns"},
+    {KNOWS_STATES, "preempted,preempt_wait_ns,max_wait_ns,unsplit_ns,wait_us"},
+    {KNOWS_WAKES, "wake_wait_ns,sleep_ns"},
+    {KNOWS_MIGRATIONS, "migrations"},
+    {KNOWS_HARDIRQS, "hardirq_count,hardirq_ns,hardirq_us"},
+    {KNOWS_SOFTIRQS, "softirq_count,softirq_ns,softirq_us"},
+    {KNOWS_HARDIRQS | KNOWS_SOFTIRQS, "irq_us,irq_share"},
+};
+
+static bool is_known(const outline *self, const char *column)
+{
+    for (size_t i = 0; i < MF_COUNT_OF(dependent_columns); i++) {
+        if (mf_list_contains(dependent_columns[i].columns, column))
+            return self->knowledge & dependent_columns[i].needed;
+    }
+    return true;
+}
+
+static const char *with_source(const outline *self, const char *columns)
+{
+    return self->has_several ? mf_format(self->ctx, "source,%s", columns) : columns;
+}
+
+/* Without any of the `needed` knowledge the section says so, in place of a table of zeros. */
+static void add_section(const outline *self, const mf_table_decl *table, uint32_t needed,
+                        mf_section section)
+{
+    mf_context *ctx = self->ctx;
+    mf_buffer known = mf_buffer_create(ctx);
+    mf_buffer unknown = mf_buffer_create(ctx);
+    for (const mf_column_decl *column = table->columns; column->name; column++)
+        mf_put_list_item(is_known(self, column->name) ? &known : &unknown, column->name);
+    section.table = table->name;
+    section.columns = with_source(self, mf_buffer_text(&known));
+    if (needed && !(self->knowledge & needed))
+        section.text = mf_tr(ctx, "Unknown: the trace lacks the events that would tell.");
+    else if (unknown.size_bytes > 0)
+        section.text =
+            mf_tr(ctx, "%s Unknown, and not shown: %s.", section.text, mf_buffer_text(&unknown));
+    mf_report_section(ctx, &section);
+}
+
+static void add_evidence(const outline *self)
+{
+    mf_context *ctx = self->ctx;
+    add_section(self, &waits_table, KNOWS_STATES,
+                (mf_section){EVIDENCE, mf_tr(ctx, "Host Threads Waiting for a CPU"),
+                             mf_tr(ctx, "A thread that is runnable but has no CPU is starved. "
+                                        "Sleep is not counted."),
+                             .sort = "-wait_us", .in_prompt = true});
+    add_section(
+        self, &holders_table, KNOWS_STATES,
+        (mf_section){EVIDENCE + 1, mf_tr(ctx, "Who Held the CPU"),
+                     mf_tr(ctx, "While the 64 threads with the longest waits were runnable."),
+                     .sort = "-held_us", .in_prompt = true});
+    add_section(self, &rates_table, 0,
+                (mf_section){EVIDENCE + 2, mf_tr(ctx, "Host Switches, Migrations and Interrupts"),
+                             mf_tr(ctx, "The busiest threads first. A warning starts at 1,000 "
+                                        "switches or 10 moves a second, or 1 %% in interrupts."),
+                             .sort = "-on_cpu_us", .in_prompt = true});
+    add_section(self, &coverage_table, 0,
+                (mf_section){EVIDENCE + 3, mf_tr(ctx, "What the Scheduler Trace Can Tell"),
+                             mf_tr(ctx, "A figure whose events were not recorded is unknown, even "
+                                        "where a table holds 0."),
+                             .in_prompt = true});
+}
+
+static void add_details(const outline *self)
+{
+    mf_context *ctx = self->ctx;
+    const uint32_t knows_irqs = KNOWS_HARDIRQS | KNOWS_SOFTIRQS;
+    const char *busiest_first = mf_tr(ctx, "The busiest first.");
+    add_section(self, &threads_table, 0,
+                (mf_section){DETAIL, mf_tr(ctx, "Host Threads"), busiest_first, .sort = "-run_ns"});
+    add_section(self, &names_table, 0,
+                (mf_section){DETAIL + 1, mf_tr(ctx, "Host Threads by Name"), busiest_first,
+                             .sort = "-run_ns"});
+    add_section(
+        self, &processes_table, KNOWS_PROCESSES,
+        (mf_section){DETAIL + 2, mf_tr(ctx, "Host Processes"), busiest_first, .sort = "-run_ns"});
+    add_section(
+        self, &cpus_table, 0,
+        (mf_section){DETAIL + 3, mf_tr(ctx, "Host CPUs"), busiest_first, .sort = "-busy_us"});
+    add_section(
+        self, &irqs_table, knows_irqs,
+        (mf_section){DETAIL + 4, mf_tr(ctx, "Host Interrupts"),
+                     mf_tr(ctx, "Interrupts without handler events, such as the local timer "
+                                "of x86, are invisible."),
+                     .sort = "-self_ns"});
+    add_section(self, &thread_irqs_table, knows_irqs,
+                (mf_section){DETAIL + 5, mf_tr(ctx, "Interrupts by Thread"),
+                             mf_tr(ctx, "The longest first."), .sort = "-time_us"});
+    add_section(self, &summary_table, 0,
+                (mf_section){DETAIL + 6, mf_tr(ctx, "Scheduler Traces"),
+                             .text = mf_tr(ctx, "Event counts include the idle task.")});
+}
+
+static bool has_rows(mf_context *ctx, const mf_table_decl *decl)
+{
+    const mf_table *table = mf_table_find(ctx, decl->name);
+    return table && table->row_count > 0;
+}
+
+/* Charts draw rows in their table's order, so the largest are copied in that order. */
+static const char *copy_largest(mf_context *ctx, const mf_table_decl *to, const mf_table_decl *from,
+                                const char *keys)
+{
+    const mf_table *all = mf_table_get(ctx, from->name);
+    mf_table_copy_rows(ctx, mf_table_create(ctx, to), all, mf_table_order(ctx, all, keys),
+                       all->row_count);
+    return to->name;
+}
+
+static void add_charts(const outline *self)
+{
+    mf_context *ctx = self->ctx;
+    if (has_rows(ctx, &thread_times_table))
+        mf_report_chart(ctx, &(mf_chart){EVIDENCE, CHART_FILE, "stacked",
+                                         mf_tr(ctx, "Host Threads That Want the Most CPU"),
+                                         thread_times_table.name, with_source(self, "comm,tid"),
+                                         "state", .value = "time_us"});
+    if (has_rows(ctx, &cpus_table) && self->knowledge & KNOWS_SWITCHES)
+        mf_report_chart(ctx,
+                        &(mf_chart){EVIDENCE + 1, CHART_FILE, "bar", mf_tr(ctx, "Busiest CPUs"),
+                                    copy_largest(ctx, &cpu_chart_table, &cpus_table, "-busy_share"),
+                                    with_source(self, "cpu"), NULL, "busy_share",
+                                    .max_labels = MAX_CHARTED_CPUS});
+    if (has_rows(ctx, &irqs_table))
+        mf_report_chart(
+            ctx, &(mf_chart){EVIDENCE + 2, CHART_FILE, "bar", mf_tr(ctx, "Longest Interrupts"),
+                             copy_largest(ctx, &irq_chart_table, &irqs_table, "-self_ns"),
+                             with_source(self, "name,number"), "kind", "self_ns",
+                             .max_labels = MAX_CHARTED_IRQS});
+    mf_report_color(ctx, "running", "#4e9a6b");
+    mf_report_color(ctx, "interrupted", "#e8a33d");
+    mf_report_color(ctx, "descheduled", "#d1453b");
+}
+
+void describe_schedule(mf_context *ctx)
+{
+    const mf_table *traces = mf_table_get(ctx, traces_table.name);
+    outline self = {.ctx = ctx, .has_several = traces->row_count > 1};
+    for (size_t row = 0; row < traces->row_count; row++)
+        self.knowledge |= (uint32_t)int_of((record){ctx, traces, row}, "knowledge");
+    mf_report_title(ctx, "Host Scheduler Analysis");
+    add_evidence(&self);
+    add_details(&self);
+    add_charts(&self);
+}
