@@ -1,6 +1,10 @@
 name: ascend-moe
 description: Tasks of an Ascend NPU profile, by the stages of an MoE layer
 phases_from: device-tasks
+detect:
+  process: '^Ascend Hardware$'
+  cat: '^comm_op$'
+  priority: 20
 
 # docs/devices.md explains the keys. `op` is the operator type, such as GroupedMatmul.
 device:

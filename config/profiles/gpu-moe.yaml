@@ -1,6 +1,9 @@
 name: gpu-moe
 description: Kernels of a PyTorch GPU trace (CUDA or ROCm), by the stages of an MoE layer
 phases_from: device-tasks
+detect:
+  cat: '^(kernel|Kernel|gpu_memcpy|gpu_memset)$'
+  priority: 10
 
 # docs/devices.md explains the keys. `op` is a kernel's qualified function name, without template
 # arguments and parameters, whose types would mislead; `name` is the whole name.

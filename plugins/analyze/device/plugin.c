@@ -93,7 +93,7 @@ static const mf_component per_source = {
                             &ranges_table, &host_operators_table, &step_work_table, &gaps_table,
                             &idle_causes_table, MF_REPORT_TABLES),
     .run = run_source,
-    .brings = "device-tasks,step-times",
+    .brings = "device-tasks",
 };
 
 static const mf_component overall = {
