@@ -8,7 +8,9 @@ CUBE, RECV = "type0_core000", "type1_core000"
 
 class Classic(harness.TestCase):
     def verdicts(self, *events):
-        trace = self.write_trace("t.json", [span(name, ts, dur, tid=tid) for name, ts, dur, tid in events])
+        trace = self.write_trace(
+            "t.json", [span(name, ts, dur, tid=tid) for name, ts, dur, tid in events]
+        )
         self.moeflow("analyze", trace, "--profile", "fused-deep-moe-classic")
         return {
             (each["rule"].removeprefix("classic."), each["severity"], each["subject"]["name"])
@@ -18,14 +20,17 @@ class Classic(harness.TestCase):
 
     def test_compute_that_fills_the_run(self):
         self.assertEqual(
-            self.verdicts(("dispatch-gmm1 moe-process", 0, 50, CUBE), ("combine init", 90, 10, CUBE)),
+            self.verdicts(
+                ("dispatch-gmm1 moe-process", 0, 50, CUBE), ("combine init", 90, 10, CUBE)
+            ),
             {("R1", "high", "dispatch_gmm1_moe_process"), ("R2", "high", "compute")},
         )
 
     def test_a_wait_nearly_as_long_as_the_main_phase_replaces_it(self):
         def with_wait_of(length):
             return self.verdicts(
-                ("dispatch-gmm1 moe-process", 0, 45, CUBE), ("dispatch-gmm1 sleep", 100 - length, length, RECV)
+                ("dispatch-gmm1 moe-process", 0, 45, CUBE),
+                ("dispatch-gmm1 sleep", 100 - length, length, RECV),
             )
 
         waits = {("R2", "medium", "wait"), ("R3", "medium", None), ("R4", "medium", "vector_recv")}
@@ -34,7 +39,9 @@ class Classic(harness.TestCase):
 
     def test_stage_overlap_has_three_levels(self):
         for overlap, severity in ((19, "high"), (20, "medium"), (50, "info")):
-            found = self.verdicts(("dispatch-gmm1", 0, 100, CUBE), ("gmm2-combine", 100 - overlap, 100, RECV))
+            found = self.verdicts(
+                ("dispatch-gmm1", 0, 100, CUBE), ("gmm2-combine", 100 - overlap, 100, RECV)
+            )
             self.assertIn(("R6", severity, None), found)
 
     def test_a_bubble(self):
@@ -61,7 +68,9 @@ class Classic(harness.TestCase):
         self.assertEqual(self.verdicts(("dispatch-gmm1 aic", 0, 10, CUBE)), {("R8", "info", None)})
 
     def test_is_never_chosen_unasked_and_replaces_the_diagnosis(self):
-        trace, _ = self.model_moe("t.json", "--ranks", 4, "--cubes", 4, "--cause", "late-rank,rank=1,cost=30%")
+        trace, _ = self.model_moe(
+            "t.json", "--ranks", 4, "--cubes", 4, "--cause", "late-rank,rank=1,cost=30%"
+        )
         self.moeflow("analyze", trace, "--operator", "fused_deep_moe")
         self.assertEqual(self.findings("classic."), [])
         self.moeflow("analyze", trace, "--profile", "fused-deep-moe-classic")

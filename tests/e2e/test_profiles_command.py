@@ -18,7 +18,9 @@ class Catalog(harness.TestCase):
     def test_lists_the_shipped_profiles(self):
         files = sorted(path.stem for path in (harness.ROOT / "config" / "profiles").glob("*.yaml"))
         self.assertEqual(sorted(self.listed()), files)
-        self.assertRegex(self.moeflow("profiles", "list").stdout, r"fused-deep-moe +fused_deep_moe +by trace")
+        self.assertRegex(
+            self.moeflow("profiles", "list").stdout, r"fused-deep-moe +fused_deep_moe +by trace"
+        )
         self.assertFalse(self.out.exists())
 
     def test_the_first_folder_of_the_search_path_wins(self):
@@ -55,7 +57,9 @@ class Catalog(harness.TestCase):
             ("extends: p.yaml", "circle"),
         ):
             with self.subTest(text):
-                error = self.moeflow("profiles", "show", self.write("p.yaml", text), expect=2).stderr
+                error = self.moeflow(
+                    "profiles", "show", self.write("p.yaml", text), expect=2
+                ).stderr
                 self.assertIn("p.yaml:1:", error)
                 self.assertIn(message, error)
         self.assertIn("generic", self.moeflow("profiles", "show", "generc", expect=2).stderr)
@@ -85,7 +89,9 @@ class Draft(harness.TestCase):
                 span("all_reduce", 61, 5),
             ]
         )
-        self.assertEqual(draft["nesting"], {"layer": ["wait_tokens", "gmm1", "gmm2"], "gmm2": ["all_reduce"]})
+        self.assertEqual(
+            draft["nesting"], {"layer": ["wait_tokens", "gmm1", "gmm2"], "gmm2": ["all_reduce"]}
+        )
         self.assertEqual(
             {row["phase"]: row["category"] for row in self.read_csv("phase_summary.csv")},
             {
@@ -98,7 +104,12 @@ class Draft(harness.TestCase):
         )
 
     def test_counters_share_a_phase(self):
-        names = ["norm", "Step#7", *(f"norm_{i}" for i in range(4)), *(f"read 0x{i}f" for i in range(4))]
+        names = [
+            "norm",
+            "Step#7",
+            *(f"norm_{i}" for i in range(4)),
+            *(f"read 0x{i}f" for i in range(4)),
+        ]
         self.draft([span(name, i, 1) for i, name in enumerate(names)])
         self.assertEqual(self.counts("phase_summary", "phase"), {"norm": 5, "Step": 1, "read": 4})
 
@@ -107,11 +118,26 @@ class Draft(harness.TestCase):
         trace = [span("task", 0, 1, tid=name) for name in threads]
         self.draft(trace)
         self.assertEqual(
-            self.counts("core_group_summary", "core_group"), {"cube": 2, "vector": 1, "DMA": 3, "thread": 1}
+            self.counts("core_group_summary", "core_group"),
+            {"cube": 2, "vector": 1, "DMA": 3, "thread": 1},
         )
 
     def test_any_name_gives_a_draft_that_runs(self):
-        names = ["a.b", "a+b", "null", "no", "12", "it's \"x\" # y: z", "(", "\\d", "专家 1", "tab\tnew\nline", "\u2028", "", "f<" + "x" * 300]
+        names = [
+            "a.b",
+            "a+b",
+            "null",
+            "no",
+            "12",
+            'it\'s "x" # y: z',
+            "(",
+            "\\d",
+            "专家 1",
+            "tab\tnew\nline",
+            "\u2028",
+            "",
+            "f<" + "x" * 300,
+        ]
         self.draft([span(name, i, 1) for i, name in enumerate(names)])
         self.assertEqual(set(self.counts("phase_summary", "phase").values()), {1})
 
@@ -128,7 +154,9 @@ class Draft(harness.TestCase):
 
     def test_needs_a_trace_with_intervals(self):
         self.moeflow("profiles", "new", expect=2)
-        self.assertEqual(self.moeflow("profiles", "new", self.write_trace("t.json", []), expect=1).stdout, "")
+        self.assertEqual(
+            self.moeflow("profiles", "new", self.write_trace("t.json", []), expect=1).stdout, ""
+        )
 
 
 class Coverage(harness.TestCase):

@@ -13,7 +13,10 @@ class Classic(harness.TestCase):
         self.moeflow("analyze", trace, "--profile", "fused-deep-moe-classic")
         self.assertCountEqual(
             [(each["rule"], each["severity"], each["subject"]) for each in self.findings(prefix)],
-            [("classic." + each["rule"], each["severity"], {"name": each["subject"]}) for each in reference],
+            [
+                ("classic." + each["rule"], each["severity"], {"name": each["subject"]})
+                for each in reference
+            ],
         )
 
     def test_modelled_traces(self):
@@ -30,7 +33,9 @@ class Classic(harness.TestCase):
         cases = json.loads((MOE / "tiny" / "reference-outputs.json").read_text())
         for name in sorted(cases.keys() - misread):
             with self.subTest(name):
-                self.assert_finds(MOE / "tiny" / f"{name}.json", cases[name]["findings"], "classic.")
+                self.assert_finds(
+                    MOE / "tiny" / f"{name}.json", cases[name]["findings"], "classic."
+                )
 
 
 @harness.needs_shared_data
@@ -43,7 +48,12 @@ class Draft(harness.TestCase):
         self.assertEqual(self.read_csv("unmapped_summary.csv"), [])
         self.assertEqual(
             [
-                (row["core_group"], row["count"], row["observed_core_count"], float(row["union_us"]))
+                (
+                    row["core_group"],
+                    row["count"],
+                    row["observed_core_count"],
+                    float(row["union_us"]),
+                )
                 for row in self.read_csv("core_group_summary.csv")
             ],
             [("cube", "399", "24", 761.1), ("vector", "180", "48", 382.7)],

@@ -46,7 +46,8 @@ class Answers(QueryCase):
         sql = "SELECT phase, count, total_us, union_us FROM phase_summary ORDER BY phase"
         done = self.moeflow("query", self.trace, "--sql", sql)
         self.assertEqual(
-            done.stdout, "phase,count,total_us,union_us\nload,2,20.0,15.0\nstore,1,2.5,2.5\nwait,1,8.0,8.0\n"
+            done.stdout,
+            "phase,count,total_us,union_us\nload,2,20.0,15.0\nstore,1,2.5,2.5\nwait,1,8.0,8.0\n",
         )
         self.assertEqual([path.name for path in self.dir.iterdir()], ["t.json"])
 
@@ -114,7 +115,8 @@ class Answers(QueryCase):
         names = ["=cmd()", 'a,"b"\nc', "'; DROP TABLE spans; --", "专家"]
         trace = self.write_trace("n.json", [span(name, i, 1) for i, name in enumerate(names)])
         self.assertEqual(
-            self.rows("SELECT name FROM spans", trace), [["'=cmd()"]] + [[name] for name in names[1:]]
+            self.rows("SELECT name FROM spans", trace),
+            [["'=cmd()"]] + [[name] for name in names[1:]],
         )
 
     def test_a_failed_source_gives_the_answer_of_the_others_and_exit_3(self):
@@ -135,7 +137,10 @@ class RandomSpans(QueryCase):
         ]
         self.trace = self.write_trace(
             "r.json",
-            [span(name, start, end - start, tid=i % 7) for i, (name, start, end) in enumerate(self.spans)],
+            [
+                span(name, start, end - start, tid=i % 7)
+                for i, (name, start, end) in enumerate(self.spans)
+            ],
         )
 
     def test_aggregates_agree_with_counting_ticks(self):
@@ -167,7 +172,8 @@ class RandomSpans(QueryCase):
         self.addCleanup(plain.close)
         plain.execute("CREATE TABLE spans (name TEXT, start_ns INTEGER, end_ns INTEGER)")
         plain.executemany(
-            "INSERT INTO spans VALUES (?, ?, ?)", [(n, 1000 * s, 1000 * e) for n, s, e in self.spans]
+            "INSERT INTO spans VALUES (?, ?, ?)",
+            [(n, 1000 * s, 1000 * e) for n, s, e in self.spans],
         )
         conditions = [
             "a.end_ns = b.start_ns",
@@ -180,9 +186,12 @@ class RandomSpans(QueryCase):
             "b.name IN ('a', 'c') AND b.start_ns IN (a.start_ns, a.end_ns)",
         ]
         sql = " UNION ALL ".join(
-            f"SELECT count(*), sum(b.end_ns) FROM spans a JOIN spans b ON {each}" for each in conditions
+            f"SELECT count(*), sum(b.end_ns) FROM spans a JOIN spans b ON {each}"
+            for each in conditions
         )
-        self.assertEqual(self.rows(sql), [[str(cell) for cell in row] for row in plain.execute(sql)])
+        self.assertEqual(
+            self.rows(sql), [[str(cell) for cell in row] for row in plain.execute(sql)]
+        )
 
 
 class Refusals(QueryCase):

@@ -46,7 +46,9 @@ class ResultFolders(harness.TestCase):
             self.assertEqual(lines, self.read_text("phase_instances.csv").splitlines())
 
     def test_analyze_writes_the_reports_again(self):
-        trace, _ = self.model_moe("moe.json", "--ranks", 2, "--cubes", 2, "--cause", "late-rank,rank=1,cost=30%")
+        trace, _ = self.model_moe(
+            "moe.json", "--ranks", 2, "--cubes", 2, "--cause", "late-rank,rank=1,cost=30%"
+        )
         self.moeflow("analyze", trace, "--output-dir", "first")
         done = self.moeflow("analyze", "first")
         self.assertIn("holds stored results", done.stdout)
@@ -64,13 +66,22 @@ class ResultFolders(harness.TestCase):
         )
 
     def test_rules_run_on_it_and_replace_their_stored_findings(self):
-        self.moeflow("analyze", "first", "--profile", self.write("p.yaml", RULE.format(limit=1)), "--output-dir", "second")
+        self.moeflow(
+            "analyze",
+            "first",
+            "--profile",
+            self.write("p.yaml", RULE.format(limit=1)),
+            "--output-dir",
+            "second",
+        )
         self.assertEqual(len(self.findings("my.", self.dir / "second")), 2)
         self.moeflow("analyze", "second", "--profile", self.write("p.yaml", RULE.format(limit=5)))
         self.assertEqual([each["title"] for each in self.findings("my.")], ["load is long"])
 
     def test_says_that_it_keeps_no_spans(self):
-        self.assertIn("query the profile itself", self.query("SELECT * FROM spans", "first", expect=2).stderr)
+        self.assertIn(
+            "query the profile itself", self.query("SELECT * FROM spans", "first", expect=2).stderr
+        )
         done = self.query("SELECT count(*) AS n FROM spans", "first", self.trace)
         self.assertEqual(done.stdout, "n\n2\n")
         self.assertIn("spans has no rows of first", done.stderr)
@@ -99,7 +110,10 @@ class ResultFolders(harness.TestCase):
         for content, message in (
             (b"", "is damaged"),
             (whole[:middle], "cut short or changed"),
-            (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "cut short or changed"),
+            (
+                whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :],
+                "cut short or changed",
+            ),
             (whole[:version] + b"\x09" + whole[version + 1 :], "result format 9"),
         ):
             with self.subTest(message):

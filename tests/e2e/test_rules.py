@@ -83,7 +83,9 @@ class Findings(RulesCase):
         self.assertEqual(self.findings("my.")[0]["title"], "load 耗时 1.50 ms")
 
     def test_the_row_is_the_evidence_of_a_rule_that_words_none(self):
-        self.analyze(self.profile(rule('SELECT name, "arg.extra_id" AS id FROM spans WHERE id > 0')))
+        self.analyze(
+            self.profile(rule('SELECT name, "arg.extra_id" AS id FROM spans WHERE id > 0'))
+        )
         (finding,) = self.findings("my.")
         self.assertEqual(finding["evidence"], [{"table": "spans", "text": "name = load, id = 7"}])
         self.assertEqual((finding["subject"], finding["confidence"]), ({}, "medium"))
@@ -91,7 +93,9 @@ class Findings(RulesCase):
 
     def test_a_rule_without_rows_ran_and_no_rules_is_skipped(self):
         def status():
-            return [each["status"] for each in self.run_json()["analyzers"] if each["name"] == "rules"]
+            return [
+                each["status"] for each in self.run_json()["analyzers"] if each["name"] == "rules"
+            ]
 
         self.analyze(self.profile(rule("SELECT 1 FROM spans WHERE 0")))
         self.assertEqual((self.findings("my."), status()), ([], ["ran"]))
@@ -155,7 +159,9 @@ class Faults(RulesCase):
             (rule("SELECT 1; DROP TABLE spans"), "2 statements"),
         ):
             with self.subTest(message):
-                error = self.analyze(self.profile(rule("SELECT 1", id="my.fine"), wrong), expect=2).stderr
+                error = self.analyze(
+                    self.profile(rule("SELECT 1", id="my.fine"), wrong), expect=2
+                ).stderr
                 self.assertRegex(error, r'p\.yaml:4:\d+: rule "my\.rule"')
                 self.assertIn(message, error)
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["p.yaml", "t.json"])
@@ -163,7 +169,9 @@ class Faults(RulesCase):
     def test_ids_are_required_and_unique(self):
         twice = self.profile(rule("SELECT 1"), rule("SELECT 2"))
         self.assertRegex(self.analyze(twice, expect=2).stderr, r"already defined at \S*p\.yaml:3")
-        self.assertIn("has no id", self.analyze(self.profile({"query": "SELECT 1"}), expect=2).stderr)
+        self.assertIn(
+            "has no id", self.analyze(self.profile({"query": "SELECT 1"}), expect=2).stderr
+        )
 
     def test_syntax_is_checked_before_the_trace_is_read(self):
         self.trace.write_text("no trace")
