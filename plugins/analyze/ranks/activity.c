@@ -1,0 +1,261 @@
+/* A device's work, from the tasks of its timeline or from its list of communication operators. */
+#include "capture.h"
+
+#include <moeflow/sdk/device.h>
+#include <string.h>
+
+#define MAX_LANE_INDEX_DIGITS 3
+
+/* The window of the step, made on first use, now also holds `time`. */
+static step_window *widen_step(mf_context *ctx, step_windows *windows, mf_groups *steps,
+                               int64_t step, mf_interval time)
+{
+    const uint32_t place = mf_groups_add(steps, &step);
+    if (place == windows->count)
+        *MF_PUSH(ctx, windows) =
+            (step_window){.step = step, .time = time, .preparing_ns = MF_NULL_INT};
+    step_window *window = &windows->items[place];
+    window->time.start_ns = MF_MIN(window->time.start_ns, time.start_ns);
+    window->time.end_ns = MF_MAX(window->time.end_ns, time.end_ns);
+    return window;
+}
+
+static void add_exchange(mf_context *ctx, activity *work, step_window *window, exchange next)
+{
+    const char *name = mf_text(ctx, next.name);
+    if (strcasestr(name, "alltoall"))
+        next.flags |= SERIES_ALL_TO_ALL;
+    if (mf_starts_with(name, "hcom_receive"))
+        window->receive_ns =
+            mf_add_ns(window->receive_ns, mf_length_ns(next.start_ns, next.end_ns));
+    window->exchange_count++;
+    *MF_PUSH(ctx, &work->exchanges) = next;
+    mf_intervals_add(ctx, next.flags & SERIES_FUSED ? &work->fused : &work->operators,
+                     next.start_ns, next.end_ns);
+}
+
+/* Old timelines number their groups on each rank alone. The operator's name still holds the last
+ * digits of the hash. */
+static mf_str shared_group(const source_facts *source, const char *group, const char *op_name)
+{
+    mf_context *ctx = source->ctx;
+    const char *hash = mf_ascend_group_hash(ctx, group);
+    if (strlen(hash) > MAX_LANE_INDEX_DIGITS)
+        return mf_intern(ctx, hash);
+    const mf_ascend_group *declared = mf_ascend_find_group(&source->profile, hash, op_name);
+    const char *joint = strstr(op_name, "__");
+    if (declared || !joint || strspn(joint + 2, "0123456789") != MAX_LANE_INDEX_DIGITS)
+        return mf_intern(ctx, declared ? declared->hash : NULL);
+    return mf_intern(ctx, mf_format(ctx, "...%.3s", joint + 2));
+}
+
+typedef struct task_reader {
+    const source_facts *source;
+    const mf_table *tasks;
+    const mf_str *names, *ops, *stages, *groups, *group_ranks;
+    mf_groups group_keys;
+    MF_VECTOR(mf_str) shared_groups;
+} task_reader;
+
+/* A Kineto group is known by its name and, where they are listed, its ranks. */
+static mf_str kineto_group(mf_context *ctx, mf_str name, mf_str ranks)
+{
+    const char *list = mf_text(ctx, ranks);
+    const numbers members = numbers_in(ctx, list);
+    if (members.count == 0)
+        return name;
+    const char *group = mf_format(ctx, "%s %s", mf_text(ctx, name), list);
+    if (!strstr(list, "..."))
+        group_publish(ctx, group, NULL, members.items, members.count);
+    return mf_intern(ctx, group);
+}
+
+static mf_str group_of_task(task_reader *self, size_t row)
+{
+    mf_context *ctx = self->source->ctx;
+    const bool is_ascend = self->source->is_ascend;
+    const char *name = mf_text(ctx, self->names[row]);
+    const char *joint = is_ascend ? strstr(name, "__") : NULL;
+    const int64_t digits = joint ? (int64_t)mf_hash_bytes(joint, strnlen(joint, 5), 0) : 0;
+    const uint32_t place =
+        mf_groups_add(&self->group_keys, MF_KEY(self->groups[row], self->group_ranks[row], digits));
+    if (place == self->shared_groups.count)
+        *MF_PUSH(ctx, &self->shared_groups) =
+            is_ascend ? shared_group(self->source, mf_text(ctx, self->groups[row]), name)
+                      : kineto_group(ctx, self->groups[row], self->group_ranks[row]);
+    return self->shared_groups.items[place];
+}
+
+static void read_exchanges_and_kernels(task_reader *self, row_range rows, activity *work,
+                                       step_windows *windows)
+{
+    mf_context *ctx = self->source->ctx;
+    const int64_t *starts = mf_ints(ctx, self->tasks, "start_ns");
+    const int64_t *ends = mf_ints(ctx, self->tasks, "end_ns");
+    const int64_t *steps = mf_ints(ctx, self->tasks, "step");
+    const int64_t *layers = mf_ints(ctx, self->tasks, "layer");
+    const mf_str *kinds = mf_strs(ctx, self->tasks, "kind");
+    mf_str kind_names[MF_TASK_KIND_COUNT];
+    for (int kind = 0; kind < MF_TASK_KIND_COUNT; kind++)
+        kind_names[kind] = mf_intern(ctx, mf_task_kind_name((mf_task_kind)kind));
+    const mf_str experts = mf_intern(ctx, "expert_matmul");
+    const mf_str whole_layer = mf_intern(ctx, "fused_moe");
+    const mf_str dispatch = mf_intern(ctx, "dispatch");
+    const mf_str combine = mf_intern(ctx, "combine");
+    const mf_str activation = mf_intern(ctx, "activation_quant");
+    mf_groups step_places = mf_groups_create(ctx, 1);
+    for (size_t row = rows.first; row < rows.end; row++) {
+        if (kinds[row] == kind_names[MF_TASK_COPY])
+            continue;
+        const mf_interval time = {starts[row], ends[row]};
+        step_window *window = widen_step(ctx, windows, &step_places, steps[row], time);
+        const mf_str stage = self->stages[row];
+        const bool moves_tokens = stage == dispatch || stage == combine || stage == whole_layer;
+        exchange next = {time.start_ns,  time.end_ns, steps[row],
+                         self->ops[row], MF_NULL_STR, moves_tokens ? SERIES_ALL_TO_ALL : 0};
+        mf_intervals_add(ctx, &work->busy, time.start_ns, time.end_ns);
+        if (kinds[row] == kind_names[MF_TASK_FUSED_COMM] || stage == whole_layer) {
+            next.flags |= SERIES_FUSED;
+            add_exchange(ctx, work, window, next);
+        } else if (kinds[row] != kind_names[MF_TASK_COMPUTE]) {
+            next.flags |= kinds[row] == kind_names[MF_TASK_P2P] ? SERIES_P2P : 0;
+            next.name = self->source->is_ascend ? self->names[row] : next.name;
+            next.group = group_of_task(self, row);
+            add_exchange(ctx, work, window, next);
+        } else {
+            mf_intervals_add(ctx, &work->compute, time.start_ns, time.end_ns);
+            if (stage == experts)
+                *MF_PUSH(ctx, &work->expert_kernels) = (expert_kernel){
+                    time.start_ns, mf_length_ns(time.start_ns, time.end_ns), layers[row]};
+            if (!moves_tokens && stage != activation)
+                mf_intervals_add(ctx, stage == experts ? &work->experts : &work->steady,
+                                 time.start_ns, time.end_ns);
+        }
+    }
+    mf_groups_release(&step_places);
+}
+
+static bool is_of_device(mf_context *ctx, const mf_table *table, size_t row, const mf_table *tasks,
+                         size_t task)
+{
+    return mf_ints(ctx, table, "rank")[row] == mf_ints(ctx, tasks, "rank")[task] &&
+           mf_strs(ctx, table, "device")[row] == mf_strs(ctx, tasks, "device")[task];
+}
+
+static void read_step_marks(mf_context *ctx, const mf_table *tasks, size_t task, unit *owner,
+                            step_windows *windows)
+{
+    const mf_table *table = mf_table_get(ctx, mf_device_steps_table.name);
+    mf_groups places = mf_groups_create(ctx, 1);
+    for (size_t i = 0; i < windows->count; i++)
+        mf_groups_add(&places, &windows->items[i].step);
+    for (size_t row = 0; row < table->row_count; row++) {
+        const uint32_t place = mf_groups_find(&places, &mf_ints(ctx, table, "step")[row]);
+        if (place == MF_NO_GROUP || !is_of_device(ctx, table, row, tasks, task))
+            continue;
+        if (!mf_list_contains("marks,iterations", mf_text(ctx, mf_strs(ctx, table, "origin")[row])))
+            owner->flags |= UNIT_INFERRED_STEPS;
+        const int64_t mark_ns = mf_ints(ctx, table, "mark_start_ns")[row];
+        step_window *window = &windows->items[place];
+        if (mark_ns != MF_NULL_INT)
+            window->preparing_ns = mf_length_ns(mark_ns, window->time.start_ns);
+    }
+    mf_groups_release(&places);
+}
+
+void activity_from_tasks(const source_facts *source, row_range tasks, unit *owner, activity *work,
+                         step_windows *windows)
+{
+    mf_context *ctx = source->ctx;
+    const mf_table *table = mf_table_get(ctx, mf_device_tasks_table.name);
+    task_reader reader = {.source = source,
+                          .tasks = table,
+                          .names = mf_strs(ctx, table, "name"),
+                          .ops = mf_strs(ctx, table, "op"),
+                          .stages = mf_strs(ctx, table, "stage"),
+                          .groups = mf_strs(ctx, table, "group"),
+                          .group_ranks = mf_strs(ctx, table, "group_ranks"),
+                          .group_keys = mf_groups_create(ctx, 3)};
+    read_exchanges_and_kernels(&reader, tasks, work, windows);
+    read_step_marks(ctx, table, tasks.first, owner, windows);
+    const mf_table *periods = mf_table_get(ctx, mf_device_periods_table.name);
+    for (size_t row = 0; row < periods->row_count; row++) {
+        if (is_of_device(ctx, periods, row, table, tasks.first))
+            mf_intervals_add(ctx, &work->periods, mf_ints(ctx, periods, "start_ns")[row],
+                             mf_ints(ctx, periods, "end_ns")[row]);
+    }
+    owner->flags |= work->compute.count > 0 ? UNIT_HAS_KERNELS : 0;
+}
+
+/* Stored results have the whole hash of a group of which an old timeline has only three digits. */
+static void name_groups(mf_context *ctx, const mf_table *table, int64_t rank, activity *work)
+{
+    const int64_t *ranks = mf_ints(ctx, table, "rank");
+    const mf_str *names = mf_strs(ctx, table, "op");
+    const mf_str *groups = mf_strs(ctx, table, "group");
+    mf_str *group_of_name = MF_NEW(ctx, mf_str, mf_string_count(ctx));
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (ranks[row] == rank && strlen(mf_text(ctx, groups[row])) > MAX_LANE_INDEX_DIGITS)
+            group_of_name[names[row]] = groups[row];
+    }
+    for (size_t i = 0; i < work->exchanges.count; i++) {
+        exchange *next = &work->exchanges.items[i];
+        const bool is_vague = next->group == MF_NULL_STR || *mf_text(ctx, next->group) == '.';
+        if (is_vague && group_of_name[next->name] != MF_NULL_STR)
+            next->group = group_of_name[next->name];
+    }
+    mf_free(ctx, group_of_name);
+}
+
+void activity_from_operators(const source_facts *source, int64_t rank, activity *work,
+                             step_windows *windows)
+{
+    mf_context *ctx = source->ctx;
+    const mf_table *table = mf_table_find(ctx, COMM_OPS_TABLE);
+    if (!table)
+        return;
+    if (work->operators.count > 0) {
+        name_groups(ctx, table, rank, work);
+        return;
+    }
+    /* Stored times may be on another clock than the kernels'. */
+    if (work->exchanges.count > 0)
+        return;
+    const int64_t *ranks = mf_ints(ctx, table, "rank");
+    const int64_t *steps = mf_ints(ctx, table, "step");
+    const int64_t *starts = mf_ints(ctx, table, "start_us");
+    const int64_t *lengths = mf_ints(ctx, table, "elapse_us");
+    const mf_str *names = mf_strs(ctx, table, "op");
+    const mf_str *groups = mf_strs(ctx, table, "group");
+    const mf_str *types = mf_strs(ctx, table, "type");
+    const mf_str p2p = mf_intern(ctx, "p2p");
+    mf_groups step_places = mf_groups_create(ctx, 1);
+    for (size_t i = 0; i < windows->count; i++)
+        mf_groups_add(&step_places, &windows->items[i].step);
+    uint32_t *order = mf_table_order(ctx, table, "start_us");
+    for (size_t i = 0; i < table->row_count; i++) {
+        const size_t row = order[i];
+        if ((source->has_many_ranks && ranks[row] != rank) || starts[row] == MF_NULL_INT ||
+            lengths[row] < 0 || !mf_selects_step(&source->selection, steps[row]))
+            continue;
+        const mf_interval time = {starts[row], mf_add_ns(starts[row], lengths[row])};
+        const mf_str group =
+            shared_group(source, mf_text(ctx, groups[row]), mf_text(ctx, names[row]));
+        add_exchange(ctx, work, widen_step(ctx, windows, &step_places, steps[row], time),
+                     (exchange){time.start_ns, time.end_ns, steps[row], names[row], group,
+                                types[row] == p2p ? SERIES_P2P : 0});
+    }
+    mf_intervals_add_all(ctx, &work->busy, &work->operators);
+    mf_intervals_normalize(ctx, &work->busy);
+    mf_free(ctx, order);
+}
+
+void activity_release(mf_context *ctx, activity *self)
+{
+    mf_intervals *sets[] = {&self->compute, &self->experts, &self->steady, &self->operators,
+                            &self->fused,   &self->busy,    &self->periods};
+    for (size_t i = 0; i < MF_COUNT_OF(sets); i++)
+        mf_intervals_release(ctx, sets[i]);
+    mf_free(ctx, self->exchanges.items);
+    mf_free(ctx, self->expert_kernels.items);
+}

@@ -1,0 +1,151 @@
+/* The culprit's timeline above a typical peer's, over the exchanges before its worst arrival. */
+#include "meetings.h"
+
+#include <moeflow/sdk/device.h>
+
+#define EXCERPT "ranks_culprit"
+#define CYCLE_COUNT 4
+#define MAX_LANES 6
+
+const mf_table_decl windows_table = {
+    .name = "ranks:windows",
+    .help = "The stretches of the timelines that the report shows.",
+    .flags = MF_TABLE_CROSSES,
+    .columns =
+        MF_COLUMNS(MF_INT_COLUMN("owner", "", "The source."),
+                   MF_INT_COLUMN("device", "", "The device, for a source of several."),
+                   MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end."),
+                   MF_STR_COLUMN("title", "The heading of its lanes.")),
+};
+
+/* The attendee other than the culprit whose exchange is of median length. */
+static const attendee *typical_peer(const job *self, const meetings *meeting,
+                                    const attendee *culprit)
+{
+    mf_context *ctx = self->ctx;
+    int64_t *durations_ns = MF_NEW(ctx, int64_t, meeting->attendee_count);
+    uint32_t *order = MF_NEW(ctx, uint32_t, meeting->attendee_count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < meeting->attendee_count; i++) {
+        const attendee *next = &meeting->attendees[i];
+        durations_ns[i] = attendee_value(next, EXCHANGE_DURATION);
+        if (next != culprit && next->exchange > 0 &&
+            self->ranks.items[next->series->rank].unit.flags & UNIT_HAS_KERNELS)
+            order[count++] = i;
+    }
+    mf_sort_rows_by_key(ctx, order, count, durations_ns);
+    const attendee *peer = count > 0 ? &meeting->attendees[order[count / 2]] : NULL;
+    mf_free(ctx, durations_ns);
+    mf_free(ctx, order);
+    return peer;
+}
+
+static void request_window(const job *self, const attendee *who, size_t cycle_count,
+                           const char *title)
+{
+    mf_context *ctx = self->ctx;
+    const rank *member = &self->ranks.items[who->series->rank];
+    MF_APPEND(
+        ctx, mf_table_create(ctx, &windows_table), mf_cell_count(member->source),
+        mf_cell_int(member->unit.device),
+        mf_cell_int(packed_at(&who->series->exchanges, who->exchange - cycle_count, EXCHANGE_END)),
+        mf_cell_int(attendee_value(who, EXCHANGE_END)), mf_cell_text(title));
+    ctx->host->revisit(ctx, member->source);
+}
+
+void request_excerpt(job *self)
+{
+    mf_context *ctx = self->ctx;
+    const rank *member = self->culprit == NO_INDEX ? NULL : &self->ranks.items[self->culprit];
+    if (!member || !(member->unit.flags & UNIT_HAS_KERNELS) || member->main_series == NO_INDEX ||
+        !mf_option_bool(ctx, "timeline"))
+        return;
+    const series *main = &self->series.items[member->main_series];
+    if (main->cohort == NO_INDEX)
+        return;
+    attendee shown[2] = {0};
+    int64_t longest_ns = 0;
+    for (meetings it = meetings_of(self, &self->cohorts.items[main->cohort]); meetings_next(&it);) {
+        const attendee *last = meeting_last(&it);
+        const attendee *peer =
+            last->series == main && last->exchange > 0 ? typical_peer(self, &it, last) : NULL;
+        const int64_t wait_ns = peer ? mf_length_ns(attendee_value(last, EXCHANGE_DURATION),
+                                                    attendee_value(peer, EXCHANGE_DURATION))
+                                     : 0;
+        if (wait_ns > longest_ns) {
+            longest_ns = wait_ns;
+            shown[0] = *last;
+            shown[1] = *peer;
+        }
+    }
+    if (longest_ns == 0)
+        return;
+    const size_t cycle_count = MF_MIN(MF_MIN(shown[0].exchange, shown[1].exchange), CYCLE_COUNT);
+    request_window(self, &shown[0], cycle_count,
+                   mf_tr(ctx, "Rank %lld (culprit)", (long long)member->unit.rank));
+    request_window(self, &shown[1], cycle_count,
+                   mf_tr(ctx, "Rank %lld (typical peer)",
+                         (long long)self->ranks.items[shown[1].series->rank].unit.rank));
+    mf_report_excerpt(
+        ctx,
+        &(mf_excerpt){.order = MF_ORDER_EVIDENCE,
+                      .id = EXCERPT,
+                      .title = "The culprit and a typical peer",
+                      .text = "Time 0 is the end of an exchange that both took part in. The "
+                              "peer then waits inside its exchanges until the culprit arrives."});
+}
+
+typedef struct stream_lane {
+    mf_str name;
+    MF_VECTOR(mf_lane_span) spans;
+} stream_lane;
+
+static void draw_window(mf_context *ctx, const mf_table *tasks, mf_lane lane, int64_t device)
+{
+    const int64_t *starts = mf_ints(ctx, tasks, "start_ns");
+    const int64_t *ends = mf_ints(ctx, tasks, "end_ns");
+    const mf_str *devices = mf_strs(ctx, tasks, "device");
+    const mf_str *streams = mf_strs(ctx, tasks, "stream");
+    const mf_str *ops = mf_strs(ctx, tasks, "op");
+    const mf_str *stages = mf_strs(ctx, tasks, "stage");
+    const mf_str wanted = mf_intern(ctx, mf_format(ctx, "%lld", (long long)device));
+    const bool has_one_device =
+        tasks->row_count == 0 || devices[0] == devices[tasks->row_count - 1];
+    mf_groups keys = mf_groups_create(ctx, 1);
+    stream_lane lanes[MAX_LANES] = {0};
+    for (size_t row = 0; row < tasks->row_count; row++) {
+        if (ends[row] <= lane.window.start_ns || starts[row] >= lane.window.end_ns ||
+            (!has_one_device && devices[row] != wanted))
+            continue;
+        const uint32_t place = mf_groups_add(&keys, MF_KEY(streams[row]));
+        stream_lane *own = &lanes[MF_MIN(place, MAX_LANES - 1)];
+        own->name = place < MAX_LANES ? streams[row] : MF_NULL_STR;
+        *MF_PUSH(ctx, &own->spans) = (mf_lane_span){starts[row], ends[row], ops[row], stages[row]};
+    }
+    for (size_t i = 0; i < MF_MIN(keys.count, MAX_LANES); i++) {
+        const char *name = mf_text(ctx, lanes[i].name);
+        const bool is_shared = i + 1 == MAX_LANES && keys.count > MAX_LANES;
+        lane.name = is_shared                      ? mf_tr(ctx, "Other streams")
+                    : *name >= '0' && *name <= '9' ? mf_tr(ctx, "Stream %s", name)
+                                                   : name;
+        mf_report_lane(ctx, &lane, lanes[i].spans.items, lanes[i].spans.count);
+    }
+}
+
+mf_status draw_excerpt(mf_context *ctx)
+{
+    const mf_table *windows = mf_table_get(ctx, windows_table.name);
+    for (size_t row = 0; row < windows->row_count; row++) {
+        const mf_interval window = {mf_ints(ctx, windows, "start_ns")[row],
+                                    mf_ints(ctx, windows, "end_ns")[row]};
+        const mf_lane lane = {.excerpt = EXCERPT,
+                              .group = mf_text(ctx, mf_strs(ctx, windows, "title")[row]),
+                              .group_order = (int)row,
+                              .window = window,
+                              .origin_ns = window.start_ns};
+        if (mf_ints(ctx, windows, "owner")[row] == (int64_t)ctx->source->index)
+            draw_window(ctx, mf_table_get(ctx, mf_device_tasks_table.name), lane,
+                        mf_ints(ctx, windows, "device")[row]);
+    }
+    return MF_OK;
+}

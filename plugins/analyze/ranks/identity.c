@@ -1,0 +1,122 @@
+/* Which rank, host and place in the job a source is of. */
+#include "capture.h"
+
+#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/timeline.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define MIN_PID_DIGITS 2
+
+static const char *metadata_text(mf_context *ctx, const char *key)
+{
+    const mf_table *table = mf_table_find(ctx, mf_metadata_table.name);
+    const mf_str wanted = mf_intern(ctx, key);
+    const mf_str *keys = mf_find_strs(table, "key");
+    for (size_t row = 0; keys && row < table->row_count; row++) {
+        if (keys[row] == wanted)
+            return mf_text(ctx, mf_strs(ctx, table, "value")[row]);
+    }
+    return NULL;
+}
+
+static int64_t metadata_number(mf_context *ctx, const char *key)
+{
+    const char *text = metadata_text(ctx, key);
+    int64_t number = 0;
+    return text && mf_parse_int(text, strlen(text), &number) && number >= 0 ? number : MF_NULL_INT;
+}
+
+/* Cuts `separator` and the digits after it off the end, and returns how many digits there were. */
+static size_t cut_number(char *name, char separator)
+{
+    char *last = strrchr(name, separator);
+    if (!last || last[1 + strspn(last + 1, DIGITS)] != '\0')
+        return 0;
+    *last = '\0';
+    return strlen(last + 1);
+}
+
+/* PyTorch's profilers name their output HOST_PID_STAMP_ascend_pt and HOST_PID.STAMP.pt.trace.json,
+ * unless the user gave a name, which is mostly a rank's. */
+static const char *host_in_name(mf_context *ctx, const char *path)
+{
+    char *name = mf_format(ctx, "%s", mf_path_name(mf_text(ctx, root_id(ctx, path))));
+    char *ending = strstr(name, "_ascend_");
+    const char separator = ending ? '_' : '.';
+    ending = ending ? ending : strstr(name, ".pt.trace.json");
+    if (!ending)
+        return NULL;
+    *ending = '\0';
+    if (cut_number(name, separator) == 0 || cut_number(name, '_') < MIN_PID_DIGITS ||
+        strcasestr(name, "rank") || mf_list_contains("worker,device,npu,gpu", name))
+        return NULL;
+    return *name ? name : NULL;
+}
+
+source_facts source_facts_read(mf_context *ctx)
+{
+    source_facts self = {.ctx = ctx, .selection = mf_selection_get(ctx), .identity = unit_create()};
+    const char *path = ctx->source->path;
+    self.is_ascend = metadata_text(ctx, "ascend.form") && mf_ascend_open(ctx, path, &self.profile);
+    const char *root = self.is_ascend ? self.profile.root : NULL;
+    const char *host = metadata_text(ctx, self.is_ascend ? "ascend.host" : "host_name");
+    self.identity.host = mf_intern(ctx, host ? host : host_in_name(ctx, root ? root : path));
+    self.identity.root = root ? root_id(ctx, root) : MF_NULL_STR;
+    self.identity.rank = mf_ints(ctx, mf_table_get(ctx, mf_sources_table.name), "rank")[0];
+    self.identity.device = metadata_number(ctx, "ascend.device");
+    self.identity.world_size =
+        metadata_number(ctx, self.is_ascend ? "ascend.world_size" : "distributedInfo.world_size");
+    if (self.is_ascend ? mf_equal(metadata_text(ctx, "ascend.rank_origin"), "named")
+                       : self.identity.rank != MF_NULL_INT)
+        self.identity.flags = UNIT_NAMES_RANK;
+    for (size_t i = 0; i < self.profile.groups.count; i++) {
+        const mf_ascend_group *group = &self.profile.groups.items[i];
+        group_publish(ctx, group->hash, group->role, group->global_ranks.items,
+                      group->global_ranks.count);
+    }
+    return self;
+}
+
+static int64_t parallel_size(mf_json_value arguments, const char *key)
+{
+    const int64_t size = mf_json_to_decimal(mf_json_get(arguments, key), 0);
+    return size >= 1 && size <= INT32_MAX ? size : 1;
+}
+
+/* Megatron counts tensor-parallel ranks fastest, then context, data and pipeline. */
+static void learn_layout(const source_facts *source, unit *self)
+{
+    mf_json_value metadata = {0};
+    if (!source->profile.metadata_json ||
+        mf_json_load(source->ctx, source->profile.metadata_json, &metadata) != MF_OK)
+        mf_recover(source->ctx);
+    const mf_json_value arguments = mf_json_get(metadata, "distributed_args");
+    if (mf_json_get(arguments, "pipeline_model_parallel_size").kind == MF_JSON_ABSENT)
+        return;
+    const int64_t tensor = parallel_size(arguments, "tensor_model_parallel_size");
+    const int64_t pipeline = parallel_size(arguments, "pipeline_model_parallel_size");
+    const int64_t data = parallel_size(arguments, "data_parallel_size");
+    const int64_t replica = self->rank / tensor / parallel_size(arguments, "context_parallel_size");
+    self->tp_index = self->rank % tensor;
+    self->dp_index = replica % data;
+    self->stage = (self->world_size >= pipeline ? self->rank / (self->world_size / pipeline)
+                                                : replica / data) %
+                  pipeline;
+}
+
+unit source_unit(const source_facts *source, int64_t rank, int64_t device)
+{
+    unit made = source->identity;
+    made.rank = rank;
+    made.device = device == MF_NULL_INT ? made.device : device;
+    if (!(made.flags & UNIT_NAMES_RANK) || rank < 0)
+        return made;
+    learn_layout(source, &made);
+    for (size_t i = 0; i < source->profile.groups.count; i++) {
+        const mf_ascend_group *group = &source->profile.groups.items[i];
+        for (size_t j = 0; mf_equal(group->role, "pp") && j < group->global_ranks.count; j++)
+            made.stage = group->global_ranks.items[j] == rank ? (int64_t)j : made.stage;
+    }
+    return made;
+}

@@ -1,0 +1,431 @@
+/* Decides which series took part in the same exchanges, and how they line up. */
+#include "meetings.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Kernels that name no group may belong to several. A further cohort is founded on series that fit
+ * each other this much better than they fit the first. */
+#define OWN_COHORT_RATIO 0.6
+#define MAX_FRUITLESS_FOUNDERS 2
+#define MIN_COUNT_TO_OVERRULE_NAMES 8
+
+const mf_table_decl matches_table = {
+    .name = "rank_matches",
+    .help = "How each rank's exchanges were lined up with those of a reference rank.",
+    .flags = MF_TABLE_RESULT,
+    .columns = MF_COLUMNS(
+        MF_INT_COLUMN("rank", "", "The rank."),
+        MF_STR_COLUMN("channel", "The communication group, or the kernels that name none."),
+        MF_INT_COLUMN("reference_rank", "", "The rank that it was lined up with."),
+        MF_STR_COLUMN("method", "reference, names, timing, steps, clock, order or refused."),
+        MF_INT_COLUMN("exchanges", "", "Its operators or fused kernels on the channel."),
+        MF_INT_COLUMN("shift", "", "How many exchanges later its capture starts."),
+        MF_US_COLUMN("clock_offset_us", "Its clock less the reference's.")),
+};
+
+/* A rank's clock against that of `root`, from the channels matched so far. */
+typedef struct rank_clock {
+    uint32_t root;
+    int64_t offset_ns;
+} rank_clock;
+
+typedef struct matcher {
+    job *job;
+    rank_clock *clocks;
+    bool *is_refused; /* by rank */
+} matcher;
+
+typedef struct reference {
+    uint32_t index;
+    const series *series;
+    sequence sequence;
+    mf_groups labels; /* numbered as its exchanges */
+} reference;
+
+static sequence unpack(mf_context *ctx, const series *from)
+{
+    const size_t count = from->exchanges.count;
+    const sequence made = {count, MF_NEW(ctx, int64_t, count), MF_NEW(ctx, int64_t, count),
+                           series_kinds(ctx, from), (from->flags & SERIES_FUSED) != 0};
+    for (size_t i = 0; i < count; i++) {
+        made.ends_ns[i] = packed_at(&from->exchanges, i, EXCHANGE_END);
+        made.durations_ns[i] = packed_at(&from->exchanges, i, EXCHANGE_DURATION);
+    }
+    return made;
+}
+
+static void release_sequence(mf_context *ctx, const sequence *self)
+{
+    mf_free(ctx, self->ends_ns);
+    mf_free(ctx, self->durations_ns);
+    mf_free(ctx, self->kinds);
+}
+
+static reference open_reference(const job *owner, uint32_t index)
+{
+    const series *from = &owner->series.items[index];
+    reference made = {index, from, unpack(owner->ctx, from),
+                      mf_groups_create(owner->ctx, LABEL_WIDTH)};
+    for (size_t i = 0; from->flags & SERIES_NAMED && i < made.sequence.count; i++) {
+        int64_t label[LABEL_WIDTH];
+        series_label(owner, from, made.sequence.kinds, i, label);
+        mf_groups_add(&made.labels, label);
+    }
+    return made;
+}
+
+static void close_reference(mf_context *ctx, reference *self)
+{
+    release_sequence(ctx, &self->sequence);
+    mf_groups_release(&self->labels);
+}
+
+static bool shift_by_names(const job *owner, const reference *base, const series *member,
+                           const sequence *own, int64_t *shift)
+{
+    for (size_t i = 0; member->flags & SERIES_NAMED && i < own->count; i++) {
+        int64_t label[LABEL_WIDTH];
+        series_label(owner, member, own->kinds, i, label);
+        const uint32_t place = mf_groups_find(&base->labels, label);
+        *shift = (int64_t)place - (int64_t)i;
+        if (place != MF_NO_GROUP)
+            return true;
+    }
+    return false;
+}
+
+static size_t end_of_step(const job *owner, const series *self, size_t first)
+{
+    size_t end = first;
+    while (end < self->exchanges.count &&
+           series_marked_step(owner, self, end) == series_marked_step(owner, self, first))
+        end++;
+    return end;
+}
+
+/* From the first step that both have with as many exchanges, or else that both leave. */
+static bool shift_by_steps(const job *owner, const series *base, const series *member,
+                           int64_t *shift)
+{
+    bool is_found = false;
+    size_t at = 0;
+    size_t i = 0;
+    while (at < base->exchanges.count && i < member->exchanges.count) {
+        const int64_t base_step = series_marked_step(owner, base, at);
+        const int64_t step = series_marked_step(owner, member, i);
+        const size_t base_end = base_step <= step ? end_of_step(owner, base, at) : at;
+        const size_t end = step <= base_step ? end_of_step(owner, member, i) : i;
+        if (step == base_step && step != NONE) {
+            const bool is_whole = base_end - at == end - i;
+            if (is_whole || (base_end < base->exchanges.count && end < member->exchanges.count)) {
+                *shift = (int64_t)base_end - (int64_t)end;
+                is_found = true;
+            }
+            if (is_whole)
+                return true;
+        }
+        at = base_end;
+        i = end;
+    }
+    return is_found;
+}
+
+static bool adopt(const matcher *self, const reference *base, series *member, const sequence *own,
+                  alignment found, match_method method)
+{
+    if (!align_confirm(self->job->ctx, &base->sequence, own, &found))
+        return false;
+    member->alignment = found;
+    member->alignment.method = method;
+    return true;
+}
+
+/* Names win unless the timing plainly contradicts them: some profilers count operators from the
+ * start of the capture, so that one name means different exchanges. */
+static bool match_by_names(const matcher *self, const reference *base, series *member,
+                           const sequence *own, const search_result *search)
+{
+    int64_t shift = 0;
+    if (!shift_by_names(self->job, base, member, own, &shift))
+        return false;
+    alignment named = align_at(&base->sequence, own, shift);
+    if (search->is_decisive && search->best.shift != shift &&
+        search->best.end - search->best.first >= MIN_COUNT_TO_OVERRULE_NAMES &&
+        !isinf(named.jitter) && align_beats(&search->best, &named))
+        return false;
+    if (!align_confirm(self->job->ctx, &base->sequence, own, &named))
+        named.clock_offset_ns = MF_NULL_INT;
+    member->alignment = (alignment){.method = MATCH_NAMES,
+                                    .shift = shift,
+                                    .end = own->count,
+                                    .clock_offset_ns = named.clock_offset_ns};
+    return true;
+}
+
+/* For a series whose timing repeats too exactly, or is too short, to decide. */
+static bool match_by_hints(const matcher *self, const reference *base, series *member,
+                           const sequence *own, const search_result *search)
+{
+    const job *owner = self->job;
+    const sequence *theirs = &base->sequence;
+    int64_t shift = 0;
+    if (shift_by_steps(owner, base->series, member, &shift) &&
+        adopt(self, base, member, own, align_at(theirs, own, shift), MATCH_STEPS))
+        return true;
+    const rank_clock *base_clock = &self->clocks[base->series->rank];
+    const rank_clock *clock = &self->clocks[member->rank];
+    if (clock->root != NO_INDEX && clock->root == base_clock->root)
+        return align_by_clock(theirs, own, mf_length_ns(base_clock->offset_ns, clock->offset_ns),
+                              &shift) &&
+               adopt(self, base, member, own, align_at(theirs, own, shift), MATCH_CLOCK);
+    const bool has_marks = series_marked_step(owner, member, own->count / 2) != NONE &&
+                           series_marked_step(owner, base->series, theirs->count / 2) != NONE;
+    if (has_marks || member->flags & SERIES_NAMED)
+        return false;
+    if (search->candidate_count == 1)
+        return adopt(self, base, member, own, search->best, MATCH_ORDER);
+    const alignment whole = align_at(theirs, own, 0);
+    return own->count == theirs->count && whole.end - whole.first == own->count &&
+           !align_beats(&search->best, &whole) &&
+           adopt(self, base, member, own, whole, MATCH_ORDER);
+}
+
+typedef enum attempt { BY_NAMES_OR_TIMING, AS_OWN_COHORT, BY_HINTS } attempt;
+
+static bool try_match(const matcher *self, const reference *base, series *member, attempt how)
+{
+    const sequence own = unpack(self->job->ctx, member);
+    const search_result search = align_search(&base->sequence, &own);
+    bool is_matched = false;
+    if (how == BY_HINTS) {
+        is_matched = match_by_hints(self, base, member, &own, &search);
+    } else if (how == AS_OWN_COHORT) {
+        is_matched = search.is_decisive &&
+                     search.best.jitter <= OWN_COHORT_RATIO * member->alignment.jitter &&
+                     adopt(self, base, member, &own, search.best, MATCH_TIMING);
+    } else {
+        member->alignment.jitter = search.best.jitter;
+        is_matched =
+            match_by_names(self, base, member, &own, &search) ||
+            (search.is_decisive && adopt(self, base, member, &own, search.best, MATCH_TIMING));
+    }
+    release_sequence(self->job->ctx, &own);
+    return is_matched;
+}
+
+static void join(const matcher *self, const reference *base, series *member)
+{
+    job *owner = self->job;
+    const alignment *fit = &member->alignment;
+    member->cohort = base->series->cohort;
+    const int64_t first = MF_MAX((int64_t)fit->first, -fit->shift);
+    member->shares_steps =
+        fit->method == MATCH_NAMES ||
+        (first < (int64_t)fit->end && first + fit->shift < (int64_t)base->sequence.count &&
+         series_marked_step(owner, member, (size_t)first) ==
+             series_marked_step(owner, base->series, (size_t)(first + fit->shift)));
+    rank_clock *base_clock = &self->clocks[base->series->rank];
+    if (fit->clock_offset_ns == MF_NULL_INT || fit->end - fit->first < MIN_COUNT_TO_OVERRULE_NAMES)
+        return;
+    if (base_clock->root == NO_INDEX)
+        *base_clock = (rank_clock){base->series->rank, 0};
+    if (self->clocks[member->rank].root == NO_INDEX)
+        self->clocks[member->rank] =
+            (rank_clock){base_clock->root, mf_add_ns(base_clock->offset_ns, fit->clock_offset_ns)};
+}
+
+/* Moves the series that fit the reference from `left` to its cohort, and returns how many. */
+static size_t recruit(const matcher *self, uint32_t reference_index, indexes *left, attempt how)
+{
+    job *owner = self->job;
+    reference base = open_reference(owner, reference_index);
+    size_t kept_count = 0;
+    for (size_t i = 0; i < left->count; i++) {
+        series *member = &owner->series.items[left->items[i]];
+        if (left->items[i] != reference_index && try_match(self, &base, member, how))
+            join(self, &base, member);
+        else
+            left->items[kept_count++] = left->items[i];
+    }
+    close_reference(owner->ctx, &base);
+    const size_t moved_count = left->count - kept_count;
+    left->count = kept_count;
+    return moved_count;
+}
+
+static void found_cohort(job *owner, indexes *left, size_t place)
+{
+    series *founder = &owner->series.items[left->items[place]];
+    founder->cohort = (uint32_t)owner->cohorts.count;
+    founder->alignment = (alignment){.method = MATCH_REFERENCE, .end = founder->exchanges.count};
+    founder->shares_steps = true;
+    MF_PUSH(owner->ctx, &owner->cohorts)->reference = left->items[place];
+    memmove(left->items + place, left->items + place + 1,
+            (--left->count - place) * sizeof *left->items);
+}
+
+static void found_further_cohorts(const matcher *self, indexes *left)
+{
+    job *owner = self->job;
+    for (size_t place = 0, fruitless = 0;
+         place + 1 < left->count && fruitless < MAX_FRUITLESS_FOUNDERS;) {
+        const uint32_t founder = left->items[place];
+        owner->series.items[founder].cohort = (uint32_t)owner->cohorts.count;
+        if (recruit(self, founder, left, AS_OWN_COHORT) == 0) {
+            owner->series.items[founder].cohort = NO_INDEX;
+            place++;
+            fruitless++;
+            continue;
+        }
+        for (place = 0; left->items[place] != founder;)
+            place++;
+        found_cohort(owner, left, place);
+        fruitless = 0;
+    }
+}
+
+static const char *channel_name(const job *owner, const series *self)
+{
+    const char *name = mf_text(owner->ctx, self->channel);
+    return self->flags & SERIES_P2P ? mf_format(owner->ctx, "%s (p2p)", name) : name;
+}
+
+/* `all` starts with the longest series. */
+static void match_channel(const matcher *self, const indexes *all)
+{
+    static const char *const METHODS[] = {"refused", "reference", "names", "timing",
+                                          "steps",   "clock",     "order"};
+    job *owner = self->job;
+    mf_context *ctx = owner->ctx;
+    const uint32_t first = all->items[0];
+    const int64_t flags = owner->series.items[first].flags;
+    /* Without names, only the two ends of a pair can tell which send met which receive. */
+    if (all->count < 2 || (flags & SERIES_P2P && !(flags & SERIES_NAMED) && all->count > 2))
+        return;
+    indexes left = {0};
+    for (size_t i = 0; i < all->count; i++)
+        *MF_PUSH(ctx, &left) = all->items[i];
+    found_cohort(owner, &left, 0);
+    recruit(self, first, &left, BY_NAMES_OR_TIMING);
+    if (!(flags & SERIES_GROUPED))
+        found_further_cohorts(self, &left);
+    recruit(self, first, &left, BY_HINTS);
+    for (size_t i = 0; i < all->count; i++) {
+        const series *member = &owner->series.items[all->items[i]];
+        const bool is_matched = member->cohort != NO_INDEX;
+        if (!is_matched && flags & SERIES_P2P)
+            continue;
+        self->is_refused[member->rank] |= !is_matched;
+        const uint32_t base = is_matched ? owner->cohorts.items[member->cohort].reference : first;
+        MF_APPEND(ctx, mf_table_create(ctx, &matches_table),
+                  mf_cell_int(owner->ranks.items[member->rank].unit.rank),
+                  mf_cell_text(channel_name(owner, member)),
+                  mf_cell_int(owner->ranks.items[owner->series.items[base].rank].unit.rank),
+                  mf_cell_text(METHODS[member->alignment.method]),
+                  mf_cell_count(member->exchanges.count),
+                  mf_cell_int(is_matched ? member->alignment.shift : MF_NULL_INT),
+                  mf_cell_int(is_matched ? member->alignment.clock_offset_ns : MF_NULL_INT));
+    }
+    mf_free(ctx, left.items);
+}
+
+/* An old timeline keeps only the last three digits of a group's hash, written "...538". They stand
+ * for the one whole hash that ends in them, if another rank has it. */
+static void complete_hashes(job *self)
+{
+    mf_context *ctx = self->ctx;
+    mf_groups endings = mf_groups_create(ctx, 1);
+    MF_VECTOR(mf_str) wholes = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < self->series.count; i++) {
+            series *next = &self->series.items[i];
+            const char *name = mf_text(ctx, next->channel);
+            if (!(next->flags & SERIES_NAMED) || strlen(name) < 3 || (*name == '.') != pass)
+                continue;
+            const uint32_t ending =
+                mf_groups_add(&endings, MF_KEY(mf_intern(ctx, name + strlen(name) - 3)));
+            if (ending == wholes.count)
+                *MF_PUSH(ctx, &wholes) = pass == 0 ? next->channel : MF_NULL_STR;
+            if (pass == 0 && wholes.items[ending] != next->channel)
+                wholes.items[ending] = MF_NULL_STR;
+            if (pass == 1 && wholes.items[ending] != MF_NULL_STR)
+                next->channel = wholes.items[ending];
+        }
+    }
+}
+
+static int compare_lengths(const void *user, uint32_t a, uint32_t b)
+{
+    const series *items = user;
+    const int by_length = MF_COMPARE(items[b].exchanges.count, items[a].exchanges.count);
+    return by_length != 0 ? by_length : MF_COMPARE(items[a].rank, items[b].rank);
+}
+
+static int compare_ranks(const void *user, uint32_t a, uint32_t b)
+{
+    return MF_COMPARE(((const series *)user)[a].rank, ((const series *)user)[b].rank);
+}
+
+static void report_refusals(const matcher *self)
+{
+    mf_context *ctx = self->job->ctx;
+    indexes refused = {0};
+    for (uint32_t i = 0; i < self->job->ranks.count; i++) {
+        if (self->is_refused[i])
+            *MF_PUSH(ctx, &refused) = i;
+    }
+    if (refused.count == 0)
+        return;
+    const char *list = rank_list_text(self->job, &refused);
+    mf_warn(ctx, "the exchanges of rank(s) %s have no unambiguous match and are left out of waits",
+            list);
+    mf_finding finding = mf_finding_create(ctx, "data.ambiguous_match", MF_LOW);
+    finding.title =
+        mf_tr(ctx, "The exchanges of rank(s) %s could not be matched with their peers'", list);
+    mf_finding_evidence(&finding, matches_table.name,
+                        mf_tr(ctx,
+                              "Either several shifts fit alike, which is ambiguous, or none "
+                              "fits. These exchanges are left out of the waits and the layers; "
+                              "own time is still compared."));
+    finding.advice = mf_tr(ctx, "Capture the same steps on every rank, and mark them with "
+                                "the profiler's step().");
+    mf_finding_add(ctx, &finding);
+}
+
+void match_series(job *self)
+{
+    mf_context *ctx = self->ctx;
+    const matcher state = {self, MF_NEW(ctx, rank_clock, self->ranks.count),
+                           MF_NEW(ctx, bool, self->ranks.count)};
+    for (size_t i = 0; i < self->ranks.count; i++)
+        state.clocks[i].root = NO_INDEX;
+    complete_hashes(self);
+    /* Long channels go first: the clocks that they give line up the short ones. */
+    uint32_t *order = mf_row_numbers(ctx, self->series.count);
+    mf_sort_rows(ctx, order, self->series.count, compare_lengths, self->series.items);
+    mf_groups keys = mf_groups_create(ctx, 3);
+    MF_VECTOR(indexes) channels = {0};
+    for (size_t i = 0; i < self->series.count; i++) {
+        const series *next = &self->series.items[order[i]];
+        const bool spans_stages = next->flags & (SERIES_GROUPED | SERIES_P2P);
+        const uint32_t channel = mf_groups_add(
+            &keys, MF_KEY(next->channel, next->flags & SERIES_P2P,
+                          spans_stages ? 0 : self->ranks.items[next->rank].unit.stage));
+        if (channel == channels.count)
+            (void)MF_PUSH(ctx, &channels);
+        *MF_PUSH(ctx, &channels.items[channel]) = order[i];
+        self->series.items[order[i]].channel_number = channel;
+    }
+    for (size_t i = 0; i < channels.count; i++)
+        match_channel(&state, &channels.items[i]);
+    mf_table_sort(ctx, mf_table_create(ctx, &matches_table), "rank");
+
+    mf_sort_rows(ctx, order, self->series.count, compare_ranks, self->series.items);
+    for (size_t i = 0; i < self->series.count; i++) {
+        const uint32_t number = self->series.items[order[i]].cohort;
+        if (number != NO_INDEX)
+            *MF_PUSH(ctx, &self->cohorts.items[number].members) = order[i];
+    }
+    report_refusals(&state);
+}

@@ -1,0 +1,187 @@
+/* The analyzer `ranks`: which rank, expert group, link or stage holds a job up. */
+#include "capture.h"
+#include "cluster.h"
+#include "job.h"
+
+#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/workbook.h>
+
+#define NAME "ranks"
+
+static mf_status prepare(mf_context *ctx)
+{
+    const double min_difference = mf_option_real(ctx, "min_difference");
+    if (!(mf_option_real(ctx, "speed_threshold") >= 0))
+        return mf_bad_config(
+            ctx, mf_option_node(ctx, "speed_threshold"),
+            "the speed threshold counts standard deviations, and cannot be negative");
+    if (!(min_difference >= 0 && min_difference < 1))
+        return mf_bad_config(
+            ctx, mf_option_node(ctx, "min_difference"),
+            "the least difference is a share of the step time, such as 5%% or 0.05");
+    return MF_OK;
+}
+
+static bool has_several_labels(const mf_context *ctx)
+{
+    for (size_t i = 1; i < ctx->source_count; i++) {
+        if (!mf_equal(ctx->sources[i]->label, ctx->sources[0]->label))
+            return true;
+    }
+    return false;
+}
+
+/* Traces that name no rank and share no exchange may be of different jobs. */
+static bool is_one_job(const job *self)
+{
+    size_t vouched_count = 0;
+    for (size_t i = 0; i < self->ranks.count; i++) {
+        const rank *member = &self->ranks.items[i];
+        vouched_count += member->unit.flags & UNIT_NAMES_RANK || member->main_series != NO_INDEX ||
+                         !(member->unit.flags & UNIT_HAS_KERNELS);
+    }
+    return vouched_count > 1;
+}
+
+static void report_no_peers(const job *self)
+{
+    mf_context *ctx = self->ctx;
+    const bool is_alone = self->ranks.count == 1;
+    mf_finding finding = mf_finding_create(ctx, is_alone ? "data.one_rank" : "data.no_peers",
+                                           is_alone ? MF_MEDIUM : MF_INFO);
+    finding.title =
+        is_alone ? mf_tr(ctx, "One rank alone cannot be compared")
+                 : mf_tr(ctx, "No rank has a peer whose step times it could be compared with");
+    mf_finding_evidence(
+        &finding, stages_table.name,
+        mf_tr(ctx, "A rank is slow or fast only against others that do the same work."));
+    finding.advice =
+        is_alone
+            ? mf_tr(ctx, "Give the profiles of all ranks, or the folder that holds them.")
+            : mf_tr(ctx, "Give the timelines or step tables of two ranks of one pipeline stage.");
+    mf_finding_add(ctx, &finding);
+    if (is_alone)
+        mf_warn(ctx, "one rank alone cannot be compared");
+}
+
+static mf_status refuse_empty(mf_context *ctx)
+{
+    const mf_selection selection = mf_selection_get(ctx);
+    if (mf_selection_narrows(&selection)) {
+        mf_hint(ctx, "choose ranks and steps that the input has");
+        return mf_fail(ctx, "the selection leaves no rank to compare");
+    }
+    mf_hint(
+        ctx,
+        "give each rank's profile folder, PyTorch GPU trace, analysis.db, step_trace_time.csv or "
+        "communication.json, or a cluster_step_trace_time.csv");
+    return mf_fail(ctx, "the input has no kernels, step times or communication of any rank");
+}
+
+static void compare_ranks(job *self)
+{
+    match_series(self);
+    find_stages(self);
+    write_cluster_steps(self);
+    count_waits(self);
+    judge_own_time(self);
+    judge_links(self);
+    judge_layers(self);
+    report_slow_ranks(self);
+    judge_stages(self);
+    list_speeds(self, mf_option_real(self->ctx, "speed_threshold"));
+}
+
+static mf_status run_cross(mf_context *ctx)
+{
+    job self = {.ctx = ctx,
+                .min_difference = mf_option_real(ctx, "min_difference"),
+                .is_required = mf_option_bool(ctx, "required"),
+                .culprit = NO_INDEX};
+    if (has_several_labels(ctx))
+        return mf_skip(ctx, "inputs with different labels are not the ranks of one job");
+    if (mf_table_find(ctx, units_table.name))
+        job_load(&self);
+    if (self.is_required && self.ranks.count == 0)
+        return refuse_empty(ctx);
+    if (!self.is_required && self.ranks.count < 2 && !self.has_duplicates)
+        return mf_skip(ctx, "one rank alone cannot be compared");
+    if (!self.is_required && self.ranks.count > 1 && !is_one_job(&self))
+        return mf_skip(ctx, "the sources name no ranks and do not communicate; `moeflow ranks` "
+                            "compares them anyway");
+    if (self.ranks.count > 1) {
+        report_missing_ranks(&self);
+        report_numbered_ranks(&self);
+    }
+    compare_ranks(&self);
+    if (self.compared_count == 0)
+        report_no_peers(&self);
+    else if (self.is_required && self.culprit == NO_INDEX)
+        mf_note(ctx,
+                "Of %zu ranks compared, none has %g %% of a step more own time than its peers.",
+                self.compared_count, 100 * self.min_difference);
+    request_excerpt(&self);
+    describe_report(&self);
+    return MF_OK;
+}
+
+static const mf_option OPTIONS[] = {
+    {"speed_threshold", MF_OPTION_REAL, "0.2",
+     "Standard deviations from the mean that put a rank on the fast or the slow list."},
+    {"min_difference", MF_OPTION_REAL, "5%",
+     "The least difference that matters, as a share of the step time."},
+    {"required", MF_OPTION_BOOL, "false",
+     "Compare whatever is given, and fail when that is nothing."},
+    {"timeline", MF_OPTION_BOOL, "true",
+     "Read the culprit and a peer again, to draw their timelines."},
+    {0}};
+
+static const mf_component source_part = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_ANALYZER,
+    .stage = MF_STAGE_SOURCE,
+    .name = NAME,
+    .help = "Records each rank's step times, exchanges and links.",
+    .options = OPTIONS,
+    .needs = MF_NEEDS(
+        {"sources", "rank", 0}, {"metadata", NULL, MF_NEED_OPTIONAL},
+        {"device_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL},
+        {"device_periods", NULL, MF_NEED_OPTIONAL}, {COMM_OPS_TABLE, NULL, MF_NEED_OPTIONAL},
+        {COMM_LINKS_TABLE, NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(RECORD_TABLES),
+    .prepare = prepare,
+    .run = capture_source,
+    .brings = "device-tasks,comm-ops",
+};
+
+static const mf_component cross_part = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_ANALYZER,
+    .stage = MF_STAGE_CROSS,
+    .name = NAME,
+    .help = "Names the rank, experts, link or pipeline stage that holds a job up.",
+    .options = OPTIONS,
+    .needs = MF_NEEDS(
+        {"ranks:units", NULL, MF_NEED_OPTIONAL}, {"ranks:step_records", NULL, MF_NEED_OPTIONAL},
+        {"ranks:series", NULL, MF_NEED_OPTIONAL}, {"ranks:link_records", NULL, MF_NEED_OPTIONAL},
+        {"ranks:groups", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&slow_ranks_table, &waits_table, &cluster_steps_table, &stages_table,
+                            &rank_steps_table, &speeds_table, &speed_summary_table, &layers_table,
+                            &layer_steps_table, &links_table, &matches_table, &chart_table,
+                            &windows_table, MF_REPORT_TABLES, MF_WORKBOOK_TABLES),
+    .run = run_cross,
+};
+
+static const mf_component revisit_part = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_ANALYZER,
+    .stage = MF_STAGE_REVISIT,
+    .name = NAME,
+    .help = "Draws the timelines of the culprit and of a typical peer.",
+    .options = OPTIONS,
+    .needs = MF_NEEDS({"ranks:windows", NULL, 0}, {"device_tasks", NULL, 0}),
+    .produces = MF_PRODUCES(MF_REPORT_TABLES),
+    .run = draw_excerpt,
+};
+
+MF_PLUGIN(MOEFLOW_VERSION, &cluster_input, &source_part, &cross_part, &revisit_part)

@@ -1,0 +1,195 @@
+/* The sections, charts and sheets that show the comparison. */
+#include "job.h"
+
+#include <moeflow/sdk/workbook.h>
+
+#define CHARTED_RANK_COUNT 32
+
+const mf_table_decl chart_table = {
+    .name = "ranks:chart",
+    .help = "The parts of a step on the ranks with the most own time.",
+    .flags = MF_TABLE_CROSSES,
+    .columns =
+        MF_COLUMNS(MF_STR_COLUMN("rank", "The rank."), MF_STR_COLUMN("part", "The part of a step."),
+                   MF_US_COLUMN("time_us", "Its mean time in a step.")),
+};
+
+static void add_bar(const job *self, const rank *member)
+{
+    mf_context *ctx = self->ctx;
+    const int64_t *values_ns = member->verdict.value_ns;
+    const int64_t experts_ns = MF_MIN(values_ns[MEASURE_EXPERTS], values_ns[MEASURE_COMPUTE]);
+    const bool is_unknown = member->verdict.cause == CAUSE_UNKNOWN;
+    const struct {
+        const char *name, *color;
+        int64_t time_ns;
+    } parts[] = {{mf_tr(ctx, "Computing"), "#4e79a7", values_ns[MEASURE_COMPUTE] - experts_ns},
+                 {mf_tr(ctx, "Expert matmuls"), "#f28e2b", experts_ns},
+                 {is_unknown ? mf_tr(ctx, "Outside communication") : mf_tr(ctx, "Free"), "#e15759",
+                  values_ns[MEASURE_FREE]},
+                 {mf_tr(ctx, "Waiting and transfer"), "#c9ccd1", values_ns[MEASURE_WAITING]}};
+    for (size_t i = 0; i < MF_COUNT_OF(parts); i++) {
+        if (parts[i].time_ns <= 0)
+            continue;
+        mf_report_color(ctx, parts[i].name, parts[i].color);
+        MF_APPEND(ctx, mf_table_create(ctx, &chart_table),
+                  mf_cell_text(mf_tr(ctx, "Rank %lld", (long long)member->unit.rank)),
+                  mf_cell_text(parts[i].name), mf_cell_int(parts[i].time_ns));
+    }
+}
+
+static void describe_step_chart(const job *self, int order)
+{
+    mf_context *ctx = self->ctx;
+    int64_t *keys = MF_NEW(ctx, int64_t, self->ranks.count);
+    for (size_t i = 0; i < self->ranks.count; i++)
+        keys[i] = -excess_ns(&self->ranks.items[i].verdict, MEASURE_OWN);
+    uint32_t *worst_first = mf_row_numbers(ctx, self->ranks.count);
+    mf_sort_rows_by_key(ctx, worst_first, self->ranks.count, keys);
+    /* Of many ranks, half are the slowest, and half are spread over the rest. */
+    const size_t count = MF_MIN(self->ranks.count, CHARTED_RANK_COUNT);
+    for (size_t i = 0, half = count / 2; i < count; i++)
+        add_bar(self,
+                &self->ranks
+                     .items[worst_first[i < half ? i
+                                                 : half + (i - half) * (self->ranks.count - half) /
+                                                              (count - half)]]);
+    mf_report_chart(
+        ctx,
+        &(mf_chart){.order = order,
+                    .file = "rank_times",
+                    .kind = "stacked",
+                    .title = "One step on each rank, slowest first",
+                    .table = chart_table.name,
+                    .label = "rank",
+                    .series = "part",
+                    .value = "time_us",
+                    .max_labels = CHARTED_RANK_COUNT,
+                    .text = "The slow rank is the one that waits least. Of more than 32 ranks, "
+                            "the 16 slowest are shown, and a sample of the rest."});
+}
+
+static void describe_ranks(const job *self, int order)
+{
+    mf_context *ctx = self->ctx;
+    const char *how = mf_tr(
+        ctx, "All ranks finish a step together, so a slow one shows in its own time: the time "
+             "in which it neither waits nor transfers.");
+    const char *peers = self->knows_stages
+                            ? mf_tr(ctx, "Peers are the ranks of one pipeline stage.")
+                            : mf_tr(ctx, "Pipeline stages are unknown, so all ranks are peers.");
+    mf_report_section(
+        ctx, &(mf_section){.order = order,
+                           .title = "Slow ranks",
+                           .text = mf_format(ctx, "%s\n%s", how, peers),
+                           .table = slow_ranks_table.name,
+                           .columns = "rank,stage,own_us,excess_us,threshold_us,slow,cause,steps,"
+                                      "slow_steps,host,device",
+                           .sort = "-excess_us",
+                           .in_prompt = true});
+    if (self->compared_count > 0)
+        describe_step_chart(self, order + 1);
+    if (self->cohorts.count > 0)
+        mf_report_section(
+            ctx, &(mf_section){.order = order + 2,
+                               .title = "Who waits for whom",
+                               .text = "The rank with the shortest exchange arrived last, and "
+                                       "caused the others' waits. It may have been held up "
+                                       "elsewhere, so only own time names a culprit.",
+                               .table = waits_table.name,
+                               .sort = "type,-caused_us",
+                               .in_prompt = true});
+    mf_report_section(
+        ctx, &(mf_section){.order = self->stages.count > 1 ? order + 5 : MF_ORDER_DETAIL + 24,
+                           .title = "Pipeline stages",
+                           .table = stages_table.name,
+                           .in_prompt = self->stages.count > 1});
+}
+
+static void describe_layers(mf_context *ctx, int order)
+{
+    mf_report_section(
+        ctx,
+        &(mf_section){.order = order,
+                      .title = "Expert load by layer",
+                      .text = "Every rank waits for the busiest one in every layer. The culprit "
+                              "of a layer is fixed when one rank is hot in nearly all of its "
+                              "imbalanced passes.",
+                      .table = layers_table.name,
+                      .sort = "-lost_us",
+                      .in_prompt = true});
+    mf_report_section(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 23,
+                                         .title = "Expert load by layer and step",
+                                         .table = layer_steps_table.name,
+                                         .sort = "-lost_us"});
+}
+
+static void describe_details(const job *self)
+{
+    mf_context *ctx = self->ctx;
+    const mf_section sections[] = {
+        {.order = MF_ORDER_DETAIL + 20,
+         .title = "Fast and slow lists",
+         .text = "A rank is listed when its computing or its communication lies so many standard "
+                 "deviations "
+                 "from the mean, and the difference matters against the step time.",
+         .table = speed_summary_table.name,
+         .row_factor = 2},
+        {.order = MF_ORDER_DETAIL + 21,
+         .title = "Each rank's distance from its peers",
+         .table = speeds_table.name,
+         .columns = "rank,speed,computing_us,computing_pct,computing_sigmas,communication_us,"
+                    "communication_pct,"
+                    "communication_sigmas",
+         .sort = "communication_sigmas"},
+        {.order = MF_ORDER_DETAIL + 22,
+         .title = "Slow ranks by step",
+         .table = rank_steps_table.name,
+         .sort = "-excess_us"},
+        {.order = MF_ORDER_APPENDIX + 20,
+         .title = "Step times of the cluster",
+         .table = cluster_steps_table.name},
+        {.order = MF_ORDER_APPENDIX + 21,
+         .title = "How the ranks were lined up",
+         .table = matches_table.name,
+         .sort = "shift,rank"}};
+    for (size_t i = 0; i < MF_COUNT_OF(sections); i++)
+        mf_report_section(ctx, &sections[i]);
+}
+
+static void describe_sheets(mf_context *ctx)
+{
+    mf_workbook_sheet(
+        ctx, &(mf_sheet){.order = 1, .name = "summary", .table = speed_summary_table.name});
+    mf_workbook_sheet(
+        ctx, &(mf_sheet){.order = 2,
+                         .name = "detail",
+                         .table = speeds_table.name,
+                         .columns = "device_id=device,avg_computing=computing_us,"
+                                    "std_computing=computing_std_us,task_count=steps,"
+                                    "avg_communication=communication_us,"
+                                    "std_communication=communication_std_us,rank,stage,speed,"
+                                    "computing_pct,communication_pct"});
+}
+
+void describe_report(job *self)
+{
+    mf_context *ctx = self->ctx;
+    const int order = MF_ORDER_EVIDENCE + 1;
+    describe_ranks(self, order);
+    if (self->has_layers)
+        describe_layers(ctx, order + 3);
+    if (self->has_links)
+        mf_report_section(
+            ctx, &(mf_section){.order = self->has_slow_link ? order + 4 : MF_ORDER_DETAIL + 25,
+                               .title = "Links against their peers",
+                               .table = links_table.name,
+                               .columns = "src_rank,dst_rank,transport,slow,lost_us,bandwidth_gb_s,"
+                                          "usual_gb_s,packet_bytes,peers",
+                               .in_prompt = self->has_slow_link});
+    describe_details(self);
+    if (self->is_required) {
+        mf_report_title(ctx, "Slow and fast ranks");
+        describe_sheets(ctx);
+    }
+}

@@ -1,0 +1,28 @@
+/* Each rank's steps, made comparable: captures can start and stop at different moments. */
+#ifndef MOEFLOW_RANKS_SAMPLES_H
+#define MOEFLOW_RANKS_SAMPLES_H
+
+#include "job.h"
+
+typedef struct sample {
+    uint32_t rank;
+    int64_t step; /* or null */
+    int64_t value_ns[MEASURE_COUNT];
+} sample;
+
+/* The ranks that are compared with each other. */
+typedef struct peer_set {
+    MF_VECTOR(sample) samples;
+    sample_basis basis;
+    bool knows_compute; /* else own time is what lies outside communication, booked as free */
+} peer_set;
+
+typedef MF_VECTOR(peer_set) peer_sets;
+
+/* One set, or one for each cohort when only cohorts have a window in common. */
+peer_sets sample_stage(const job *owner, const stage *of);
+
+/* The median of ascending values less one that equals `value`. There are at least two. */
+int64_t median_of_others(const int64_t *sorted, size_t count, int64_t value);
+
+#endif
