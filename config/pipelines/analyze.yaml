@@ -24,6 +24,17 @@ params:
   only:
     choices: [prefill, decode, mixed]
     help: Keep the serving steps of this mode.
+  plane_rule:
+    default: current
+    choices: [current, legacy]
+    help: Which plane gives an Ascend communication op its times; legacy is msprof's until 2024.
+  clock_offset:
+    help: "With a scheduler trace: epoch time less trace time, in nanoseconds or with a unit; the
+      default is to find it."
+  pid_mapping:
+    type: path
+    aliases: [--pid-map]
+    help: "With a scheduler trace: a pid_mapping.json from host thread ids to those in the container."
   top_n:
     type: count
     default: 20
@@ -54,12 +65,26 @@ mappers:
     window: ${window}
     rank: ${rank}
     only: ${only}
+  - use: step-times
+    optional: true
+  - use: comm-ops
+    plane_rule: ${plane_rule}
+    optional: true
 
 analyzers:
   - union
   - overlap
   - bubble
   - self-time
+  - device
+  - use: comm
+    optional: true
+  - use: host
+    optional: true
+  - use: gap-blame
+    clock_offset: ${clock_offset}
+    pid_mapping: ${pid_mapping}
+    optional: true
   - use: pattern-coverage
     shipped: false
   - stored-results

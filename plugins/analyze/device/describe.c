@@ -33,6 +33,7 @@ static const mf_section SECTIONS[] = {
      "kernels_by_range", NULL, "-sum_ns", .in_prompt = true},
     {MF_ORDER_DETAIL - 14, "Kernels By Framework Operator", NULL, "kernels_by_operator", NULL,
      "-sum_ns"},
+    {MF_ORDER_DETAIL - 14, "Host Calls", NULL, "host_calls", NULL, "-self_us"},
     {MF_ORDER_DETAIL - 13, "Slowest Layers",
      "Layers are inferred from the repeating kernel sequence, and numbered within their step.",
      "layers", NULL, "-p50_us"},

@@ -15,6 +15,7 @@ void write_layers(const view *source, const rank_view *rank);
 void write_statistics(const view *source, const rank_view *rank);
 void write_stages(const view *source, const rank_view *rank);
 void write_gaps(const view *source, const rank_view *rank, size_t max_gaps);
+void write_host_calls(const view *source);
 void check_streams(const view *source, const device *owner);
 void write_excerpt(const view *source, const device *owner);
 

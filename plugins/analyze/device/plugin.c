@@ -41,6 +41,7 @@ static bool analyze_tasks(mf_context *ctx, bool has_stored_times)
         if (!has_stored_times)
             write_step_trace(&source, owner);
     }
+    write_host_calls(&source);
     sort_results(ctx);
     const mf_selection selection = mf_selection_get(ctx);
     if (ctx->source->index == 0 || (selection.ranks.count && source.devices.items[0].rank ==
@@ -85,13 +86,13 @@ static const mf_component per_source = {
     .options = MF_OPTIONS(
         {"max_gaps", MF_OPTION_COUNT, "50", "Idle gaps to list per rank; 0 lists all.", NULL}),
     .needs = MF_NEEDS(
-        {"spans", NULL, MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
+        {"spans", "selected", MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
         {"device_steps", NULL, MF_NEED_OPTIONAL}, {"device_gaps", NULL, MF_NEED_OPTIONAL},
         {"device_periods", NULL, MF_NEED_OPTIONAL}, {"stored_step_times", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&breakdown_table, &triage_table, &step_trace_table, &steps_table,
                             &layers_table, &stages_table, &kernels_table, &operators_table,
                             &ranges_table, &host_operators_table, &step_work_table, &gaps_table,
-                            &idle_causes_table, MF_REPORT_TABLES),
+                            &idle_causes_table, &host_calls_table, MF_REPORT_TABLES),
     .run = run_source,
     .brings = "device-tasks",
 };
@@ -106,7 +107,7 @@ static const mf_component overall = {
         MF_NEEDS({"triage", NULL, 0}, {"steps", NULL, MF_NEED_OPTIONAL},
                  {"step_work", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
                  {"operator_stats", NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
-                 {"idle_causes", NULL, MF_NEED_OPTIONAL}),
+                 {"idle_causes", NULL, MF_NEED_OPTIONAL}, {"host_calls", NULL, MF_NEED_OPTIONAL}),
     .produces =
         MF_PRODUCES(&step_summary_table, &step_stages_table, &device_time_table, MF_REPORT_TABLES),
     .run = run_cross,

@@ -142,6 +142,13 @@ const mf_table_decl idle_causes_table = {
                MF_INT_COLUMN("gaps", "", "Gaps."), MF_US_COLUMN("total_us", "Their total length."),
                MF_US_COLUMN("max_us", "The longest."))};
 
+const mf_table_decl host_calls_table = {
+    "host_calls", "Host time per framework operator and runtime call.", MF_TABLE_RESULT,
+    MF_COLUMNS(RANK, MF_STR_COLUMN("name", "The operator or call."),
+               MF_STR_COLUMN("level", "operator or runtime."), MF_INT_COLUMN("count", "", "Calls."),
+               MF_US_COLUMN("total_us", "Their durations, added up."),
+               MF_US_COLUMN("self_us", "The total less the calls nested in them."))};
+
 const mf_table_decl step_summary_table = {
     "step_summary", "Step times over all ranks.", MF_TABLE_RESULT,
     MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode or mixed in a serving trace."),

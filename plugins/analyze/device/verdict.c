@@ -155,6 +155,10 @@ static void report_host_bound(const job *self)
     finding.impact_ns = mean_ns(sum_of(self, "free_us"), self->rows.count);
     explain_free_time(self, &finding);
     tell_longest_gap(self->ctx, &finding);
+    const char *calls = list_largest(self, host_calls_table.name, "name", "self_us");
+    if (calls)
+        mf_finding_evidence(&finding, host_calls_table.name,
+                            mf_tr(self->ctx, "The host spends most time in: %s.", calls));
     mf_finding_add(self->ctx, &finding);
 }
 

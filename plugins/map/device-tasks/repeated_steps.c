@@ -177,5 +177,10 @@ bool infer_from_repetition(const timeline *line, device *self)
     sequence_release(&state.kernels);
     mf_free(ctx, state.idle_before_ns);
     mf_free(ctx, tasks);
-    return self->steps.count > 0;
+    if (self->steps.count > 1)
+        return true;
+    self->steps.count = 0;
+    for (task *at = self->tasks; at < self->tasks + self->task_count; at++)
+        at->step = NO_STEP;
+    return false;
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_LAUNCH_LATENCY_NS 1000000
+
 static const mf_interval NO_MARK = {MF_NULL_INT, MF_NULL_INT};
 static const step_load NO_LOAD = {NULL, MF_NULL_INT, MF_NULL_INT};
 
@@ -198,11 +200,20 @@ static bool use_iterations(const timeline *line, device *self)
     return has_a_step(self);
 }
 
+/* A first task that starts long after its launch was queued behind work from before the trace. */
+static bool starts_behind_unseen_work(const timeline *line, const device *self)
+{
+    const uint32_t launch = self->tasks[0].launch_span;
+    return launch != NO_SPAN &&
+           mf_length_ns(line->ends[launch], self->tasks[0].start_ns) > MAX_LAUNCH_LATENCY_NS;
+}
+
 /* A step takes the device's time from the end of the one before. Its mark may delay the start, and
  * put off the end: what the host does around the kernels belongs to the step too. */
-static void measure_steps(const device *self)
+static void measure_steps(const timeline *line, const device *self)
 {
-    int64_t previous_end_ns = MF_NULL_INT;
+    int64_t previous_end_ns =
+        starts_behind_unseen_work(line, self) ? self->tasks[0].start_ns : MF_NULL_INT;
     bool has_begun = false;
     for (const task *at = self->tasks; at < self->tasks + self->task_count; at++) {
         has_begun |= at->step != NO_STEP;
@@ -257,7 +268,7 @@ mf_status find_steps(const timeline *line, const device_rules *rules, const work
     for (device *at = all->devices; at < all->devices + all->device_count; at++) {
         at->step_origin = divide(line, at, &marks, prefers_profiler, is_graph_launch);
         if (at->step_origin)
-            measure_steps(at);
+            measure_steps(line, at);
     }
     return MF_OK;
 }

@@ -4,7 +4,9 @@
 
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/device.h>
+#include <moeflow/sdk/profile.h>
 #include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline.h>
 
 static const mf_table_decl selected_table = {
     .name = "spans",
@@ -95,10 +97,17 @@ static void keep_marked_steps(selector *self)
     keep_times(self, &times);
 }
 
+/* By span, where the profile names an arg that numbers a kernel's launches; else NULL. */
+static const int64_t *launch_ids(const selector *self)
+{
+    const char *arg = mf_node_text(mf_node_get(mf_profile(self->ctx), "launches"), "id_arg", NULL);
+    return arg ? mf_find_ints(self->spans, mf_format(self->ctx, "arg.%s", arg)) : NULL;
+}
+
 static void select_without_device(selector *self)
 {
     const int64_t *ranks = mf_find_ints(self->spans, "rank");
-    const int64_t *launches = mf_find_ints(self->spans, "launch");
+    const int64_t *launches = launch_ids(self);
     if (ranks)
         keep_numbers(self, ranks, true);
     else
@@ -166,7 +175,7 @@ static mf_status run(mf_context *ctx)
     keep_window(&self);
     const mf_table *tasks = mf_table_find(ctx, mf_device_tasks_table.name);
     /* A trace from inside a kernel has launches, which count as its steps. */
-    if (tasks && mf_column_find(self.spans, "launch"))
+    if (tasks && launch_ids(&self))
         tasks = NULL;
     if (tasks)
         select_with_device(&self, tasks);
@@ -189,12 +198,13 @@ const mf_component select_mapper = {
         {"rank", MF_OPTION_TEXT, NULL, "Ranks to keep, such as 3 or 0,2,4-7.", NULL},
         {"only", MF_OPTION_TEXT, NULL, "Keep the serving steps of this mode.",
          "prefill,decode,mixed"}),
-    .needs = MF_NEEDS({"spans", NULL, 0}, {"spans", "rank,launch", MF_NEED_OPTIONAL},
-                      {"sources", NULL, MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
-                      {"device_steps", NULL, MF_NEED_OPTIONAL},
-                      {"device_left_out", NULL, MF_NEED_OPTIONAL}),
+    .needs =
+        MF_NEEDS({"spans", NULL, 0}, {"spans", "rank", MF_NEED_OPTIONAL},
+                 {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}, {"sources", NULL, MF_NEED_OPTIONAL},
+                 {"device_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL},
+                 {"device_left_out", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&selected_table, &mf_selection_table, &selection_counts_table,
-                            &mf_selection_choices_table),
+                            &mf_selection_choices_table, &mf_wanted_args_table),
     .prepare = publish_selection,
     .brings = "selection",
     .run = run,

@@ -1,0 +1,88 @@
+/* Where the host's time goes, by operator and runtime call. */
+#include "parts.h"
+
+typedef enum level { LEVEL_NONE, LEVEL_OPERATOR, LEVEL_RUNTIME } level;
+
+typedef struct call_sum {
+    mf_str name;
+    level found_at;
+    int64_t count, total_ns, self_ns;
+} call_sum;
+
+typedef struct open_call {
+    int64_t end_ns;
+    uint32_t sum;
+} open_call;
+
+typedef MF_VECTOR(call_sum) call_sums;
+
+/* By string id. */
+static uint8_t *levels_of_cats(mf_context *ctx)
+{
+    const mf_str operators[] = {mf_intern(ctx, "cpu_op"), mf_intern(ctx, "Operator")};
+    const mf_str calls[] = {mf_intern(ctx, "cuda_runtime"), mf_intern(ctx, "cuda_driver"),
+                            mf_intern(ctx, "Runtime"), mf_intern(ctx, "cann_api")};
+    uint8_t *levels = MF_NEW(ctx, uint8_t, mf_string_count(ctx));
+    for (size_t i = 0; i < MF_COUNT_OF(operators); i++)
+        levels[operators[i]] = LEVEL_OPERATOR;
+    for (size_t i = 0; i < MF_COUNT_OF(calls); i++)
+        levels[calls[i]] = LEVEL_RUNTIME;
+    return levels;
+}
+
+static call_sums add_up_calls(mf_context *ctx, const mf_table *spans)
+{
+    const uint8_t *levels = levels_of_cats(ctx);
+    const mf_str *names = mf_strs(ctx, spans, "name"), *cats = mf_strs(ctx, spans, "cat");
+    const int64_t *starts = mf_ints(ctx, spans, "start_ns"), *ends = mf_ints(ctx, spans, "end_ns");
+    const int64_t *tracks = mf_ints(ctx, spans, "track");
+    const int64_t *selected = mf_find_ints(spans, "selected");
+    uint32_t *sum_of_name = MF_NEW(ctx, uint32_t, mf_string_count(ctx)); /* from 1 */
+    call_sums sums = {0};
+    MF_VECTOR(open_call) open = {0};
+    for (size_t span = 0; span < spans->row_count; span++) {
+        if (span > 0 && tracks[span] != tracks[span - 1])
+            open.count = 0;
+        if (levels[cats[span]] == LEVEL_NONE || (selected && !selected[span]))
+            continue;
+        if (sum_of_name[names[span]] == 0) {
+            *MF_PUSH(ctx, &sums) = (call_sum){names[span], (level)levels[cats[span]]};
+            sum_of_name[names[span]] = (uint32_t)sums.count;
+        }
+        while (open.count > 0 && open.items[open.count - 1].end_ns <= starts[span])
+            open.count--;
+        int64_t end_ns = ends[span];
+        if (open.count > 0) {
+            const open_call outer = open.items[open.count - 1];
+            end_ns = MF_MIN(end_ns, outer.end_ns);
+            add_ns(&sums.items[outer.sum].self_ns, -mf_length_ns(starts[span], end_ns));
+        }
+        const uint32_t sum = sum_of_name[names[span]] - 1;
+        sums.items[sum].count++;
+        add_ns(&sums.items[sum].total_ns, mf_length_ns(starts[span], ends[span]));
+        add_ns(&sums.items[sum].self_ns, mf_length_ns(starts[span], end_ns));
+        *MF_PUSH(ctx, &open) = (open_call){end_ns, sum};
+    }
+    mf_free(ctx, sum_of_name);
+    return sums;
+}
+
+/* One process drives all the devices of a source, so its calls go under the first rank. */
+void write_host_calls(const view *source)
+{
+    mf_context *ctx = source->ctx;
+    const call_sums sums = add_up_calls(ctx, source->spans);
+    mf_table *table = NULL;
+    for (size_t i = 0; i < sums.count; i++) {
+        const call_sum *sum = &sums.items[i];
+        /* Ascend files the step marks under the operators. */
+        if (mf_parse_step_mark(mf_text(ctx, sum->name), &(int64_t){0}))
+            continue;
+        table = mf_table_create(ctx, &host_calls_table);
+        MF_APPEND(ctx, table, mf_cell_int(source->ranks.items[0].number), mf_cell_str(sum->name),
+                  mf_cell_text(sum->found_at == LEVEL_OPERATOR ? "operator" : "runtime"),
+                  mf_cell_int(sum->count), mf_cell_int(sum->total_ns), mf_cell_int(sum->self_ns));
+    }
+    if (table)
+        mf_table_sort(ctx, table, "-self_us,name");
+}
