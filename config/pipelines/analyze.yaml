@@ -79,6 +79,8 @@ analyzers:
   - device
   - use: comm
     optional: true
+  - use: ranks
+    optional: true
   - use: host
     optional: true
   - use: gap-blame

@@ -200,12 +200,20 @@ static bool use_iterations(const timeline *line, device *self)
     return has_a_step(self);
 }
 
-/* A first task that starts long after its launch was queued behind work from before the trace. */
+/* When no task of the first step starts soon after its launch, the device was not idle before
+ * them: it was finishing work from before the trace. */
 static bool starts_behind_unseen_work(const timeline *line, const device *self)
 {
-    const uint32_t launch = self->tasks[0].launch_span;
-    return launch != NO_SPAN &&
-           mf_length_ns(line->ends[launch], self->tasks[0].start_ns) > MAX_LAUNCH_LATENCY_NS;
+    bool has_launch = false;
+    for (const task *at = self->tasks;
+         at < self->tasks + self->task_count && at->step == self->tasks[0].step; at++) {
+        if (at->launch_span == NO_SPAN)
+            continue;
+        if (mf_length_ns(line->ends[at->launch_span], at->start_ns) < MAX_LAUNCH_LATENCY_NS)
+            return false;
+        has_launch = true;
+    }
+    return has_launch;
 }
 
 /* A step takes the device's time from the end of the one before. Its mark may delay the start, and
