@@ -43,7 +43,7 @@
 "This page holds %zu of %zu rows.": "共 %2$zu 行，本页收录 %1$zu 行。"
 "Showing the first %zu of %zu columns.": "共 %2$zu 列，显示前 %1$zu 列。"
 "In all there are %zu such problems.": "此类问题共 %zu 个。"
-"costs up to": "最多耗时"
+"costs up to": "最多损失"
 "What to try": "建议"
 "Location": "代码位置"
 "Next command": "下一步命令"

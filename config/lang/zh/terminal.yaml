@@ -1,5 +1,5 @@
 # The short result on standard output, and what the host itself reports.
-"Costs up to %s.": "最多耗时 %s。"
+"Costs up to %s.": "最多损失 %s。"
 "Further findings: %zu.": "另有 %zu 条结论。"
 "Report: %s": "报告：%s"
 "Wrote %s": "已写入 %s"
@@ -12,3 +12,7 @@
 "medium": "中"
 "low": "低"
 "info": "提示"
+"Shard %zu/%zu read %zu of %zu sources and skipped %zu finished ones.":
+  "分片 %zu/%zu 读取了 %zu 个输入（共 %zu 个），跳过了 %zu 个已完成的输入。"
+"When every shard is done: %s": "所有分片完成后运行：%s"
+"No finding asks for a change.": "未发现需要处理的问题。"

@@ -1,9 +1,9 @@
 /* llm_prompt.md and, on request, the answer of the user's LLM command. */
-#include "child.h"
 #include "prompt.h"
 #include "words.h"
 
 #include <inttypes.h>
+#include <moeflow/sdk/child.h>
 #include <moeflow/sdk/display.h>
 #include <moeflow/sdk/outline.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 
 #define COMMAND_VARIABLE "TRACE_ANALYSIS_LLM_CMD"
+#define MAX_OUTPUT_BYTES ((size_t)1024 * 1024)
 #define MAX_ERROR_CHARACTERS 2000
 #define MAX_WARNING_CHARACTERS 300
 
@@ -36,7 +37,7 @@ static const char *trimmed_utf8(const mf_buffer *bytes)
     return text + strspn(text, blanks);
 }
 
-static const char *exit_error(mf_context *ctx, const child_result *result)
+static const char *exit_error(mf_context *ctx, const mf_child_result *result)
 {
     const char *errors = trimmed_utf8(&result->errors);
     if (*errors)
@@ -50,8 +51,11 @@ static answer run_command(mf_context *ctx, mf_texts *words, const char *prompt)
 {
     const int64_t timeout_s = mf_option_int(ctx, "timeout");
     *MF_PUSH(ctx, words) = NULL;
-    const child_result result =
-        run_child(ctx, words->items, prompt, MF_MIN(timeout_s, INT64_MAX / 1000) * 1000);
+    const mf_child_result result =
+        mf_run_child(ctx, &(mf_child_spec){.arguments = words->items,
+                                           .input = prompt,
+                                           .timeout_ms = MF_MIN(timeout_s, INT64_MAX / 1000) * 1000,
+                                           .max_output_bytes = MAX_OUTPUT_BYTES});
     if (result.error_number != 0)
         return failure("error", mf_format(ctx, "cannot run \"%s\": %s", words->items[0],
                                           mf_errno_text(ctx, result.error_number)));

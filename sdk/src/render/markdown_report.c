@@ -98,6 +98,8 @@ void mf_put_markdown_findings(mf_buffer *out, const mf_finding_views *findings, 
     mf_context *ctx = out->ctx;
     mf_put_markdown_paragraph(out,
                               mf_shorten(ctx, mf_headline(ctx, findings), MAX_TITLE_CHARACTERS));
+    if (findings->count > 0 && findings->items[0].severity < MF_MEDIUM)
+        mf_put_markdown_paragraph(out, mf_tr(ctx, "No finding asks for a change."));
     const size_t count = MF_MIN(findings->count, limit);
     if (count > 0)
         mf_start_markdown_block(out);
