@@ -4,8 +4,25 @@
 #define EVIDENCE (MF_ORDER_EVIDENCE + 60)
 #define DETAIL (MF_ORDER_DETAIL + 60)
 
+static void write_time_split(mf_context *ctx, const mf_table *summary)
+{
+    static const char *const parts[][2] = {
+        {"transit", "transit_us"}, {"wait", "wait_us"}, {"idle", "idle_us"}};
+    mf_table *split = mf_table_create(ctx, &time_split_table);
+    const mf_str *labels = mf_find_strs(summary, "label");
+    const uint32_t *rows = mf_table_order(ctx, summary, with_label(ctx, summary, "rank"));
+    for (const uint32_t *row = rows; row < rows + summary->row_count; row++) {
+        for (size_t i = 0; i < MF_COUNT_OF(parts); i++)
+            MF_APPEND(ctx, split, mf_cell_int(mf_ints(ctx, summary, "rank")[*row]),
+                      mf_cell_text(parts[i][0]),
+                      mf_cell_int(MF_MAX(mf_ints(ctx, summary, parts[i][1])[*row], 0)),
+                      mf_cell_str(labels ? labels[*row] : MF_NULL_STR));
+    }
+}
+
 static void describe_times(mf_context *ctx, const mf_table *summary)
 {
+    write_time_split(ctx, summary);
     mf_report_color(ctx, "transit", "#2a9d8f");
     mf_report_color(ctx, "wait", "#e76f51");
     mf_report_color(ctx, "idle", "#adb5bd");
@@ -17,7 +34,8 @@ static void describe_times(mf_context *ctx, const mf_table *summary)
                                      .label = with_label(ctx, summary, "rank"),
                                      .series = "part",
                                      .value = "time_us",
-                                     .text = "The rank with the shortest bar arrives last: the "
+                                     .text = "Among ranks that run the same ops, the one with the "
+                                             "shortest bar arrives last: the "
                                              "others wait for it."});
     mf_report_section(
         ctx, &(mf_section){.order = EVIDENCE,

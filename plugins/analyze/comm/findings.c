@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include <math.h>
+#include <moeflow/sdk/next_command.h>
 
 #define WAIT_BOUND_SHARE 0.5
 /* A rank stands out when it waits less than this share of the median. */
@@ -39,21 +40,6 @@ static bool could_change_rule(mf_context *ctx, const mf_table *summary)
 static double percent(int64_t part, int64_t whole)
 {
     return 100 * mf_ratio(part, whole);
-}
-
-/* On the folder that holds all sources, or on the only source. */
-static const char *ranks_command(mf_context *ctx)
-{
-    const char *path = ctx->sources[0]->path;
-    for (size_t i = 1; i < ctx->source_count; i++) {
-        while (!mf_list_contains(".,/", path) &&
-               !mf_starts_with(ctx->sources[i]->path, mf_format(ctx, "%s/", path)))
-            path = mf_path_folder(ctx, path);
-    }
-    mf_buffer line = mf_buffer_create(ctx);
-    mf_put(&line, "moeflow ranks ");
-    mf_put_shell_word(&line, path);
-    return mf_buffer_text(&line);
 }
 
 static void report_untimed_ops(mf_context *ctx, const totals *all)
@@ -129,7 +115,7 @@ static void report_waiting(mf_context *ctx, const mf_table *summary, const total
             : mf_tr(ctx, "The ranks wait between transfers, for the slowest part of "
                          "each round. Look for a slow link or uneven message sizes.");
     if (summary->row_count > 1)
-        finding.next_command = ranks_command(ctx);
+        finding.next_command = mf_command_on_sources(ctx, "ranks", NULL);
     mf_finding_add(ctx, &finding);
 }
 

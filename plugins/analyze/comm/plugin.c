@@ -28,9 +28,9 @@ static const mf_component source_part = {
                            "List this many of each profile's longest ops; 0 lists all."}),
     .needs =
         MF_NEEDS({"source_comm_ops"}, {"source_comm_links"}, {"source_comm_packets"}, {"sources"},
-                 {"metadata", NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&summary_table, &kinds_table, &longest_ops_table, &time_split_table,
-                            &group_links_table, &rank_packets_table),
+                 {"metadata", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&summary_table, &kinds_table, &longest_ops_table, &group_links_table,
+                            &rank_packets_table),
     .run = summarize_source,
     .brings = "comm-ops",
 };
@@ -44,7 +44,7 @@ static const mf_component cross_part = {
     .options = MF_OPTIONS({"title", MF_OPTION_TEXT, NULL, "The heading of the report."}),
     .needs = MF_NEEDS({"comm_summary"}, {"comm:links"}, {"comm:packets"}),
     .produces = MF_PRODUCES(&transports_table, &bandwidth_table, &links_table, &link_grid_table,
-                            &scratch_links_table, MF_REPORT_TABLES),
+                            &time_split_table, &scratch_links_table, MF_REPORT_TABLES),
     .run = compare_ranks,
 };
 

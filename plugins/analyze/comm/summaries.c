@@ -12,7 +12,7 @@ static kept_rows select_rows(mf_context *ctx, const char *name)
     const mf_selection selection = mf_selection_get(ctx);
     if (!mf_selection_narrows(&selection))
         return (kept_rows){table, NULL};
-    const mf_table *device_steps = mf_table_find(ctx, "steps");
+    const mf_table *device_steps = mf_table_find(ctx, "device_steps");
     const int64_t *starts_ns = mf_find_ints(table, "start_us");
     const bool follows_device = selection.mode || (selection.window.count > 0 && !starts_ns);
     mf_groups left = mf_groups_create(ctx, 1);
@@ -55,20 +55,13 @@ static void count_untimed_ops(mf_context *ctx, kept_rows ops, const mf_table *su
 
 static void write_summary(mf_context *ctx, kept_rows ops)
 {
-    static const char *const parts[][2] = {
-        {"transit", "transit_us"}, {"wait", "wait_us"}, {"idle", "idle_us"}};
     const mf_table *summary = sum_rows(ctx, &summary_table, ops, "rank", OP_SUMS);
-    mf_table *split = mf_table_create(ctx, &time_split_table);
     count_untimed_ops(ctx, ops, summary);
     for (size_t row = 0; row < summary->row_count; row++) {
         const int64_t wait_ns = mf_ints(ctx, summary, "wait_us")[row];
         const int64_t timed_ns = mf_add_ns(wait_ns, mf_ints(ctx, summary, "transit_us")[row]);
         mf_column_find(summary, "wait_ratio")->reals[row] =
             timed_ns > 0 ? mf_ratio(wait_ns, timed_ns) : NAN;
-        for (size_t i = 0; i < MF_COUNT_OF(parts); i++)
-            MF_APPEND(ctx, split, mf_cell_int(mf_ints(ctx, summary, "rank")[row]),
-                      mf_cell_text(parts[i][0]),
-                      mf_cell_int(MF_MAX(mf_ints(ctx, summary, parts[i][1])[row], 0)));
     }
 }
 

@@ -64,7 +64,8 @@ const mf_table_decl time_split_table = {
     .help = "The parts of comm_summary as rows, for its chart.",
     .flags = MF_TABLE_CROSSES,
     .columns = MF_COLUMNS(RANK_COLUMN, MF_STR_COLUMN("part", "transit, wait or idle."),
-                          MF_US_COLUMN("time_us", "Summed over the rank's ops.")),
+                          MF_US_COLUMN("time_us", "Summed over the rank's ops."),
+                          MF_STR_COLUMN("label", "The label of the rank's input.")),
 };
 
 const mf_table_decl group_links_table = {

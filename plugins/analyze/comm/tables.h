@@ -5,11 +5,11 @@
 #include <moeflow/sdk.h>
 
 /* Of the source stage. */
-extern const mf_table_decl summary_table, kinds_table, longest_ops_table, time_split_table;
+extern const mf_table_decl summary_table, kinds_table, longest_ops_table;
 extern const mf_table_decl group_links_table, rank_packets_table;
 /* Of the cross stage. */
 extern const mf_table_decl transports_table, bandwidth_table, links_table, link_grid_table;
-extern const mf_table_decl scratch_links_table;
+extern const mf_table_decl time_split_table, scratch_links_table;
 
 #define OP_SUMS "elapse_us,transit_us,wait_us,sync_us,idle_us,size_bytes"
 #define TRAFFIC_SUMS "size_bytes,transit_us"

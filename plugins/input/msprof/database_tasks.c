@@ -156,7 +156,7 @@ static void read_tasks(unified *self, op_list *list, bool wants_spans, bool want
             add_task(&reader, query, place, time);
     }
     if (wants_tasks)
-        hccl_end(&owner->hccl);
+        hccl_end_by_plane(&owner->hccl);
     if (wants_tasks && !has_masters)
         hccl_infer_masters(&owner->hccl, reader.event_of_op.items);
     if (stray_count > 0)

@@ -86,6 +86,18 @@ void hccl_end(hccl_list *list)
         mf_table_resize(list->ctx, list->tasks, list->task_count);
 }
 
+void hccl_end_by_plane(hccl_list *list)
+{
+    hccl_end(list);
+    if (!list->tasks)
+        return;
+    uint32_t *rows = mf_row_numbers(list->ctx, list->task_count);
+    mf_sort_rows_by_key(list->ctx, rows, list->task_count, list->tasks->columns[TASK_PLANE].ints);
+    mf_sort_rows_by_key(list->ctx, rows, list->task_count, list->tasks->columns[TASK_OP].ints);
+    mf_table_select(list->ctx, list->tasks, rows, list->task_count);
+    mf_free(list->ctx, rows);
+}
+
 void hccl_discard(hccl_list *list)
 {
     if (!list->tasks)

@@ -49,6 +49,8 @@ uint32_t hccl_op(hccl_list *list, int64_t device, mf_str name, mf_str group, int
 void hccl_add_task(hccl_list *list, const hccl_task *task);
 /* Call after the last task. */
 void hccl_end(hccl_list *list);
+/* The same for tasks that came in order of time: msprof lists an op's planes by number. */
+void hccl_end_by_plane(hccl_list *list);
 /* Forgets all that a failed form added. */
 void hccl_discard(hccl_list *list);
 

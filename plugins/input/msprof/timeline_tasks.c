@@ -231,7 +231,7 @@ void read_plane_tasks(reading *self, const device_events *events, bool wants_tas
     }
     if (!wants_tasks)
         return;
-    hccl_end(&self->hccl);
+    hccl_end_by_plane(&self->hccl);
     hccl_infer_masters(&self->hccl, event_of_op.items);
     if (stray_count > 0)
         report_loss(ctx, "data.unpaired",

@@ -1,6 +1,11 @@
 /* One form for the communication of an Ascend profile, whether it has tasks or only results. */
 #include "stored.h"
 
+#include <moeflow/sdk/selection.h>
+
+/* Two forms of a profile may round one start differently. */
+#define START_TOLERANCE_NS 500
+
 static mf_status prepare(mf_context *ctx)
 {
     const char *stored = mf_option_text(ctx, "stored");
@@ -41,6 +46,25 @@ static void collect_op(collector *out, mf_hccl *hccl, size_t op, const op_place 
     }
 }
 
+/* Filters also work on the steps that `device-tasks` infers where the profile marks none. */
+static int64_t selected_step(mf_context *ctx, const mf_table *steps, int64_t rank, int64_t start_ns)
+{
+    const int64_t *ranks = mf_ints(ctx, steps, "rank");
+    const int64_t *ends_ns = mf_ints(ctx, steps, "end_ns");
+    size_t first = 0;
+    for (size_t end = steps->row_count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (ranks[middle] != rank ? ranks[middle] < rank : ends_ns[middle] <= start_ns)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < steps->row_count && ranks[first] == rank &&
+                   mf_ints(ctx, steps, "start_ns")[first] <= mf_add_ns(start_ns, START_TOLERANCE_NS)
+               ? mf_ints(ctx, steps, "step")[first]
+               : MF_NULL_INT;
+}
+
 static void collect_tasks(mf_context *ctx, const mf_ascend_profile *profile, mf_hccl *hccl)
 {
     const mf_table *ops = mf_table_get(ctx, "hccl_ops");
@@ -48,10 +72,17 @@ static void collect_tasks(mf_context *ctx, const mf_ascend_profile *profile, mf_
     const int64_t *steps = mf_ints(ctx, ops, "step");
     const mf_str *names = mf_strs(ctx, ops, "name");
     const mf_str *groups = mf_strs(ctx, ops, "group");
+    const mf_selection selection = mf_selection_get(ctx);
+    const mf_table *inferred =
+        mf_selection_narrows(&selection) ? mf_table_find(ctx, "device_steps") : NULL;
     collector out = collector_create(ctx, profile);
     for (size_t op = 0; op < ops->row_count; op++) {
+        const int64_t step =
+            steps[op] == MF_NULL_INT && inferred
+                ? selected_step(ctx, inferred, ranks[op], mf_hccl_op_times(hccl, op).start_ns)
+                : steps[op];
         const op_place place =
-            collector_place(&out, ranks[op], steps[op], groups[op], mf_text(ctx, names[op]));
+            collector_place(&out, ranks[op], step, groups[op], mf_text(ctx, names[op]));
         collect_op(&out, hccl, op, &place, names[op]);
     }
     collector_finish(&out);
@@ -148,8 +179,9 @@ static const mf_component comm_ops = {
         {"stored", MF_OPTION_TEXT, "prefer",
          "When to take the results in the profile instead of computing them from its tasks.",
          "prefer, fallback, never"}),
-    .needs = MF_NEEDS({"sources", "rank"}, {"hccl_ops", NULL, MF_NEED_OPTIONAL},
-                      {"hccl_tasks", NULL, MF_NEED_OPTIONAL}),
+    .needs =
+        MF_NEEDS({"sources", "rank"}, {"hccl_ops", NULL, MF_NEED_OPTIONAL},
+                 {"hccl_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table,
                             &source_comm_packets_table, &mf_hccl_request_table, &mf_findings_table),
     .prepare = prepare,
