@@ -1,0 +1,1 @@
+moeflow_plugin(kernel-export PACKAGES sqlite3 LIBRARIES moeflow_sdk_launches)

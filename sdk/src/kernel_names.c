@@ -1,0 +1,116 @@
+#include <moeflow/sdk/kernel_names.h>
+#include <moeflow/sdk/text.h>
+#include <string.h>
+
+#define ANONYMOUS "(anonymous namespace)::"
+#define WRAPPERS                                                                                   \
+    "cutlass::device_kernel,cutlass::Kernel,cutlass::Kernel2,flash::enable_sm90_or_later,"         \
+    "flash::enable_sm80_to_sm89,ck_tile::kentry"
+
+static bool is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
+/* Past the template arguments at `at`. Within parentheses, < and > are operators. */
+static const char *skip_arguments(const char *at)
+{
+    int angles = 0, parentheses = 0;
+    do {
+        parentheses += (*at == '(') - (*at == ')');
+        if (parentheses == 0)
+            angles += (*at == '<') - (*at == '>');
+        at++;
+    } while (*at && angles > 0);
+    return at;
+}
+
+/* Puts the last qualified name before the parameters, and returns its template arguments. */
+static const char *put_qualified_name(mf_buffer *out, const char *at)
+{
+    const char *arguments = NULL;
+    out->size_bytes = 0;
+    while (*at && !strchr(",>", *at)) {
+        if (mf_starts_with(at, ANONYMOUS)) {
+            at += strlen(ANONYMOUS);
+        } else if (*at == '(' || (*at == ' ' && strchr("(>,", at[1]))) {
+            break;
+        } else if (*at == '<') {
+            arguments = at + 1;
+            at = skip_arguments(at);
+        } else if (*at == ' ') {
+            arguments = NULL;
+            out->size_bytes = 0;
+            at++;
+        } else {
+            mf_put_char(out, *at++);
+        }
+    }
+    return arguments;
+}
+
+/* Puts the <length><identifier> pairs at `at`, and returns their end. */
+static const char *put_mangled_names(mf_buffer *out, const char *at)
+{
+    while (is_digit(*at)) {
+        size_t size_bytes = 0;
+        for (; is_digit(*at) && size_bytes < UINT16_MAX; at++)
+            size_bytes = size_bytes * 10 + (size_t)(*at - '0');
+        size_bytes = strnlen(at, size_bytes);
+        if (!mf_starts_with(at, "_GLOBAL__N")) {
+            mf_put(out, out->size_bytes ? "::" : "");
+            mf_put_bytes(out, at, size_bytes);
+        }
+        at += size_bytes;
+    }
+    return at;
+}
+
+static void put_demangled(mf_buffer *out, const char *name)
+{
+    const char *rest = put_mangled_names(out, name + 2 + (name[2] == 'N'));
+    const char *wrapped = strstr(rest, "NS_");
+    if (wrapped && mf_list_contains(WRAPPERS, mf_buffer_text(out)))
+        put_mangled_names(out, wrapped + strlen("NS_"));
+}
+
+const char *mf_gpu_function_name(mf_context *ctx, const char *name)
+{
+    /* Not C++: a plain symbol, or a name that someone wrote by hand. */
+    if (!mf_starts_with(name, "_Z") && !mf_starts_with(name, "void ") && !strpbrk(name, "<(:"))
+        return name;
+    mf_buffer out = mf_buffer_create(ctx);
+    if (mf_starts_with(name, "_Z")) {
+        put_demangled(&out, name);
+    } else {
+        const char *arguments = put_qualified_name(&out, name);
+        while (arguments && !is_digit(*arguments) &&
+               mf_list_contains(WRAPPERS, mf_buffer_text(&out)))
+            arguments = put_qualified_name(&out, arguments);
+    }
+    mf_buffer valid = mf_buffer_create(ctx);
+    const bool is_cut = mf_put_valid_utf8(&valid, mf_buffer_text(&out), out.size_bytes) > 0;
+    return out.size_bytes < 2 || is_cut ? name : mf_buffer_text(&valid);
+}
+
+const char *mf_ascend_operator_type(mf_context *ctx, const char *name)
+{
+    if (mf_starts_with(name, "hcom_")) {
+        const char *end = strchr(name + strlen("hcom_"), '_');
+        return end ? mf_copy_text(ctx, name, (size_t)(end + 1 - name)) : name;
+    }
+    /* aclnn<interface>_<implementation>_<type> */
+    const char *last_part = strrchr(name, '_');
+    if (mf_starts_with(name, "aclnn"))
+        return last_part && last_part[1] ? last_part + 1 : name;
+    /* <scope>/<type>-op<number> in graph mode, else <type><number> */
+    const char *slash = strrchr(name, '/');
+    const char *start = slash ? slash + 1 : name;
+    const char *end = strstr(start, "-op");
+    if (!end) {
+        for (end = start + strlen(start); end > start && (is_digit(end[-1]) || end[-1] == '_');)
+            end--;
+        end += end > start && end[-1] == 'V' && is_digit(*end);
+    }
+    return end > start ? mf_copy_text(ctx, start, (size_t)(end - start)) : name;
+}

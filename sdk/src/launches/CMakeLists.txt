@@ -1,0 +1,6 @@
+pkg_check_modules(SDK_SQLITE QUIET sqlite3)
+if(SDK_SQLITE_FOUND)
+  file(GLOB launch_sources CONFIGURE_DEPENDS *.c)
+  add_library(moeflow_sdk_launches STATIC ${launch_sources})
+  target_link_libraries(moeflow_sdk_launches PUBLIC moeflow_sdk_ascend moeflow_sdk_csv)
+endif()
