@@ -14,10 +14,8 @@ add_subdirectory(sdk)
 add_subdirectory(core)
 add_subdirectory(plugins)
 
-# The build tree has the layout of an installation, so the binary finds its data in one way.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share")
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/config" "${PROJECT_BINARY_DIR}/${MOEFLOW_DATA_DIR}" SYMBOLIC)
-install(DIRECTORY config/ DESTINATION "${MOEFLOW_DATA_DIR}")
+include(InstalledFiles)
+include(SdkPackage)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -13,6 +13,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(MOEFLOW_PLUGIN_DIR lib/moeflow/plugins)
 set(MOEFLOW_DATA_DIR share/moeflow)
 set(MOEFLOW_RELAY_DIR lib/moeflow)
+set(MOEFLOW_BUNDLE_DIR lib/moeflow/bundled)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 MOEFLOW_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla

@@ -10,5 +10,3 @@ foreach(part_list IN LISTS sdk_part_lists)
   get_filename_component(part_folder "${part_list}" DIRECTORY)
   add_subdirectory("${part_folder}")
 endforeach()
-
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" include/ DESTINATION include)

@@ -4,26 +4,12 @@ pkg_check_modules(TEST_JSONC REQUIRED IMPORTED_TARGET json-c)
 # The distribution's Python comes before a version manager's shim.
 find_program(MOEFLOW_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-# The library targets of a source folder and of the folders below it.
-function(moeflow_libraries_in folder result)
-  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
-  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
-  list(FILTER targets INCLUDE REGEX "^moeflow_(sdk|core)")
-  foreach(child IN LISTS children)
-    moeflow_libraries_in("${child}" below)
-    list(APPEND targets ${below})
-  endforeach()
-  set(${result} ${targets} PARENT_SCOPE)
-endfunction()
-moeflow_libraries_in("${PROJECT_SOURCE_DIR}/sdk" sdk_libraries)
-moeflow_libraries_in("${PROJECT_SOURCE_DIR}/core" core_libraries)
-
 # Unit tests: one Check program per test_*.c. The other C files there are shared by all of them.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
 list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
 add_library(unit-settings INTERFACE)
-target_link_libraries(unit-settings INTERFACE ${core_libraries} ${sdk_libraries} PkgConfig::CHECK
+target_link_libraries(unit-settings INTERFACE moeflow_core ${MOEFLOW_SDK_TARGETS} PkgConfig::CHECK
                       PkgConfig::TEST_JSONC)
 target_include_directories(unit-settings INTERFACE unit model/common "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(unit-settings INTERFACE MOEFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

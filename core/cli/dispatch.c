@@ -14,7 +14,7 @@ const builtin_command builtin_commands[] = {
      "output_dir,jobs,memory,json,quiet,help"},
     {"plugins", "list | show NAME | new DIR --kind KIND | check FILE.so",
      "List or describe the installed components; start a plugin of your own, or validate one.",
-     command_plugins, "json,quiet,plugin,plugin_path,set,help",
+     command_plugins, "json,quiet,plugin,plugin_path,with,set,help",
      MF_OPTIONS({"kind", MF_OPTION_TEXT, NULL, "For new: what the plugin is.",
                  "input, mapper, analyzer, emitter"},
                 {"name", MF_OPTION_TEXT, NULL, "For new: its name (default: the folder's)."},

@@ -1,5 +1,6 @@
 #include "host/declarations.h"
 
+#include <ctype.h>
 #include <moeflow/sdk/text.h>
 
 #define MAX_DECIMALS 18
@@ -74,6 +75,14 @@ const char *declaration_fault(mf_context *ctx, const mf_component *component)
          table++)
         fault = table_fault(ctx, *table);
     return fault;
+}
+
+bool is_plain_name(const char *name)
+{
+    const char *at = name;
+    while (isalnum((unsigned char)*at) || *at == '-' || *at == '_')
+        at++;
+    return isalpha((unsigned char)name[0]) && *at == '\0';
 }
 
 const char *kind_name(mf_kind kind)

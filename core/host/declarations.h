@@ -14,6 +14,9 @@ const mf_column_decl *declared_column(const mf_table_decl *table, const char *na
 /* What keeps the host from using the component, as the rest of a sentence; or NULL. */
 const char *declaration_fault(mf_context *ctx, const mf_component *component);
 
+/* A letter, then letters, digits, - and _. */
+bool is_plain_name(const char *name);
+
 const char *kind_name(mf_kind kind);
 const char *stage_name(mf_stage stage);
 

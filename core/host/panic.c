@@ -7,13 +7,17 @@
 
 static last_words *own_words;
 
+void *shared_memory_create(size_t size_bytes)
+{
+    void *block = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        panic(OUT_OF_MEMORY);
+    return block;
+}
+
 last_words *last_words_create(size_t count)
 {
-    last_words *words = mmap(NULL, count * sizeof *words, PROT_READ | PROT_WRITE,
-                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (words == MAP_FAILED)
-        panic(OUT_OF_MEMORY);
-    return words;
+    return shared_memory_create(count * sizeof(last_words));
 }
 
 void last_words_destroy(last_words *words, size_t count)

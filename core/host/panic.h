@@ -30,5 +30,7 @@ __attribute__((noreturn)) void panic(const char *text);
 /* `reallocarray` for memory that outlives calls. It panics rather than return NULL. */
 MF_NONNULL_RESULT void *reallocate(void *block, size_t count, size_t item_size_bytes);
 MF_NONNULL_RESULT void *allocate_zeroed(size_t count, size_t item_size_bytes);
+/* Zeroed, and shared with later child processes. Release it with `munmap`. */
+MF_NONNULL_RESULT void *shared_memory_create(size_t size_bytes);
 
 #endif

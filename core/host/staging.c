@@ -174,17 +174,17 @@ bool staging_travels(const staging *area, uint32_t flags)
     return area->travel == TRAVEL_ALL || (area->travel == TRAVEL_SHARED && !stays);
 }
 
-/* False, with `errno` set, on failure. */
-static bool make_folders(mf_context *ctx, const staging *area, const char *folder)
+bool make_folders(mf_context *ctx, const staging *area, const char *folder)
 {
     char *path = mf_format(ctx, "%s/", folder);
     for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
         *slash = '\0';
         if (!mf_is_folder(path)) {
-            if (mkdir(path, 0777) == 0)
-                remember_for_cleanup(ctx, area, path);
-            else if (errno != EEXIST)
+            const bool is_made = mkdir(path, 0777) == 0;
+            if (!is_made && errno != EEXIST)
                 return false;
+            if (is_made && area)
+                remember_for_cleanup(ctx, area, path);
         }
         *slash = '/';
     }

@@ -39,6 +39,8 @@ const char *staging_destination(mf_context *ctx, const staging *area, const char
                                 uint32_t flags);
 /* The file that a link at a path of the user's points to, or else `destination`. */
 const char *staging_target(mf_context *ctx, const char *destination, uint32_t flags);
+/* With an `area`, those that stay empty go with it. False, with `errno` set, on failure. */
+bool make_folders(mf_context *ctx, const staging *area, const char *folder);
 /* Whether a file of the output folder may have this name. */
 bool is_plain_file_name(const char *name);
 

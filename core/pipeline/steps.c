@@ -5,9 +5,6 @@
 #include <moeflow/sdk.h>
 #include <string.h>
 
-#define STEP_KEYS "use,when,unless,optional"
-#define INPUT_KEYS STEP_KEYS ",path,label"
-
 typedef struct reader {
     mf_context *ctx;
     pipeline *pipeline;

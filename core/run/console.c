@@ -73,6 +73,9 @@ static void put_findings(const run *self, mf_buffer *out)
     mf_context *ctx = self->ctx;
     const mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
     const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
+    if (outcome_has_file(self, MF_FILE_REPORT) &&
+        !outcome_has_finding(self, "severity", "high,medium"))
+        put_line(out, "", mf_tr(ctx, "No finding asks for a change."));
     for (size_t row = 0; impacts_ns && row < MF_MIN(findings->row_count, SHOWN_FINDINGS); row++) {
         const char *severity = cell_text(ctx, findings, "severity", row);
         const char *advice = cell_text(ctx, findings, "advice", row);
@@ -83,6 +86,9 @@ static void put_findings(const run *self, mf_buffer *out)
                      mf_tr(ctx, "Costs up to %s.", mf_duration_text(ctx, impacts_ns[row])));
         if (advice[0] && (row == 0 || !mf_equal(severity, "info")))
             put_line(out, "   ", advice);
+        const char *next_command = cell_text(ctx, findings, "next_command", row);
+        if (next_command[0] && row == 0)
+            put_line(out, "   ", mf_tr(ctx, "Next: %s", next_command));
     }
     if (impacts_ns && findings->row_count > SHOWN_FINDINGS)
         put_line(out, "",
@@ -123,7 +129,7 @@ mf_status console_print(mf_context *ctx, const char *text)
 
 mf_status console_print_result(const run *self)
 {
-    if (outcome_took_stdout(self))
+    if (outcome_has_file(self, MF_FILE_STDOUT))
         return MF_OK;
     if (params_is_set(&self->pipeline->params, "json"))
         return console_print(self->ctx, record_text(self, JSON_FINDINGS));

@@ -3,8 +3,6 @@
 #include "host/string_pool.h"
 #include <moeflow/sdk.h>
 
-#define SOURCE_FAILED_RULE "data.source_failed"
-
 mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial)
 {
     for (size_t i = 0; i < tables->count; i++) {

@@ -4,6 +4,8 @@
 
 #include "run/run.h"
 
+#define SOURCE_FAILED_RULE "data.source_failed"
+
 /* Copies the tables that cross into `partial`. */
 mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial);
 /* Adds a partial's tables and journal to the run, and leaves it empty. Call it in source order. */

@@ -1,5 +1,6 @@
 #include "run/outcome.h"
 
+#include "run/crossing.h"
 #include <moeflow/sdk.h>
 
 static analyzer_outcome outcome_of_step(const run *self, size_t step_index)
@@ -40,11 +41,11 @@ analyzer_outcomes outcome_of_analyzers(const run *self)
     return outcomes;
 }
 
-bool outcome_took_stdout(const run *self)
+bool outcome_has_file(const run *self, uint32_t flag)
 {
     for (size_t row = 0; row < self->journal->row_count; row++) {
         const journal_entry entry = journal_at(self->journal, row);
-        if (entry.kind == ENTRY_FILE && entry.value & MF_FILE_STDOUT)
+        if (entry.kind == ENTRY_FILE && entry.value & flag)
             return true;
     }
     return false;
@@ -57,7 +58,7 @@ mf_status outcome_check_analyzed(const run *self)
         if (outcomes.items[i].has_run)
             return MF_OK;
     }
-    if (outcomes.count == 0 || outcome_took_stdout(self))
+    if (outcomes.count == 0 || outcome_has_file(self, MF_FILE_STDOUT))
         return MF_OK;
     for (size_t i = outcomes.count; i-- > 0;)
         mf_fail(self->ctx, "%s: %s", outcomes.items[i].name,
@@ -66,10 +67,23 @@ mf_status outcome_check_analyzed(const run *self)
     return mf_fail(self->ctx, "nothing was analyzed: no analyzer applies to this input");
 }
 
+bool outcome_has_finding(const run *self, const char *column, const char *values)
+{
+    const mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
+    const mf_str *cells = mf_find_strs(findings, column);
+    for (size_t row = 0; cells && row < findings->row_count; row++) {
+        if (mf_list_contains(values, mf_text(self->ctx, cells[row])))
+            return true;
+    }
+    return false;
+}
+
 exit_code outcome_exit_code(const run *self)
 {
     if (journal_count(self->journal, ENTRY_GATE_FAILED) > 0)
         return EXIT_GATE_FAILED;
-    return journal_count(self->journal, ENTRY_SOURCE_FAILED) > 0 ? EXIT_SOME_SOURCES_FAILED
-                                                                 : EXIT_DONE;
+    /* A step that runs analyses of its own reports their failed sources as findings. */
+    const bool has_lost_source = journal_count(self->journal, ENTRY_SOURCE_FAILED) > 0 ||
+                                 outcome_has_finding(self, "rule", SOURCE_FAILED_RULE);
+    return has_lost_source ? EXIT_SOME_SOURCES_FAILED : EXIT_DONE;
 }

@@ -16,36 +16,42 @@ exit_code exit_code_of(mf_status status)
     return status == MF_BAD_CONFIG ? EXIT_USAGE : EXIT_FAILED;
 }
 
-static mf_status prepare(run *self)
+mf_status run_begin(mf_context *ctx, const pipeline *resolved, run *self)
 {
-    mf_context *ctx = self->ctx;
-    const mf_node *language = params_value(&self->pipeline->params, "lang");
+    *self = (run){.ctx = ctx,
+                  .journal = call_of(ctx)->journal,
+                  .pipeline = resolved,
+                  .prepared = MF_NEW(ctx, call *, resolved->steps.count)};
+    const mf_node *language = params_value(&resolved->params, "lang");
     ctx->language = language && language->text ? language->text : "en";
-    ctx->output_dir = self->pipeline->output_dir;
-    ctx->thread_count = self->pipeline->resources.job_count;
+    ctx->output_dir = resolved->output_dir;
+    ctx->thread_count = resolved->resources.job_count;
     call_of(ctx)->view.setup = &self->setup;
     MF_TRY(catalog_load(ctx, mf_format(ctx, "%s/lang/%s", ctx->data_dir, ctx->language)));
     return schedule_prepare(self);
 }
 
+void run_end(run *self)
+{
+    schedule_release(self);
+    store_release(&self->lone_source);
+    store_release(&self->cross);
+    store_release(&self->setup);
+    call_of(self->ctx)->view.setup = NULL;
+}
+
 exit_code run_prepared(mf_context *ctx, const pipeline *resolved, run_body *body, void *user)
 {
-    run self = {.ctx = ctx,
-                .journal = call_of(ctx)->journal,
-                .pipeline = resolved,
-                .prepared = MF_NEW(ctx, call *, resolved->steps.count)};
-    mf_status status = prepare(&self);
+    run self;
+    mf_status status = run_begin(ctx, resolved, &self);
     if (status == MF_OK && body)
         status = body(&self, user);
     console_print_warnings(&self);
     if (status != MF_OK)
         console_print_error(ctx);
-    schedule_release(&self);
-    store_release(&self.lone_source);
-    store_release(&self.cross);
-    store_release(&self.setup);
-    call_of(ctx)->view.setup = NULL;
-    return status == MF_OK ? outcome_exit_code(&self) : exit_code_of(status);
+    const exit_code code = status == MF_OK ? outcome_exit_code(&self) : exit_code_of(status);
+    run_end(&self);
+    return code;
 }
 
 void run_announce_sources(run *self)

@@ -49,8 +49,10 @@ typedef mf_status run_body(run *self, void *user);
 /* The exit code of a failure. */
 exit_code exit_code_of(mf_status status);
 
-/* Prepares the steps, which validates what only the plugins can, calls `body` unless it is NULL,
- * and reports how it went. */
+/* Prepares the steps, which validates what only the plugins can. End the run even if this fails. */
+mf_status run_begin(mf_context *ctx, const pipeline *resolved, run *self);
+void run_end(run *self);
+/* Calls `body` between the two, unless it is NULL, and reports how it went. */
 exit_code run_prepared(mf_context *ctx, const pipeline *resolved, run_body *body, void *user);
 
 /* Gives every later call the sources, whose list no longer changes. */

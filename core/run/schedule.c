@@ -63,7 +63,7 @@ void schedule_release(run *self)
     }
 }
 
-static mf_status check_needs(mf_context *ctx)
+mf_status schedule_check_needs(mf_context *ctx)
 {
     const call *self = call_of(ctx);
     for (const mf_need *need = self->component->needs; need && need->table; need++) {
@@ -85,7 +85,7 @@ static mf_status check_needs(mf_context *ctx)
 static void run_task(void *user, size_t index)
 {
     task *self = (task *)user + index;
-    self->status = check_needs(&self->call->ctx);
+    self->status = schedule_check_needs(&self->call->ctx);
     if (self->status == MF_OK)
         self->status = invoke(self->call, self->call->component->run);
 }

@@ -19,6 +19,8 @@ mf_status schedule_phase(run *self, run_phase phase, const stage_work *work);
 mf_status schedule_committed(run *self);
 void schedule_release(run *self);
 
+/* Skips a call whose view lacks a table or a column that its component requires. */
+mf_status schedule_check_needs(mf_context *ctx);
 /* A call of a step, with its options and state. */
 call *schedule_create_call(run *self, size_t step_index, const source *of_source);
 

@@ -1,0 +1,30 @@
+# The files that are installed as they are. The build tree links to them, and so has the layout of
+# an installation: the binary finds its data in one way.
+
+# moeflow_install_into(FOLDER GLOB...), with globs relative to the source tree.
+function(moeflow_install_into folder)
+  set(linking_folder "${PROJECT_BINARY_DIR}/${folder}")
+  if(IS_SYMLINK "${linking_folder}")
+    file(REMOVE "${linking_folder}")
+  endif()
+  file(MAKE_DIRECTORY "${linking_folder}")
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  file(GLOB paths CONFIGURE_DEPENDS ${ARGN})
+  foreach(path IN LISTS paths)
+    get_filename_component(name "${path}" NAME)
+    file(REMOVE "${linking_folder}/${name}")
+    file(CREATE_LINK "${path}" "${linking_folder}/${name}" SYMBOLIC)
+    if(IS_DIRECTORY "${path}")
+      install(DIRECTORY "${path}" DESTINATION "${folder}")
+    else()
+      install(FILES "${path}" DESTINATION "${folder}")
+    endif()
+  endforeach()
+endfunction()
+
+moeflow_install_into("${MOEFLOW_DATA_DIR}" config/* sdk/template* sdk/examples* sdk/skill*)
+moeflow_install_into(include/moeflow include/moeflow/* sdk/include/moeflow/*)
+moeflow_install_into(share/doc/moeflow README* docs*)
+moeflow_install_into(share/man/man1 docs/reference/*.1)
+moeflow_install_into(share/bash-completion/completions packaging/bash/*)
+moeflow_install_into(share/zsh/site-functions packaging/zsh/*)

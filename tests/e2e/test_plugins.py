@@ -1,0 +1,189 @@
+"""Finding, loading, describing and validating plugins, and the SDK's examples."""
+
+import json
+
+import harness
+import toy
+
+FAULTY = harness.TEST_PLUGINS / "faulty.so"
+EXAMPLES = harness.BUILD / "example-plugins"
+
+
+class Loading(toy.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.write_sources([1], [2])
+
+    def compile(self, name, code, *flags):
+        self.write(f"{name}.c", code)
+        (self.dir / "extra").mkdir(exist_ok=True)
+        self.run_program("cc", "-shared", "-fPIC", f"{name}.c", "-o", f"extra/{name}.so", *flags)
+
+    def assert_left_out(self, name, *said, env=None):
+        """It stops only a command that uses it."""
+        flags = ["--plugin-path", "extra"]
+        self.assertEqual(self.run_toy(*flags, env=env).stderr, "")
+        self.assert_says(self.moeflow("plugins", "list", *flags, env=env), f"{name}.so", *said)
+        self.assert_says(self.run_toy(*flags, "--with", name, env=env, expect=2), *said)
+        self.assert_says(self.run_toy("--plugin", f"extra/{name}.so", env=env, expect=2), *said)
+        done = self.moeflow("plugins", "check", f"extra/{name}.so", env=env, expect=1)
+        self.assert_says(done, *said)
+
+    def test_a_missing_library(self):
+        self.compile("libgone", "int gone(void) { return 1; }")
+        self.compile("needy", "int gone(void); int f(void) { return gone(); }", "-Lextra", "-lgone")
+        (self.dir / "extra/libgone.so").unlink()
+        self.assert_left_out("needy", "libgone.so: cannot open shared object", "install what it lacks")
+
+    def test_a_missing_symbol(self):
+        self.compile("needy", "int gone(void); int f(void) { return gone(); }")
+        self.assert_left_out("needy", "undefined symbol: gone", "rebuild it")
+
+    def test_no_entry_point(self):
+        self.compile("mute", "int f(void) { return 1; }")
+        self.assert_left_out("mute", "undefined symbol: moeflow_plugin", "MF_PLUGIN")
+
+    def test_a_file_that_is_no_library(self):
+        self.write("extra/text.so", "words " * 100)
+        self.assert_left_out("text", "invalid ELF header")
+
+    def test_a_newer_abi_or_a_broken_declaration(self):
+        self.install("test-plugins/faulty.so", self.dir / "extra/faulty.so")
+        for fault, said in [
+            ("newer-abi", "needs ABI version 2 and this moeflow has 1; upgrade moeflow"),
+            ("no-size", "does not set its struct_size"),
+            ("no-stage", "has no valid stage"),
+            ("column-twice", 'declares column "value" of table "faulty" twice'),
+        ]:
+            with self.subTest(fault):
+                self.assert_left_out("faulty", said, env={"FAULT": fault})
+
+    def test_the_search_path_has_an_order_and_the_first_of_a_name_hides_the_rest(self):
+        for folder in ("flag", "env", "file", "."):
+            self.install("test-plugins/toy.so", self.dir / folder / "toy.so")
+        self.assertEqual(self.run_toy().stderr, "")
+        self.write("p.yaml", toy.PIPELINE + "plugin_path: file")
+        env = {"MOEFLOW_PLUGIN_PATH": ":env:"}
+        self.assert_says(self.run_toy(), "file/toy.so is used, and hides", "rename one")
+        self.assert_says(self.run_toy(env=env), "env/toy.so is used")
+        self.assert_says(self.run_toy("--plugin-path", "flag", env=env), "flag/toy.so is used")
+
+    def test_list_and_show_come_from_the_declarations(self):
+        self.assertRegex(self.moeflow("plugins", "list").stdout, r"mappers:\n  square +A toy.\n")
+        shown = " ".join(self.moeflow("plugins", "show", "largest").stdout.split())
+        for part in ('"largest", cross stage', "revisit stage", "act (text) Do it.", "table shares"):
+            self.assertIn(part, shown)
+        (echo,) = json.loads(self.moeflow("plugins", "show", "echo", "--json").stdout)
+        self.assertIn(echo, json.loads(self.moeflow("plugins", "list", "--json").stdout))
+        self.assertEqual(echo["options"][6]["choices"], ["red", "green"])
+        self.assert_says(self.moeflow("plugins", "show", "ehco", expect=2), 'did you mean "echo"')
+
+
+class Check(harness.TestCase):
+    def check(self, plugin, *flags, fault="", expect=0):
+        done = self.moeflow("plugins", "check", plugin, *flags, env={"FAULT": fault}, expect=expect)
+        self.assertEqual(list(self.dir.glob("output")), [])
+        return done
+
+    def test_a_sound_plugin_passes_every_check(self):
+        lines = self.check(FAULTY).stdout.splitlines()
+        self.assertEqual([line.split()[0] for line in lines], [*["ok"] * 5, str(FAULTY)])
+
+    def test_each_fault_fails_its_check(self):
+        for fault, check, said in [
+            ("crash-on-load", "it cannot be loaded", "signal 5"),
+            ("wrong-default", "declarations", 'option "size" with a wrong default'),
+            ("reserved-option", "declarations", 'option "when"'),
+            ("no-column-help", "declarations", 'column "value" of "faulty" without help'),
+            ("unknown-need", "declarations", 'no column "nmae"'),
+            ("crash-on-empty", "a run on empty tables", 'analyzer "faulty" crashed'),
+            ("mute-failure", "a run on empty tables", "without saying why"),
+            ("undeclared", "a run on empty tables", '"secret" is created but not listed'),
+            ("crash-on-rows", "a run on sample tables", "signal 5"),
+            ("failure", "a run on sample tables", "it does not feel like it"),
+            ("print", "a run on sample tables", "it printed: chatter"),
+            ("process-id", "the same results a second time", "other results"),
+            ("string-id", "the same results a second time", "other results"),
+            ("thread-count", "the same results a second time", "other results"),
+        ]:
+            with self.subTest(fault):
+                done = self.check(FAULTY, fault=fault, expect=1)
+                self.assertIn(f"fails the check: {check}\n", done.stderr)
+                self.assertIn(said, done.stderr)
+
+    def test_what_did_not_run_is_not_called_ok(self):
+        self.assertRegex(self.check(EXAMPLES / "strace.so").stdout, "partly .* try --sample")
+
+    def test_a_name_that_is_taken_is_pointed_out(self):
+        self.assertRegex(self.check(FAULTY, fault="taken-name").stdout, r"hides that of .*union\.so")
+
+    def test_every_shipped_plugin_and_every_example_passes(self):
+        shipped = sorted((harness.BUILD / "lib/moeflow/plugins").glob("*.so"))
+        for plugin in [*shipped, *sorted(EXAMPLES.glob("*.so"))]:
+            with self.subTest(plugin.name):
+                self.check(plugin, *(["--with", "timelines"] if plugin.stem == "merge" else []))
+
+
+class Scaffold(harness.TestCase):
+    """test_package builds and runs the scaffolds."""
+
+    def test_the_name_is_the_folders_unless_given(self):
+        self.moeflow("plugins", "new", "deep/slow-start/", "--kind", "analyzer")
+        code = (self.dir / "deep/slow-start/plugin.c").read_text()
+        self.assertIn('.name = "slow-start"', code)
+        self.assertIn('"slow_start.long_span"', code)
+        self.moeflow("plugins", "new", "a folder", "--kind", "input", "--name", "mine")
+        self.assertIn("use: mine", (self.dir / "a folder/pipeline.yaml").read_text())
+
+    def test_nothing_is_overwritten_and_mistakes_leave_nothing(self):
+        self.write("taken/plugin.c", "mine")
+        for arguments, said in [
+            (["taken", "--kind", "input"], "taken is not empty"),
+            (["new"], "--kind is missing"),
+            (["new", "--kind", "analyser"], 'did you mean "analyzer"'),
+            (["a b", "--kind", "input"], "--name"),
+            (["union", "--kind", "analyzer"], 'the name "union" is taken'),
+        ]:
+            self.assertIn(said, self.moeflow("plugins", "new", *arguments, expect=2).stderr)
+        self.assertEqual(toy.snapshot(self.dir), {"taken/plugin.c": b"mine"})
+
+
+class Examples(harness.TestCase):
+    folder = EXAMPLES
+
+    def test_strace(self):
+        log = self.write(
+            "calls.log",
+            '7  1700000000.000100 read(3, "<a>", 9) = 3 <0.000250>\n'
+            "8  1700000000.000200 futex(0x1, FUTEX_WAIT <unfinished ...>\n"
+            "7  1700000000.000400 --- SIGCHLD {si_signo=SIGCHLD} ---\n"
+            "8  1700000000.000900 <... futex resumed>) = 0 <0.000700>\n",
+        )
+        self.moeflow("analyze", log, "--plugin", self.folder / "strace.so")
+        (source,) = self.read_csv("sources.csv")
+        figures = [source[key] for key in ("format", "tracks", "sum_ns", "union_ns")]
+        self.assertEqual(figures, ["strace", "2", "950000", "800000"])
+
+    def test_launch_delay(self):
+        flow = {"name": "go", "cat": "go", "id": 1, "pid": 0}
+        events = [harness.span("launch", 10, 5), harness.span("kernel", 40, 9, tid=7)]
+        events += [{**flow, "ph": "s", "tid": 0, "ts": 10}, {**flow, "ph": "f", "tid": 7, "ts": 40}]
+        trace = self.write_trace("t.json", events)
+        query = ["--sql", "select name, launch_delay_ns from spans"]
+        done = self.moeflow("query", trace, "--plugin", self.folder / "launch_delay.so", *query)
+        self.assertEqual(done.stdout.split()[1:], ["launch,", "kernel,30000"])
+
+    def test_spikes(self):
+        calls = [harness.span("step", 9000 * i, 5100 if i == 7 else 100) for i in range(20)]
+        steady = [harness.span("load", 9000 * i, 3000 + i, tid=1) for i in range(20)]
+        trace = self.write_trace("t.json", calls + steady)
+        self.moeflow("analyze", trace, "--plugin", self.folder / "spikes.so")
+        found = [(f["subject"]["name"], f["impact_us"]) for f in self.findings("spikes.")]
+        self.assertEqual(found, [("step", 5000)])
+        self.assertLess((harness.ROOT / "sdk/examples/spikes.c").read_text().count("\n"), 100)
+
+    def test_folded(self):
+        spans = [("a", 0, 10), ("b;c", 1, 2), ("b;c", 5, 3), ("d", 6, 1), ("e", 10, 1)]
+        trace = self.write_trace("t.json", [harness.span(*span) for span in spans])
+        self.moeflow("analyze", trace, "--plugin", self.folder / "folded.so")
+        self.assertEqual(self.read_text("stacks.folded"), "a 5000\na;b c 4000\na;b c;d 1000\ne 1000\n")
