@@ -1,30 +1,8 @@
 /* The files of `msprof --analyze`, in the profile's own analyze/ folder. */
 #include "clear.h"
-#include "json_files.h"
-#include "result_database.h"
+#include "results.h"
 
 #include <inttypes.h>
-
-#define TIMES_RULE "communication"
-#define MATRIX_RULE "communication_matrix"
-#define TOTAL_KEY "Total HCCL Operators"
-
-typedef struct rules {
-    bool has_times, has_matrix;
-} rules;
-
-/* The results of one device. */
-typedef struct writer {
-    mf_context *ctx;
-    const mf_ascend_profile *profile;
-    mf_hccl *hccl;
-    const mf_table *ops;
-    const uint32_t *rows; /* of `ops`; without the repeats of a name */
-    size_t row_count;
-    const char *folder;
-    result_database database;
-    mf_buffer key;
-} writer;
 
 static mf_status prepare(mf_context *ctx)
 {
@@ -46,99 +24,6 @@ static mf_status prepare(mf_context *ctx)
                              "expected " TIMES_RULE ", " MATRIX_RULE " or both");
     mf_hccl_request(ctx, "fallback");
     return MF_OK;
-}
-
-/* Also sets `key`. A timeline may give a group only its index. */
-static op_id identify(writer *self, uint32_t row)
-{
-    mf_context *ctx = self->ctx;
-    const mf_str group = mf_strs(ctx, self->ops, "group")[row];
-    op_id id = {mf_text(ctx, mf_strs(ctx, self->ops, "name")[row]),
-                group ? mf_text(ctx, group) : NULL};
-    const mf_ascend_group *listed = mf_ascend_find_group(self->profile, id.group, id.name);
-    id.group = listed ? listed->hash : id.group ? id.group : "N/A";
-    self->key.size_bytes = 0;
-    mf_put(&self->key, id.name);
-    mf_put_char(&self->key, '@');
-    mf_put(&self->key, id.group);
-    return id;
-}
-
-/* Without a file when only the database is asked for. */
-static mf_buffer open_json(const writer *self, const char *name)
-{
-    mf_context *ctx = self->ctx;
-    if (mf_equal(mf_option_text(ctx, "type"), "db"))
-        return mf_buffer_create(ctx);
-    mf_buffer json = mf_buffer_open(ctx, mf_path_join(ctx, self->folder, name), MF_FILE_AT_PATH);
-    mf_put_char(&json, '{');
-    return json;
-}
-
-static mf_status write_times(writer *self)
-{
-    mf_context *ctx = self->ctx;
-    mf_buffer json = open_json(self, TIMES_RULE ".json");
-    op_times op = {0};
-    op_times total = {0};
-    size_t masterless_count = 0;
-    op_times_reset(ctx, &total);
-    for (const uint32_t *row = self->rows; row < self->rows + self->row_count; row++) {
-        op_times_reset(ctx, &op);
-        op.times = mf_hccl_op_times(self->hccl, *row);
-        op_times_add_transfers(&op, mf_hccl_op_transfers(self->hccl, *row, MF_HCCL_ALL_TASKS));
-        masterless_count += op.times.is_legacy;
-        result_database_add_times(&self->database, identify(self, *row), &op);
-        if (!json.file)
-            continue;
-        op_times_add_op(&total, &op);
-        put_times_member(&json, mf_buffer_text(&self->key), &op);
-        mf_put(&json, ", ");
-    }
-    if (masterless_count > 0 && !mf_equal(mf_option_text(ctx, "plane_rule"), "legacy"))
-        mf_warn(ctx, "%s: %zu op(s) name no master stream and are timed by the legacy plane rule",
-                self->profile->path, masterless_count);
-    put_times_member(&json, TOTAL_KEY, &total);
-    mf_put_char(&json, '}');
-    return mf_buffer_close(&json);
-}
-
-static mf_status write_matrix(writer *self)
-{
-    mf_context *ctx = self->ctx;
-    mf_buffer json = open_json(self, MATRIX_RULE ".json");
-    op_matrix op = {0};
-    op_matrix total = {0};
-    op_matrix_reset(ctx, &total);
-    for (const uint32_t *row = self->rows; row < self->rows + self->row_count; row++) {
-        const mf_hccl_transfers *transfers =
-            mf_hccl_op_transfers(self->hccl, *row, MF_HCCL_LINKED_RUNS);
-        op_matrix_reset(ctx, &op);
-        op_matrix_add_transfers(&op, transfers);
-        result_database_add_matrix(&self->database, identify(self, *row), &op);
-        if (!json.file)
-            continue;
-        op_matrix_add_transfers(&total, transfers);
-        put_matrix_member(&json, mf_buffer_text(&self->key), &op);
-        mf_put(&json, ", ");
-    }
-    put_matrix_member(&json, TOTAL_KEY, &total);
-    mf_put_char(&json, '}');
-    return mf_buffer_close(&json);
-}
-
-static mf_status write_device(writer *self)
-{
-    mf_context *ctx = self->ctx;
-    const rules *chosen = ctx->state;
-    self->database =
-        result_database_open(ctx, mf_path_join(ctx, self->folder, "communication_analyzer.db"),
-                             chosen->has_times, chosen->has_matrix);
-    mf_status status = chosen->has_times ? write_times(self) : MF_OK;
-    if (status == MF_OK && chosen->has_matrix)
-        status = write_matrix(self);
-    const mf_status closing = result_database_close(&self->database);
-    return status != MF_OK ? status : closing;
 }
 
 /* Whatever could share one analyze/ with others gets a folder inside it. */
@@ -171,16 +56,14 @@ static mf_status run(mf_context *ctx)
             first_runs[op] == (int64_t)op ? mf_groups_add(&seen, &devices[op]) : MF_NO_GROUP;
     const mf_buckets by_device = mf_bucket_rows(ctx, device_of_op, ops->row_count, seen.count);
     for (size_t i = 0; i < by_device.count; i++) {
-        writer device = {.ctx = ctx,
-                         .profile = &profile,
-                         .hccl = hccl,
-                         .ops = ops,
-                         .rows = mf_bucket(&by_device, i),
-                         .row_count = mf_bucket_size(&by_device, i),
-                         .folder =
-                             result_folder(ctx, &profile, *mf_groups_key(&seen, i), seen.count),
-                         .key = mf_buffer_create(ctx)};
-        MF_TRY(write_device(&device));
+        const device_results results = {
+            .profile = &profile,
+            .ops = mf_bucket(&by_device, i),
+            .op_count = mf_bucket_size(&by_device, i),
+            .folder = result_folder(ctx, &profile, *mf_groups_key(&seen, i), seen.count),
+            .rules = *(const rules *)ctx->state,
+            .has_json = mf_equal(mf_option_text(ctx, "type"), "text")};
+        MF_TRY(write_results(ctx, hccl, &results));
     }
     return MF_OK;
 }

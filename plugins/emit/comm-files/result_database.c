@@ -31,21 +31,9 @@ static void execute(result_database *self, const char *sql)
 
 static void create_table(result_database *self, size_t table)
 {
-    mf_context *ctx = self->ctx;
-    execute(self,
-            mf_format(ctx, "CREATE TABLE %s(%s)", schemas[table].name, schemas[table].columns));
-    mf_buffer marks = mf_buffer_create(ctx);
-    for (size_t i = mf_split(ctx, schemas[table].columns, ',').count; i > 0; i--)
-        mf_put_list_item(&marks, "?");
-    const char *sql =
-        mf_format(ctx, "INSERT INTO %s VALUES (%s)", schemas[table].name, mf_buffer_text(&marks));
-    check(self, sqlite3_prepare_v2(self->handle, sql, -1, &self->inserts[table], NULL));
-}
-
-static void insert_row(result_database *self, sqlite3_stmt *insert)
-{
-    check(self, sqlite3_step(insert));
-    sqlite3_reset(insert);
+    self->tables[table] =
+        inserter_create(self->ctx, self->handle, schemas[table].name, schemas[table].columns);
+    check(self, self->tables[table].code);
 }
 
 static void keep_table(result_database *self, size_t table)
@@ -53,16 +41,15 @@ static void keep_table(result_database *self, size_t table)
     mf_database earlier = mf_database_open(self->ctx, self->path);
     if (mf_database_has_table(&earlier, schemas[table].name)) {
         create_table(self, table);
-        sqlite3_stmt *insert = self->inserts[table];
+        inserter *rows = &self->tables[table];
         sqlite3_stmt *query = mf_database_query(&earlier, "SELECT * FROM %s", schemas[table].name);
-        if (query && sqlite3_column_count(query) != sqlite3_bind_parameter_count(insert))
+        if (query && sqlite3_column_count(query) != rows->column_count)
             earlier.error = "it has other columns than msprof's";
         while (!self->error && mf_database_next(&earlier, query)) {
-            for (int cell = 0; cell < sqlite3_column_count(query); cell++)
-                check(self,
-                      sqlite3_bind_value(insert, cell + 1, sqlite3_column_value(query, cell)));
-            insert_row(self, insert);
+            for (int cell = 0; cell < rows->column_count; cell++)
+                insert_value(rows, sqlite3_column_value(query, cell));
         }
+        check(self, inserter_end(rows));
     }
     if (mf_database_close_quietly(&earlier))
         return;
@@ -77,6 +64,10 @@ result_database result_database_open(mf_context *ctx, const char *path, bool has
     result_database self = {.ctx = ctx, .path = path};
     check(&self, sqlite3_open_v2(":memory:", &self.handle,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
+    /* This keeps the pages in one block, which can be written without a copy. */
+    const unsigned flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE;
+    if (!self.error)
+        check(&self, sqlite3_deserialize(self.handle, "main", NULL, 0, 0, flags));
     execute(&self, "PRAGMA journal_mode = OFF; BEGIN");
     for (size_t table = 0; table < TABLE_COUNT && !self.error; table++) {
         if (table == MATRIX_TABLE ? has_matrix : has_times)
@@ -87,49 +78,31 @@ result_database result_database_open(mf_context *ctx, const char *path, bool has
     return self;
 }
 
-/* Cells are bound from left to right, and stay bound for the next row. */
-typedef struct row_cursor {
-    sqlite3_stmt *insert;
-    int bound_count;
-} row_cursor;
-
-static void bind_text(row_cursor *row, const char *text)
+static inserter *begin_row(result_database *self, size_t table, op_id id)
 {
-    sqlite3_bind_text(row->insert, ++row->bound_count, text, -1, SQLITE_STATIC);
-}
-
-static void bind_real(row_cursor *row, double value)
-{
-    sqlite3_bind_double(row->insert, ++row->bound_count, value);
-}
-
-static void bind_int(row_cursor *row, int64_t value)
-{
-    sqlite3_bind_int64(row->insert, ++row->bound_count, value);
-}
-
-static row_cursor begin_row(const result_database *self, size_t table, op_id id)
-{
-    row_cursor row = {self->inserts[table], 0};
-    bind_text(&row, id.name);
-    bind_text(&row, id.group);
+    inserter *row = &self->tables[table];
+    insert_text(row, id.name);
+    insert_text(row, id.group);
     return row;
 }
 
-static void bind_volume(row_cursor *row, const char *transport, volume moved)
+static void insert_volume(inserter *row, const char *transport, volume moved)
 {
-    bind_text(row, transport);
-    bind_real(row, (double)moved.size_bytes / BYTES_PER_MB);
-    bind_real(row, moved.time_ns / NS_PER_MS);
-    bind_real(row, bandwidth_gb_s(moved));
+    insert_text(row, transport);
+    insert_real(row, (double)moved.size_bytes / BYTES_PER_MB);
+    insert_real(row, moved.time_ns / NS_PER_MS);
+    insert_real(row, bandwidth_gb_s(moved));
 }
 
-static void add_size_row(result_database *self, row_cursor row, const packet_size *size)
+static void add_size_row(result_database *self, op_id id, const bucket *own,
+                         const packet_size *size)
 {
-    bind_real(&row, (double)size->size_bytes / BYTES_PER_MB);
-    bind_int(&row, size->count);
-    bind_real(&row, size->time_ns / NS_PER_MS);
-    insert_row(self, row.insert);
+    inserter *row = begin_row(self, BANDWIDTH_TABLE, id);
+    insert_volume(row, mf_hccl_transport_name(size->bucket), own->moved);
+    insert_real(row, rounded_ratio((double)own->large_count, (double)own->packet_count));
+    insert_real(row, (double)size->size_bytes / BYTES_PER_MB);
+    insert_int(row, size->count);
+    insert_real(row, size->time_ns / NS_PER_MS);
 }
 
 static void add_bucket(result_database *self, op_id id, const op_times *op,
@@ -138,14 +111,11 @@ static void add_bucket(result_database *self, op_id id, const op_times *op,
     const bucket *own = &op->buckets[transport];
     if (own->moved.size_bytes == 0 && own->moved.time_ns == 0)
         return;
-    row_cursor row = begin_row(self, BANDWIDTH_TABLE, id);
-    bind_volume(&row, mf_hccl_transport_name(transport), own->moved);
-    bind_real(&row, rounded_ratio((double)own->large_count, (double)own->packet_count));
     if (own->packet_count == 0)
-        add_size_row(self, row, &(packet_size){0});
+        add_size_row(self, id, own, &(packet_size){transport});
     for (size_t i = 0; i < op->sizes.count; i++) {
         if (op->sizes.items[i].bucket == transport)
-            add_size_row(self, row, &op->sizes.items[i]);
+            add_size_row(self, id, own, &op->sizes.items[i]);
     }
 }
 
@@ -155,14 +125,13 @@ void result_database_add_times(result_database *self, op_id id, const op_times *
         return;
     const mf_hccl_times *times = &op->times;
     const int64_t whole_us = times->start_ns / NS_PER_US;
-    row_cursor row = begin_row(self, TIME_TABLE, id);
-    bind_real(&row, (double)whole_us + (double)(times->start_ns % NS_PER_US) / NS_PER_US);
-    bind_real(&row, times->elapse_ns / NS_PER_MS);
-    bind_real(&row, times->transit_ns / NS_PER_MS);
-    bind_real(&row, times->wait_ns / NS_PER_MS);
-    bind_real(&row, times->sync_ns / NS_PER_MS);
-    bind_real(&row, idle_ns(times) / NS_PER_MS);
-    insert_row(self, row.insert);
+    inserter *row = begin_row(self, TIME_TABLE, id);
+    insert_real(row, (double)whole_us + (double)(times->start_ns % NS_PER_US) / NS_PER_US);
+    insert_real(row, times->elapse_ns / NS_PER_MS);
+    insert_real(row, times->transit_ns / NS_PER_MS);
+    insert_real(row, times->wait_ns / NS_PER_MS);
+    insert_real(row, times->sync_ns / NS_PER_MS);
+    insert_real(row, idle_ns(times) / NS_PER_MS);
     for (mf_hccl_transport transport = 0; transport < BUCKET_COUNT; transport++)
         add_bucket(self, id, op, transport);
 }
@@ -171,11 +140,10 @@ void result_database_add_matrix(result_database *self, op_id id, const op_matrix
 {
     for (size_t i = 0; i < op->links.count && !self->error; i++) {
         const link_figures *link = &op->links.items[i];
-        row_cursor row = begin_row(self, MATRIX_TABLE, id);
-        bind_int(&row, link->src_rank);
-        bind_int(&row, link->dst_rank);
-        bind_volume(&row, link_transport_name(link), link->moved);
-        insert_row(self, row.insert);
+        inserter *row = begin_row(self, MATRIX_TABLE, id);
+        insert_int(row, link->src_rank);
+        insert_int(row, link->dst_rank);
+        insert_volume(row, link_transport_name(link), link->moved);
     }
 }
 
@@ -183,18 +151,18 @@ mf_status result_database_close(result_database *self)
 {
     mf_context *ctx = self->ctx;
     for (size_t table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(self->inserts[table]);
+        check(self, inserter_end(&self->tables[table]));
     execute(self, "COMMIT");
     sqlite3_int64 size_bytes = 0;
-    unsigned char *bytes =
-        self->error ? NULL : sqlite3_serialize(self->handle, "main", &size_bytes, 0);
-    sqlite3_close(self->handle);
-    if (!bytes)
-        return mf_fail(ctx, "cannot make %s: %s", self->path,
-                       self->error ? self->error : "it exceeds the memory, or the limit of 2 GB");
+    const unsigned char *bytes =
+        self->error ? NULL
+                    : sqlite3_serialize(self->handle, "main", &size_bytes, SQLITE_SERIALIZE_NOCOPY);
     const mf_file_spec spec = {.name = self->path, .flags = MF_FILE_AT_PATH};
     const mf_status status =
-        ctx->host->file_write(ctx, ctx->host->file_open(ctx, &spec), bytes, (size_t)size_bytes);
-    sqlite3_free(bytes);
+        bytes ? ctx->host->file_write(ctx, ctx->host->file_open(ctx, &spec), bytes,
+                                      (size_t)size_bytes)
+              : mf_fail(ctx, "cannot make %s in memory, where it may take up to 1 GB: %s",
+                        self->path, self->error ? self->error : "out of memory");
+    sqlite3_close(self->handle);
     return status;
 }

@@ -3,8 +3,7 @@
 #define MOEFLOW_COMM_FILES_RESULT_DATABASE_H
 
 #include "figures.h"
-
-#include <sqlite3.h>
+#include "inserter.h"
 
 enum { TIME_TABLE, BANDWIDTH_TABLE, MATRIX_TABLE, TABLE_COUNT };
 
@@ -13,7 +12,7 @@ typedef struct result_database {
     mf_context *ctx;
     const char *path;
     sqlite3 *handle;
-    sqlite3_stmt *inserts[TABLE_COUNT]; /* NULL for a table that is not made */
+    inserter tables[TABLE_COUNT];
     const char *error;
 } result_database;
 

@@ -5,7 +5,7 @@
 #include <moeflow/sdk/database.h>
 #include <string.h>
 
-#define CACHED_TEXTS 8
+#define CACHED_TEXTS 64
 
 enum {
     OP_NAME_CELL,
@@ -34,22 +34,19 @@ static const struct {
                     {"local_rank", true},     {"remote_rank", true}, {"size", true},
                     {"is_master", false},     {"iteration", false}};
 
-/* The latest texts of one column. A column has few, or repeats each for many rows. */
-typedef struct text_cache {
-    struct {
-        const char *text;
-        size_t size_bytes;
-        mf_str id;
-    } entries[CACHED_TEXTS];
-    size_t newest;
-} text_cache;
+/* A column has few texts, or repeats each for many rows. */
+typedef struct cached_text {
+    const char *text;
+    size_t size_bytes;
+    mf_str id;
+} cached_text;
 
 typedef struct task_scan {
     reading *reading;
     const mf_ascend_device *device;
     mf_database database;
-    sqlite3_stmt *query;
-    text_cache texts[TEXT_CELL_COUNT];
+    sqlite3_value **cells; /* of the current row */
+    cached_text texts[TEXT_CELL_COUNT][CACHED_TEXTS];
     mf_str op_name, group; /* of the previous row, and its op */
     int64_t iteration;
     uint32_t op;
@@ -58,29 +55,24 @@ typedef struct task_scan {
 
 static mf_str text_cell(task_scan *scan, int cell)
 {
-    sqlite3_value *value = sqlite3_column_value(scan->query, cell);
-    const void *text = sqlite3_value_blob(value); /* which, unlike a text, is not copied */
-    const size_t size_bytes = (size_t)sqlite3_value_bytes(value);
+    sqlite3_value *value = scan->cells[cell];
+    const unsigned char *text = sqlite3_value_blob(value); /* which, unlike a text, is not copied */
     if (!text)
         return MF_NULL_STR;
-    text_cache *cache = &scan->texts[cell];
-    for (size_t age = 0; age < CACHED_TEXTS; age++) {
-        const size_t i = (cache->newest - age) % CACHED_TEXTS;
-        if (cache->entries[i].size_bytes == size_bytes &&
-            memcmp(cache->entries[i].text, text, size_bytes) == 0)
-            return cache->entries[i].id;
+    const size_t size_bytes = (size_t)sqlite3_value_bytes(value);
+    cached_text *entry = &scan->texts[cell][(size_bytes * 7 + text[0]) % CACHED_TEXTS];
+    if (entry->size_bytes != size_bytes || memcmp(entry->text, text, size_bytes) != 0) {
+        entry->id = mf_value_str(scan->reading->ctx, value);
+        entry->text = mf_text(scan->reading->ctx, entry->id);
+        entry->size_bytes = strlen(entry->text);
     }
-    const size_t slot = ++cache->newest % CACHED_TEXTS;
-    cache->entries[slot].id = mf_database_str(&scan->database, scan->query, cell);
-    cache->entries[slot].text = mf_text(scan->reading->ctx, cache->entries[slot].id);
-    cache->entries[slot].size_bytes = strlen(cache->entries[slot].text);
-    return cache->entries[slot].id;
+    return entry->id;
 }
 
 static uint32_t op_of_row(task_scan *scan, mf_str name)
 {
     const mf_str group = text_cell(scan, GROUP_CELL);
-    const int64_t iteration = mf_database_int(scan->query, ITERATION_CELL);
+    const int64_t iteration = mf_value_int(scan->cells[ITERATION_CELL]);
     if (name != scan->op_name || group != scan->group || iteration != scan->iteration) {
         const int64_t offset_ns = scan->device->clock_offset_ns;
         scan->op = hccl_op(&scan->reading->hccl, scan->device->id, name, group, iteration,
@@ -92,11 +84,12 @@ static uint32_t op_of_row(task_scan *scan, mf_str name)
     return scan->op;
 }
 
-static void read_row(task_scan *scan)
+static void read_row(void *user, sqlite3_value **cells)
 {
-    sqlite3_stmt *query = scan->query;
-    const double offset_ns = mf_database_real(query, TIMESTAMP_CELL);
-    const double duration_ns = mf_database_real(query, DURATION_CELL);
+    task_scan *scan = user;
+    scan->cells = cells;
+    const double offset_ns = mf_value_real(cells[TIMESTAMP_CELL]);
+    const double duration_ns = mf_value_real(cells[DURATION_CELL]);
     const mf_str op_name = text_cell(scan, OP_NAME_CELL);
     if (isnan(offset_ns) || !(duration_ns >= 0) || op_name == MF_NULL_STR) {
         scan->bad_count++;
@@ -107,13 +100,13 @@ static void read_row(task_scan *scan)
         return;
     }
     const hccl_task task = {.op = op_of_row(scan, op_name),
-                            .plane = mf_database_int(query, PLANE_CELL),
+                            .plane = mf_value_int(cells[PLANE_CELL]),
                             .offset_ns = offset_ns,
                             .duration_ns = duration_ns,
-                            .is_master = mf_database_int(query, IS_MASTER_CELL),
-                            .src_rank = mf_database_int(query, SRC_CELL),
-                            .dst_rank = mf_database_int(query, DST_CELL),
-                            .size_bytes = mf_database_int(query, SIZE_CELL),
+                            .is_master = mf_value_int(cells[IS_MASTER_CELL]),
+                            .src_rank = mf_value_int(cells[SRC_CELL]),
+                            .dst_rank = mf_value_int(cells[DST_CELL]),
+                            .size_bytes = mf_value_int(cells[SIZE_CELL]),
                             .name = text_cell(scan, NAME_CELL),
                             .transport = text_cell(scan, TRANSPORT_CELL),
                             .link = text_cell(scan, LINK_CELL),
@@ -132,10 +125,7 @@ static const char *read_table(task_scan *scan, const char *table)
             return mf_format(ctx, "the table %s has no column %s", table, task_columns[i].name);
         mf_put_list_item(&selected, name);
     }
-    scan->query = mf_database_query(&scan->database, "SELECT %s FROM %s NOT INDEXED",
-                                    mf_buffer_text(&selected), table);
-    while (mf_database_next(&scan->database, scan->query))
-        read_row(scan);
+    mf_database_scan(&scan->database, table, mf_buffer_text(&selected), read_row, scan);
     return NULL;
 }
 

@@ -129,7 +129,9 @@ void collector_add_op(collector *self, const op_place *place, mf_str name,
     const bool is_p2p = mf_starts_with(word, "send") || mf_starts_with(word, "receive") ||
                         mf_starts_with(word, "batchsendrecv");
     const int64_t idle_ns =
-        mf_length_ns(mf_add_ns(figures->transit_ns, figures->wait_ns), figures->elapse_ns);
+        figures->transit_ns == MF_NULL_INT || figures->wait_ns == MF_NULL_INT
+            ? MF_NULL_INT
+            : mf_length_ns(mf_add_ns(figures->transit_ns, figures->wait_ns), figures->elapse_ns);
     MF_APPEND(ctx, self->ops, mf_cell_int(place->rank), mf_cell_int(place->step),
               mf_cell_text(is_p2p ? "p2p" : "collective"), mf_cell_str(place->group),
               mf_cell_text(place->members ? place->members->role : NULL), mf_cell_str(name),

@@ -47,8 +47,7 @@ mf_hccl_transport stored_transport(const char *name)
 void stored_add_op(stored_results *self, const stored_key *key, op_figures figures)
 {
     figures.plane_rule = "stored";
-    if (figures.elapse_ns < 0 || figures.transit_ns == MF_NULL_INT ||
-        figures.wait_ns == MF_NULL_INT || figures.sync_ns == MF_NULL_INT)
+    if (figures.elapse_ns < 0)
         self->bad_count++;
     else
         collector_add_op(self->out, &key->place, mf_intern(self->out->ctx, key->name), &figures);

@@ -132,9 +132,39 @@ const char *mf_database_column_or_null(mf_database *database, const char *table,
     return mf_database_has_column(database, table, column) ? column : "NULL";
 }
 
-int64_t mf_database_int(sqlite3_stmt *query, int column)
+typedef struct scan {
+    mf_row_visitor *visit;
+    void *user;
+} scan;
+
+static void visit_row(sqlite3_context *call, int cell_count, sqlite3_value **cells)
 {
-    sqlite3_value *cell = sqlite3_column_value(query, column);
+    (void)cell_count;
+    const scan *self = sqlite3_user_data(call);
+    self->visit(self->user, cells);
+}
+
+static void end_scan(sqlite3_context *call)
+{
+    sqlite3_result_null(call);
+}
+
+/* An aggregate function gets each row without SQLite's machine stopping for it. */
+void mf_database_scan(mf_database *database, const char *table, const char *columns,
+                      mf_row_visitor *visit, void *user)
+{
+    scan *self = MF_NEW(database->ctx, scan, 1);
+    *self = (scan){visit, user};
+    if (!database->error &&
+        sqlite3_create_function(database->handle, "mf_visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                self, NULL, visit_row, end_scan) != SQLITE_OK)
+        keep_error(database);
+    has_row(database,
+            mf_database_query(database, "SELECT mf_visit(%s) FROM %s NOT INDEXED", columns, table));
+}
+
+int64_t mf_value_int(sqlite3_value *cell)
+{
     const int type = sqlite3_value_type(cell);
     if (type == SQLITE_INTEGER)
         return sqlite3_value_int64(cell);
@@ -147,9 +177,8 @@ int64_t mf_database_int(sqlite3_stmt *query, int column)
     return text && mf_parse_decimal(text, strlen(text), 0, &value) ? value : MF_NULL_INT;
 }
 
-double mf_database_real(sqlite3_stmt *query, int column)
+double mf_value_real(sqlite3_value *cell)
 {
-    sqlite3_value *cell = sqlite3_column_value(query, column);
     const int type = sqlite3_value_type(cell);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
         const double real = sqlite3_value_double(cell);
@@ -160,14 +189,29 @@ double mf_database_real(sqlite3_stmt *query, int column)
     return text && mf_parse_real(text, strlen(text), &value) ? value : NAN;
 }
 
-mf_str mf_database_str(mf_database *database, sqlite3_stmt *query, int column)
+mf_str mf_value_str(mf_context *ctx, sqlite3_value *cell)
 {
-    const char *text = (const char *)sqlite3_column_text(query, column);
+    const char *text = (const char *)sqlite3_value_text(cell);
     if (!text)
         return MF_NULL_STR;
-    mf_buffer valid = mf_buffer_create(database->ctx);
-    mf_put_valid_utf8(&valid, text, (size_t)sqlite3_column_bytes(query, column));
-    const mf_str id = mf_intern(database->ctx, mf_buffer_text(&valid));
+    mf_buffer valid = mf_buffer_create(ctx);
+    mf_put_valid_utf8(&valid, text, (size_t)sqlite3_value_bytes(cell));
+    const mf_str id = mf_intern(ctx, mf_buffer_text(&valid));
     mf_buffer_close(&valid);
     return id;
+}
+
+int64_t mf_database_int(sqlite3_stmt *query, int column)
+{
+    return mf_value_int(sqlite3_column_value(query, column));
+}
+
+double mf_database_real(sqlite3_stmt *query, int column)
+{
+    return mf_value_real(sqlite3_column_value(query, column));
+}
+
+mf_str mf_database_str(mf_database *database, sqlite3_stmt *query, int column)
+{
+    return mf_value_str(database->ctx, sqlite3_column_value(query, column));
 }

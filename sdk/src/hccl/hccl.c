@@ -132,6 +132,14 @@ mf_hccl *mf_hccl_open(mf_context *ctx)
     return self;
 }
 
+mf_hccl *mf_hccl_share(const mf_hccl *hccl)
+{
+    mf_hccl *copy = MF_NEW(hccl->ctx, mf_hccl, 1);
+    *copy = *hccl;
+    copy->transfers = (mf_hccl_transfers){0};
+    return copy;
+}
+
 /* One pass over a plane. */
 typedef struct walk {
     mf_hccl *hccl;

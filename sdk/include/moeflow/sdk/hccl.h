@@ -42,6 +42,9 @@ typedef struct mf_hccl mf_hccl;
 /* NULL when the source has no task. The component needs both tables, and has the option above. */
 mf_hccl *mf_hccl_open(mf_context *ctx);
 
+/* The same tasks, for another thread to walk. */
+mf_hccl *mf_hccl_share(const mf_hccl *hccl);
+
 /* Lengths keep the fractions of a nanosecond that the profiler records. */
 typedef struct mf_hccl_times {
     int64_t start_ns;
