@@ -1,0 +1,1 @@
+moeflow_plugin(kernels PACKAGES sqlite3 LIBRARIES moeflow_sdk_launches moeflow_sdk_render)
