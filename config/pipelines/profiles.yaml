@@ -25,18 +25,18 @@ input:
 mappers:
   - {use: phase-map, profile: generic, when: action=new}
   - {use: phase-map, profile: "${profile}", allow_unmapped: true, when: action=coverage}
-  - {use: phase-map, profile: "${target}", when: action=show}
+  - {use: phase-map, profile: &shown "${target}${profile}", when: action=show} # either names it
   - {use: core-group, when: "action=new,show"}
   - {use: device-tasks, when: action=show}
 
 analyzers:
   - {use: pattern-coverage, when: action=coverage}
   # With no trace to read, these only check their keys of the profile.
-  - {use: [union, overlap, bubble], when: action=show}
+  - {use: [union, overlap, bubble, self-time], when: action=show}
   - {use: rules, optional: true, when: action=show}
 
 emitters:
   - {use: profile-list, json: "${json}", when: action=list}
-  - {use: profile-show, name: "${target}", when: action=show}
+  - {use: profile-show, name: *shown, when: action=show}
   - {use: profile-draft, extends: "${profile}", when: action=new}
   - {use: coverage-report, json: "${json}", when: action=coverage}

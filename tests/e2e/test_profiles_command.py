@@ -63,7 +63,7 @@ class Catalog(harness.TestCase):
                 self.assertIn("p.yaml:1:", error)
                 self.assertIn(message, error)
         self.assertIn("generic", self.moeflow("profiles", "show", "generc", expect=2).stderr)
-        self.assertIn("name the profile", self.moeflow("profiles", "show", expect=2).stderr)
+        self.assertIn("choose from", self.moeflow("profiles", "show", expect=2).stderr)
 
 
 class Draft(harness.TestCase):

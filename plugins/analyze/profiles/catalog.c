@@ -87,14 +87,9 @@ static mf_node with_removals(mf_context *ctx, mf_node map, const mf_node *defaul
 
 static mf_status show_profile(mf_context *ctx)
 {
-    const mf_node *name = mf_option_node(ctx, "name");
-    if (!name) {
-        mf_hint(ctx, "write `moeflow profiles show NAME`; `moeflow profiles list` has the names");
-        return mf_bad_config(ctx, NULL, "name the profile to show");
-    }
     const mf_node *loaded = NULL;
     const mf_node *generic = NULL;
-    MF_TRY(mf_profile_load(ctx, name, &loaded));
+    MF_TRY(mf_profile_load(ctx, mf_option_node(ctx, "name"), &loaded));
     MF_TRY(mf_profile_load_named(ctx, "generic", &generic));
     const mf_node complete = with_removals(ctx, *loaded, generic, "category_rules,colors,cores");
     const mf_node *profile = &complete;
@@ -129,6 +124,7 @@ const mf_component profile_show = {
     .stage = MF_STAGE_CROSS,
     .name = "profile-show",
     .help = "Prints a profile as YAML, with all that it inherits.",
-    .options = MF_OPTIONS({"name", MF_OPTION_TEXT, NULL, "The profile, by name or as a file."}),
+    .options =
+        MF_OPTIONS({"name", MF_OPTION_TEXT, "generic", "The profile, by name or as a file."}),
     .run = show_profile,
 };

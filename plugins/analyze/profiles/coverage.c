@@ -82,6 +82,8 @@ static mf_status match_names(mf_context *ctx)
     const mf_node *profile = mf_profile(ctx);
     const mf_table *spans = mf_table_get(ctx, "spans");
     mf_phase_rules rules;
+    if (!profile)
+        return mf_skip(ctx, "the input has no profile");
     if (!is_checked(ctx, profile))
         return mf_skip(ctx, "the profile is a shipped one");
     MF_TRY(mf_phase_rules_compile(ctx, profile, &rules));
