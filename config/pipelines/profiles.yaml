@@ -25,7 +25,7 @@ input:
 mappers:
   - {use: phase-map, profile: generic, when: action=new}
   - {use: phase-map, profile: "${profile}", allow_unmapped: true, when: action=coverage}
-  - {use: phase-map, profile: &shown "${target}${profile}", when: action=show} # either names it
+  - {use: phase-map, profile: "${target}", when: action=show}
   - {use: core-group, when: "action=new,show"}
   - {use: device-tasks, when: action=show}
 
@@ -37,6 +37,6 @@ analyzers:
 
 emitters:
   - {use: profile-list, json: "${json}", when: action=list}
-  - {use: profile-show, name: *shown, when: action=show}
+  - {use: profile-show, name: "${target}${profile}", when: action=show} # either names it
   - {use: profile-draft, extends: "${profile}", when: action=new}
   - {use: coverage-report, json: "${json}", when: action=coverage}

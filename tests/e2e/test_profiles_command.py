@@ -63,7 +63,7 @@ class Catalog(harness.TestCase):
                 self.assertIn("p.yaml:1:", error)
                 self.assertIn(message, error)
         self.assertIn("generic", self.moeflow("profiles", "show", "generc", expect=2).stderr)
-        self.assertIn("choose from", self.moeflow("profiles", "show", expect=2).stderr)
+        self.assertIn("name the profile", self.moeflow("profiles", "show", expect=2).stderr)
 
 
 class Draft(harness.TestCase):
@@ -197,6 +197,9 @@ phases:
     def test_a_profile_that_maps_nothing_is_reported_too(self):
         self.write("p.yaml", "phases: {a: [absent]}")
         self.assertIn("map 0 of 4", self.moeflow("profiles", "coverage", *self.flags).stdout)
+
+    def test_a_profile_without_patterns_says_so(self):
+        self.assertIn("no patterns", self.moeflow("profiles", "coverage", "t.json").stdout)
 
     def test_analyze_reports_them_for_a_users_own_profile(self):
         self.moeflow("analyze", *self.flags)

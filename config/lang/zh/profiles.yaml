@@ -20,3 +20,5 @@
   "以上是耗时最长的 %d 个；全部名称见 `moeflow analyze` 生成的 unmapped_summary.csv。"
 "The patterns of %s map %lld of %lld interval(s).": "%1$s 的模式映射了 %3$lld 个区间中的 %2$lld 个。"
 "%lld interval(s) are ignored or get the default phase.": "%lld 个区间被忽略或归入默认阶段。"
+"Profile %s has no patterns. Name another with --profile, or draft one with `moeflow profiles new`.":
+  "算子配置 %s 没有模式。请用 --profile 指定其他配置，或用 `moeflow profiles new` 生成草稿。"

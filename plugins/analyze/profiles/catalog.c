@@ -87,6 +87,10 @@ static mf_node with_removals(mf_context *ctx, mf_node map, const mf_node *defaul
 
 static mf_status show_profile(mf_context *ctx)
 {
+    if (!mf_option_text(ctx, "name")[0]) {
+        mf_hint(ctx, "write `moeflow profiles show NAME`; `moeflow profiles list` has the names");
+        return mf_bad_config(ctx, NULL, "name the profile to show");
+    }
     const mf_node *loaded = NULL;
     const mf_node *generic = NULL;
     MF_TRY(mf_profile_load(ctx, mf_option_node(ctx, "name"), &loaded));

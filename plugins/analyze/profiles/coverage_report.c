@@ -102,7 +102,7 @@ static void put_unmapped(mf_buffer *out, const mf_table *unmapped)
 static void put_json(mf_buffer *out, const mf_table *coverage)
 {
     mf_put_char(out, '[');
-    for (size_t row = 0; row < coverage->row_count; row++) {
+    for (size_t row = 0; coverage && row < coverage->row_count; row++) {
         for (size_t i = 0; i < coverage->column_count; i++) {
             const mf_column *column = &coverage->columns[i];
             mf_putf(out, "%s\"%s\": ", i > 0 ? ", " : row > 0 ? ",\n {" : "{", column->decl.name);
@@ -142,13 +142,17 @@ static mf_status print_report(mf_context *ctx)
         mf_hint(ctx, "give a trace with intervals");
         return mf_fail(ctx, "the input has no names to try patterns on");
     }
-    if (!coverage) {
-        mf_hint(ctx, "name another with --profile, or draft one with `moeflow profiles new`");
-        return mf_fail(ctx, "profile %s has no patterns under \"phases\"", mf_buffer_text(&names));
-    }
     mf_buffer out = mf_buffer_open(ctx, "", MF_FILE_STDOUT);
     if (mf_option_bool(ctx, "json")) {
         put_json(&out, coverage);
+        return mf_buffer_close(&out);
+    }
+    if (!coverage) {
+        mf_putf(&out, "%s\n",
+                mf_tr(ctx,
+                      "Profile %s has no patterns. Name another with --profile, or draft one with "
+                      "`moeflow profiles new`.",
+                      mf_buffer_text(&names)));
         return mf_buffer_close(&out);
     }
     put_totals(&out, mf_buffer_text(&names), sum_of(coverage, "taken"), sum_of(unmapped, "count"));
