@@ -43,6 +43,8 @@ static void add_kernel_finding(const summary *of, size_t place, const explained 
     finding.advice = advice_sentence(of, top);
     mf_finding_evidence(&finding, ranking_table.name, evidence_sentence(of, top));
     const mf_texts remarks = remark_sentences(of, top);
+    if (of->asked->is_standalone && lacks_tensor_work(top))
+        mf_note(ctx, "%s", remarks.items[remarks.count - 1]);
     for (size_t i = 0; i < remarks.count; i++)
         mf_finding_evidence(
             &finding, place < of->asked->detail_count ? sections_table.name : ranking_table.name,

@@ -48,8 +48,7 @@ static bool attach_by_pattern(kind_index *index, const name_list *names, const c
     bool is_used = false;
     for (size_t i = 0; i < names->count; i++) {
         const char *name = mf_text(index->ctx, names->items[i]);
-        if (!fits_pattern(pattern, name) &&
-            !mf_equal(pattern, mf_gpu_function_name(index->ctx, name)))
+        if (!fits_pattern(pattern, name) && !mf_equal(pattern, function_name(index->ctx, name)))
             continue;
         is_used = true;
         if (!index->rule_of_name[names->items[i]])
@@ -112,9 +111,9 @@ static cost cost_of_launch(const kind_index *index, const mf_launch *launch, mf_
     const cost_rule *rule =
         index->rule_of_name ? index->rule_of_name[launch->texts[MF_LAUNCH_NAME]] : NULL;
     if (!rule)
-        rule = rule_for_op(rules, launch->texts[MF_LAUNCH_OP]
-                                      ? mf_text(ctx, op)
-                                      : mf_gpu_function_name(ctx, mf_text(ctx, op)));
+        rule =
+            rule_for_op(rules, launch->texts[MF_LAUNCH_OP] ? mf_text(ctx, op)
+                                                           : function_name(ctx, mf_text(ctx, op)));
     cost result = rule_cost(ctx, rules, rule, launch->texts, index->tensors);
     /* PyTorch calls the tensors float even when the kernel multiplies them as TF32. */
     if (result.peak == PEAK_FP32 && launch->texts[MF_LAUNCH_INPUT_TYPES] && !is_ascend(index) &&

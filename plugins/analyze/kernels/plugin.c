@@ -94,10 +94,12 @@ static mf_status run_cross(mf_context *ctx)
             "name a capture, or ask for a GEMM: --gemm 4096,4096,4096 --dtype fp16 --device H100");
         return mf_bad_config(ctx, NULL, "no input is given");
     }
-    if (!has_kernels && ctx->source_count > 0)
-        return asked->is_standalone
-                   ? mf_fail(ctx, "nothing to analyze: no kernel launch is selected")
-                   : MF_NOT_APPLICABLE;
+    if (!has_kernels && ctx->source_count > 0 && !asked->is_standalone)
+        return mf_skip(ctx, "no source has kernels with counters or shapes");
+    if (!has_kernels && ctx->source_count > 0) {
+        mf_hint(ctx, "check --steps and --rank");
+        return mf_fail(ctx, "nothing to analyze: no kernel launch is selected");
+    }
     if (asked->is_standalone)
         mf_report_title(ctx, "Kernel Analysis");
     if (has_gemm)
@@ -134,7 +136,7 @@ static const mf_component rate = {
                             &mf_wanted_args_table),
     .prepare = prepare_source,
     .run = run_source,
-    .brings = "device-tasks",
+
 };
 
 static const mf_component summarize = {

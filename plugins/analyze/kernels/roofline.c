@@ -6,7 +6,9 @@
 #include <string.h>
 
 #define MAX_CHARTS 8
-#define MAX_POINTS 2000
+/* Past a few kernels, the tiny ones would only stretch the axes. */
+#define FEW_KERNELS 30
+#define LEAST_DRAWN_SHARE 0.0005
 
 typedef struct roof {
     double tflops, bandwidth_gb_s;
@@ -50,7 +52,8 @@ void report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_s
         const double tflops = mf_reals(ctx, roofs, "peak_tflops")[row];
         if (isnan(bandwidth_gb_s))
             bandwidth_gb_s = mf_reals(ctx, roofs, "bandwidth_gb_s")[row];
-        if (seen_peaks & bit || isnan(tflops))
+        const bool is_idle_vector = mf_starts_with(type, "vector") && !(used_peaks & bit);
+        if (seen_peaks & bit || isnan(tflops) || is_idle_vector)
             continue;
         seen_peaks |= bit;
         size_t at = 0;
@@ -110,36 +113,52 @@ static const char *chart_title(mf_context *ctx, const kernel *of, double bandwid
     return mf_tr(ctx, "Roofline: %s, %s GB/s", name, mf_display_number(ctx, bandwidth_gb_s));
 }
 
-/* Returns false, and draws nothing, when there is neither a point nor a roof. */
-static bool report_chart(const summary *of, const char *file, const uint32_t *members, size_t count)
+/* The time of the kernels that can be drawn. */
+static double drawable_ns(const summary *of, const uint32_t *places, size_t count)
+{
+    double total_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        const kernel *member = &of->kernels[of->order[places[i]]];
+        total_ns += has_point(member) ? (double)member->total_ns : 0;
+    }
+    return total_ns;
+}
+
+/* `places` are those of the ranking. Draws nothing when there is neither a point nor a roof. */
+static bool report_chart(const summary *of, const char *file, const uint32_t *places, size_t count)
 {
     mf_context *ctx = of->ctx;
-    const kernel *first = &of->kernels[members[0]];
+    const kernel *first = &of->kernels[of->order[places[0]]];
+    const double least_ns =
+        count > FEW_KERNELS ? drawable_ns(of, places, count) * LEAST_DRAWN_SHARE : 0;
     size_t point_count = 0, bounded_count = 0;
     unsigned used_peaks = 0;
     for (size_t i = 0; i < count; i++) {
-        const kernel *member = &of->kernels[members[i]];
+        const kernel *member = &of->kernels[of->order[places[i]]];
         const cost *one = &member->rated.cost;
         bounded_count += one->quality == QUALITY_UPPER_BOUND;
         used_peaks |= one->quality < QUALITY_NOMINAL ? 1U << one->peak : 0;
-        if (!has_point(member) || point_count++ >= MAX_POINTS)
+        if (!has_point(member) ||
+            ((double)member->total_ns < least_ns && point_count >= FEW_KERNELS))
             continue;
-        mf_report_point(ctx, file,
-                        &(mf_plot_point){
-                            bound_word(ctx, kernel_verdict(member, &of->asked->limits).bound),
-                            kernel_label(ctx, member), one->flops / one->bytes,
-                            kernel_tflops(member), (double)per_run_ns(of, member->total_ns) / 1e3});
+        point_count++;
+        mf_report_point(
+            ctx, file,
+            &(mf_plot_point){bound_word(ctx, kernel_verdict(member, &of->asked->limits).bound),
+                             mf_format(ctx, "%u. %s", places[i] + 1, kernel_op_text(ctx, member)),
+                             one->flops / one->bytes, kernel_tflops(member),
+                             (double)per_run_ns(of, member->total_ns) / 1e3});
     }
     if (point_count == 0 && (first->device == MF_NULL_STR || isnan(first->rated.bandwidth_gb_s)))
         return false;
     report_roofs(ctx, mf_table_find(ctx, roofs_table.name), file, first->device, first->partition,
                  used_peaks);
-    const char *text =
-        mf_tr(ctx,
-              "A point is a kernel, coloured by its bound; its distance below the roof of its data "
-              "type is what it leaves unused. %zu of %zu kernels are drawn: %zu have only an upper "
-              "bound, and the others no FLOP count or no time.",
-              MF_MIN(point_count, MAX_POINTS), count, bounded_count);
+    const char *text = mf_tr(
+        ctx,
+        "A point is a kernel, numbered as in L2 and coloured by its bound; its distance below the "
+        "roof of its data type is what it leaves unused. Of %zu kernels, %zu are drawn, %zu have "
+        "only an upper bound, and the others have no FLOP count or next to no time.",
+        count, point_count, bounded_count);
     report_roofline_plot(ctx, file, chart_title(ctx, first, first->rated.bandwidth_gb_s), text,
                          ranking_table.name);
     return true;
@@ -191,30 +210,34 @@ static void report_devices(const summary *of)
         if (of->asked->is_standalone)
             mf_note(ctx, "%s", sentence);
     }
+    size_t first_costed = 0;
+    while (first_costed < of->parts_of.count && isnan(of->kernels[first_costed].rated.cost.flops))
+        first_costed++;
+    if (first_costed == of->parts_of.count) {
+        const char *sentence = mf_tr(
+            ctx, "No kernel has a FLOP count to place it on a roofline. Give one with --gemm, "
+                 "--flops or --costs, or export ncu's raw page from a capture with --set full.");
+        mf_putf(&text, "\n%s", sentence);
+        if (of->asked->is_standalone)
+            mf_note(ctx, "%s", sentence);
+    }
     report_roofs_section(ctx, mf_table_find(ctx, roofs_table.name), mf_buffer_text(&text));
-}
-
-static int compare_times(const void *user, uint32_t a, uint32_t b)
-{
-    const kernel *kernels = user;
-    return MF_COMPARE(kernels[b].total_ns, kernels[a].total_ns);
 }
 
 void report_rooflines(const summary *of)
 {
     mf_context *ctx = of->ctx;
-    mf_groups places = mf_groups_create(ctx, 2);
-    uint32_t *place_of = MF_NEW(ctx, uint32_t, of->parts_of.count);
-    for (size_t i = 0; i < of->parts_of.count; i++)
-        place_of[i] =
-            mf_groups_add(&places, MF_KEY(of->kernels[i].device, of->kernels[i].partition));
-    const mf_buckets members = mf_bucket_rows(ctx, place_of, of->parts_of.count, places.count);
+    mf_groups charts = mf_groups_create(ctx, 2);
+    uint32_t *chart_of = MF_NEW(ctx, uint32_t, of->parts_of.count);
+    for (size_t i = 0; i < of->parts_of.count; i++) {
+        const kernel *ranked = &of->kernels[of->order[i]];
+        chart_of[i] = mf_groups_add(&charts, MF_KEY(ranked->device, ranked->partition));
+    }
+    const mf_buckets members = mf_bucket_rows(ctx, chart_of, of->parts_of.count, charts.count);
     size_t chart_count = 0;
     for (size_t i = 0; i < members.count && chart_count < MAX_CHARTS; i++) {
         const char *file =
             chart_count == 0 ? "roofline" : mf_format(ctx, "roofline_%zu", chart_count + 1);
-        mf_sort_rows(ctx, members.rows + members.starts[i], mf_bucket_size(&members, i),
-                     compare_times, of->kernels);
         chart_count += report_chart(of, file, mf_bucket(&members, i), mf_bucket_size(&members, i));
     }
     report_devices(of);

@@ -121,6 +121,13 @@ static const char *occupancy_remark(mf_context *ctx, const double *metrics)
     return isnan(others) ? NULL : mf_tr(ctx, "Its block size holds its occupancy to %.1f %%.", pct);
 }
 
+bool lacks_tensor_work(const explained *top)
+{
+    const kernel *named = top->kernel;
+    return top->tool == MF_TOOL_MCU && named->used.evidence == EVIDENCE_SOL &&
+           isnan(kernel_tflops(named) / named->rated.peak_tflops);
+}
+
 static void remark(mf_context *ctx, mf_texts *remarks, const char *sentence)
 {
     if (sentence)
@@ -158,8 +165,7 @@ mf_texts remark_sentences(const summary *of, const explained *top)
         remark(ctx, &remarks,
                mf_tr(ctx, "The device was throttled, to %.0f of %.0f MHz.",
                      metrics[MF_METRIC_CLOCK_MHZ], metrics[MF_METRIC_RATED_CLOCK_MHZ]));
-    if (top->tool == MF_TOOL_MCU && named->used.evidence == EVIDENCE_SOL &&
-        isnan(kernel_tflops(named) / named->rated.peak_tflops))
+    if (lacks_tensor_work(top))
         remark(ctx, &remarks,
                mf_tr(ctx, "mcu's compute throughput leaves out tensor-core work. Give the kernel's "
                           "work with --gemm or --flops, and --device, to correct it."));
@@ -179,14 +185,20 @@ static const char *compute_advice(mf_context *ctx, const explained *top)
     if (top->kernel->executed_over_modelled >= PADDED_WORK_FACTOR)
         return mf_tr(ctx, "Batch more rows into one launch, or align the shapes to the tiles, so "
                           "that less of the work is padding.");
-    return mf_tr(ctx, "Do less work, or the same work in a lower precision on the matrix units; "
-                      "faster memory access will not help.");
+    return mf_tr(ctx, "Execute less: do less work, use a lower precision, or move matrix work onto "
+                      "the matrix units. Faster memory access will not help.");
 }
 
 static const char *memory_advice(mf_context *ctx, const explained *top)
 {
     const kernel *named = top->kernel;
     const cost *one = &named->rated.cost;
+    const double *metrics = top->sample.metrics;
+    if (top->verdict.side == BOUND_COMPUTE &&
+        metrics[MF_METRIC_STORE_US] > metrics[MF_METRIC_LOAD_US])
+        return mf_tr(ctx, "Its shapes would allow it to be bound by compute, but its stores are "
+                          "the limit: it writes intermediate results out. Use larger tiles, keep "
+                          "partial results on the chip, and store them in a narrower type.");
     if (top->verdict.side == BOUND_COMPUTE)
         return mf_tr(ctx, "Its shapes would allow it to be bound by compute, so it loads the same "
                           "data many times: use larger tiles, an order of tiles that reuses the L2 "
@@ -199,7 +211,7 @@ static const char *memory_advice(mf_context *ctx, const explained *top)
     if (one->quality < QUALITY_NOMINAL && named->input_dims != MF_NULL_STR)
         return mf_tr(ctx, "Each byte is used too few times: batch more rows into one launch, or "
                           "store the larger operand in a narrower type.");
-    if (named->used.memory_pct - top->sample.metrics[MF_METRIC_DRAM_PCT] >= REREAD_GAP_PCT)
+    if (named->used.memory_pct - metrics[MF_METRIC_DRAM_PCT] >= REREAD_GAP_PCT)
         return mf_tr(
             ctx,
             "The limit is on the chip, in the caches or shared memory, not in DRAM: coalesce and "
@@ -232,8 +244,9 @@ static const char *latency_advice(mf_context *ctx, const explained *top)
 const char *capture_advice(mf_context *ctx, mf_tool tool)
 {
     if (tool == MF_TOOL_TRACE)
-        return mf_tr(ctx, "Profile with record_shapes=True, give other kernels a cost with "
-                          "--costs, or capture them with ncu or mcu.");
+        return mf_tr(ctx, "A trace rates only operators that have a cost rule and were profiled "
+                          "with record_shapes=True. Give other kernels a cost with --costs, or "
+                          "capture them with ncu or mcu.");
     if (tool == MF_TOOL_MSPROF)
         return mf_tr(ctx, "Profile at level 1 with the PipeUtilization metrics, which rate every "
                           "kernel, or give the operators a cost with --costs.");

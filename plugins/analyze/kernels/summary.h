@@ -57,6 +57,8 @@ const char *verdict_sentence(const summary *of, const explained *top);
 const char *evidence_sentence(const summary *of, const explained *top);
 mf_texts remark_sentences(const summary *of, const explained *top);
 const char *advice_sentence(const summary *of, const explained *top);
+/* Whether its compute figure is mcu's own, uncorrected. Its last remark then says so. */
+bool lacks_tensor_work(const explained *top);
 /* How to get evidence from that tool. */
 const char *capture_advice(mf_context *ctx, mf_tool tool);
 
