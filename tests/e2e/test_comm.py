@@ -128,6 +128,7 @@ class Figures(CommCase):
         self.assertEqual(times_ms(times[REDUCE]), [0.001, 0.001, 0, 0, 0])
         self.assertEqual(matrix[REDUCE]["0-1"]["Transit Size(MB)"], 2)
         self.assertIn("1 task(s) from before the collection", self.done.stderr)
+        self.assertIn("1 op(s) repeat the name", self.done.stderr)
 
     def test_tasks_of_the_ai_cpu_follow_the_others(self):
         folder = self.dir / "PROF_1"

@@ -16,12 +16,15 @@ static void write_time_split(mf_context *ctx, const mf_table *summary)
             MF_APPEND(ctx, split, mf_cell_int(mf_ints(ctx, summary, "rank")[*row]),
                       mf_cell_text(parts[i][0]),
                       mf_cell_int(MF_MAX(mf_ints(ctx, summary, parts[i][1])[*row], 0)),
-                      mf_cell_str(labels ? labels[*row] : MF_NULL_STR));
+                      mf_cell_str(labels ? labels[*row] : MF_NULL_STR),
+                      mf_cell_int(mf_ints(ctx, summary, "source")[*row]));
     }
 }
 
 static void describe_times(mf_context *ctx, const mf_table *summary)
 {
+    const char *keys = with_label(ctx, summary, "rank");
+    const bool has_repeats = mf_group_by(ctx, summary, keys).count < summary->row_count;
     write_time_split(ctx, summary);
     mf_report_color(ctx, "transit", "#2a9d8f");
     mf_report_color(ctx, "wait", "#e76f51");
@@ -31,7 +34,7 @@ static void describe_times(mf_context *ctx, const mf_table *summary)
                                      .kind = "stacked",
                                      .title = "Communication: Wait Against Transit",
                                      .table = time_split_table.name,
-                                     .label = with_label(ctx, summary, "rank"),
+                                     .label = has_repeats ? "rank,source" : keys,
                                      .series = "part",
                                      .value = "time_us",
                                      .text = "Among ranks that run the same ops, the one with the "
@@ -44,7 +47,7 @@ static void describe_times(mf_context *ctx, const mf_table *summary)
                                    "reports them. Idle is only the rest: data may move on other "
                                    "planes then, as it does in the untimed ops.",
                            .table = summary_table.name,
-                           .sort = with_label(ctx, summary, "rank"),
+                           .sort = keys,
                            .in_prompt = true});
     mf_report_section(ctx, &(mf_section){.order = DETAIL,
                                          .title = "Communication By Group And Kind",

@@ -170,8 +170,8 @@ void write_findings(mf_context *ctx, const mf_table *summary, const mf_table *ba
     /* Labelled inputs are runs to compare, and have no common verdict. */
     if (all.elapse_ns <= 0 || mf_column_find(summary, "label"))
         return;
-    mf_note(ctx, "Communication: %zu ops on %zu rank(s), %s a rank; %.0f%% transit, %.0f%% wait.",
-            (size_t)all.ops, summary->row_count,
+    mf_note(ctx, "Communication: %zu ops on %zu rank(s), %s each; %.0f%% transit, %.0f%% wait.",
+            (size_t)all.ops, mf_group_by(ctx, summary, "rank").count,
             mf_duration_text(ctx, all.elapse_ns / (int64_t)summary->row_count),
             percent(all.transit_ns, all.elapse_ns), percent(all.wait_ns, all.elapse_ns));
     report_untimed_ops(ctx, &all);

@@ -65,7 +65,8 @@ const mf_table_decl time_split_table = {
     .flags = MF_TABLE_CROSSES,
     .columns = MF_COLUMNS(RANK_COLUMN, MF_STR_COLUMN("part", "transit, wait or idle."),
                           MF_US_COLUMN("time_us", "Summed over the rank's ops."),
-                          MF_STR_COLUMN("label", "The label of the rank's input.")),
+                          MF_STR_COLUMN("label", "The label of the rank's input."),
+                          MF_INT_COLUMN("source", "", "Tells two profiles of one rank apart.")),
 };
 
 const mf_table_decl group_links_table = {

@@ -55,6 +55,12 @@ static mf_status run(mf_context *ctx)
         device_of_op[op] =
             first_runs[op] == (int64_t)op ? mf_groups_add(&seen, &devices[op]) : MF_NO_GROUP;
     const mf_buckets by_device = mf_bucket_rows(ctx, device_of_op, ops->row_count, seen.count);
+    const size_t repeat_count = ops->row_count - by_device.starts[by_device.count];
+    if (repeat_count > 0 && ((const rules *)ctx->state)->has_times)
+        mf_warn(ctx,
+                "%s: %zu op(s) repeat the name of an earlier one; as in msprof, the matrix adds "
+                "them to it and the times leave them out",
+                profile.path, repeat_count);
     for (size_t i = 0; i < by_device.count; i++) {
         const device_results results = {
             .profile = &profile,
