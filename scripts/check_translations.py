@@ -28,6 +28,7 @@ STRUCTS = {
     "mf_plot": "order file *title *text table *x_name *y_name *size_name",
     "mf_excerpt": "order id *title *text",
 }
+CHART_WORD = "chart: "
 FORMAT_CALLS = ("mf_tr", "mf_note")
 PLAIN_CALLS = ("mf_report_title", "translate")
 
@@ -261,7 +262,12 @@ def find_problems(root: Path, sources: list[Source], catalog: Catalog) -> Iterat
     for path, line, english, translation in catalog.entries:
         if mismatch(english, translation):
             yield path, line, f"the translation {mismatch(english, translation)}"
-        if english not in used and english not in data:
+        if english.startswith(CHART_WORD):  # a cell, or a column's name without its unit
+            word = english.removeprefix(CHART_WORD)
+            is_used = word in data or any(word in text for text in used)
+        else:
+            is_used = english in used or english in data
+        if not is_used:
             yield path, line, f"no source has the text {quoted(english)}"
 
 

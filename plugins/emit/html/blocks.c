@@ -5,6 +5,8 @@
 #include <moeflow/sdk/display.h>
 
 #define MAX_PARAGRAPHS 40
+#define CITING_FINDINGS 6
+#define MIN_OPEN_BLOCKS 3
 #define MAX_QUOTES 20
 #define MAX_QUOTE_CHARACTERS 8000
 /* A picture may take this many times the room of a table. */
@@ -15,6 +17,7 @@ static void add_picture(mf_context *ctx, report_page *page, block picture, const
 {
     if (text)
         *MF_PUSH(ctx, &picture.paragraphs) = text;
+    picture.is_folded = picture.order >= MF_ORDER_DETAIL;
     *MF_PUSH(ctx, &page->blocks) = picture;
 }
 
@@ -75,21 +78,72 @@ static void add_evidence_tables(mf_context *ctx, report_page *page, const mf_fin
     }
 }
 
+static bool is_cited(const report_page *page, const block *self)
+{
+    for (size_t i = 0; i < MF_MIN(page->findings.count, CITING_FINDINGS); i++) {
+        const mf_finding_view *finding = &page->findings.items[i];
+        for (size_t j = 0; j < finding->evidence.count; j++) {
+            if (self->table && mf_equal(finding->evidence.items[j].table, self->table))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* With all analyzers on, dozens of tables and pictures claim a place. Open are the pictures that are
+ * no details, the tables that the top findings cite, and the first few of either kind. */
+static void fold_blocks(report_page *page)
+{
+    size_t picture_count = 0;
+    size_t table_count = 0;
+    for (size_t i = 0; i < page->blocks.count; i++) {
+        block *self = &page->blocks.items[i];
+        const mf_section_view *section = self->section;
+        if (!section) {
+            self->is_folded &= picture_count >= MIN_OPEN_BLOCKS;
+            self->is_folded |= self->chart && self->chart->table->row_count <= 1;
+            picture_count += !self->is_folded;
+        } else if (section->is_overview) {
+            self->is_folded = mf_equal(self->table, "sources"); /* the header says as much */
+        } else if (self->table && !self->is_folded && section->quotes.count == 0) {
+            const bool is_spare = table_count >= MIN_OPEN_BLOCKS && !is_cited(page, self);
+            self->is_folded = is_spare || (section->row_count == 0 && self->paragraphs.count == 0);
+            table_count += !self->is_folded;
+        }
+    }
+}
+
 /* The overview, the pictures, the evidence, the details. */
 static int part_of(const block *self)
 {
+    if (self->is_folded)
+        return 3;
     if (!self->section)
         return 1;
-    if (self->section->is_overview)
-        return 0;
-    return self->is_folded ? 3 : 2;
+    return self->section->is_overview ? 0 : 2;
 }
 
-static int compare_blocks(const void *user, uint32_t a, uint32_t b)
+static int compare_parts(const void *user, uint32_t a, uint32_t b)
 {
     const block *blocks = user;
-    const int by_part = MF_COMPARE(part_of(&blocks[a]), part_of(&blocks[b]));
-    return by_part != 0 ? by_part : MF_COMPARE(blocks[a].order, blocks[b].order);
+    return MF_COMPARE(part_of(&blocks[a]), part_of(&blocks[b]));
+}
+
+static int compare_orders(const void *user, uint32_t a, uint32_t b)
+{
+    const block *blocks = user;
+    return MF_COMPARE(blocks[a].order, blocks[b].order);
+}
+
+static void sort_blocks(mf_context *ctx, report_page *page, mf_row_compare compare)
+{
+    const block *unsorted = page->blocks.items;
+    uint32_t *order = mf_row_numbers(ctx, page->blocks.count);
+    mf_sort_rows(ctx, order, page->blocks.count, compare, unsorted);
+    page->blocks.items = MF_NEW(ctx, block, page->blocks.count);
+    page->blocks.capacity = page->blocks.count;
+    for (size_t i = 0; unsorted && i < page->blocks.count; i++)
+        page->blocks.items[i] = unsorted[order[i]];
 }
 
 report_page read_page(mf_context *ctx, size_t top_n)
@@ -101,14 +155,9 @@ report_page read_page(mf_context *ctx, size_t top_n)
         add_section(ctx, &page, &outline.sections.items[i]);
     for (size_t i = 0; i < page.findings.count; i++)
         add_evidence_tables(ctx, &page, &page.findings.items[i]);
-
-    const block *unsorted = page.blocks.items;
-    uint32_t *order = mf_row_numbers(ctx, page.blocks.count);
-    mf_sort_rows(ctx, order, page.blocks.count, compare_blocks, unsorted);
-    page.blocks.items = MF_NEW(ctx, block, page.blocks.count);
-    page.blocks.capacity = page.blocks.count;
-    for (size_t i = 0; unsorted && i < page.blocks.count; i++)
-        page.blocks.items[i] = unsorted[order[i]];
+    sort_blocks(ctx, &page, compare_orders);
+    fold_blocks(&page);
+    sort_blocks(ctx, &page, compare_parts);
     return page;
 }
 

@@ -23,6 +23,8 @@ static void put_names(mf_buffer *out, const char *kind, const mf_chart_data *dat
     put_member(out, "kind", kind);
     put_member(out, "labelName", data->label_name);
     put_member(out, "seriesName", data->series_name);
+    put_member(out, "labelColumns", data->label_columns);
+    put_member(out, "seriesColumns", data->series_columns);
     put_member(out, "valueName", data->value_name);
     put_member(out, "unit", data->unit);
 }

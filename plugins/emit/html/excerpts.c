@@ -135,6 +135,8 @@ static void put_spans(mf_buffer *out, const excerpt_writer *self, size_t count)
     }
     close_list(out, "],");
     mf_choose_colors(ctx, series.items, series.count);
+    for (size_t i = 0; i < series.count; i++)
+        series.items[i].name = mf_chart_word(ctx, series.items[i].name);
     put_series(out, &series);
     put_texts(out, "names", &names);
 }

@@ -126,9 +126,9 @@ static mf_status run(mf_context *ctx)
 
     mf_buffer notes = mf_buffer_create(ctx);
     put_llm_analysis(&notes);
-    put_highlights(&notes);
 
     mf_buffer bottom = mf_buffer_create(ctx);
+    put_highlights(&bottom);
     mf_put(&bottom, "<noscript>");
     put_element(&bottom, "p", "gaps",
                 mf_tr(ctx, "The tables and pictures need JavaScript. report.md has them too."));

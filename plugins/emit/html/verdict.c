@@ -43,14 +43,14 @@ static void put_link(mf_buffer *out, const block *target, size_t index)
 static void put_links(mf_buffer *out, const report_page *page, const char *name)
 {
     size_t count = 0;
+    bool has_table = false;
     for (size_t i = 0; name && i < page->blocks.count; i++) {
         const block *target = &page->blocks.items[i];
         if (target->is_left_out || !(mf_equal(target->table, name) || mf_equal(target->id, name)))
             continue;
-        if (target->section || ++count < MAX_LINKS)
+        if (target->section ? !has_table : ++count < MAX_LINKS)
             put_link(out, target, i);
-        if (target->section)
-            return;
+        has_table |= target->section != NULL;
     }
 }
 
@@ -75,14 +75,32 @@ static void put_evidence(mf_buffer *out, const report_page *page, const mf_findi
     mf_put(out, "</ul></dd>");
 }
 
-static void put_detail(mf_buffer *out, const char *label, const char *tag, const char *text)
+static void put_detail(mf_buffer *out, const char *label, const char *text)
 {
     if (!text)
         return;
     put_element(out, "dt", NULL, label);
     mf_put(out, "<dd>");
-    put_element(out, tag, NULL, text);
+    put_element(out, "code", NULL, text);
     mf_put(out, "</dd>");
+}
+
+/* Commands in it stand between backticks. */
+static void put_advice(mf_buffer *out, const char *advice)
+{
+    if (!advice)
+        return;
+    put_element(out, "dt", NULL, mf_tr(out->ctx, "What to try"));
+    mf_put(out, "<dd><strong>");
+    const mf_texts parts =
+        mf_split_at_code(out->ctx, mf_shorten(out->ctx, advice, MAX_SENTENCE_CHARACTERS));
+    for (size_t i = 0; i < parts.count; i++) {
+        if (i % 2 == 1)
+            put_element(out, "code", NULL, parts.items[i]);
+        else
+            put_html(out, parts.items[i]);
+    }
+    mf_put(out, "</strong></dd>");
 }
 
 /* The script marks the rows and bars that match it. */
@@ -122,10 +140,10 @@ static void put_finding(mf_buffer *out, const report_page *page, size_t index)
         mf_put(out, "</span>");
     }
     mf_put(out, "</summary><dl>");
-    put_detail(out, mf_tr(ctx, "What to try"), "strong", finding->advice);
+    put_advice(out, finding->advice);
     put_evidence(out, page, finding);
-    put_detail(out, mf_tr(ctx, "Location"), "code", finding->location);
-    put_detail(out, mf_tr(ctx, "Next command"), "code", finding->next_command);
+    put_detail(out, mf_tr(ctx, "Location"), finding->location);
+    put_detail(out, mf_tr(ctx, "Next command"), finding->next_command);
     mf_put(out, "</dl><p class=\"note\">");
     if (finding->confidence)
         put_element(out, "span", NULL,

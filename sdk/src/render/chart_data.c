@@ -41,11 +41,22 @@ static const char *joined_cells(mf_context *ctx, const mf_column_list *columns, 
     return joined;
 }
 
-static const char *joined_names(mf_context *ctx, const mf_column_list *columns)
+const char *mf_chart_word(mf_context *ctx, const char *word)
+{
+    char *key = mf_format(ctx, "chart: %s", word);
+    const char *translation = ctx->host->translate(ctx, key);
+    const bool is_known = !mf_equal(translation, key);
+    mf_free(ctx, key);
+    return is_known ? translation : word;
+}
+
+static const char *joined_names(mf_context *ctx, const mf_column_list *columns, bool is_shown)
 {
     mf_buffer names = mf_buffer_create(ctx);
-    for (size_t i = 0; i < columns->count; i++)
-        mf_putf(&names, "%s%s", i > 0 ? " / " : "", columns->items[i]->decl.name);
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *name = columns->items[i]->decl.name;
+        mf_putf(&names, "%s%s", i > 0 ? " / " : "", is_shown ? mf_chart_word(ctx, name) : name);
+    }
     return mf_buffer_text(&names);
 }
 
@@ -56,7 +67,9 @@ static const char *note_of_row(mf_context *ctx, const mf_column *column, size_t 
     if (mf_is_ratio(ctx, &column->decl))
         return mf_format(ctx, "%.1f%%", 100 * mf_cell_number(column, row));
     const char *cell = mf_display_cell(ctx, column, row);
-    return column->decl.type == MF_STR ? cell : mf_format(ctx, "%s %s", column->decl.name, cell);
+    if (column->decl.type == MF_STR)
+        return mf_chart_word(ctx, cell);
+    return mf_format(ctx, "%s %s", mf_chart_word(ctx, column->decl.name), cell);
 }
 
 /* Labels and series past the limits are only counted. */
@@ -282,8 +295,10 @@ static void sort_grid(mf_context *ctx, const mf_chart_view *chart, mf_chart_data
 mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size_t max_labels,
                                size_t max_series)
 {
-    mf_chart_data data = {.label_name = joined_names(ctx, &chart->label),
-                          .series_name = joined_names(ctx, &chart->series)};
+    mf_chart_data data = {.label_name = joined_names(ctx, &chart->label, true),
+                          .series_name = joined_names(ctx, &chart->series, true),
+                          .label_columns = joined_names(ctx, &chart->label, false),
+                          .series_columns = joined_names(ctx, &chart->series, false)};
     collect_points(ctx, chart, chart->kind == MF_CHART_PIE ? SIZE_MAX : max_labels,
                    chart->kind == MF_CHART_HEATMAP ? max_series : SIZE_MAX, &data);
     size_t colored_count = 0;
@@ -297,5 +312,11 @@ mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size
         stack_points(ctx, &data);
     mf_choose_colors(ctx, data.series.items, colored_count);
     choose_unit(ctx, &chart->value->decl, &data);
+    data.value_name = mf_chart_word(ctx, data.value_name);
+    for (size_t i = 0; i < colored_count; i++) {
+        data.series.items[i].name = mf_chart_word(ctx, data.series.items[i].name);
+        if (chart->kind == MF_CHART_PIE)
+            data.labels.items[i] = data.series.items[i].name;
+    }
     return data;
 }

@@ -35,6 +35,9 @@ void mf_choose_colors(mf_context *ctx, mf_chart_series *series, size_t count)
     bool is_taken[MF_COUNT_OF(palette)] = {0};
     for (size_t i = 0; i < count; i++) {
         is_fixed[i] = find_fixed_color(ctx, series[i].name, &series[i].rgb);
+        /* Two analyzers may have chosen one colour for series that meet here. */
+        for (size_t j = 0; is_fixed[i] && j < i; j++)
+            is_fixed[i] = !is_fixed[j] || series[j].rgb != series[i].rgb;
         for (size_t j = 0; is_fixed[i] && j < MF_COUNT_OF(palette); j++)
             is_taken[j] |= palette[j] == series[i].rgb;
     }

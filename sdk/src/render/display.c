@@ -33,6 +33,21 @@ const char *mf_shorten(mf_context *ctx, const char *text, size_t max_characters)
     return mf_format(ctx, "%.*s" ELLIPSIS "%s", (int)(head_end - text), text, tail);
 }
 
+mf_texts mf_split_at_code(mf_context *ctx, const char *text)
+{
+    mf_texts parts = {0};
+    for (const char *open = NULL; (open = strchr(text, '`')) != NULL;) {
+        const char *close = strchr(open + 1, '`');
+        if (!close || close == open + 1)
+            break;
+        *MF_PUSH(ctx, &parts) = mf_copy_text(ctx, text, (size_t)(open - text));
+        *MF_PUSH(ctx, &parts) = mf_copy_text(ctx, open + 1, (size_t)(close - open - 1));
+        text = close + 1;
+    }
+    *MF_PUSH(ctx, &parts) = text;
+    return parts;
+}
+
 static const char *without_trailing_zeros(char *number)
 {
     if (strchr(number, '.')) {

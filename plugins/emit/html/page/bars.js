@@ -44,7 +44,7 @@ function showBarRows(container, data, { stacks, low, high }) {
     addTip(track, () => describeStack(data, stack));
     const note = stack.note ? element("span", { className: "note" }, `  ${stack.note}`) : null;
     grid.append(label, track, element("div", {}, valueText(stack.low + stack.high, data.unit), note));
-    const mark = () => label.classList.toggle("marked", isFocused(data.labelName, stack.label));
+    const mark = () => label.classList.toggle("marked", isFocused(data.labelColumns, stack.label));
     spotlight.listeners.push(mark);
     mark();
   }
@@ -77,7 +77,7 @@ function showBarColumns(container, data, { stacks, low, high }) {
       const style = { align: "center", maxWidth: labelWidth };
       if (i % step === 0) paint.text(stack.label, left + (i + 0.5) * pitch, top + height + 12, style);
     });
-    const marked = stacks.findIndex((stack) => isFocused(data.labelName, stack.label));
+    const marked = stacks.findIndex((stack) => isFocused(data.labelColumns, stack.label));
     if (marked < 0) return;
     const x = left + (marked + 0.5) * pitch;
     const align = x > paint.width / 2 ? "right" : "left";

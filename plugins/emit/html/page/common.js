@@ -16,14 +16,19 @@ function setFocus(subject) {
   spotlight.listeners.forEach((listener) => listener());
 }
 
-// Whether a label such as "2 / 1", of the columns "rank / expert", agrees with the focus.
+// Whether a label such as "2 / 1" or "Rank 2 / 1", of the columns "rank / expert", agrees with the
+// focus.
 function isFocused(columnNames, label) {
   const cells = label.split(" / ");
   const shared = columnNames
     .split(" / ")
     .map((name, i) => [name, cells[i]])
     .filter(([name]) => Object.hasOwn(spotlight.subject, name));
-  return shared.length > 0 && shared.every(([name, cell]) => spotlight.subject[name] === cell);
+  const agrees = ([name, cell = ""]) => {
+    const wanted = spotlight.subject[name];
+    return cell === wanted || cell.toLowerCase() === `${name} ${wanted}`;
+  };
+  return shared.length > 0 && shared.every(agrees);
 }
 
 function element(tag, properties = {}, ...children) {

@@ -92,20 +92,20 @@ class HeatmapView {
   }
 
   draw(paint) {
-    const { rows, columns, labelName, seriesName } = this.data;
+    const { rows, columns, labelName, seriesName, labelColumns, seriesColumns } = this.data;
     this.layOut(paint);
     paint.begin(Math.ceil(this.bottom + this.labelsHeight + 20));
     this.drawKey(paint);
     this.drawCells(paint);
     const rowStyle = { align: "right", maxWidth: this.left - 8 };
     paint.text(labelName, this.left - 8, this.top - 14, { ...rowStyle, color: MUTED });
-    this.drawLabels(rows, labelName, labelStep(this.rowPitch, 14), (name, place, color) =>
+    this.drawLabels(rows, labelColumns, labelStep(this.rowPitch, 14), (name, place, color) =>
       paint.text(name, this.left - 8, this.top + place * this.rowPitch, { ...rowStyle, color }),
     );
     const { isUpward } = this;
     const columnStyle = { align: isUpward ? "right" : "center", isUpward, maxWidth: 170 };
     const y = this.bottom + (isUpward ? 5 : 11);
-    this.drawLabels(columns, seriesName, this.columnStep, (name, place, color) =>
+    this.drawLabels(columns, seriesColumns, this.columnStep, (name, place, color) =>
       paint.text(name, this.left + place * this.columnPitch, y, { ...columnStyle, color }),
     );
     const middle = this.left + (this.columnPitch * columns.length) / 2;

@@ -71,13 +71,15 @@ function glossary(columns) {
 function showFacts(container, columns, row) {
   const facts = columns.map((column, i) => {
     if (row[i] === null) return null;
-    const unit = column.unit && column.unit !== "ratio" ? ` ${column.unit}` : "";
-    const isTime = Object.hasOwn(NS_PER_UNIT, column.unit) && typeof row[i] === "number";
+    const unit = { ratio: "", "%": "%" }[column.unit] ?? (column.unit ? ` ${column.unit}` : "");
+    // A larger time is a reading of a clock, whose last digits matter.
+    const isTime = typeof row[i] === "number" && Math.abs(row[i] * NS_PER_UNIT[column.unit]) < 1e13;
+    const name = isTime ? column.name.replace(/_(ns|us|ms|s)$/, "") : column.name;
     const text = isTime
       ? timeText(row[i] * NS_PER_UNIT[column.unit])
       : cellFormat(column, [row[i]])(row[i]) + unit;
-    const fact = element("div", {}, element("dt", {}, column.name), element("dd", {}, text));
-    addTip(fact, () => [`${row[i]}${unit}`, column.help]);
+    const fact = element("div", {}, element("dt", {}, name), element("dd", {}, text));
+    addTip(fact, () => [`${column.name}: ${row[i]}${unit}`, column.help]);
     return fact;
   });
   container.append(element("dl", { className: "facts" }, ...facts), glossary(columns));

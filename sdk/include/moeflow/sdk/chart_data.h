@@ -56,6 +56,7 @@ typedef struct mf_chart_data {
     const char *label_name, *series_name, *value_name; /* for the axes */
     const char *unit;   /* times get the unit that suits their size */
     mf_texts omissions; /* sentences on what the limits cut and what could not be drawn */
+    const char *label_columns, *series_columns; /* the two names, untranslated */
 } mf_chart_data;
 
 /* Both limits are at least 1. Past them, a pie's smallest slices and a stacked chart's smallest
@@ -69,6 +70,10 @@ size_t mf_chart_label_limit(const mf_chart_view *chart, size_t capacity, size_t 
 void mf_choose_colors(mf_context *ctx, mf_chart_series *series, size_t count);
 /* Stands for the `count` series that have no colour of their own. */
 mf_chart_series mf_other_series(mf_context *ctx, size_t count);
+
+/* A series or an axis in the run's language, where a catalog has "chart: <word>". Tables keep the
+ * English word. */
+const char *mf_chart_word(mf_context *ctx, const char *word);
 
 MF_END_DECLS
 

@@ -17,6 +17,8 @@ const char *mf_display_number(mf_context *ctx, double value);
 bool mf_is_ratio(mf_context *ctx, const mf_column_decl *decl);
 /* For ticks: the least of 1, 2 or 5 times a power of ten that is not below `least`. */
 double mf_round_step(double least);
+/* Prose and the code between its pairs of backticks, in turn; the first and the last are prose. */
+mf_texts mf_split_at_code(mf_context *ctx, const char *text);
 
 MF_END_DECLS
 
