@@ -66,7 +66,7 @@ class Page(canned.TestCase):
 
     def test_the_first_screen_gives_the_verdict(self):
         findings = [
-            finding("Rank 2 is slow", evidence=["It is."], impact_us=1500, advice="Swap the card."),
+            finding("Rank 2 is slow", evidence=["It is."], impact_us=1500, advice="Run `a <b>`."),
             finding("Link 0 is slow", "medium", impact_us=20, advice="Check the cable."),
             *(finding(f"Remark {i}", "info") for i in range(9)),
         ]
@@ -75,7 +75,7 @@ class Page(canned.TestCase):
         seen = self.tab.each(".finding :is(h3, b, strong)", f"{in_view} && e.textContent")
         self.assertEqual(
             seen[:6],
-            ["Rank 2 is slow", "1.50 ms", "Swap the card."]
+            ["Rank 2 is slow", "1.50 ms", "Run a <b>."]
             + ["Link 0 is slow", "20.0 us", "Check the cable."],
         )
 

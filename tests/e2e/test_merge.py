@@ -349,6 +349,7 @@ class Output(MergeCase):
         self.assertEqual(sorted(os.listdir(self.dir)), ["in", "merged.json"])
         printed = self.moeflow("merge", "in", "-o", "-").stdout
         self.assertEqual(printed, (self.dir / "merged.json").read_text())
+        self.assertEqual(self.moeflow("merge", "in", "-o", "-", "--items", "x", expect=2).stdout, "")
         (self.dir / "link.json").symlink_to("merged.json")
         self.assertIn("symbolic link", self.refused("-o", "link", expect=2))
 

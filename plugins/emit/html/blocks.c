@@ -90,8 +90,8 @@ static bool is_cited(const report_page *page, const block *self)
     return false;
 }
 
-/* With all analyzers on, dozens of tables and pictures claim a place. Open are the pictures that are
- * no details, the tables that the top findings cite, and the first few of either kind. */
+/* With all analyzers on, dozens of tables and pictures claim a place. Open are the pictures that
+ * are no details, the tables that the top findings cite, and the first few of either kind. */
 static void fold_blocks(report_page *page)
 {
     size_t picture_count = 0;

@@ -1,6 +1,7 @@
 #include "prompt.h"
 
 #include <moeflow/sdk/markdown.h>
+#include <string.h>
 
 /* Rows go first, down to this many, before any finding or whole section does. */
 #define FEW_ROWS 3
@@ -48,16 +49,26 @@ static void put_sections(mf_buffer *out, const prompt_plan *plan, bool is_overvi
     }
 }
 
-/* No name can close the tag around the data, since Markdown text has its "<" escaped. */
+/* Markdown text has its "<" escaped, but code does not. So that nothing can close the tag around
+ * the data, the tag's name is spelled otherwise within it. */
+static void disarm_tags(mf_buffer *out, size_t start_bytes)
+{
+    mf_buffer_text(out);
+    for (char *at = out->data + start_bytes; (at = strcasestr(at, "trace-data")) != NULL; at++)
+        at[strlen("trace")] = '_';
+}
+
 static void put_prompt(mf_buffer *out, const prompt_plan *plan)
 {
     put_instructions(out);
     mf_put(out, "\n<trace-data>\n");
+    const size_t start_bytes = out->size_bytes;
     put_sections(out, plan, true);
     mf_put_markdown_heading(out, 1, mf_tr(out->ctx, "Deterministic Findings"));
     mf_put_markdown_failures(out, &plan->findings, MF_MIN(plan->finding_limit, MAX_FAILURES));
     mf_put_markdown_findings(out, &plan->findings, plan->finding_limit);
     put_sections(out, plan, false);
+    disarm_tags(out, start_bytes);
     mf_put(out, "\n</trace-data>\n");
     if (plan->section_limit < plan->sections.count)
         mf_put_markdown_paragraph(

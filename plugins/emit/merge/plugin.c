@@ -81,13 +81,14 @@ static mf_status run(mf_context *ctx)
     const settings *options = ctx->state;
     rank_inputs ranks = {0};
     writer *out = NULL;
-    merge_totals totals = {0};
     MF_TRY(ranks_choose(ctx, options, &ranks));
     MF_TRY(writer_open(ctx, options, &out));
-    const mf_status status = write_ranks(ctx, options, &ranks, out);
-    MF_TRY(writer_close(out, &totals));
+    mf_status status = write_ranks(ctx, options, &ranks, out);
+    const merge_totals totals = writer_totals(out);
+    if (status == MF_OK)
+        status = check_not_empty(ctx, options, &totals);
+    MF_TRY(writer_close(out, status == MF_OK));
     MF_TRY(status);
-    MF_TRY(check_not_empty(ctx, options, &totals));
     tell_result(ctx, options, &ranks, &totals);
     return MF_OK;
 }

@@ -253,11 +253,15 @@ mf_status writer_open(mf_context *ctx, const settings *options, writer **opened)
     return MF_OK;
 }
 
-mf_status writer_close(writer *self, merge_totals *totals)
+merge_totals writer_totals(const writer *self)
 {
-    mf_put(&self->text, self->totals.event_count == 0 ? "[]\n" : "\n]\n");
+    return self->totals;
+}
+
+mf_status writer_close(writer *self, bool is_whole)
+{
+    mf_put(&self->text, is_whole ? "\n]\n" : "");
     mf_status status = flush(self);
-    *totals = self->totals;
     if (self->deflater) {
         mf_deflater_finish(self->deflater, &self->compressed);
         status = self->ctx->host->file_write(self->ctx, self->file, self->compressed.data,

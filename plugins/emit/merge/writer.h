@@ -15,7 +15,8 @@ typedef struct writer writer;
 /* Fails at once when the file cannot be written. */
 mf_status writer_open(mf_context *ctx, const settings *options, writer **opened);
 mf_status writer_add_rank(writer *self, rank_input *rank);
-/* Call it after a failure too. */
-mf_status writer_close(writer *self, merge_totals *totals);
+merge_totals writer_totals(const writer *self);
+/* Call it after a failure too. The array then stays open, so that standard output shows the cut. */
+mf_status writer_close(writer *self, bool is_whole);
 
 #endif

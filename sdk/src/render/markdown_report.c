@@ -58,6 +58,26 @@ static void put_code_detail(mf_buffer *out, int indent, const char *label, const
     mf_put_char(out, '\n');
 }
 
+/* Commands in it stand between backticks. */
+static void put_advice(mf_buffer *out, int indent, const char *advice)
+{
+    mf_context *ctx = out->ctx;
+    if (!advice)
+        return;
+    start_detail(out, indent, mf_tr(ctx, "Action:"));
+    const mf_texts parts = mf_split_at_code(ctx, mf_shorten(ctx, advice, MAX_SENTENCE_CHARACTERS));
+    for (size_t i = 0; i < parts.count; i++) {
+        if (i % 2 == 1) {
+            mf_put_markdown_code(out, parts.items[i]);
+            continue;
+        }
+        /* The space also keeps two pieces of code from running into one. */
+        mf_put(out, i > 0 && (parts.items[i][0] == ' ' || !parts.items[i][0]) ? " " : "");
+        mf_put_markdown_text(out, parts.items[i]);
+    }
+    mf_put_char(out, '\n');
+}
+
 static void put_evidence(mf_buffer *out, int indent, const mf_evidence *evidence)
 {
     start_detail(out, indent, mf_tr(out->ctx, "Evidence:"));
@@ -89,7 +109,7 @@ static void put_finding(mf_buffer *out, size_t number, const mf_finding_view *fi
         put_detail(out, indent, mf_tr(ctx, "Confidence:"),
                    ctx->host->translate(ctx, finding->confidence));
     put_code_detail(out, indent, mf_tr(ctx, "Location:"), finding->location);
-    put_detail(out, indent, mf_tr(ctx, "Action:"), finding->advice);
+    put_advice(out, indent, finding->advice);
     put_code_detail(out, indent, mf_tr(ctx, "Next command:"), finding->next_command);
 }
 
