@@ -30,13 +30,15 @@ mappers:
   - {use: device-tasks, when: action=show}
 
 analyzers:
+  - {use: profile-survey, extends: "${profile}", when: action=new}
   - {use: pattern-coverage, when: action=coverage}
   # With no trace to read, these only check their keys of the profile.
   - {use: [union, overlap, bubble, self-time], when: action=show}
   - {use: rules, optional: true, when: action=show}
 
 emitters:
-  - {use: profile-list, json: "${json}", when: action=list}
-  - {use: profile-show, name: "${target}${profile}", when: action=show} # either names it
-  - {use: profile-draft, extends: "${profile}", when: action=new}
-  - {use: coverage-report, json: "${json}", when: action=coverage}
+  - use: profiles
+    action: ${action}
+    name: ${target}
+    profile: ${profile}
+    json: ${json}

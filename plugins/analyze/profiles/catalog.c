@@ -35,7 +35,7 @@ static void add_profile(mf_context *ctx, mf_texts *cells, const char *file)
             mf_starts_with(file, ctx->data_dir) ? "shipped" : file, description);
 }
 
-static mf_status list_profiles(mf_context *ctx)
+mf_status print_profile_list(mf_context *ctx)
 {
     static const char alignments[] = "lllll";
     const mf_texts files = mf_profile_files(ctx);
@@ -85,15 +85,16 @@ static mf_node with_removals(mf_context *ctx, mf_node map, const mf_node *defaul
     return map;
 }
 
-static mf_status show_profile(mf_context *ctx)
+mf_status print_profile(mf_context *ctx)
 {
-    if (!mf_option_text(ctx, "name")[0]) {
+    const mf_node *name = mf_option_node(ctx, mf_option_node(ctx, "name") ? "name" : "profile");
+    if (!name) {
         mf_hint(ctx, "write `moeflow profiles show NAME`; `moeflow profiles list` has the names");
         return mf_bad_config(ctx, NULL, "name the profile to show");
     }
     const mf_node *loaded = NULL;
     const mf_node *generic = NULL;
-    MF_TRY(mf_profile_load(ctx, mf_option_node(ctx, "name"), &loaded));
+    MF_TRY(mf_profile_load(ctx, name, &loaded));
     MF_TRY(mf_profile_load_named(ctx, "generic", &generic));
     const mf_node complete = with_removals(ctx, *loaded, generic, "category_rules,colors,cores");
     const mf_node *profile = &complete;
@@ -111,24 +112,3 @@ static mf_status show_profile(mf_context *ctx)
     }
     return mf_buffer_close(&out);
 }
-
-const mf_component profile_list = {
-    .struct_size = sizeof(mf_component),
-    .kind = MF_EMITTER,
-    .stage = MF_STAGE_CROSS,
-    .name = "profile-list",
-    .help = "Prints the profiles on the search path.",
-    .options = MF_OPTIONS({"json", MF_OPTION_BOOL, "false", "Print a JSON array."}),
-    .run = list_profiles,
-};
-
-const mf_component profile_show = {
-    .struct_size = sizeof(mf_component),
-    .kind = MF_EMITTER,
-    .stage = MF_STAGE_CROSS,
-    .name = "profile-show",
-    .help = "Prints a profile as YAML, with all that it inherits.",
-    .options =
-        MF_OPTIONS({"name", MF_OPTION_TEXT, "generic", "The profile, by name or as a file."}),
-    .run = show_profile,
-};

@@ -128,7 +128,7 @@ static void put_totals(mf_buffer *out, const char *profiles, long long taken, lo
                       all - taken - unmapped));
 }
 
-static mf_status print_report(mf_context *ctx)
+mf_status print_coverage(mf_context *ctx)
 {
     const mf_table *coverage = mf_table_find(ctx, "pattern_coverage");
     const mf_table *unmapped = mf_table_find(ctx, "unmapped_summary");
@@ -161,14 +161,3 @@ static mf_status print_report(mf_context *ctx)
         put_unmapped(&out, unmapped);
     return mf_buffer_close(&out);
 }
-
-const mf_component coverage_report = {
-    .struct_size = sizeof(mf_component),
-    .kind = MF_EMITTER,
-    .stage = MF_STAGE_CROSS,
-    .name = "coverage-report",
-    .help = "Prints the table of pattern-coverage, and the names that no pattern maps.",
-    .options = MF_OPTIONS({"json", MF_OPTION_BOOL, "false", "Print the table as a JSON array."}),
-    .needs = MF_NEEDS({"*"}),
-    .run = print_report,
-};

@@ -189,7 +189,7 @@ static void put_nesting(const draft *self, mf_buffer *out, const mf_table *nesti
     }
 }
 
-static mf_status print_draft(mf_context *ctx)
+mf_status print_draft(mf_context *ctx)
 {
     const mf_table *names = mf_table_find(ctx, surveyed_names.name);
     if (!names || names->row_count == 0) {
@@ -197,7 +197,7 @@ static mf_status print_draft(mf_context *ctx)
         return mf_fail(ctx, "%s has no names to draft a profile from",
                        ctx->source_count > 0 ? ctx->sources[0]->path : "the input");
     }
-    const mf_node *extends = mf_option_node(ctx, "extends");
+    const mf_node *extends = mf_option_node(ctx, "profile");
     draft self = {.ctx = ctx, .names = mf_groups_create(ctx, 1)};
     if (extends && mf_equal(extends->text, "generic"))
         extends = NULL;
@@ -221,15 +221,3 @@ static mf_status print_draft(mf_context *ctx)
                         mf_node_get(mf_profile(ctx), "cores"));
     return mf_buffer_close(&out);
 }
-
-const mf_component profile_draft = {
-    .struct_size = sizeof(mf_component),
-    .kind = MF_EMITTER,
-    .stage = MF_STAGE_CROSS,
-    .name = DRAFT_STEP,
-    .help = "Prints a draft profile: phases, categories, nesting and core groups.",
-    .options = MF_OPTIONS({"extends", MF_OPTION_TEXT, NULL,
-                           "Draft only what this profile, a name or a file, does not map."}),
-    .needs = MF_NEEDS({"*"}),
-    .run = print_draft,
-};

@@ -9,7 +9,7 @@
 enum { NAME, CATEGORY, BASE_PHASE, COUNT, TOTAL, INNER, ON_CORES };
 
 const mf_table_decl surveyed_names = {
-    .name = DRAFT_STEP ":names",
+    .name = SURVEY_STEP ":names",
     .help = "The normalized names of a trace.",
     .flags = MF_TABLE_CROSSES,
     .columns = MF_COLUMNS(MF_STR_COLUMN("name", "The normalized name."),
@@ -22,7 +22,7 @@ const mf_table_decl surveyed_names = {
 };
 
 const mf_table_decl surveyed_nesting = {
-    .name = DRAFT_STEP ":nesting",
+    .name = SURVEY_STEP ":nesting",
     .help = "The names that lie directly inside others.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_DISTINCT,
     .columns = MF_COLUMNS(MF_STR_COLUMN("parent", "The outer name."),
@@ -30,7 +30,7 @@ const mf_table_decl surveyed_nesting = {
 };
 
 const mf_table_decl surveyed_cores = {
-    .name = DRAFT_STEP ":cores",
+    .name = SURVEY_STEP ":cores",
     .help = "The cores of a trace, with the names of their tracks.",
     .flags = MF_TABLE_CROSSES,
     .columns = MF_COLUMNS(MF_STR_COLUMN("core_group", "Its group, or unknown."),
@@ -160,12 +160,12 @@ static mf_status run(mf_context *ctx)
 
 const mf_component survey_of_source = {
     .struct_size = sizeof(mf_component),
-    .kind = MF_EMITTER,
+    .kind = MF_ANALYZER,
     .stage = MF_STAGE_SOURCE,
-    .name = DRAFT_STEP,
+    .name = SURVEY_STEP,
     .help = "Measures the names, nesting and cores of a trace that the generic profile has mapped.",
     .options = MF_OPTIONS({"extends", MF_OPTION_TEXT, NULL,
-                           "Draft only what this profile, a name or a file, does not map."}),
+                           "Note what this profile, a name or a file, maps already."}),
     .needs =
         MF_NEEDS({"spans", "phase,category,normalized_name,core_group"}, {"tracks"}, {"cores"}),
     .produces = MF_PRODUCES(&surveyed_names, &surveyed_nesting, &surveyed_cores),

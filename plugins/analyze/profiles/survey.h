@@ -4,7 +4,7 @@
 
 #include <moeflow/plugin.h>
 
-#define DRAFT_STEP "profile-draft"
+#define SURVEY_STEP "profile-survey"
 
 extern const mf_table_decl surveyed_names, surveyed_nesting, surveyed_cores;
 
