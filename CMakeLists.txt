@@ -16,6 +16,7 @@ add_subdirectory(plugins)
 
 include(InstalledFiles)
 include(SdkPackage)
+include(Packages)
 
 if(BUILD_TESTING)
   enable_testing()

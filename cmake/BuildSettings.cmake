@@ -14,6 +14,7 @@ set(MOEFLOW_PLUGIN_DIR lib/moeflow/plugins)
 set(MOEFLOW_DATA_DIR share/moeflow)
 set(MOEFLOW_RELAY_DIR lib/moeflow)
 set(MOEFLOW_BUNDLE_DIR lib/moeflow/bundled)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 MOEFLOW_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
@@ -24,6 +25,9 @@ if(MOEFLOW_WERROR)
   add_compile_options(-Werror)
 endif()
 if(MOEFLOW_SANITIZE)
+  # The build type of `./dev test`: quick to compile, with line numbers for the reports.
+  set(CMAKE_C_FLAGS_SANITIZE "-O1 -g1")
+  set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -36,13 +36,19 @@ foreach(source IN LISTS test_plugins)
 endforeach()
 
 # End-to-end tests: one Python module per test_*.py.
+function(moeflow_python_test name module folder)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "|" emulator)
+  add_test(NAME ${name}
+           COMMAND "${MOEFLOW_PYTHON}" -B "${PROJECT_SOURCE_DIR}/tests/e2e/run_module.py" ${module})
+  set(environment "MOEFLOW_BUILD_DIR=${PROJECT_BINARY_DIR}" "MOEFLOW_EMULATOR=${emulator}"
+                  "PYTHONPATH=${folder}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+endfunction()
+
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source IN LISTS e2e_tests)
   get_filename_component(name "${source}" NAME_WE)
-  add_test(NAME e2e/${name}
-           COMMAND "${MOEFLOW_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/e2e/run_module.py" ${name})
-  set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
-                       ENVIRONMENT "MOEFLOW_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  moeflow_python_test(e2e/${name} ${name} "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
 endforeach()
 
 file(GLOB part_lists CONFIGURE_DEPENDS */CMakeLists.txt)

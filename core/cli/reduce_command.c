@@ -37,11 +37,6 @@ static mf_status reopen(mf_context *ctx, const param_set *flags, shard_plan *pla
     const char *folder = "";
     MF_TRY(read_folder(ctx, flags, &folder));
     MF_TRY(shard_plan_load(ctx, folder, plan));
-    if (!mf_equal(plan->version, MOEFLOW_VERSION)) {
-        mf_hint(ctx, "reduce them with that version, or run the shards again");
-        return mf_fail(ctx, "the partials in %s are stale: moeflow %s made them, and this is %s",
-                       folder, plan->version, MOEFLOW_VERSION);
-    }
     folder = enter_working_dir(ctx, plan, folder);
     pipeline *command = &plan->command;
     if (!mf_equal(command->command, "run"))

@@ -13,16 +13,24 @@ typedef struct reduction {
     uint64_t run_digest;
 } reduction;
 
+static mf_status fail_as_stale(const run *self, const shard_plan *plan)
+{
+    mf_context *ctx = self->ctx;
+    if (mf_equal(plan->version, MOEFLOW_VERSION)) {
+        mf_hint(ctx, "restore them, or run the shards again");
+        mf_fail(ctx, "a plugin, a profile or a pipeline differs from what the shards used");
+    } else {
+        mf_hint(ctx, "reduce them with that version, or run the shards again");
+        mf_fail(ctx, "moeflow %s made them, and this is %s", plan->version, MOEFLOW_VERSION);
+    }
+    return mf_fail(ctx, "the partials in %s are stale", self->pipeline->output_dir);
+}
+
 static mf_status find_sources(run *self, void *user)
 {
     reduction *state = user;
-    if (roster_pipeline_digest(self) != state->plan->pipeline_digest) {
-        mf_hint(self->ctx, "restore them, or run the shards again");
-        return mf_fail(self->ctx,
-                       "the partials in %s are stale: a plugin, a profile or a pipeline differs "
-                       "from what the shards used",
-                       self->pipeline->output_dir);
-    }
+    if (roster_pipeline_digest(self) != state->plan->pipeline_digest)
+        return fail_as_stale(self, state->plan);
     MF_TRY(roster_adopt(self, &state->plan->sources));
     state->run_digest = roster_sources_digest(self, state->plan->pipeline_digest);
     for (size_t i = 0; i < state->plan->warnings.count; i++)

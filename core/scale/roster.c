@@ -18,12 +18,12 @@ static const mf_table_decl roster_table = {
 
 uint64_t roster_pipeline_digest(const run *self)
 {
-    uint64_t digest =
-        digest_text(MOEFLOW_VERSION, digest_text(self->ctx->language, yaml_parsed_digest()));
+    uint64_t digest = digest_text(self->ctx->language, yaml_parsed_digest());
     for (size_t i = 0; i < self->pipeline->steps.count; i++) {
         const step *listed = &self->pipeline->steps.items[i];
-        digest = digest_text(listed->component->name, digest_text(listed->plugin_version, digest));
-        digest = value_digest(&listed->options, digest);
+        digest = value_digest(&listed->options, digest_text(listed->component->name, digest));
+        if (listed->phase == PHASE_SOURCE || self->pipeline->resources.uses_mpi)
+            digest = digest_text(listed->plugin_version, digest);
     }
     return digest;
 }

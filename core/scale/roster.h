@@ -14,8 +14,9 @@ typedef struct roster_entry {
 
 typedef MF_VECTOR(roster_entry) roster;
 
-/* A hash of all that shapes the results, but for the sources: the version, the steps with their
- * options, and every YAML file read so far. Take it right after the steps are prepared. */
+/* A hash of all that shapes the results, but for the sources: the steps with their options, the
+ * versions of those that other processes run, and every YAML file read so far. Take it right after
+ * the steps are prepared. */
 uint64_t roster_pipeline_digest(const run *self);
 /* Continues the hash with the sources' order and names. */
 uint64_t roster_sources_digest(const run *self, uint64_t seed);

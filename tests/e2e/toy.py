@@ -14,6 +14,7 @@ analyzers: [total, largest]
 emitters: [listing, echo, csv, json]
 """
 NOBODY = 65534
+EMULATOR = [word for word in os.environ.get("MOEFLOW_EMULATOR", "").split("|") if word]
 IS_SANITIZED = "MOEFLOW_SANITIZE:BOOL=ON" in (harness.BUILD / "CMakeCache.txt").read_text()
 
 
@@ -66,7 +67,8 @@ class TestCase(harness.TestCase):
 
     def moeflow(self, *arguments, env=None, **options):
         env = {**self.env, **(env or {})}
-        return self.run_program(*self.as_user, self.binary, *arguments, env=env, **options)
+        command = [*self.as_user, *EMULATOR, self.binary]
+        return self.run_program(*command, *arguments, env=env, **options)
 
     def run_toy(self, *arguments, **options):
         return self.moeflow("run", "p.yaml", *arguments, **options)
@@ -75,7 +77,7 @@ class TestCase(harness.TestCase):
         """Starts a run in a process group of its own, as a shell does."""
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(
-            [self.binary, "run", "p.yaml", *map(str, arguments)],
+            [*EMULATOR, self.binary, "run", "p.yaml", *map(str, arguments)],
             cwd=self.dir,
             env=harness.environment({**self.env, **(env or {})}),
             start_new_session=True,

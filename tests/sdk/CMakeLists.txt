@@ -1,5 +1,8 @@
 # The SDK's examples and templates, built with the project's warnings and sanitizers. The tests of
 # the packages build them again, as their users do.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 enable_language(CXX)
 file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/sdk/examples/*.c"
      "${PROJECT_SOURCE_DIR}/sdk/examples/*.cpp")
