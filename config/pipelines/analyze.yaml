@@ -35,6 +35,11 @@ params:
     type: path
     aliases: [--pid-map]
     help: "With a scheduler trace: a pid_mapping.json from host thread ids to those in the container."
+  device:
+    help: "For kernel bounds: the device, such as 910B4 or H100; the default is detected."
+  costs:
+    type: path
+    help: "For kernel bounds: a file of cost rules."
   top_n:
     type: count
     default: 20
@@ -87,6 +92,10 @@ analyzers:
     clock_offset: ${clock_offset}
     pid_mapping: ${pid_mapping}
     optional: true
+  - use: kernels
+    device: ${device}
+    costs: ${costs}
+    optional: true
   - use: pattern-coverage
     shipped: false
   - stored-results
@@ -94,6 +103,8 @@ analyzers:
     optional: true
 
 emitters:
+  - use: kernels-csv
+    optional: true
   - csv
   - json
   - use: markdown

@@ -8,7 +8,7 @@ detect:
 # docs/devices.md explains the keys. `op` is a kernel's qualified function name, without template
 # arguments and parameters, whose types would mislead; `name` is the whole name.
 device:
-  comm: '(?i)nccl|rccl|cross_device_reduce|all_reduce_kernel'
+  comm: '(?i)nccl|rccl|mccl|cross_device_reduce|all_reduce_kernel'
   fused_comm: '(?i)deep_ep::|dpsk::ep::internode'
   # On the "Collective name". NCCL's SendRecv kernel also runs every all-to-all.
   p2p: '^(send|recv)$'

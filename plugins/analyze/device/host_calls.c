@@ -20,8 +20,12 @@ typedef MF_VECTOR(call_sum) call_sums;
 static uint8_t *levels_of_cats(mf_context *ctx)
 {
     const mf_str operators[] = {mf_intern(ctx, "cpu_op"), mf_intern(ctx, "Operator")};
-    const mf_str calls[] = {mf_intern(ctx, "cuda_runtime"), mf_intern(ctx, "cuda_driver"),
-                            mf_intern(ctx, "Runtime"), mf_intern(ctx, "cann_api")};
+    const mf_str calls[] = {mf_intern(ctx, "cuda_runtime"),
+                            mf_intern(ctx, "cuda_driver"),
+                            mf_intern(ctx, "Runtime"),
+                            mf_intern(ctx, "cann_api"),
+                            mf_intern(ctx, "privateuse1_runtime"),
+                            mf_intern(ctx, "privateuse1_driver")};
     uint8_t *levels = MF_NEW(ctx, uint8_t, mf_string_count(ctx));
     for (size_t i = 0; i < MF_COUNT_OF(operators); i++)
         levels[operators[i]] = LEVEL_OPERATOR;

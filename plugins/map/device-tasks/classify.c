@@ -1,6 +1,7 @@
 /* Gives each task its short name, its kind and its stage. */
-#include "names.h"
 #include "work.h"
+
+#include <moeflow/sdk/kernel_names.h>
 
 typedef struct classifier {
     const timeline *line;
@@ -19,8 +20,8 @@ static mf_str short_name(const classifier *self, const task *of)
     if (self->op_types && self->op_types[of->span] != MF_NULL_STR)
         return self->op_types[of->span];
     const char *text = mf_text(ctx, name);
-    return mf_intern(ctx, self->line->is_ascend ? ascend_operator_type(ctx, text)
-                                                : gpu_function_name(ctx, text));
+    return mf_intern(ctx, self->line->is_ascend ? mf_ascend_operator_type(ctx, text)
+                                                : mf_gpu_function_name(ctx, text));
 }
 
 static mf_status classify_new(classifier *self, const task *example, mf_str collective)

@@ -5,15 +5,26 @@ static const struct {
     const char *cat;
     span_role role;
 } ROLES[] = {
-    {"kernel", ROLE_KERNEL},         {"Kernel", ROLE_KERNEL},
-    {"comm_op", ROLE_COMM_OP},       {"gpu_memcpy", ROLE_COPY},
-    {"gpu_memset", ROLE_COPY},       {"Memcpy", ROLE_COPY},
-    {"Memset", ROLE_COPY},           {"npu_memcpy", ROLE_COPY},
-    {"npu_task", ROLE_RUNTIME_TASK}, {"step_trace", ROLE_ITERATION},
-    {"cuda_runtime", ROLE_CALL},     {"cuda_driver", ROLE_CALL},
-    {"Runtime", ROLE_CALL},          {"cann_api", ROLE_CALL},
-    {"cpu_op", ROLE_OPERATOR},       {"Operator", ROLE_OPERATOR},
-    {"mstx", ROLE_ANNOTATION},       {"user_annotation", ROLE_ANNOTATION},
+    {"kernel", ROLE_KERNEL},
+    {"Kernel", ROLE_KERNEL},
+    {"comm_op", ROLE_COMM_OP},
+    {"gpu_memcpy", ROLE_COPY},
+    {"gpu_memset", ROLE_COPY},
+    {"Memcpy", ROLE_COPY},
+    {"Memset", ROLE_COPY},
+    {"npu_memcpy", ROLE_COPY},
+    {"npu_task", ROLE_RUNTIME_TASK},
+    {"step_trace", ROLE_ITERATION},
+    {"cuda_runtime", ROLE_CALL},
+    {"cuda_driver", ROLE_CALL},
+    {"Runtime", ROLE_CALL},
+    {"cann_api", ROLE_CALL},
+    {"cpu_op", ROLE_OPERATOR},
+    {"Operator", ROLE_OPERATOR},
+    {"mstx", ROLE_ANNOTATION},
+    {"user_annotation", ROLE_ANNOTATION},
+    {"privateuse1_runtime", ROLE_CALL},
+    {"privateuse1_driver", ROLE_CALL},
 };
 
 static void find_roles(timeline *self)

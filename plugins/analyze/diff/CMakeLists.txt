@@ -1,0 +1,1 @@
+moeflow_plugin(diff LIBRARIES moeflow_sdk_trace)

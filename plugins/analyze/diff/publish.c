@@ -1,0 +1,205 @@
+/* The tables and the report of a comparison. */
+#include "comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { CHARTED_CHANGES = 15 };
+
+#define VALUE_COLUMN(name, help)                                                                   \
+    {                                                                                              \
+        (name), MF_INT, 3, 0, "", (help)                                                           \
+    }
+
+const mf_table_decl diff_table = {
+    "diff", "What changed, largest change in time first.", MF_TABLE_RESULT,
+    MF_COLUMNS(
+        MF_STR_COLUMN("table", "The table of an analysis that the figure comes from."),
+        MF_STR_COLUMN("key", "The step, phase, stage, kernel or rank."),
+        MF_STR_COLUMN("metric", "What is measured: microseconds or a count, per step or launch."),
+        VALUE_COLUMN("before", "The value before; the median, with several runs."),
+        VALUE_COLUMN("after", "The value after; the median, with several runs."),
+        VALUE_COLUMN("delta", "After less before."),
+        MF_REAL_COLUMN("delta_pct", "%", "The change over the value before."),
+        MF_STR_COLUMN("change", "up, down, same, noise, new or gone."),
+        VALUE_COLUMN("noise", "The change that chance exceeds one time in twenty."),
+        MF_US_COLUMN("effect_us", "What the change adds to a step, or to a core in a launch."),
+        MF_STR_COLUMN("part", "The kind of key."), MF_STR_COLUMN("name", "The key, shortened."))};
+
+const mf_table_decl diff_runs_table = {
+    "diff_runs", "The runs that were compared.", MF_TABLE_RESULT,
+    MF_COLUMNS(MF_STR_COLUMN("side", "before or after."),
+               MF_STR_COLUMN("path", "Its folder, or its first file."),
+               MF_INT_COLUMN("ranks", "", "Its ranks."),
+               MF_STR_COLUMN("basis", "How its steps or launches were delimited."),
+               MF_INT_COLUMN("units", "", "Its steps or launches."),
+               MF_US_COLUMN("mean_us", "Their mean time."),
+               MF_US_COLUMN("matched_us", "The same at the mix of workloads that is compared."))};
+
+const mf_table_decl diff_chart_table = {
+    "diff_chart", "The largest effects, for the chart.", MF_TABLE_CROSSES,
+    MF_COLUMNS(MF_STR_COLUMN("name", "The part."), MF_STR_COLUMN("direction", "Which way it went."),
+               MF_US_COLUMN("effect_us", "The size of its effect."))};
+
+static const char *const CHANGE_NAMES[] = {"same", "noise", "up", "down", "new", "gone"};
+static const char *const PART_NAMES[] = {"kernel",   "phase", "wait", "thread", "stage", "total",
+                                         "workload", "rank",  "host", "detail", "count"};
+
+static int compare_measures(const void *user, uint32_t a, uint32_t b)
+{
+    const measure *left = (const measure *)user + a, *right = (const measure *)user + b;
+    if ((left->kind == PART_COUNT) != (right->kind == PART_COUNT))
+        return MF_COMPARE(left->kind, right->kind);
+    if (llabs(left->delta) != llabs(right->delta))
+        return MF_COMPARE(llabs(right->delta), llabs(left->delta));
+    if (left->kind != right->kind)
+        return MF_COMPARE(left->kind, right->kind);
+    return MF_COMPARE(right->sides[BEFORE], left->sides[BEFORE]);
+}
+
+/* Without a common workload the parts would show a change of work as one of speed. */
+static bool is_listed(const comparison *self, const measure *line)
+{
+    if (line->kind == PART_COUNT && line->delta == 0)
+        return false;
+    return self->has_common_workload ||
+           (line->table == self->measures.items[0].table && line->kind != PART_TOTAL);
+}
+
+static void publish_runs(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    for (size_t i = 0; i < self->runs.count; i++) {
+        const run *at = &self->runs.items[i];
+        MF_APPEND(ctx, mf_table_create(ctx, &diff_runs_table),
+                  mf_cell_text(at->side == BEFORE ? "before" : "after"),
+                  mf_cell_str(mf_strs(ctx, self->run_rows, "path")[at->row]),
+                  mf_cell_int(mf_ints(ctx, self->run_rows, "ranks")[at->row]),
+                  mf_cell_str(mf_strs(ctx, self->run_rows, "basis")[at->row]),
+                  mf_cell_int(at->sample_count),
+                  mf_cell_int(llround((double)at->plain_ns / at->scale)),
+                  mf_cell_int(self->has_common_workload ? self->measures.items[0].values[i]
+                                                        : MF_NULL_INT));
+    }
+}
+
+void publish_measures(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    uint32_t *order = mf_row_numbers(ctx, self->measures.count);
+    mf_sort_rows(ctx, order, self->measures.count, compare_measures, self->measures.items);
+    mf_table *table = mf_table_create(ctx, &diff_table);
+    for (size_t i = 0; i < self->measures.count; i++) {
+        const measure *line = &self->measures.items[order[i]];
+        if (!is_listed(self, line))
+            continue;
+        const double delta_pct =
+            round(1e4 * mf_ratio(line->delta, line->sides[BEFORE])) / 100 + 0.0;
+        MF_APPEND(ctx, table, mf_cell_str(line->table), mf_cell_str(line->key),
+                  mf_cell_str(line->metric), mf_cell_int(line->sides[BEFORE]),
+                  mf_cell_int(line->sides[AFTER]), mf_cell_int(line->delta),
+                  mf_cell_real(line->sides[BEFORE] > 0 ? delta_pct : NAN),
+                  mf_cell_text(CHANGE_NAMES[line->verdict]), mf_cell_int(line->noise),
+                  mf_cell_int(line->effect_ns), mf_cell_text(PART_NAMES[line->kind]),
+                  mf_cell_str(line->name));
+    }
+    publish_runs(self);
+}
+
+#define CHANGE_COLUMNS "before,after,delta,delta_pct,change,noise"
+
+static const mf_section SECTIONS[] = {
+    {MF_ORDER_OVERVIEW, "Overview", "Times are in microseconds.", "diff",
+     "key,metric," CHANGE_COLUMNS, .in_prompt = true, .where = "part=total"},
+    {MF_ORDER_EVIDENCE + 1, "Change By Stage",
+     "Own time per step. The changes add up to that of the step.", "diff", "name," CHANGE_COLUMNS,
+     .in_prompt = true, .where = "part=stage"},
+    {MF_ORDER_EVIDENCE + 2, "Change By Phase",
+     "Self time per launch, over all cores. The effect is that on a mean core.", "diff",
+     "name," CHANGE_COLUMNS ",effect_us", .in_prompt = true, .where = "part=phase"},
+    {MF_ORDER_EVIDENCE + 3, "Change By Wait",
+     "Per launch and core. A wait changes because the work that it waits for does.", "diff",
+     "name," CHANGE_COLUMNS, .in_prompt = true, .where = "part=wait"},
+    {MF_ORDER_EVIDENCE + 4, "Change By Kernel", "The effect leaves out what other kernels hide.",
+     "diff", "key," CHANGE_COLUMNS ",effect_us", .in_prompt = true, .where = "part=kernel"},
+    {MF_ORDER_EVIDENCE + 5, "Change By Thread", "The wait for a CPU, per second of the trace.",
+     "diff", "name," CHANGE_COLUMNS, .in_prompt = true, .where = "part=thread"},
+    {MF_ORDER_EVIDENCE + 6, "Change By Workload", "The mean time of steps that do equal work.",
+     "diff", "name," CHANGE_COLUMNS ",effect_us", .in_prompt = true, .where = "part=workload"},
+    {MF_ORDER_EVIDENCE + 7, "Change By Rank", NULL, "diff", "name,metric," CHANGE_COLUMNS,
+     .where = "part=rank"},
+    {MF_ORDER_EVIDENCE + 8, "New", "What only the runs after have.", "diff",
+     "part,key,metric,after", .in_prompt = true, .where = "change=new"},
+    {MF_ORDER_EVIDENCE + 9, "Gone", "What only the runs before have.", "diff",
+     "part,key,metric,before", .in_prompt = true, .where = "change=gone"},
+    {MF_ORDER_DETAIL + 1, "Change By Host Call", "Self time per step.", "diff",
+     "name," CHANGE_COLUMNS, .where = "part=host"},
+    {MF_ORDER_DETAIL + 2, "Changed Counts", NULL, "diff", "table,key," CHANGE_COLUMNS,
+     .where = "part=count"},
+    {MF_ORDER_DETAIL + 3, "Other Changes", NULL, "diff", "table,key,metric," CHANGE_COLUMNS,
+     .where = "part=detail"},
+    {MF_ORDER_DETAIL + 4, "Runs", NULL, "diff_runs"},
+};
+
+static bool has_rows_where(const comparison *self, const char *where)
+{
+    for (size_t i = 0; where && i < self->measures.count; i++) {
+        const measure *line = &self->measures.items[i];
+        const char *value =
+            mf_starts_with(where, "part=") ? PART_NAMES[line->kind] : CHANGE_NAMES[line->verdict];
+        if (is_listed(self, line) && mf_ends_with(where, value))
+            return true;
+    }
+    return where == NULL;
+}
+
+static int compare_effects(const void *user, uint32_t a, uint32_t b)
+{
+    const measure *measures = user;
+    return MF_COMPARE(llabs(measures[b].effect_ns), llabs(measures[a].effect_ns));
+}
+
+row_list largest_effects(const comparison *self, part kind)
+{
+    row_list found = {0};
+    for (uint32_t i = 0; i < self->measures.count && self->has_common_workload; i++) {
+        const measure *line = &self->measures.items[i];
+        if (line->kind == kind && line->has_effect && line->effect_ns != 0 &&
+            line->verdict != SAME && line->verdict != NOISE)
+            *MF_PUSH(self->ctx, &found) = i;
+    }
+    mf_sort_rows(self->ctx, found.items, found.count, compare_effects, self->measures.items);
+    return found;
+}
+
+static void chart_effects(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    static const part CHOICES[] = {PART_STAGE, PART_PHASE, PART_KERNEL, PART_THREAD};
+    row_list lines = {0};
+    for (size_t i = 0; i < MF_COUNT_OF(CHOICES) && lines.count == 0; i++)
+        lines = largest_effects(self, CHOICES[i]);
+    if (lines.count == 0)
+        return;
+    const char *slower = mf_tr(ctx, "takes longer"), *faster = mf_tr(ctx, "takes less time");
+    for (size_t i = 0; i < MF_MIN(lines.count, CHARTED_CHANGES); i++) {
+        const measure *line = &self->measures.items[lines.items[i]];
+        MF_APPEND(ctx, mf_table_create(ctx, &diff_chart_table), mf_cell_str(line->name),
+                  mf_cell_text(line->effect_ns > 0 ? slower : faster),
+                  mf_cell_int(llabs(line->effect_ns)));
+    }
+    mf_report_color(ctx, slower, "#d64f45");
+    mf_report_color(ctx, faster, "#25966f");
+    mf_report_chart(ctx, &(mf_chart){MF_ORDER_EVIDENCE, "diff", "bar", "Largest Changes",
+                                     diff_chart_table.name, "name", "direction", "effect_us"});
+}
+
+void describe_comparison(const comparison *self)
+{
+    mf_report_title(self->ctx, "Before And After");
+    for (size_t i = 0; i < MF_COUNT_OF(SECTIONS); i++) {
+        if (has_rows_where(self, SECTIONS[i].where))
+            mf_report_section(self->ctx, &SECTIONS[i]);
+    }
+    chart_effects(self);
+}

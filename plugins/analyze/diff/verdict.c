@@ -1,0 +1,298 @@
+/* What the comparison comes to: a change of speed, of workload, or of nothing. */
+#include "comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MEDIUM_SLOWDOWN 0.05
+#define HIGH_SLOWDOWN 0.10
+#define NOTABLE_MIX_DISTANCE 0.05
+#define MIN_SHARED_TIME 0.2
+
+enum { MAX_PARTS_LISTED = 3 };
+
+const char *headline_name(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    switch (self->per) {
+    case UNIT_STEP:
+        return mf_tr(ctx, "Step time");
+    case UNIT_LAUNCH:
+        return mf_tr(ctx, "Wall time per launch");
+    case UNIT_KERNEL:
+        return mf_tr(ctx, "Kernel time per launch");
+    case UNIT_OPERATOR:
+        return mf_tr(ctx, "Time per communication operator");
+    case UNIT_SECOND:
+        return mf_tr(ctx, "The wait for a CPU per second");
+    default:
+        return mf_tr(ctx, "Wall time");
+    }
+}
+
+static const char *signed_duration(mf_context *ctx, int64_t delta_ns)
+{
+    return mf_format(ctx, "%c%s", delta_ns < 0 ? '-' : '+', mf_duration_text(ctx, llabs(delta_ns)));
+}
+
+/* NULL when none of that kind changed. */
+static const char *list_effects(const comparison *self, part kind)
+{
+    mf_context *ctx = self->ctx;
+    const row_list lines = largest_effects(self, kind);
+    mf_buffer list = mf_buffer_create(ctx);
+    for (size_t i = 0; i < MF_MIN(lines.count, MAX_PARTS_LISTED); i++) {
+        const measure *line = &self->measures.items[lines.items[i]];
+        mf_putf(&list, "%s%s %s", i ? ", " : "", mf_text(ctx, line->name),
+                signed_duration(ctx, line->effect_ns));
+    }
+    return lines.count ? mf_buffer_text(&list) : NULL;
+}
+
+/* The largest effect in the direction of the whole, unless it is too small to explain it. One slow
+ * rank is enough to delay a launch, while a phase's effect is a mean over all of them. */
+static const measure *largest_cause(const comparison *self, part kind)
+{
+    const int64_t delta_ns = self->measures.items[0].delta;
+    const int64_t ranks = mf_ints(self->ctx, self->run_rows, "ranks")[self->runs.items[0].row];
+    const int64_t least_ns = llabs(delta_ns) / 10 / (kind == PART_PHASE ? MF_MAX(ranks, 1) : 1);
+    const row_list lines = largest_effects(self, kind);
+    for (size_t i = 0; i < lines.count; i++) {
+        const measure *line = &self->measures.items[lines.items[i]];
+        if ((line->effect_ns > 0) == (delta_ns > 0))
+            return llabs(line->effect_ns) >= least_ns ? line : NULL;
+    }
+    return NULL;
+}
+
+/* A kernel is named rather than a stage when it explains half as much, and a wait only when no
+ * work changed. */
+static const measure *main_cause(const comparison *self)
+{
+    static const part KINDS[] = {PART_KERNEL, PART_PHASE, PART_THREAD, PART_STAGE};
+    const measure *best = NULL;
+    for (size_t i = 0; i < MF_COUNT_OF(KINDS); i++) {
+        const measure *line = largest_cause(self, KINDS[i]);
+        if (line && (!best || llabs(line->effect_ns) / 2 > llabs(best->effect_ns)))
+            best = line;
+    }
+    return best ? best : largest_cause(self, PART_WAIT);
+}
+
+static void tell_parts(const comparison *self, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    const char *list = NULL;
+    if ((list = list_effects(self, PART_STAGE)))
+        mf_finding_evidence(finding, diff_table.name, mf_tr(ctx, "By stage: %s.", list));
+    if ((list = list_effects(self, PART_KERNEL)))
+        mf_finding_evidence(finding, diff_table.name, mf_tr(ctx, "By kernel: %s.", list));
+    if ((list = list_effects(self, PART_PHASE)))
+        mf_finding_evidence(finding, diff_table.name, mf_tr(ctx, "By phase, per core: %s.", list));
+    if ((list = list_effects(self, PART_WAIT)))
+        mf_finding_evidence(finding, diff_table.name, mf_tr(ctx, "Waits, per core: %s.", list));
+    if ((list = list_effects(self, PART_THREAD)))
+        mf_finding_evidence(finding, diff_table.name, mf_tr(ctx, "By thread: %s.", list));
+}
+
+/* A rank whose own work moved at least three times as far as any other's. */
+static void tell_rank(const comparison *self, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    const measure *first = NULL;
+    int64_t second_ns = 0;
+    for (const measure *at = self->measures.items; at < self->measures.items + self->measures.count;
+         at++) {
+        if (at->kind != PART_RANK || at->verdict == NEW || at->verdict == GONE ||
+            !mf_list_contains("compute_us,work_us", mf_text(ctx, at->metric)))
+            continue;
+        const bool leads = !first || llabs(at->delta) > llabs(first->delta);
+        if (first)
+            second_ns = MF_MAX(second_ns, llabs(leads ? first->delta : at->delta));
+        first = leads ? at : first;
+    }
+    if (first && (first->verdict == SLOWER || first->verdict == FASTER) &&
+        llabs(first->delta) / 3 > second_ns)
+        mf_finding_evidence(
+            finding, diff_table.name,
+            mf_tr(ctx, "The work of %s changed by %s, and no other rank's by more than %s.",
+                  mf_text(ctx, first->key), signed_duration(ctx, first->delta),
+                  mf_duration_text(ctx, second_ns)));
+}
+
+static void tell_noise(const comparison *self, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    const measure *headline = &self->measures.items[0];
+    const double noise_pct = 100 * mf_ratio(headline->noise, headline->sides[BEFORE]);
+    const char *text = NULL;
+    if (headline->noise == MF_NULL_INT) {
+        const bool is_large =
+            mf_ratio(llabs(headline->delta), headline->sides[BEFORE]) >= HIGH_SLOWDOWN;
+        finding->confidence = is_large || headline->verdict == SAME ? MF_MEDIUM : MF_LOW;
+        text = mf_tr(ctx, "Each side was measured once, so the noise is unknown.");
+    } else if (self->is_noise_from_units) {
+        finding->confidence = MF_MEDIUM;
+        text = mf_tr(ctx,
+                     "The scatter within the two runs puts the noise at %.1f%%; repeated runs may "
+                     "differ by more.",
+                     noise_pct);
+    } else {
+        text = mf_tr(ctx, "Over %zu runs before and %zu after, the noise is %.1f%%.",
+                     self->run_counts[BEFORE], self->run_counts[AFTER], noise_pct);
+    }
+    mf_finding_evidence(finding, diff_runs_table.name, text);
+}
+
+static mf_finding start_change(const comparison *self, double growth)
+{
+    mf_context *ctx = self->ctx;
+    const measure *headline = &self->measures.items[0];
+    const measure *cause = main_cause(self);
+    const char *name = headline_name(self);
+    mf_level severity = growth >= MEDIUM_SLOWDOWN ? MF_MEDIUM : MF_LOW;
+    severity = growth >= HIGH_SLOWDOWN ? MF_HIGH : severity;
+    mf_finding finding = growth > 0 ? mf_finding_create(ctx, "diff.slower", severity)
+                                    : mf_finding_create(ctx, "diff.faster", MF_INFO);
+    finding.impact_ns = llabs(headline->delta);
+    const double size_pct = 100 * fabs(growth);
+    if (!cause) {
+        finding.title = growth > 0 ? mf_tr(ctx, "%s grew by %.1f%%", name, size_pct)
+                                   : mf_tr(ctx, "%s fell by %.1f%%", name, size_pct);
+        return finding;
+    }
+    const char *where = mf_text(ctx, cause->name);
+    mf_finding_subject_text(&finding, "table", mf_text(ctx, cause->table));
+    mf_finding_subject_text(&finding, "key", mf_text(ctx, cause->key));
+    finding.title = growth > 0 ? mf_tr(ctx, "%s grew by %.1f%%, most in %s", name, size_pct, where)
+                               : mf_tr(ctx, "%s fell by %.1f%%, most in %s", name, size_pct, where);
+    return finding;
+}
+
+static void report_speed(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    const measure *headline = &self->measures.items[0];
+    const double growth = mf_ratio(headline->delta, MF_MAX(headline->sides[BEFORE], 1));
+    const bool has_changed = headline->verdict == SLOWER || headline->verdict == FASTER;
+    mf_finding finding = has_changed ? start_change(self, growth)
+                                     : mf_finding_create(ctx, "diff.no_change", MF_INFO);
+    if (headline->verdict == SAME)
+        finding.title = mf_tr(ctx, "%s is unchanged (%+.1f%%)", headline_name(self), 100 * growth);
+    if (headline->verdict == NOISE) {
+        finding.title = mf_tr(ctx, "%s differs by %+.1f%%, which is within the noise",
+                              headline_name(self), 100 * growth);
+        finding.advice =
+            mf_tr(ctx, "To resolve a change this small, measure more runs of each side.");
+    }
+    if (headline->verdict == SLOWER)
+        finding.advice =
+            mf_tr(ctx, "Start with the largest change. To rule out noise, give each side "
+                       "a folder of three or more runs.");
+    if (headline->verdict == SLOWER && self->runs.count > SIDE_COUNT)
+        finding.advice = mf_tr(ctx, "Start with the largest change.");
+    const char *summary = mf_tr(ctx, "%s: %s before, %s after (%+.1f%%).", headline_name(self),
+                                mf_duration_text(ctx, headline->sides[BEFORE]),
+                                mf_duration_text(ctx, headline->sides[AFTER]), 100 * growth);
+    mf_note(ctx, "%s", summary);
+    mf_finding_evidence(&finding, diff_table.name, summary);
+    tell_parts(self, &finding);
+    tell_rank(self, &finding);
+    tell_noise(self, &finding);
+    mf_finding_add(ctx, &finding);
+}
+
+static void report_mix(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    if (self->mix_distance < NOTABLE_MIX_DISTANCE)
+        return;
+    const bool is_comparable = self->has_common_workload;
+    mf_finding finding =
+        mf_finding_create(ctx, "diff.workload_changed", is_comparable ? MF_LOW : MF_MEDIUM);
+    finding.title =
+        is_comparable
+            ? mf_tr(ctx, "The workload changed; speed is compared at equal workload")
+            : mf_tr(ctx, "The workload changed entirely, so the change in speed is unknown");
+    const int64_t plain_delta_ns = self->plain_ns[AFTER] - self->plain_ns[BEFORE];
+    mf_finding_evidence(&finding, diff_runs_table.name,
+                        mf_tr(ctx, "Whatever the workload, the mean is %s before and %s after.",
+                              mf_duration_text(ctx, self->plain_ns[BEFORE]),
+                              mf_duration_text(ctx, self->plain_ns[AFTER])));
+    if (is_comparable) {
+        const int64_t speed_ns = self->measures.items[0].delta;
+        mf_finding_evidence(&finding, diff_table.name,
+                            mf_tr(ctx, "Of that change, %s is speed and %s is workload.",
+                                  signed_duration(ctx, speed_ns),
+                                  signed_duration(ctx, mf_add_ns(plain_delta_ns, -speed_ns))));
+        mf_finding_evidence(&finding, diff_table.name,
+                            mf_tr(ctx,
+                                  "The workloads that every run has cover %.0f%% of the time "
+                                  "before and %.0f%% after.",
+                                  100 * self->covered[BEFORE], 100 * self->covered[AFTER]));
+    }
+    finding.advice =
+        mf_tr(ctx, "For a full comparison, run the same batch sizes and lengths on both "
+                   "sides.");
+    mf_finding_add(ctx, &finding);
+}
+
+static void report_setup(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    const size_t before = self->runs.items[0].row;
+    const size_t after = self->runs.items[self->run_counts[BEFORE]].row;
+    const int64_t *ranks = mf_ints(ctx, self->run_rows, "ranks");
+    const mf_str *bases = mf_strs(ctx, self->run_rows, "basis");
+    if (ranks[before] != ranks[after]) {
+        mf_finding finding = mf_finding_create(ctx, "diff.ranks_changed", MF_LOW);
+        finding.title =
+            mf_tr(ctx, "The sides have different numbers of ranks: %lld before, %lld after",
+                  (long long)ranks[before], (long long)ranks[after]);
+        mf_finding_evidence(&finding, diff_runs_table.name,
+                            mf_tr(ctx, "Figures are those of a mean rank, whose work may differ."));
+        mf_finding_add(ctx, &finding);
+    }
+    if (bases[before] != bases[after]) {
+        mf_finding finding = mf_finding_create(ctx, "diff.basis_changed", MF_LOW);
+        finding.title = mf_tr(ctx, "Steps are delimited differently: by %s before, by %s after",
+                              mf_text(ctx, bases[before]), mf_text(ctx, bases[after]));
+        mf_finding_evidence(&finding, diff_runs_table.name,
+                            mf_tr(ctx, "Idle time around the steps may count on one side only."));
+        mf_finding_add(ctx, &finding);
+    }
+}
+
+static void report_strangers(const comparison *self)
+{
+    double all_ns[SIDE_COUNT] = {0}, shared_ns[SIDE_COUNT] = {0};
+    for (const measure *at = self->measures.items; at < self->measures.items + self->measures.count;
+         at++) {
+        for (int side = 0; side < SIDE_COUNT && at->kind <= PART_THREAD; side++) {
+            all_ns[side] += (double)at->sides[side];
+            shared_ns[side] +=
+                at->verdict == NEW || at->verdict == GONE ? 0 : (double)at->sides[side];
+        }
+    }
+    if (shared_ns[BEFORE] >= MIN_SHARED_TIME * all_ns[BEFORE] ||
+        shared_ns[AFTER] >= MIN_SHARED_TIME * all_ns[AFTER])
+        return;
+    mf_context *ctx = self->ctx;
+    mf_finding finding = mf_finding_create(ctx, "diff.little_in_common", MF_MEDIUM);
+    finding.title = mf_tr(ctx, "The sides have little in common");
+    mf_finding_evidence(
+        &finding, diff_table.name,
+        mf_tr(ctx, "What both have takes %.1f%% of the time before and %.1f%% after.",
+              100 * shared_ns[BEFORE] / all_ns[BEFORE], 100 * shared_ns[AFTER] / all_ns[AFTER]));
+    finding.advice = mf_tr(ctx, "Check that they are runs of the same program.");
+    mf_finding_add(ctx, &finding);
+}
+
+void judge_change(const comparison *self)
+{
+    if (self->has_common_workload)
+        report_speed(self);
+    report_mix(self);
+    report_setup(self);
+    report_strangers(self);
+}
