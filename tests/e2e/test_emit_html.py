@@ -113,6 +113,12 @@ class Page(canned.TestCase):
         self.tab.click(".finding a")
         self.assertEqual(self.tab.texts("tr.marked td:first-child"), ["row3"])
 
+    def test_evidence_links_to_the_part_of_a_table_that_is_about_the_subject(self):
+        sections = [section(f"Core {core}", where=f"core={core}") for core in range(3)]
+        found = finding("Slow", evidence=["See."], subject='{"core": 1}')
+        self.show({"findings": [found], "measures": measures(3), "report_sections": sections})
+        self.assertEqual(self.tab.texts(".finding a"), ["Core 1"])
+
     def test_the_timeline_zooms_and_pans(self):
         spans = [("Core 0", 0, 400_000, "wait"), ("Core 0", 400_000, 1_000_000, "gmm")]
         self.show(excerpt([*spans, ("Core 0", 400_000, 1_000_000, None)]))

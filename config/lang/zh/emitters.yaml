@@ -50,8 +50,8 @@
 "Confidence: %s": "置信度：%s"
 "Rule: %s": "规则：%s"
 "Findings": "诊断结论"
-"No finding asks for a change. run.json lists what was checked, and what was skipped.":
-  "未发现需要处理的问题。已执行和已跳过的检查见 run.json。"
+"Nothing of high or medium severity was found. run.json lists what was checked, and what was skipped.":
+  "未发现严重程度为高或中的问题。已执行和已跳过的检查见 run.json。"
 "Showing %zu of %zu findings; findings.json has them all.":
   "共 %2$zu 条结论，显示 %1$zu 条；全部结论见 findings.json。"
 "Use only the findings and tables below. Do not invent figures.":

@@ -3,6 +3,7 @@
 #include "markup.h"
 
 #include <moeflow/sdk/display.h>
+#include <string.h>
 
 #define MAX_PARAGRAPHS 40
 #define CITING_FINDINGS 6
@@ -78,12 +79,26 @@ static void add_evidence_tables(mf_context *ctx, report_page *page, const mf_fin
     }
 }
 
+bool block_shows(const block *self, const mf_finding_view *finding, const char *name)
+{
+    if (!name || !(mf_equal(self->table, name) || mf_equal(self->id, name)))
+        return false;
+    const char *where = self->section ? self->section->where : NULL;
+    for (size_t i = 0; where && i < finding->subject.count; i++) {
+        const mf_subject_part *part = &finding->subject.items[i];
+        const size_t key_bytes = strlen(part->key);
+        if (mf_starts_with(where, part->key) && where[key_bytes] == '=')
+            return mf_equal(where + key_bytes + 1, part->value);
+    }
+    return true;
+}
+
 static bool is_cited(const report_page *page, const block *self)
 {
     for (size_t i = 0; i < MF_MIN(page->findings.count, CITING_FINDINGS); i++) {
         const mf_finding_view *finding = &page->findings.items[i];
         for (size_t j = 0; j < finding->evidence.count; j++) {
-            if (self->table && mf_equal(finding->evidence.items[j].table, self->table))
+            if (block_shows(self, finding, finding->evidence.items[j].table))
                 return true;
         }
     }

@@ -38,6 +38,10 @@ struct report_page {
     MF_VECTOR(block) blocks; /* in the order of the page; the folded ones are last */
 };
 
+/* Whether the block shows what the finding's evidence calls `name`. Not so a part of that table
+ * that is about another subject. */
+bool block_shows(const block *self, const mf_finding_view *finding, const char *name);
+
 report_page read_page(mf_context *ctx, size_t top_n);
 /* All of them, in at most `budget_bytes`. The element of block i has the id "b<i>". */
 void put_blocks(mf_buffer *out, report_page *page, size_t budget_bytes);

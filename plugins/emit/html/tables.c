@@ -55,7 +55,7 @@ static void put_cell(mf_buffer *out, const mf_column *column, size_t row)
     mf_put_char(out, ',');
 }
 
-static void put_columns(mf_buffer *out, const mf_column_list *columns)
+static void put_columns(mf_buffer *out, const mf_column_list *columns, bool is_overview)
 {
     mf_context *ctx = out->ctx;
     mf_put(out, "\"columns\":[");
@@ -63,6 +63,8 @@ static void put_columns(mf_buffer *out, const mf_column_list *columns)
         const mf_column_decl *decl = &columns->items[i]->decl;
         mf_put_char(out, '{');
         put_member(out, "name", decl->name);
+        if (is_overview)
+            put_member(out, "word", mf_chart_word(ctx, decl->name));
         put_member(out, "unit", mf_is_ratio(ctx, decl) ? "ratio" : decl->unit);
         put_member(out, "help", decl->help ? ctx->host->translate(ctx, decl->help) : NULL);
         mf_putf(out, "\"isNumber\":%s},", decl->type == MF_STR ? "false" : "true");
@@ -110,7 +112,7 @@ void write_table(mf_buffer *out, const report_page *page, const block *self, siz
     columns.count = MF_MIN(columns.count, MAX_COLUMNS);
     mf_putf(out, "\"kind\":\"table\",\"pageSize\":%zu,",
             mf_section_row_count(section, page->top_n));
-    put_columns(out, &columns);
+    put_columns(out, &columns, section->is_overview);
     const size_t start_bytes = out->size_bytes;
     size_t count = put_rows(out, page, section, &columns, MAX_ROWS);
     while (count > 1 && out->size_bytes - start_bytes > budget_bytes) {

@@ -40,13 +40,14 @@ static void put_link(mf_buffer *out, const block *target, size_t index)
 }
 
 /* To the first pictures that show `name`, and to its first table. */
-static void put_links(mf_buffer *out, const report_page *page, const char *name)
+static void put_links(mf_buffer *out, const report_page *page, const mf_finding_view *finding,
+                      const char *name)
 {
     size_t count = 0;
     bool has_table = false;
     for (size_t i = 0; name && i < page->blocks.count; i++) {
         const block *target = &page->blocks.items[i];
-        if (target->is_left_out || !(mf_equal(target->table, name) || mf_equal(target->id, name)))
+        if (target->is_left_out || !block_shows(target, finding, name))
             continue;
         if (target->section ? !has_table : ++count < MAX_LINKS)
             put_link(out, target, i);
@@ -66,7 +67,7 @@ static void put_evidence(mf_buffer *out, const report_page *page, const mf_findi
         mf_put(out, "<li>");
         put_element(out, "span", NULL, evidence->text);
         if (i + 1 == count || !mf_equal(evidence->table, evidence[1].table))
-            put_links(out, page, evidence->table);
+            put_links(out, page, finding, evidence->table);
         mf_put(out, "</li>");
     }
     if (count > MAX_EVIDENCE)
@@ -161,8 +162,8 @@ void put_verdict(mf_buffer *out, const report_page *page, size_t budget_bytes)
     put_element(out, "h2", NULL, mf_tr(ctx, "Findings"));
     if (findings->count == 0 || findings->items[0].severity < MF_MEDIUM)
         put_element(out, "p", "calm",
-                    mf_tr(ctx, "No finding asks for a change. run.json lists what was checked, and "
-                               "what was skipped."));
+                    mf_tr(ctx, "Nothing of high or medium severity was found. run.json lists what "
+                               "was checked, and what was skipped."));
     size_t count = 0;
     for (; count < MF_MIN(findings->count, MAX_FINDINGS); count++) {
         const size_t start_bytes = out->size_bytes;

@@ -81,6 +81,8 @@ static mf_status run(mf_context *ctx)
     const settings *options = ctx->state;
     rank_inputs ranks = {0};
     writer *out = NULL;
+    if (!mf_table_find(ctx, "timeline_files"))
+        return mf_skip(ctx, "it merges what the input \"timelines\" lists");
     MF_TRY(ranks_choose(ctx, options, &ranks));
     MF_TRY(writer_open(ctx, options, &out));
     mf_status status = write_ranks(ctx, options, &ranks, out);
@@ -122,7 +124,7 @@ static const mf_component merge = {
         {"group_by", MF_OPTION_TEXT, "rank", "What the viewer shows together.", "rank,layer"},
         {"collectives", MF_OPTION_LIST, NULL, "Parts of the names of the tasks to align on."},
         {"point_to_point", MF_OPTION_LIST, NULL, "Parts of names that rule a task out."}),
-    .needs = MF_NEEDS({"timeline_files", "capture,file,rank,stamp"}),
+    .needs = MF_NEEDS({"timeline_files", "capture,file,rank,stamp", MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&mf_findings_table),
     .prepare = prepare,
     .run = run,

@@ -13,6 +13,8 @@
 #define MAX_RADIUS 24
 #define MARK_RADIUS 5
 #define LABEL_HEIGHT 16
+#define MAX_AVOIDED_POINTS 100
+#define MAX_LABEL_STEPS 7
 #define MAX_POINT_LABELS 12
 #define MAX_LABEL_CHARACTERS 48
 
@@ -21,6 +23,7 @@ typedef struct plotter {
     const mf_plot_data *data;
     box area;
     MF_VECTOR(box) taken; /* by labels */
+    bool may_cover_points;
 } plotter;
 
 static mf_place pixel_of(const plotter *self, mf_place at)
@@ -111,6 +114,18 @@ static void draw_mark(const plotter *self, const mf_placed_mark *mark)
     cairo_fill(cairo);
 }
 
+static bool covers_a_point(const plotter *self, box wanted)
+{
+    for (size_t i = 0; i < MF_MIN(self->data->points.count, MAX_AVOIDED_POINTS); i++) {
+        const mf_placed_point *point = &self->data->points.items[i];
+        const mf_place at = pixel_of(self, point->at);
+        if (hypot(at.x - fmin(fmax(at.x, wanted.x), wanted.x + wanted.width),
+                  at.y - fmin(fmax(at.y, wanted.y), wanted.y + wanted.height)) < radius_of(point))
+            return true;
+    }
+    return false;
+}
+
 static bool is_free(const plotter *self, box wanted)
 {
     const box area = self->area;
@@ -123,7 +138,7 @@ static bool is_free(const plotter *self, box wanted)
             wanted.y < other.y + other.height && other.y < wanted.y + wanted.height)
             return false;
     }
-    return true;
+    return self->may_cover_points || !covers_a_point(self, wanted);
 }
 
 /* Writes the label on the first side of `place` that has room. False when none has. */
@@ -152,7 +167,7 @@ static bool draw_label(plotter *self, const char *label, mf_place place, double 
 }
 
 /* Lines that lie close together take turns along their last segments. */
-static void draw_line_label(plotter *self, const mf_placed_line *line)
+static bool draw_line_label(plotter *self, const mf_placed_line *line)
 {
     enum { TRIES = 16 };
     const mf_place end = line->vertices.items[line->vertices.count - 1];
@@ -161,24 +176,54 @@ static void draw_line_label(plotter *self, const mf_placed_line *line)
         const mf_place at = {end.x + (from.x - end.x) * i / TRIES,
                              end.y + (from.y - end.y) * i / TRIES};
         if (draw_label(self, line->label, at, 2, line->rgb, "71"))
-            return;
+            return true;
+    }
+    return false;
+}
+
+/* In a crowd the label moves away, and a line leads to it. */
+static void draw_point_label(plotter *self, const mf_placed_point *point)
+{
+    const char *label = point->point.label;
+    if (draw_label(self, label, point->at, radius_of(point) + 3, INK_RGB, "6248"))
+        return;
+    for (int step = 1; step <= MAX_LABEL_STEPS; step++) {
+        if (!draw_label(self, label, point->at, radius_of(point) + step * LABEL_HEIGHT, INK_RGB,
+                        "213879"))
+            continue;
+        const box drawn = self->taken.items[self->taken.count - 1];
+        const mf_place at = pixel_of(self, point->at);
+        cairo_t *cairo = self->on->cairo;
+        cairo_move_to(cairo, at.x, at.y);
+        cairo_line_to(cairo, fmin(fmax(at.x, drawn.x), drawn.x + drawn.width),
+                      fmin(fmax(at.y, drawn.y), drawn.y + drawn.height));
+        set_color(self->on, MUTED_RGB);
+        cairo_set_line_width(cairo, 0.6);
+        cairo_set_dash(cairo, NULL, 0, 0);
+        cairo_stroke(cairo);
+        return;
     }
 }
 
 static void draw_labels(plotter *self)
 {
     const mf_plot_data *data = self->data;
-    for (size_t i = 0; i < data->lines.count; i++)
+    for (size_t i = 0; i < data->lines.count; i++) {
+        self->may_cover_points = false;
+        if (draw_line_label(self, &data->lines.items[i]))
+            continue;
+        self->may_cover_points = true;
         draw_line_label(self, &data->lines.items[i]);
+    }
+    self->may_cover_points = true;
     for (size_t i = 0; i < data->marks.count; i++) {
         const mf_placed_mark *mark = &data->marks.items[i];
         draw_label(self, mark->label, (mf_place){fmax(mark->at.x, 0), fmax(mark->at.y, 0)},
                    MARK_RADIUS, MUTED_RGB, is_rule(mark) ? "97" : "7493");
     }
-    for (size_t i = 0; i < MF_MIN(data->points.count, MAX_POINT_LABELS); i++) {
-        const mf_placed_point *point = &data->points.items[i];
-        draw_label(self, point->point.label, point->at, radius_of(point) + 3, INK_RGB, "6248");
-    }
+    self->may_cover_points = false;
+    for (size_t i = 0; i < MF_MIN(data->points.count, MAX_POINT_LABELS); i++)
+        draw_point_label(self, &data->points.items[i]);
 }
 
 void plot_draw(canvas *on, const mf_plot_data *data)

@@ -119,7 +119,7 @@ void mf_put_markdown_findings(mf_buffer *out, const mf_finding_views *findings, 
     mf_put_markdown_paragraph(out,
                               mf_shorten(ctx, mf_headline(ctx, findings), MAX_TITLE_CHARACTERS));
     if (findings->count > 0 && findings->items[0].severity < MF_MEDIUM)
-        mf_put_markdown_paragraph(out, mf_tr(ctx, "No finding asks for a change."));
+        mf_put_markdown_paragraph(out, mf_tr(ctx, "Nothing of high or medium severity was found."));
     const size_t count = MF_MIN(findings->count, limit);
     if (count > 0)
         mf_start_markdown_block(out);

@@ -129,9 +129,9 @@ static mf_section_view declared_section(mf_context *ctx, const mf_table *declare
     mf_section_view section = section_of(ctx, title, table, text_at(ctx, declared, "columns", row));
     if (table)
         section.rows = order_rows(ctx, table, text_at(ctx, declared, "sort", row));
-    const char *where = text_at(ctx, declared, "where", row);
-    if (table && where)
-        keep_rows_where(ctx, where, &section);
+    section.where = text_at(ctx, declared, "where", row);
+    if (table && section.where)
+        keep_rows_where(ctx, section.where, &section);
     section.row_factor = (size_t)MF_MAX(int_at(declared, "row_factor", row, 1), 1);
     section.in_prompt = int_at(declared, "in_prompt", row, 0) != 0;
     section.order = (int)int_at(declared, "order", row, MF_ORDER_DETAIL);

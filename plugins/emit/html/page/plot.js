@@ -1,6 +1,12 @@
 // An x-y chart. Its places arrive as shares of the plot's width and height, from the bottom left.
 
 const LABELLED_POINTS = 12;
+const AVOIDED_POINTS = 100;
+const MAX_LABEL_STEPS = 7;
+
+function nearestIn(box, x, y) {
+  return [clamp(x, box.x, box.x + box.width), clamp(y, box.y, box.y + box.height)];
+}
 
 class PlotView {
   constructor(container, data) {
@@ -54,7 +60,7 @@ class PlotView {
   }
 
   // Writes the label on the first side that has room. Sides are keys of a number pad, around 5.
-  drawLabel(paint, label, at, distance, color, sides) {
+  drawLabel(paint, label, at, distance, color, sides, avoided = this.points.slice(0, AVOIDED_POINTS)) {
     const text = paint.fit(label, 260);
     const [width, height] = [paint.measure(text), 14];
     const [x, y] = this.pixel(at);
@@ -62,33 +68,53 @@ class PlotView {
       x: x - width / 2 + (((side - 1) % 3) - 1) * (width / 2 + distance),
       y: y - height / 2 - (Math.floor((side - 1) / 3) - 1) * (height / 2 + distance),
       width,
+      height,
     }));
     const { area } = this;
     const isInside = (box) =>
       box.x >= area.x && box.x + width <= area.x + area.width && box.y >= area.y;
     const meet = (a, b) =>
       a.x < b.x + b.width + 6 && b.x < a.x + a.width + 6 && Math.abs(a.y - b.y) < height;
-    const free = boxes.find((box) => isInside(box) && !this.taken.some((other) => meet(box, other)));
+    const covers = (box, point) => {
+      const [pointX, pointY] = this.pixel(point.at);
+      const [nearX, nearY] = nearestIn(box, pointX, pointY);
+      return Math.hypot(pointX - nearX, pointY - nearY) < point.radius;
+    };
+    const isClear = (box) =>
+      !this.taken.some((other) => meet(box, other)) && !avoided.some((point) => covers(box, point));
+    const free = boxes.find((box) => isInside(box) && isClear(box));
     if (free) {
       this.taken.push(free);
       paint.text(text, free.x, free.y + height / 2, { color });
     }
-    return Boolean(free);
+    return free;
+  }
+
+  drawLineLabel(paint, { label, vertices, color }, avoided) {
+    const [from, end] = vertices.slice(-2);
+    for (let share = 0; share < 1; share += 1 / 16) {
+      const at = end.map((place, axis) => place + (from[axis] - place) * share);
+      if (this.drawLabel(paint, label, at, 2, color, "71", avoided)) return true;
+    }
+    return false;
+  }
+
+  // In a crowd the label moves away, and a line leads to it.
+  drawPointLabel(paint, { label, at, radius }) {
+    if (!label || this.drawLabel(paint, label, at, radius + 3, INK, "6248")) return;
+    for (let step = 1; step <= MAX_LABEL_STEPS; step++) {
+      const box = this.drawLabel(paint, label, at, radius + 15 * step, INK, "213879");
+      if (box) return paint.line([this.pixel(at), nearestIn(box, ...this.pixel(at))], MUTED, 0.6);
+    }
   }
 
   drawLabels(paint) {
     this.taken = [];
-    for (const { label, vertices, color } of this.data.lines) {
-      const [from, end] = vertices.slice(-2);
-      for (let share = 0; share < 1; share += 1 / 16) {
-        const at = end.map((place, axis) => place + (from[axis] - place) * share);
-        if (this.drawLabel(paint, label, at, 2, color, "71")) break;
-      }
-    }
+    for (const line of this.data.lines)
+      if (!this.drawLineLabel(paint, line)) this.drawLineLabel(paint, line, []);
     for (const [x, y, label] of this.data.marks)
-      this.drawLabel(paint, label, [x ?? 0, y ?? 0], 5, MUTED, "7943");
-    for (const { label, at, radius } of this.points.slice(0, LABELLED_POINTS))
-      this.drawLabel(paint, label, at, radius + 3, INK, "6248");
+      this.drawLabel(paint, label, [x ?? 0, y ?? 0], 5, MUTED, "7943", []);
+    for (const point of this.points.slice(0, LABELLED_POINTS)) this.drawPointLabel(paint, point);
   }
 
   draw(paint) {

@@ -74,7 +74,7 @@ function showFacts(container, columns, row) {
     const unit = { ratio: "", "%": "%" }[column.unit] ?? (column.unit ? ` ${column.unit}` : "");
     // A larger time is a reading of a clock, whose last digits matter.
     const isTime = typeof row[i] === "number" && Math.abs(row[i] * NS_PER_UNIT[column.unit]) < 1e13;
-    const name = isTime ? column.name.replace(/_(ns|us|ms|s)$/, "") : column.name;
+    const name = (column.word ?? column.name).replace(/_(ns|us|ms|s)$/, isTime ? "" : "$&");
     const text = isTime
       ? timeText(row[i] * NS_PER_UNIT[column.unit])
       : cellFormat(column, [row[i]])(row[i]) + unit;

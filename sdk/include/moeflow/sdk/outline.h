@@ -26,6 +26,7 @@ typedef struct mf_section_view {
     bool is_overview; /* comes before the charts */
     bool in_prompt;
     MF_VECTOR(mf_quote) quotes;
+    const char *where; /* as in mf_section; may be NULL */
 } mf_section_view;
 
 typedef struct mf_outline {
