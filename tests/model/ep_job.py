@@ -21,6 +21,7 @@ RANKS_PER_HOST = 8
 EPOCH_US = 1_767_000_000_000_000
 LINK_GB_S = {"HCCS": 19.0, "RDMA": 11.0}
 LINK_LATENCY_US = 6.0
+TIME_PARTS = ("Elapse", "Transit", "Wait", "Synchronization", "Idle")
 
 # role: (Ascend kernel, Ascend task type, GPU kernel, share of the attention or expert time)
 KERNELS = {
@@ -306,7 +307,11 @@ class Capture:
             for task in filter(self.is_operator, tasks):
                 key = f"{self.operator_name(task)}@{group_hash(task.group)}"
                 info = {"Start Timestamp(us)": float(self.clock(task.start))}
-                info["Elapse Time(ms)"] = round((task.end - task.start) / 1000, 6)
+                elapse = (task.end - task.start) / 1000
+                transit = min(elapse, self.job.transfer_us / 1000)
+                wait = elapse - transit
+                for part, ms in zip(TIME_PARTS, (elapse, transit, wait, wait, 0)):
+                    info[f"{part} Time(ms)"] = round(ms, 6)
                 ops[key] = {"Communication Time Info": info, "Communication Bandwidth Info": {}}
                 links[key] = {
                     f"{self.rank - first}-{peer - first}": {

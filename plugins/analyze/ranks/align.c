@@ -11,7 +11,8 @@
 /* Some profilers round to microseconds, so smaller changes say nothing. */
 #define RESOLUTION_NS 500.0
 #define CLEAR_RATIO 0.45
-#define CLEAR_STANDARD_ERRORS 3.0
+#define CLEAR_STANDARD_ERRORS 2.5
+#define MIN_LOG_RATIO 0.15
 #define MAX_DRIFT 200e-6
 #define MAX_EXIT_SPREAD_NS 5000.0
 #define LOST_EVENTS_RUN 6
@@ -94,10 +95,10 @@ bool align_beats(const alignment *better, const alignment *worse)
 {
     if (better->end - better->first < MIN_DECISIVE_COUNT || isinf(better->jitter))
         return false;
-    const double error = hypot(better->jitter_error, worse->jitter_error);
+    if (isinf(worse->jitter)) return true;
+const double error = hypot(better->jitter_error / better->jitter, worse->jitter_error / worse->jitter);
     return better->jitter <= CLEAR_RATIO * worse->jitter ||
-           worse->jitter - better->jitter >
-               MF_MAX(CLEAR_STANDARD_ERRORS * error, 0.1 * worse->jitter);
+           log(worse->jitter / better->jitter) > MF_MAX(CLEAR_STANDARD_ERRORS * error, MIN_LOG_RATIO);
 }
 
 /* Keeps the best in ascending order of jitter. */

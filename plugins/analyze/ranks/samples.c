@@ -43,6 +43,11 @@ static sample sample_of(uint32_t rank_index, const step_record *record, bool kno
     return made;
 }
 
+static int64_t length_of(const step_record *record)
+{
+    return sample_of(0, record, false).value_ns[MEASURE_LENGTH];
+}
+
 typedef struct step_facts {
     size_t rank_count;
     int64_t most_exchanges, longest_ns;
@@ -106,7 +111,7 @@ static stage_facts survey(const job *owner, const stage *of)
             step->rank_count++;
             step->most_exchanges = MF_MAX(step->most_exchanges, record->exchange_count);
             step->longest_ns =
-                MF_MAX(step->longest_ns, sample_of(0, record, false).value_ns[MEASURE_LENGTH]);
+                MF_MAX(step->longest_ns, length_of(record));
             facts.knows_compute &= record->times_ns[TIME_COMPUTING] != MF_NULL_INT;
             facts.has_marks &= record->step != MF_NULL_INT;
         }
@@ -114,6 +119,19 @@ static stage_facts survey(const job *owner, const stage *of)
     for (size_t i = 0; i < facts.of_step.count; i++)
         facts.windows_differ |= facts.of_step.items[i].rank_count < facts.rank_count;
     return facts;
+}
+
+/* A capture may begin or end inside a step, which is then shorter than on other ranks and than the
+ * step beside it, or has fewer exchanges. */
+static bool is_cut(const job *owner, const step_records *steps, size_t place, const step_facts *step, bool windows_differ)
+{
+    const step_record *record = &steps->items[place];
+    if (steps->count < 2 || (place > 0 && place + 1 < steps->count))
+        return false;
+    if (windows_differ && record->exchange_count != MF_NULL_INT && record->exchange_count < step->most_exchanges)
+        return true;
+    const int64_t beside_ns = length_of(&steps->items[place == 0 ? 1 : place - 1]);
+    return steps->count > 2 && mf_ratio(length_of(record), MF_MIN(step->longest_ns, beside_ns)) < 1 - owner->min_difference;
 }
 
 /* False when a rank has no whole step in common with any peer. */
@@ -126,11 +144,7 @@ static bool sample_steps(const job *owner, const stage *of, stage_facts *facts, 
         for (size_t j = 0; j < steps->count; j++) {
             const step_record *record = &steps->items[j];
             const step_facts *step = facts_of_step(owner->ctx, facts, record->step);
-            const bool is_cut = facts->windows_differ && steps->count > 1 &&
-                                (j == 0 || j + 1 == steps->count) &&
-                                record->exchange_count != MF_NULL_INT &&
-                                record->exchange_count < step->most_exchanges;
-            if (is_cut)
+            if (is_cut(owner, steps, j, step, facts->windows_differ))
                 continue;
             is_compared |= step->rank_count > 1;
             sample *next = MF_PUSH(owner->ctx, &set->samples);
