@@ -95,10 +95,13 @@ bool align_beats(const alignment *better, const alignment *worse)
 {
     if (better->end - better->first < MIN_DECISIVE_COUNT || isinf(better->jitter))
         return false;
-    if (isinf(worse->jitter)) return true;
-const double error = hypot(better->jitter_error / better->jitter, worse->jitter_error / worse->jitter);
+    if (isinf(worse->jitter))
+        return true;
+    const double error =
+        hypot(better->jitter_error / better->jitter, worse->jitter_error / worse->jitter);
     return better->jitter <= CLEAR_RATIO * worse->jitter ||
-           log(worse->jitter / better->jitter) > MF_MAX(CLEAR_STANDARD_ERRORS * error, MIN_LOG_RATIO);
+           log(worse->jitter / better->jitter) >
+               MF_MAX(CLEAR_STANDARD_ERRORS * error, MIN_LOG_RATIO);
 }
 
 /* Keeps the best in ascending order of jitter. */
@@ -112,6 +115,25 @@ static void keep_finalist(alignment *finalists, size_t *count, alignment next)
     }
     if (place < FINALIST_COUNT)
         finalists[place] = next;
+}
+
+/* A shift that shares few exchanges can fit well by luck. It need only be behind, once the best has
+ * beaten a shift of its own length. */
+static bool is_decisive(const alignment *finalists, size_t count)
+{
+    const size_t length = finalists[0].end - finalists[0].first;
+    bool has_beaten_equal = false;
+    bool has_beaten_all = count > 1;
+    for (size_t i = 1; i < count; i++) {
+        const bool is_beaten = align_beats(&finalists[0], &finalists[i]);
+        const bool is_short = 2 * (finalists[i].end - finalists[i].first) <= length;
+        if (!is_beaten &&
+            (!is_short || log(finalists[i].jitter / finalists[0].jitter) < MIN_LOG_RATIO))
+            return false;
+        has_beaten_equal |= !is_short;
+        has_beaten_all &= is_beaten;
+    }
+    return has_beaten_all || has_beaten_equal;
 }
 
 search_result align_search(const sequence *reference, const sequence *other)
@@ -134,9 +156,7 @@ search_result align_search(const sequence *reference, const sequence *other)
     }
     if (result.candidate_count > 0)
         result.best = finalists[0];
-    result.is_decisive = result.candidate_count > 1;
-    for (size_t i = 1; i < result.candidate_count; i++)
-        result.is_decisive &= align_beats(&finalists[0], &finalists[i]);
+    result.is_decisive = is_decisive(finalists, result.candidate_count);
     return result;
 }
 
@@ -167,6 +187,15 @@ static size_t reach(const sequence *reference, const sequence *other, const alig
     return (size_t)i;
 }
 
+/* What lies beyond the reference's ends can still be shared with a third rank. */
+static void reach_beyond(const sequence *reference, const sequence *other, alignment *found)
+{
+    if ((int64_t)found->first + found->shift == 0)
+        found->first = 0;
+    if ((int64_t)found->end + found->shift == (int64_t)reference->count)
+        found->end = other->count;
+}
+
 bool align_confirm(mf_context *ctx, const sequence *reference, const sequence *other,
                    alignment *found)
 {
@@ -189,16 +218,12 @@ bool align_confirm(mf_context *ctx, const sequence *reference, const sequence *o
     if (count < least_shared_count(reference, other) ||
         (double)impossible_count > (other->is_fused ? 0.6 : 0.25) * (double)count)
         return false;
-    /* What lies beyond the reference's ends can still be shared with a third rank. */
-    if ((int64_t)found->first + found->shift == 0)
-        found->first = 0;
-    if ((int64_t)found->end + found->shift == (int64_t)reference->count)
-        found->end = other->count;
+    reach_beyond(reference, other, found);
     return true;
 }
 
-bool align_by_clock(const sequence *reference, const sequence *other, int64_t clock_offset_ns,
-                    int64_t *shift)
+static bool shift_by_clock(const sequence *reference, const sequence *other,
+                           int64_t clock_offset_ns, int64_t *shift)
 {
     for (size_t i = 0, at = 0; i < other->count; i++) {
         const int64_t end_ns = mf_length_ns(clock_offset_ns, other->ends_ns[i]);
@@ -212,4 +237,31 @@ bool align_by_clock(const sequence *reference, const sequence *other, int64_t cl
         }
     }
     return false;
+}
+
+bool align_fits_clock(const sequence *reference, const sequence *other, int64_t shift,
+                      int64_t clock_offset_ns)
+{
+    alignment found = shared_stretch(reference, other, shift, SIZE_MAX);
+    found.clock_offset_ns = clock_offset_ns;
+    size_t possible_count = 0;
+    for (size_t i = found.first; i < found.end; i++)
+        possible_count += can_be_one(reference, other, &found, 0, i);
+    return 2 * possible_count > found.end - found.first;
+}
+
+bool align_by_clock(const sequence *reference, const sequence *other, int64_t clock_offset_ns,
+                    alignment *found)
+{
+    *found = (alignment){.method = MATCH_CLOCK, .clock_offset_ns = clock_offset_ns};
+    if (!shift_by_clock(reference, other, clock_offset_ns, &found->shift))
+        return mf_length_ns(clock_offset_ns, other->ends_ns[0]) >
+                   reference->ends_ns[reference->count - 1] ||
+               mf_length_ns(clock_offset_ns, other->ends_ns[other->count - 1]) <
+                   reference->ends_ns[0];
+    *found = shared_stretch(reference, other, found->shift, SIZE_MAX);
+    found->method = MATCH_CLOCK;
+    found->clock_offset_ns = clock_offset_ns;
+    reach_beyond(reference, other, found);
+    return align_fits_clock(reference, other, found->shift, clock_offset_ns);
 }

@@ -51,8 +51,12 @@ bool align_beats(const alignment *better, const alignment *worse);
  * cannot be one exchange, since one ends before the other starts. */
 bool align_confirm(mf_context *ctx, const sequence *reference, const sequence *other,
                    alignment *found);
-/* The shift that a known clock offset gives; false when it gives none. */
+/* Whether most pairs at that shift overlap in time, given the offset between the clocks. */
+bool align_fits_clock(const sequence *reference, const sequence *other, int64_t shift,
+                      int64_t clock_offset_ns);
+/* The alignment that a known clock offset gives, which is empty when one capture ends before the
+ * other begins. False when it gives none. */
 bool align_by_clock(const sequence *reference, const sequence *other, int64_t clock_offset_ns,
-                    int64_t *shift);
+                    alignment *found);
 
 #endif

@@ -130,6 +130,29 @@ static void report_fixed(job *self, uint32_t index, const expert_group *group)
     member->is_named_as_hot = is_hot_in_total(member);
 }
 
+/* Among many ranks, small differences add up to a loss that has no culprit. */
+static void report_scatter(const job *self, const expert_groups *groups)
+{
+    mf_context *ctx = self->ctx;
+    const expert_group *worst = NULL;
+    for (const expert_group *at = groups->items; at < groups->items + groups->count; at++)
+        worst =
+            matters(self, at, at->lost_ns) && (!worst || at->lost_ns > worst->lost_ns) ? at : worst;
+    if (!worst)
+        return;
+    mf_finding finding = mf_finding_create(ctx, "ranks.expert_scatter", MF_INFO);
+    finding.impact_ns = worst->lost_ns;
+    finding.title = mf_tr(ctx, "Uneven expert load costs %s (%.0f %%), but no rank stands out",
+                          mf_duration_text(ctx, worst->lost_ns),
+                          100 * mf_ratio(worst->lost_ns, worst->time_ns));
+    mf_finding_evidence(&finding, layers_table.name,
+                        mf_tr(ctx, "In every layer, ranks %s wait for whichever has the most work.",
+                              rank_list_text(self, &worst->ranks)));
+    finding.advice =
+        mf_tr(ctx, "More tokens in a step, or more experts on each rank, even the load out.");
+    mf_finding_add(ctx, &finding);
+}
+
 void report_hot_experts(job *self, const expert_groups *groups)
 {
     int64_t *costs_ns = MF_NEW(self->ctx, int64_t, self->ranks.count);
@@ -160,4 +183,9 @@ void report_hot_experts(job *self, const expert_groups *groups)
     }
     if (rotating_count > 0)
         report_rotation(self, &worst, rotating_count, costs_ns[worst.costliest]);
+    bool has_slow_rank = false;
+    for (size_t i = 0; i < self->ranks.count; i++)
+        has_slow_rank |= self->ranks.items[i].verdict.is_slow;
+    if (!has_slow_rank && self->culprit == NO_INDEX)
+        report_scatter(self, groups);
 }

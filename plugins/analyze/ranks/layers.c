@@ -4,13 +4,14 @@
 
 #include "meetings.h"
 #include "samples.h"
+#include <math.h>
 
 /* A rank is hot in a layer when its experts take this much longer than the others'. Below
  * CERTAIN_SURPLUS it must also stand out from their scatter, as the largest of many always leads.
  */
 #define MIN_SURPLUS 0.2
 #define CERTAIN_SURPLUS 0.6
-#define MIN_SIGMAS 4.0
+#define SIGMAS_BEYOND_CHANCE 1.2
 
 #define GROUP_COLUMN MF_STR_COLUMN("group", "The ranks that share the experts.")
 #define LAYER_COLUMN MF_INT_COLUMN("layer", "", "The layer within the step, from 0.")
@@ -43,7 +44,8 @@ const mf_table_decl layers_table = {
         MF_INT_COLUMN("times_last", "", "How often it did."),
         MF_INT_COLUMN("passes", "", "The passes through the layer that were compared."),
         MF_INT_COLUMN("imbalanced_passes", "", "Those in which a rank's experts stood out."),
-        MF_STR_COLUMN("culprit", "fixed, rotating, or none when the layer is balanced."),
+        MF_STR_COLUMN("culprit",
+                      "fixed or rotating; once or none with fewer than two imbalanced passes."),
         MF_US_COLUMN("mean_us", "The experts' time in one pass, as the mean over the ranks."),
         GROUP_COLUMN),
 };
@@ -125,13 +127,14 @@ static bool find_hot_ranks(layer_judge *self, layer_sums *layer)
     mf_sort_ints(ctx, self->sorted_ns, self->count);
     const double sigma_ns =
         self->count > 4 ? (double)mf_robust_sigma(ctx, self->sorted_ns, self->count) : 0;
+    const double scatter_ns =
+        sigma_ns * (sqrt(2 * log((double)self->count)) + SIGMAS_BEYOND_CHANCE);
     hot_pass worst = {.rank = NO_INDEX, .layer = layer->layer};
     for (size_t i = 0; i < self->count; i++) {
         const int64_t usual_ns = median_of_others(self->sorted_ns, self->count, self->loads_ns[i]);
         const int64_t surplus_ns = mf_length_ns(usual_ns, self->loads_ns[i]);
         const double surplus = mf_ratio(surplus_ns, MF_MAX(usual_ns, 1));
-        if (surplus < MIN_SURPLUS ||
-            (surplus < CERTAIN_SURPLUS && (double)surplus_ns < MIN_SIGMAS * sigma_ns))
+        if (surplus < MIN_SURPLUS || (surplus < CERTAIN_SURPLUS && (double)surplus_ns < scatter_ns))
             continue;
         const uint32_t index = self->present[i]->series->rank;
         rank *member = &self->job->ranks.items[index];
@@ -201,7 +204,11 @@ static void write_layers(const layer_judge *self)
          at++) {
         const bool is_fixed =
             (double)at->most_hot_count >= FIXED_SHARE * (double)at->imbalanced_count;
-        const char *pattern = at->imbalanced_count == 0 ? "none" : is_fixed ? "fixed" : "rotating";
+        const char *pattern = at->imbalanced_count == 0   ? "none"
+                              : at->imbalanced_count == 1 ? "once"
+                              : is_fixed                  ? "fixed"
+                                                          : "rotating";
+        self->group->lost_ns = mf_add_ns(self->group->lost_ns, at->lost_ns);
         self->group->rotating_layer_count += !is_fixed;
         self->group->has_repeats |= at->imbalanced_count > 1;
         MF_APPEND(ctx, mf_table_create(ctx, &layers_table), mf_cell_int(at->layer),

@@ -17,6 +17,7 @@ typedef struct hot_pass {
 typedef struct expert_group {
     indexes ranks;
     int64_t time_ns; /* that its shared exchanges span */
+    int64_t lost_ns;
     size_t pass_count, rotating_layer_count;
     bool has_repeats; /* some layer is imbalanced in two passes, so a pattern can show */
     MF_VECTOR(hot_pass) hot_passes;

@@ -7,6 +7,7 @@
 /* Kernels that name no group may belong to several. A further cohort is founded on series that fit
  * each other this much better than they fit the first. */
 #define OWN_COHORT_RATIO 0.6
+#define MIN_COUNT_FOR_OWN_COHORT 12
 #define MAX_FRUITLESS_FOUNDERS 2
 #define MIN_COUNT_TO_OVERRULE_NAMES 8
 
@@ -141,6 +142,35 @@ static bool adopt(const matcher *self, const reference *base, series *member, co
     return true;
 }
 
+/* Null unless longer channels have tied the two ranks' clocks. */
+static int64_t known_offset_ns(const matcher *self, const reference *base, const series *member)
+{
+    const rank_clock *base_clock = &self->clocks[base->series->rank];
+    const rank_clock *clock = &self->clocks[member->rank];
+    return clock->root != NO_INDEX && clock->root == base_clock->root
+               ? mf_length_ns(base_clock->offset_ns, clock->offset_ns)
+               : MF_NULL_INT;
+}
+
+static bool match_by_clock(const matcher *self, const reference *base, series *member,
+                           const sequence *own)
+{
+    const int64_t offset_ns = known_offset_ns(self, base, member);
+    alignment found;
+    if (offset_ns == MF_NULL_INT || !align_by_clock(&base->sequence, own, offset_ns, &found))
+        return false;
+    member->alignment = found;
+    return true;
+}
+
+static bool match_by_steps(const matcher *self, const reference *base, series *member,
+                           const sequence *own)
+{
+    int64_t shift = 0;
+    return shift_by_steps(self->job, base->series, member, &shift) &&
+           adopt(self, base, member, own, align_at(&base->sequence, own, shift), MATCH_STEPS);
+}
+
 /* Names win unless the timing plainly contradicts them: some profilers count operators from the
  * start of the capture, so that one name means different exchanges. */
 static bool match_by_names(const matcher *self, const reference *base, series *member,
@@ -150,12 +180,20 @@ static bool match_by_names(const matcher *self, const reference *base, series *m
     if (!shift_by_names(self->job, base, member, own, &shift))
         return false;
     alignment named = align_at(&base->sequence, own, shift);
+    const bool is_long = named.end - named.first >= MIN_COUNT_TO_OVERRULE_NAMES;
     if (search->is_decisive && search->best.shift != shift &&
         search->best.end - search->best.first >= MIN_COUNT_TO_OVERRULE_NAMES &&
         !isinf(named.jitter) && align_beats(&search->best, &named))
         return false;
-    if (!align_confirm(self->job->ctx, &base->sequence, own, &named))
-        named.clock_offset_ns = MF_NULL_INT;
+    const int64_t offset_ns = known_offset_ns(self, base, member);
+    if (offset_ns != MF_NULL_INT && !align_fits_clock(&base->sequence, own, shift, offset_ns) &&
+        match_by_clock(self, base, member, own) && member->alignment.end > 0)
+        return true;
+    if (!align_confirm(self->job->ctx, &base->sequence, own, &named)) {
+        if (is_long && match_by_steps(self, base, member, own) && member->alignment.shift != shift)
+            return true;
+        named.clock_offset_ns = offset_ns;
+    }
     member->alignment = (alignment){.method = MATCH_NAMES,
                                     .shift = shift,
                                     .end = own->count,
@@ -169,19 +207,12 @@ static bool match_by_hints(const matcher *self, const reference *base, series *m
 {
     const job *owner = self->job;
     const sequence *theirs = &base->sequence;
-    int64_t shift = 0;
-    if (shift_by_steps(owner, base->series, member, &shift) &&
-        adopt(self, base, member, own, align_at(theirs, own, shift), MATCH_STEPS))
+    if (match_by_clock(self, base, member, own) || match_by_steps(self, base, member, own))
         return true;
-    const rank_clock *base_clock = &self->clocks[base->series->rank];
-    const rank_clock *clock = &self->clocks[member->rank];
-    if (clock->root != NO_INDEX && clock->root == base_clock->root)
-        return align_by_clock(theirs, own, mf_length_ns(base_clock->offset_ns, clock->offset_ns),
-                              &shift) &&
-               adopt(self, base, member, own, align_at(theirs, own, shift), MATCH_CLOCK);
     const bool has_marks = series_marked_step(owner, member, own->count / 2) != NONE &&
                            series_marked_step(owner, base->series, theirs->count / 2) != NONE;
-    if (has_marks || member->flags & SERIES_NAMED)
+    if (has_marks || member->flags & SERIES_NAMED ||
+        known_offset_ns(self, base, member) != MF_NULL_INT)
         return false;
     if (search->candidate_count == 1)
         return adopt(self, base, member, own, search->best, MATCH_ORDER);
@@ -202,6 +233,7 @@ static bool try_match(const matcher *self, const reference *base, series *member
         is_matched = match_by_hints(self, base, member, &own, &search);
     } else if (how == AS_OWN_COHORT) {
         is_matched = search.is_decisive &&
+                     search.best.end - search.best.first >= MIN_COUNT_FOR_OWN_COHORT &&
                      search.best.jitter <= OWN_COHORT_RATIO * member->alignment.jitter &&
                      adopt(self, base, member, &own, search.best, MATCH_TIMING);
     } else {
@@ -310,7 +342,9 @@ static void match_channel(const matcher *self, const indexes *all)
     recruit(self, first, &left, BY_NAMES_OR_TIMING);
     if (!(flags & SERIES_GROUPED))
         found_further_cohorts(self, &left);
-    recruit(self, first, &left, BY_HINTS);
+    /* Hints give the shift, but not which of several groups a rank is in. */
+    if (owner->cohorts.count == owner->series.items[first].cohort + 1U)
+        recruit(self, first, &left, BY_HINTS);
     for (size_t i = 0; i < all->count; i++) {
         const series *member = &owner->series.items[all->items[i]];
         const bool is_matched = member->cohort != NO_INDEX;

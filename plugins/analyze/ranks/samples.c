@@ -110,8 +110,7 @@ static stage_facts survey(const job *owner, const stage *of)
             step_facts *step = facts_of_step(ctx, &facts, record->step);
             step->rank_count++;
             step->most_exchanges = MF_MAX(step->most_exchanges, record->exchange_count);
-            step->longest_ns =
-                MF_MAX(step->longest_ns, length_of(record));
+            step->longest_ns = MF_MAX(step->longest_ns, length_of(record));
             facts.knows_compute &= record->times_ns[TIME_COMPUTING] != MF_NULL_INT;
             facts.has_marks &= record->step != MF_NULL_INT;
         }
@@ -123,15 +122,18 @@ static stage_facts survey(const job *owner, const stage *of)
 
 /* A capture may begin or end inside a step, which is then shorter than on other ranks and than the
  * step beside it, or has fewer exchanges. */
-static bool is_cut(const job *owner, const step_records *steps, size_t place, const step_facts *step, bool windows_differ)
+static bool is_cut(const job *owner, const step_records *steps, size_t place,
+                   const step_facts *step, bool windows_differ)
 {
     const step_record *record = &steps->items[place];
     if (steps->count < 2 || (place > 0 && place + 1 < steps->count))
         return false;
-    if (windows_differ && record->exchange_count != MF_NULL_INT && record->exchange_count < step->most_exchanges)
+    if (windows_differ && record->exchange_count != MF_NULL_INT &&
+        record->exchange_count < step->most_exchanges)
         return true;
     const int64_t beside_ns = length_of(&steps->items[place == 0 ? 1 : place - 1]);
-    return steps->count > 2 && mf_ratio(length_of(record), MF_MIN(step->longest_ns, beside_ns)) < 1 - owner->min_difference;
+    return steps->count > 2 && mf_ratio(length_of(record), MF_MIN(step->longest_ns, beside_ns)) <
+                                   1 - owner->min_difference;
 }
 
 /* False when a rank has no whole step in common with any peer. */
