@@ -8,7 +8,7 @@ import measure
 MODEL = benchmark.HERE.parent / "model" / "ep_job.py"
 COMMON = ("--layers", 24, "--steps", 4, "--cause", "slow-compute", "--culprit", 77)
 JOBS = {
-    "fused kernels": ("--form", "kineto", "--fused", "--shift-steps", 1),
+    "fused kernels": ("--form", "kineto", "--fused", "--shift-steps", 1, "--group-size", 16),
     "collectives": ("--form", "ascend", "--group-size", 32, "--layers", 8),
 }
 

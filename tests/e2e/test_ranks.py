@@ -13,7 +13,9 @@ class OwnTime(RanksCase):
             self.step_csv(rank, step)
         self.ranks("job")
         self.assertEqual(self.column("slow_ranks", "own_us", float), [500, 510, 820, 720, 490])
-        self.assertEqual(self.column("slow_ranks", "excess_us", float), [-115, -100, 315, 215, -125])
+        self.assertEqual(
+            self.column("slow_ranks", "excess_us", float), [-115, -100, 315, 215, -125]
+        )
         self.assertEqual(self.column("slow_ranks", "threshold_us", float), [50] * 5)
         self.assertEqual(self.blamed(), [(2, "compute"), (3, "host")])
         first = self.findings()[0]
@@ -71,7 +73,9 @@ class OwnTime(RanksCase):
 class Stages(RanksCase):
     def assert_two_stages(self):
         self.assertEqual(self.column("slow_ranks", "stage"), list("0011"))
-        self.assertEqual([finding["rule"] for finding in self.findings()], ["ranks.stage_imbalance"])
+        self.assertEqual(
+            [finding["rule"] for finding in self.findings()], ["ranks.stage_imbalance"]
+        )
         self.assertEqual(self.findings()[0]["subject"], {"stage": 1})
         self.assertEqual(self.findings()[0]["impact_us"], 300)
 
@@ -83,7 +87,10 @@ class Stages(RanksCase):
         self.assert_two_stages()
         rows = self.read_csv("cluster_step_trace_time.csv")
         self.assertEqual(
-            [[row[name] for name in ("Index", "Computing", "Free", "DP Index", "PP Index")] for row in rows[2:]],
+            [
+                [row[name] for name in ("Index", "Computing", "Free", "DP Index", "PP Index")]
+                for row in rows[2:]
+            ],
             [
                 ["2", "600.0", "100.0", "0", "1"],
                 ["3", "610.0", "80.0", "1", "1"],
@@ -96,7 +103,11 @@ class Stages(RanksCase):
         for rank in range(4):
             self.step_csv(rank, (300 + 300 * (rank // 2), 100))
             pipeline, stage = f"{7001 + rank % 2}", f"{8001 + rank // 2}"
-            send = (f"hcom_batchSendRecv__{pipeline[1:]}_0_1@{pipeline}", 0, 350 if rank < 2 else 50)
+            send = (
+                f"hcom_batchSendRecv__{pipeline[1:]}_0_1@{pipeline}",
+                0,
+                350 if rank < 2 else 50,
+            )
             reduce = (f"hcom_allReduce__{stage[1:]}_0_1@{stage}", 500, 10 + rank)
             self.operators(rank, [send, reduce, ("hcom_allGather__009_0_1@9009", 900, 20)])
         self.ranks("job")
@@ -112,7 +123,9 @@ class Stages(RanksCase):
     def test_from_a_cluster_database(self):
         stages = [(5, "stage", ranks, *times(1, 1)) for ranks in ("(2, 3)", "(0, 1)")]
         name = "cluster_analysis_output/cluster_analysis.db"
-        self.database(name, "ClusterStepTraceTime", "step,type,[index]", self.cluster_rows() + stages)
+        self.database(
+            name, "ClusterStepTraceTime", "step,type,[index]", self.cluster_rows() + stages
+        )
         self.ranks(".")
         self.assert_two_stages()
 
@@ -154,7 +167,11 @@ class Links(RanksCase):
         self.assertEqual((worst["bandwidth_gb_s"], worst["usual_gb_s"]), ("5.0", "20.0"))
 
     def test_other_transports_and_small_packets_are_not_slow(self):
-        links = {(0, 1): ("RDMA", 2.0, 0.4), (1, 0): ("RDMA", 2.0, 0.41), (2, 3): ("HCCS", 0.01, 0.09)}
+        links = {
+            (0, 1): ("RDMA", 2.0, 0.4),
+            (1, 0): ("RDMA", 2.0, 0.41),
+            (2, 3): ("HCCS", 0.01, 0.09),
+        }
         self.assertEqual(self.run_links(links), [])
 
     def test_folds_the_links_of_one_rank(self):
@@ -179,13 +196,21 @@ class SlowCardTool(RanksCase):
 
     def test_speed_threshold_counts_standard_deviations(self):
         paths = self.databases(self.COMPUTING)
-        for flag, k, speeds in (("--db-path", 0.2, "nnnnssf"), ("--db-paths", 1, "nnnnnsf"), ("--db-path", 2, "n" * 7)):
+        for flag, k, speeds in (
+            ("--db-path", 0.2, "nnnnssf"),
+            ("--db-paths", 1, "nnnnnsf"),
+            ("--db-path", 2, "n" * 7),
+        ):
             self.ranks(flag, *paths, "--speed-threshold", k)
-            self.assertEqual("".join(name[0] for name in self.column("rank_speeds", "speed")), speeds)
+            self.assertEqual(
+                "".join(name[0] for name in self.column("rank_speeds", "speed")), speeds
+            )
         mean, sigma = statistics.mean(self.COMPUTING), statistics.stdev(self.COMPUTING)
         row = self.read_csv("rank_speeds.csv")[5]
         self.assertAlmostEqual(float(row["computing_sigmas"]), (700 - mean) / sigma, delta=0.006)
-        self.assertAlmostEqual(float(row["computing_pct"]), 100 * (700 - mean) / (mean + 2), delta=0.006)
+        self.assertAlmostEqual(
+            float(row["computing_pct"]), 100 * (700 - mean) / (mean + 2), delta=0.006
+        )
         self.assertIn("negative", self.ranks(*paths, "--speed-threshold=-1", expect=2).stderr)
 
     def test_a_negligible_difference_flags_nothing(self):
@@ -195,7 +220,10 @@ class SlowCardTool(RanksCase):
 
     def test_equal_devices_of_two_hosts_stay_apart(self):
         for host in "ab":
-            rows = [(card, "1", *times(700 if (host, card) == ("b", 1) else 400, 100)) for card in range(4)]
+            rows = [
+                (card, "1", *times(700 if (host, card) == ("b", 1) else 400, 100))
+                for card in range(4)
+            ]
             self.database(f"{host}/analysis.db", "StepTraceTime", "deviceId,step", rows)
         self.ranks("a/analysis.db", "b/analysis.db")
         self.assertEqual(self.column("slow_ranks", "device"), list("01230123"))
@@ -212,7 +240,14 @@ class SlowCardTool(RanksCase):
         self.assertEqual(summary["Fast by communication"], ("6", "abnormal"))
         self.assertEqual(
             dict(list(book.records("detail")[5].items())[:6]),
-            {"device_id": 5, "avg_computing": 702, "std_computing": 1.414, "task_count": 2, "avg_communication": 198, "std_communication": 1.414},
+            {
+                "device_id": 5,
+                "avg_computing": 702,
+                "std_computing": 1.414,
+                "task_count": 2,
+                "avg_communication": 198,
+                "std_communication": 1.414,
+            },
         )
         self.moeflow("ranks", *paths, "--output", "cards.md")
         self.assertIn("Rank 5 (device 5) holds", (self.dir / "cards.md").read_text())

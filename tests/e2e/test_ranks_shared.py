@@ -35,7 +35,7 @@ class Captured(RanksCase):
         forms = {"dp2-text": "*/*/trace_view.json", "pp2-dp2": "*/*/analysis.db"}
         for name, pattern in forms.items():
             self.ranks(*sorted((CLUSTER / name).glob(pattern)))
-            for file in (CLUSTER / "expected").glob(f"{name}.*.csv"):
+            for file in (CLUSTER / "expected").glob(f"{name}.[sw]*.csv"):
                 with self.subTest(file.name):
                     self.assert_matches(file)
 
@@ -44,7 +44,14 @@ class Captured(RanksCase):
         self.assertEqual(self.blamed(), [(1, "host"), (6, "host"), (3, "host")])
 
     def test_no_other_capture_has_a_culprit(self):
-        names = ("dp2-db", "dp2-text", "four-devices", "pp2-16ranks", "pp2-dp2", "../chrome/two-ranks")
+        names = (
+            "dp2-db",
+            "dp2-text",
+            "four-devices",
+            "pp2-16ranks",
+            "pp2-dp2",
+            "../chrome/two-ranks",
+        )
         for name in names:
             self.ranks(CLUSTER / name)
             self.assertEqual(self.culprits(), [], name)

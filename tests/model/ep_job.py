@@ -31,7 +31,12 @@ KERNELS = {
     "route": ("MoeGatingTopK", "AI_VECTOR_CORE", "_topk_forward", 0.07),
     "up": ("aclnnGroupedMatmulV4_GroupedMatmul_GroupedMatmul", "MIX_AIC", "fused_moe_kernel", 0.6),
     "activate": ("SwiGlu", "AI_VECTOR_CORE", "swiglu_forward_kernel", 0.07),
-    "down": ("aclnnGroupedMatmulV4_GroupedMatmul_GroupedMatmul", "MIX_AIC", "fused_moe_kernel", 0.33),
+    "down": (
+        "aclnnGroupedMatmulV4_GroupedMatmul_GroupedMatmul",
+        "MIX_AIC",
+        "fused_moe_kernel",
+        0.33,
+    ),
     "head": ("aclnnMm_MatMulV3Common_MatMulV3", "AI_CORE", "nvjet_tst_256x128_64x4_h_bz", 0.9),
     "sample": ("ArgMaxV2", "AI_VECTOR_CORE", "void at::native::reduce_kernel<512>(R)", 0.1),
 }
@@ -138,7 +143,9 @@ class Play:
         megabytes = self.job.transfer_us * LINK_GB_S["RDMA"] / 1000
         for peer in self.partners(rank):
             kind, size = transport(rank, peer), megabytes * self.jitter(3 * self.job.load_noise)
-            time_us = (LINK_LATENCY_US + 1000 * size / LINK_GB_S[kind]) * self.jitter(self.job.noise)
+            time_us = (LINK_LATENCY_US + 1000 * size / LINK_GB_S[kind]) * self.jitter(
+                self.job.noise
+            )
             slowness = self.job.factor if self.slow_link == (rank, peer) else 1
             yield peer, kind, size, time_us * slowness
 
@@ -156,7 +163,9 @@ class Play:
                 done[rank] = max(done[rank], ready + time_us)
         for rank, (launch, start) in arrivals.items():
             self.device[rank] = done[rank] + abs(self.random.gauss(0, job.exit_us))
-            task = Task(role, self.step, launch, start, self.device[rank], group, serial, links[rank])
+            task = Task(
+                role, self.step, launch, start, self.device[rank], group, serial, links[rank]
+            )
             self.tasks[rank].append(task)
 
     def loads(self):
@@ -255,13 +264,17 @@ class Capture:
         names += [("process_name", 3, 0, "Communication"), ("thread_name", 2, 2, "Stream 2")]
         names += [("thread_name", 3, lanes[g], f"Group {g} Communication") for g in lanes if g]
         for key, pid, tid, name in names:
-            yield json.dumps({"ph": "M", "name": key, "pid": pid, "tid": tid, "args": {"name": name}})
+            yield json.dumps(
+                {"ph": "M", "name": key, "pid": pid, "tid": tid, "args": {"name": name}}
+            )
         yield from self.step_marks("cpu_op")
         for task in self.tasks:
             if self.is_operator(task):
                 name, place, args = self.operator_name(task), (3, lanes[task.group]), '"count":4096'
             else:
-                name, kind = (FUSED[task.role][0], "MIX_AIV") if task.group else KERNELS[task.role][:2]
+                name, kind = (
+                    (FUSED[task.role][0], "MIX_AIV") if task.group else KERNELS[task.role][:2]
+                )
                 place, args = (2, 2), f'"Task Type":"{kind}"'
             yield self.event(name, task.start, task.end, *place, f'"args":{{{args}}}')
 
@@ -273,7 +286,9 @@ class Capture:
             yield self.event("cudaLaunchKernel", task.launch - 1, task.launch, 1, 1, rest)
             if self.is_operator(task):
                 is_reduce = task.role == "reduce"
-                name = f"ncclDevKernel_{'AllReduce_Sum_f32_RING_LL' if is_reduce else 'SendRecv'}(A)"
+                name = (
+                    f"ncclDevKernel_{'AllReduce_Sum_f32_RING_LL' if is_reduce else 'SendRecv'}(A)"
+                )
                 stream = 20 + is_reduce
                 if self.job.seed % 2:  # as in newer traces
                     args += f',"Process Group Name":"{task.group.rpartition("_")[2]}"'
@@ -364,7 +379,9 @@ def write(job, folder):
         truth.update(rule="ranks.slow_link", ranks=list(play.slow_link))
     elif job.cause != "healthy":
         cause = "host" if job.cause == "starved-host" else "compute"
-        truth.update(rule="ranks.slow_rank", cause="unknown" if job.form == "communication" else cause)
+        truth.update(
+            rule="ranks.slow_rank", cause="unknown" if job.form == "communication" else cause
+        )
     return truth
 
 

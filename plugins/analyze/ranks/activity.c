@@ -86,6 +86,19 @@ static mf_str group_of_task(task_reader *self, size_t row)
     return self->shared_groups.items[place];
 }
 
+/* Fused kernels name no group, but a profile may declare which ranks share the experts. */
+static mf_str declared_expert_group(const source_facts *source)
+{
+    for (size_t i = 0; i < source->profile.groups.count; i++) {
+        const mf_ascend_group *group = &source->profile.groups.items[i];
+        if (group->role && mf_list_contains("exp,ep,mc2", group->role) &&
+            group->global_ranks.count > 1)
+            return mf_intern(source->ctx, mf_format(source->ctx, FUSED_CHANNEL " from rank %lld",
+                                                    (long long)group->global_ranks.items[0]));
+    }
+    return MF_NULL_STR;
+}
+
 static void read_exchanges_and_kernels(task_reader *self, row_range rows, activity *work,
                                        step_windows *windows)
 {
@@ -103,6 +116,7 @@ static void read_exchanges_and_kernels(task_reader *self, row_range rows, activi
     const mf_str dispatch = mf_intern(ctx, "dispatch");
     const mf_str combine = mf_intern(ctx, "combine");
     const mf_str activation = mf_intern(ctx, "activation_quant");
+    const mf_str expert_group = declared_expert_group(self->source);
     mf_groups step_places = mf_groups_create(ctx, 1);
     for (size_t row = rows.first; row < rows.end; row++) {
         if (kinds[row] == kind_names[MF_TASK_COPY])
@@ -116,6 +130,7 @@ static void read_exchanges_and_kernels(task_reader *self, row_range rows, activi
         mf_intervals_add(ctx, &work->busy, time.start_ns, time.end_ns);
         if (kinds[row] == kind_names[MF_TASK_FUSED_COMM] || stage == whole_layer) {
             next.flags |= SERIES_FUSED;
+            next.group = expert_group;
             add_exchange(ctx, work, window, next);
         } else if (kinds[row] != kind_names[MF_TASK_COMPUTE]) {
             next.flags |= kinds[row] == kind_names[MF_TASK_P2P] ? SERIES_P2P : 0;

@@ -45,14 +45,13 @@ void add_wait_evidence(const job *self, mf_finding *finding, const rank *member)
     const wait_totals *waits = &member->waits[member->waits[0].matched_count == 0];
     if (waits->matched_count == 0)
         return;
-    mf_finding_evidence(
-        finding, waits_table.name,
-        mf_tr(
-            ctx,
-            "It arrived last at %lld of %lld exchanges. The others waited %s for it in all, and it "
-            "waited %s for them.",
-            (long long)waits->last_count, (long long)waits->matched_count,
-            mf_duration_text(ctx, waits->caused_ns), mf_duration_text(ctx, waits->waited_ns)));
+    mf_finding_evidence(finding, waits_table.name,
+                        mf_tr(ctx,
+                              "It arrived last at %lld of %lld exchanges. The others' waits for it "
+                              "add up to %s, and its own to %s.",
+                              (long long)waits->last_count, (long long)waits->matched_count,
+                              mf_duration_text(ctx, waits->caused_ns),
+                              mf_duration_text(ctx, waits->waited_ns)));
 }
 
 static void add_time_evidence(const job *self, mf_finding *finding, const verdict *of)

@@ -6,6 +6,7 @@
 #include <moeflow/sdk/ascend.h>
 #include <moeflow/sdk/selection.h>
 
+#define FUSED_CHANNEL "fused kernels"
 #define COMM_OPS_TABLE "source_comm_ops"
 #define COMM_LINKS_TABLE "source_comm_links"
 

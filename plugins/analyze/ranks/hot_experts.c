@@ -57,10 +57,11 @@ static void report_rotation(job *self, const rotation *worst, size_t group_count
     blame_rank(self, &finding, worst->costliest, NULL);
     mf_finding_subject_text(&finding, "pattern", "rotating");
     subject_ranks(self, &finding, &worst->ranks);
-    finding.title =
-        mf_tr(ctx, "Hot experts rotate among %zu ranks, and the layers wait %s for them (%.0f %%)",
-              worst->ranks.count, mf_duration_text(ctx, worst->cost_ns),
-              100 * mf_ratio(worst->cost_ns, group->time_ns));
+    finding.title = mf_tr(
+        ctx,
+        "Hot experts rotate among %zu ranks, and the layers wait %s for them (%.0f %% of the time)",
+        worst->ranks.count, mf_duration_text(ctx, worst->cost_ns),
+        100 * mf_ratio(worst->cost_ns, group->time_ns));
     mf_finding_evidence(
         &finding, layer_steps_table.name,
         mf_tr(ctx,
@@ -96,7 +97,7 @@ static void report_fixed(job *self, uint32_t index, const expert_group *group)
     mf_context *ctx = self->ctx;
     rank *member = &self->ranks.items[index];
     const verdict *of = &member->verdict;
-    const int64_t surplus_ns = excess_ns(of, MEASURE_EXPERTS);
+    const int64_t surplus_ns = excess_ns(of, MEASURE_COMPUTE);
     const bool is_in_total = is_hot_in_total(member) || !group;
     const int64_t cost_ns = is_in_total ? verdict_total_ns(of, surplus_ns) : member->hot_surplus_ns;
     const int64_t whole_ns =
@@ -107,7 +108,7 @@ static void report_fixed(job *self, uint32_t index, const expert_group *group)
     blame_rank(self, &finding, index, NULL);
     mf_finding_subject_text(&finding, "pattern", "fixed");
     finding.title = mf_tr(
-        ctx, "Rank %s holds hot experts, and the others wait %s for them (%.0f %%)",
+        ctx, "Rank %s holds hot experts, and the others wait %s for them (%.0f %% of the time)",
         rank_name(self, index), mf_duration_text(ctx, cost_ns), 100 * mf_ratio(cost_ns, whole_ns));
     mf_finding_evidence(
         &finding, slow_ranks_table.name,
@@ -142,9 +143,9 @@ static void report_scatter(const job *self, const expert_groups *groups)
         return;
     mf_finding finding = mf_finding_create(ctx, "ranks.expert_scatter", MF_INFO);
     finding.impact_ns = worst->lost_ns;
-    finding.title = mf_tr(ctx, "Uneven expert load costs %s (%.0f %%), but no rank stands out",
-                          mf_duration_text(ctx, worst->lost_ns),
-                          100 * mf_ratio(worst->lost_ns, worst->time_ns));
+    finding.title = mf_tr(
+        ctx, "Uneven expert load costs %s (%.0f %% of the time), but no rank stands out",
+        mf_duration_text(ctx, worst->lost_ns), 100 * mf_ratio(worst->lost_ns, worst->time_ns));
     mf_finding_evidence(&finding, layers_table.name,
                         mf_tr(ctx, "In every layer, ranks %s wait for whichever has the most work.",
                               rank_list_text(self, &worst->ranks)));

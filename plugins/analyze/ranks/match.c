@@ -8,6 +8,8 @@
  * each other this much better than they fit the first. */
 #define OWN_COHORT_RATIO 0.6
 #define MIN_COUNT_FOR_OWN_COHORT 12
+/* Its members lie at most so many ranks apart, which keeps the search linear in the ranks. */
+#define MAX_GROUP_STRIDE 32
 #define MAX_FRUITLESS_FOUNDERS 2
 #define MIN_COUNT_TO_OVERRULE_NAMES 8
 
@@ -273,9 +275,15 @@ static size_t recruit(const matcher *self, uint32_t reference_index, indexes *le
     job *owner = self->job;
     reference base = open_reference(owner, reference_index);
     size_t kept_count = 0;
+    size_t miss_count = 0; /* since the last match */
     for (size_t i = 0; i < left->count; i++) {
         series *member = &owner->series.items[left->items[i]];
-        if (left->items[i] != reference_index && try_match(self, &base, member, how))
+        const bool is_complete =
+            how == AS_OWN_COHORT && kept_count < i && miss_count >= MAX_GROUP_STRIDE;
+        const bool is_matched = !is_complete && left->items[i] != reference_index &&
+                                try_match(self, &base, member, how);
+        miss_count = is_matched ? 0 : miss_count + 1;
+        if (is_matched)
             join(self, &base, member);
         else
             left->items[kept_count++] = left->items[i];
@@ -297,9 +305,15 @@ static void found_cohort(job *owner, indexes *left, size_t place)
             (--left->count - place) * sizeof *left->items);
 }
 
+static int compare_ranks(const void *user, uint32_t a, uint32_t b)
+{
+    return MF_COMPARE(((const series *)user)[a].rank, ((const series *)user)[b].rank);
+}
+
 static void found_further_cohorts(const matcher *self, indexes *left)
 {
     job *owner = self->job;
+    mf_sort_rows(owner->ctx, left->items, left->count, compare_ranks, owner->series.items);
     for (size_t place = 0, fruitless = 0;
          place + 1 < left->count && fruitless < MAX_FRUITLESS_FOUNDERS;) {
         const uint32_t founder = left->items[place];
@@ -394,11 +408,6 @@ static int compare_lengths(const void *user, uint32_t a, uint32_t b)
     const series *items = user;
     const int by_length = MF_COMPARE(items[b].exchanges.count, items[a].exchanges.count);
     return by_length != 0 ? by_length : MF_COMPARE(items[a].rank, items[b].rank);
-}
-
-static int compare_ranks(const void *user, uint32_t a, uint32_t b)
-{
-    return MF_COMPARE(((const series *)user)[a].rank, ((const series *)user)[b].rank);
 }
 
 static void report_refusals(const matcher *self)

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define FUSED_CHANNEL "fused kernels"
 #define MAX_NAME_NUMBERS 3 /* the group's digits, the serial and the run */
 
 typedef struct operator_name {
