@@ -4,6 +4,12 @@ set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 
+# CMake's own trial builds read this file too, in folders of their own.
+get_property(is_trial GLOBAL PROPERTY IN_TRY_COMPILE)
+if(is_trial)
+  return()
+endif()
+
 set(libraries "${CMAKE_BINARY_DIR}/libraries")
 set(CMAKE_FIND_ROOT_PATH "${libraries}")
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
