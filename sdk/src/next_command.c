@@ -2,7 +2,7 @@
 #include <moeflow/sdk/text.h>
 #include <string.h>
 
-enum { MAX_PATHS_LISTED = 2 };
+enum { MAX_PATHS_LISTED = 2, MAX_SCATTERED_PATHS = 8 };
 
 static const char *common_folder(mf_context *ctx)
 {
@@ -16,7 +16,13 @@ static const char *common_folder(mf_context *ctx)
     }
     while (size_bytes > 0 && first[size_bytes - 1] != '/')
         size_bytes--;
-    return size_bytes > 1 ? mf_copy_text(ctx, first, size_bytes - 1) : NULL;
+    if (size_bytes > 1)
+        return mf_copy_text(ctx, first, size_bytes - 1);
+    for (size_t i = 0; i < ctx->source_count; i++) {
+        if (ctx->sources[i]->path[0] == '/' || mf_starts_with(ctx->sources[i]->path, "../"))
+            return NULL;
+    }
+    return ".";
 }
 
 const char *mf_command_on_sources(mf_context *ctx, const char *command, const char *flags)
@@ -26,6 +32,8 @@ const char *mf_command_on_sources(mf_context *ctx, const char *command, const ch
             return NULL;
     }
     const char *folder = ctx->source_count > MAX_PATHS_LISTED ? common_folder(ctx) : NULL;
+    if (!folder && ctx->source_count > MAX_SCATTERED_PATHS)
+        return NULL;
     mf_buffer text = mf_buffer_create(ctx);
     mf_putf(&text, "moeflow %s", command);
     for (size_t i = 0; i < (folder ? 1 : ctx->source_count); i++) {

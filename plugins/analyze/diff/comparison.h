@@ -51,6 +51,7 @@ typedef struct comparison {
 
     mf_groups measure_keys;
     MF_VECTOR(measure) measures; /* the headline first */
+    double shared[SIDE_COUNT];   /* the part of its time in kernels or phases that both have */
     bool is_noise_from_units;    /* rather than from repeated runs */
 } comparison;
 

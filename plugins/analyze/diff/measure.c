@@ -8,6 +8,9 @@
 /* Smaller changes count as none, however steady the runs. Without repeats the bar is higher. */
 #define MIN_CHANGE 0.01
 #define MIN_UNREPEATED_CHANGE 0.02
+/* Any two PyTorch programs share a few small kernels. */
+#define LEAST_SHARED_BY_BOTH 0.03
+#define LEAST_SHARED_BY_ONE 0.2
 
 enum { MIN_UNITS_FOR_NOISE = 3 };
 
@@ -191,23 +194,31 @@ static void judge_by_units(comparison *self, const times *by_run)
     self->is_noise_from_units = true;
 }
 
-static mf_status check_common_ground(const comparison *self)
+static mf_status check_common_ground(comparison *self)
 {
-    bool has_names = false;
-    for (const measure *at = self->measures.items; at < self->measures.items + self->measures.count;
-         at++) {
-        if (at->kind > PART_THREAD)
-            continue;
-        if (at->verdict != NEW && at->verdict != GONE)
-            return MF_OK;
-        has_names = true;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        int64_t all_ns = 0, shared_ns = 0;
+        for (const measure *at = self->measures.items;
+             at < self->measures.items + self->measures.count; at++) {
+            if (at->kind > PART_THREAD)
+                continue;
+            all_ns = mf_add_ns(all_ns, at->sides[side]);
+            if (at->verdict != NEW && at->verdict != GONE)
+                shared_ns = mf_add_ns(shared_ns, at->sides[side]);
+        }
+        self->shared[side] = all_ns > 0 ? mf_ratio(shared_ns, all_ns) : 1;
     }
-    if (!has_names)
+    if (MF_MIN(self->shared[BEFORE], self->shared[AFTER]) >= LEAST_SHARED_BY_BOTH ||
+        MF_MAX(self->shared[BEFORE], self->shared[AFTER]) >= LEAST_SHARED_BY_ONE)
         return MF_OK;
     mf_context *ctx = self->ctx;
     const mf_str *paths = mf_strs(ctx, self->run_rows, "path");
+    mf_fail(ctx,
+            "the kernels, phases or threads that both have take %.1f%% of the time before and "
+            "%.1f%% after",
+            100 * self->shared[BEFORE], 100 * self->shared[AFTER]);
     mf_hint(ctx, "compare two runs of the same program");
-    return mf_fail(ctx, "%s and %s have nothing in common: no kernel, phase or thread is in both",
+    return mf_fail(ctx, "%s and %s have nothing in common",
                    mf_text(ctx, paths[self->runs.items[0].row]),
                    mf_text(ctx, paths[self->runs.items[self->run_counts[BEFORE]].row]));
 }

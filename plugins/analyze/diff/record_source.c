@@ -84,7 +84,7 @@ static mf_status record_run(const results *from, const char *path)
         return MF_OK;
     }
     mf_hint(ctx, "compare profiles, or the folders that analyze, ranks, kernels or host wrote");
-    return mf_fail(ctx, "%s holds no times that can be compared", path);
+    return mf_fail(ctx, "%s holds no times that can be compared", from->path);
 }
 
 /* The findings of a stored result cannot be split, so each of its runs gets them all. */

@@ -7,7 +7,9 @@
 #define MEDIUM_SLOWDOWN 0.05
 #define HIGH_SLOWDOWN 0.10
 #define NOTABLE_MIX_DISTANCE 0.05
-#define MIN_SHARED_TIME 0.2
+#define NOTABLE_SHIFT 0.03
+/* Of the parts of each side's time that both have. */
+#define MIN_SHARED_PRODUCT 0.04
 
 enum { MAX_PARTS_LISTED = 3 };
 
@@ -154,7 +156,7 @@ static mf_finding start_change(const comparison *self, double growth)
     severity = growth >= HIGH_SLOWDOWN ? MF_HIGH : severity;
     mf_finding finding = growth > 0 ? mf_finding_create(ctx, "diff.slower", severity)
                                     : mf_finding_create(ctx, "diff.faster", MF_INFO);
-    finding.impact_ns = llabs(headline->delta);
+    finding.impact_ns = growth > 0 ? headline->delta : MF_NULL_INT;
     const double size_pct = 100 * fabs(growth);
     if (!cause) {
         finding.title = growth > 0 ? mf_tr(ctx, "%s grew by %.1f%%", name, size_pct)
@@ -169,16 +171,31 @@ static mf_finding start_change(const comparison *self, double growth)
     return finding;
 }
 
+/* Ranks that wait for each other have equal steps, however unequal their work. */
+static const char *unchanged_title(const comparison *self, double growth)
+{
+    mf_context *ctx = self->ctx;
+    const row_list stages = largest_effects(self, PART_STAGE);
+    const measure *moved = stages.count ? &self->measures.items[stages.items[0]] : NULL;
+    if (!moved ||
+        mf_ratio(llabs(moved->effect_ns), self->measures.items[0].sides[BEFORE]) < NOTABLE_SHIFT)
+        return mf_tr(ctx, "%s is unchanged (%+.1f%%)", headline_name(self), 100 * growth);
+    return mf_tr(ctx, "%s is unchanged (%+.1f%%), but its stages shifted: %s", headline_name(self),
+                 100 * growth, list_effects(self, PART_STAGE));
+}
+
 static void report_speed(const comparison *self)
 {
     mf_context *ctx = self->ctx;
     const measure *headline = &self->measures.items[0];
-    const double growth = mf_ratio(headline->delta, MF_MAX(headline->sides[BEFORE], 1));
+    /* As it is printed, and never -0.0. */
+    const double growth =
+        round(1e3 * mf_ratio(headline->delta, MF_MAX(headline->sides[BEFORE], 1))) / 1e3 + 0.0;
     const bool has_changed = headline->verdict == SLOWER || headline->verdict == FASTER;
     mf_finding finding = has_changed ? start_change(self, growth)
                                      : mf_finding_create(ctx, "diff.no_change", MF_INFO);
     if (headline->verdict == SAME)
-        finding.title = mf_tr(ctx, "%s is unchanged (%+.1f%%)", headline_name(self), 100 * growth);
+        finding.title = unchanged_title(self, growth);
     if (headline->verdict == NOISE) {
         finding.title = mf_tr(ctx, "%s differs by %+.1f%%, which is within the noise",
                               headline_name(self), 100 * growth);
@@ -265,25 +282,15 @@ static void report_setup(const comparison *self)
 
 static void report_strangers(const comparison *self)
 {
-    double all_ns[SIDE_COUNT] = {0}, shared_ns[SIDE_COUNT] = {0};
-    for (const measure *at = self->measures.items; at < self->measures.items + self->measures.count;
-         at++) {
-        for (int side = 0; side < SIDE_COUNT && at->kind <= PART_THREAD; side++) {
-            all_ns[side] += (double)at->sides[side];
-            shared_ns[side] +=
-                at->verdict == NEW || at->verdict == GONE ? 0 : (double)at->sides[side];
-        }
-    }
-    if (shared_ns[BEFORE] >= MIN_SHARED_TIME * all_ns[BEFORE] ||
-        shared_ns[AFTER] >= MIN_SHARED_TIME * all_ns[AFTER])
+    if (self->shared[BEFORE] * self->shared[AFTER] >= MIN_SHARED_PRODUCT)
         return;
     mf_context *ctx = self->ctx;
     mf_finding finding = mf_finding_create(ctx, "diff.little_in_common", MF_MEDIUM);
     finding.title = mf_tr(ctx, "The sides have little in common");
-    mf_finding_evidence(
-        &finding, diff_table.name,
-        mf_tr(ctx, "What both have takes %.1f%% of the time before and %.1f%% after.",
-              100 * shared_ns[BEFORE] / all_ns[BEFORE], 100 * shared_ns[AFTER] / all_ns[AFTER]));
+    mf_finding_evidence(&finding, diff_table.name,
+                        mf_tr(ctx,
+                              "What both have takes %.1f%% of the time before and %.1f%% after.",
+                              100 * self->shared[BEFORE], 100 * self->shared[AFTER]));
     finding.advice = mf_tr(ctx, "Check that they are runs of the same program.");
     mf_finding_add(ctx, &finding);
 }
