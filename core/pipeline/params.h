@@ -18,6 +18,7 @@ typedef struct param {
 typedef struct param_set {
     MF_VECTOR(param) params;
     node_list spare_arguments; /* that no positional param took */
+    size_t substituted_bytes;
 } param_set;
 
 /* Declares the entries of a `params` map, which may be NULL, and then the flags that every
@@ -42,7 +43,6 @@ bool is_flag(const char *argument);
 
 /* A copy of `node` with each "${name}" replaced. A value that is nothing but one reference takes
  * the param's own value, unset or list included. "$${" stands for "${". */
-mf_status params_substitute(mf_context *ctx, const param_set *set, const mf_node *node,
-                            mf_node *result);
+mf_status params_substitute(mf_context *ctx, param_set *set, const mf_node *node, mf_node *result);
 
 #endif

@@ -111,7 +111,7 @@ static mf_status read_comparison(reader *self, const mf_node *condition, bool *h
 /* `when` and `unless` hold a param's name, a reference to one, or NAME=VALUE,VALUE. */
 static mf_status read_condition(reader *self, const mf_node *written, const char *key, bool *holds)
 {
-    const param_set *params = &self->pipeline->params;
+    param_set *params = &self->pipeline->params;
     const mf_node *condition = mf_node_get(written, key);
     if (!condition)
         return MF_OK;

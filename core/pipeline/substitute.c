@@ -4,8 +4,10 @@
 #include <moeflow/sdk.h>
 #include <string.h>
 
+#define MAX_SUBSTITUTED_BYTES ((size_t)64 << 20)
+
 /* Finds the param that the reference at `start` names, and the reference's end. */
-static mf_status read_reference(mf_context *ctx, const param_set *set, const mf_node *node,
+static mf_status read_reference(mf_context *ctx, param_set *set, const mf_node *node,
                                 const char *start, const char **end, mf_node *value)
 {
     const char *close = strchr(start, '}');
@@ -17,10 +19,15 @@ static mf_status read_reference(mf_context *ctx, const param_set *set, const mf_
         return mf_unknown_name(ctx, node, "param", name, params_names(ctx, set));
     *value = named->value;
     *end = close + 1;
-    return MF_OK;
+    set->substituted_bytes +=
+        value->count * sizeof *value + (value->text ? strlen(value->text) : 0);
+    if (set->substituted_bytes <= MAX_SUBSTITUTED_BYTES)
+        return MF_OK;
+    return mf_bad_config(ctx, node, "references to params expand to more than the limit of %zu MiB",
+                         MAX_SUBSTITUTED_BYTES >> 20);
 }
 
-static mf_status substitute_text(mf_context *ctx, const param_set *set, const mf_node *node,
+static mf_status substitute_text(mf_context *ctx, param_set *set, const mf_node *node,
                                  mf_node *result)
 {
     mf_buffer text = mf_buffer_create(ctx);
@@ -55,8 +62,7 @@ static mf_status substitute_text(mf_context *ctx, const param_set *set, const mf
     return MF_OK;
 }
 
-mf_status params_substitute(mf_context *ctx, const param_set *set, const mf_node *node,
-                            mf_node *result)
+mf_status params_substitute(mf_context *ctx, param_set *set, const mf_node *node, mf_node *result)
 {
     *result = node ? *node : (mf_node){0};
     if (node && node->text)

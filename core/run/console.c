@@ -75,7 +75,7 @@ static void put_findings(const run *self, mf_buffer *out)
     const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
     if (outcome_has_file(self, MF_FILE_REPORT) &&
         !outcome_has_finding(self, "severity", "high,medium"))
-        put_line(out, "", mf_tr(ctx, "No finding asks for a change."));
+        put_line(out, "", mf_tr(ctx, "Nothing of high or medium severity was found."));
     for (size_t row = 0; impacts_ns && row < MF_MIN(findings->row_count, SHOWN_FINDINGS); row++) {
         const char *severity = cell_text(ctx, findings, "severity", row);
         const char *advice = cell_text(ctx, findings, "advice", row);

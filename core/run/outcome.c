@@ -24,8 +24,9 @@ analyzer_outcomes outcome_of_analyzers(const run *self)
     analyzer_outcomes outcomes = {0};
     for (size_t i = 0; i < self->pipeline->steps.count; i++) {
         const mf_component *component = self->pipeline->steps.items[i].component;
-        /* A revisit that nothing asked for leaves nothing unchecked. */
-        if (component->kind != MF_ANALYZER || component->stage == MF_STAGE_REVISIT)
+        /* A revisit that nothing asked for leaves nothing unchecked, nor does a lack of sources. */
+        if (component->kind != MF_ANALYZER || component->stage == MF_STAGE_REVISIT ||
+            (component->stage == MF_STAGE_SOURCE && self->sources.count == 0))
             continue;
         const analyzer_outcome part = outcome_of_step(self, i);
         analyzer_outcome *last = outcomes.count > 0 ? &outcomes.items[outcomes.count - 1] : NULL;

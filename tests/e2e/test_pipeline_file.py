@@ -183,6 +183,8 @@ class Mistakes(toy.TestCase):
         self.assert_refused("emitters: [" + "echo, " * 1025 + "]", "limit of 1024 steps")
         params = {f"p{i}": 1 for i in range(1025)}
         self.assert_refused(json.dumps({"params": params}), "limit of 1024 params")
+        swelling = {"params": {"a": "x" * 2**20}, "output_dir": "${a}" * 100_000}
+        self.assert_refused(json.dumps(swelling), "p.yaml:1:", "limit of 64 MiB")
 
     def test_wrong_command_lines(self):
         for arguments, said in [
