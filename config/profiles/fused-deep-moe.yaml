@@ -260,3 +260,62 @@ overlap:
     - [dispatch_gmm1, gmm2_combine]
     - [dispatch_gmm1_dispatch_send, dispatch_gmm1_shared_process]
     - [gmm2_combine_block_epilogue_calc, gmm2_combine_moe_gmm2]
+
+# Every core's time starts at its own kernel entry. Of each list, the first phase present is used.
+clock:
+  start_cycle_arg: initial_timestamp
+  cycles_per_us_arg: clock_divisor
+  entry: [dispatch_gmm1_recv_count, dispatch_process]
+  exit: [gmm2_combine_combine_wait_status, gmm2_combine_combine_recv]
+  slack: 1us
+
+# Who waits for whom. Unless it says otherwise, a wait is released by the end of its phases on any
+# core of the rank.
+waits:
+  dispatch_process: {for: dispatch_process, at: start, scope: all_ranks}
+  dispatch_sync_all: {for: dispatch_process}
+  dispatch_gmm1_recv_count: {for: dispatch_gmm1_send_core, at: start, scope: all_ranks}
+  dispatch_gmm1_recv_token_calc: {for: dispatch_gmm1_moe_dispatch_send, same: seq, scope: all_ranks}
+  dispatch_gmm1_wait_shared_token: {for: dispatch_gmm1_share_quant_core}
+  dispatch_gmm1_wait_moe_token: {for: dispatch_gmm1_recv_token, same: seq}
+  # For builds that lack the label above.
+  dispatch_gmm1_moe_process: {for: dispatch_gmm1_recv_token, same: seq}
+  dispatch_gmm1_moe_dispatch_swiglu: {for: dispatch_gmm1_recv_token, same: seq}
+  dispatch_gmm1_shared_dispatch_swiglu_wait_flag:
+    {for: dispatch_gmm1_shared_process, at: any_time, scope: unit, above: 300ns}
+  dispatch_gmm1_moe_dispatch_swiglu_wait_flag:
+    {for: dispatch_gmm1_moe_process, at: any_time, scope: unit, above: 300ns}
+  dispatch_gmm1_sync: {for: [dispatch_gmm1_comp_core, dispatch_gmm1_sync_block_mmad]}
+  dispatch_gmm1_sync_aiv: {for: [dispatch_gmm1_comp_core, dispatch_gmm1_sync_block_mmad]}
+  # Between the stages the cubes wait for quantization under no label.
+  processing: {for: dispatch_gmm1_moe_quant, above: 2us}
+  gmm2_combine_wait_quant: {for: dispatch_gmm1_moe_quant, above: 300ns}
+  gmm2_combine_block_mmad_waiting: {for: gmm2_combine_block_epilogue_calc, scope: unit, above: 2us}
+  gmm2_combine_block_epilogue_waiting: {for: gmm2_combine_block_mmad_copy_out, scope: unit}
+  gmm2_combine_block_epilogue_shared_waiting: {for: gmm2_combine_block_mmad_copy_out, scope: unit}
+  gmm2_combine_combine_wait_send: {for: gmm2_combine_block_epilogue_group}
+  gmm2_combine_combine_wait_status: {for: gmm2_combine_combine_set_status, scope: all_ranks}
+  gmm2_combine_combine_barrier_all: {for: gmm2_combine_combine_wait_status}
+  gmm2_combine_shared_wait_combine: {for: gmm2_combine_combine_wait_status}
+  # Without a shared expert these two hold the final wait.
+  gmm2_combine_combine_recv: {for: gmm2_combine_block_epilogue_group, scope: all_ranks}
+  gmm2_combine_combine_send: {for: gmm2_combine_block_epilogue_group, scope: all_ranks}
+
+experts:
+  by_seq: [dispatch_gmm1_moe_process]
+  # In GMM2, seq is a running counter.
+  by_order:
+    - dispatch_gmm1_moe_dispatch_swiglu
+    - gmm2_combine_moe_gmm2
+    - gmm2_combine_block_epilogue_group
+  tiles: gmm2_combine_block_epilogue_calc
+  sends: dispatch_gmm1_moe_dispatch_send
+
+# A phase that spans several tiles, and the phase that its unit runs once for each.
+work:
+  tiles:
+    dispatch_gmm1_shared_process: dispatch_gmm1_shared_dispatch_swiglu_wait_flag
+    dispatch_gmm1_shared_dispatch_swiglu: dispatch_gmm1_shared_dispatch_swiglu_wait_flag
+    dispatch_gmm1_moe_process: dispatch_gmm1_moe_dispatch_swiglu_wait_flag
+    gmm2_combine_moe_gmm2: gmm2_combine_block_epilogue_calc
+    gmm2_combine_shared_gmm2: gmm2_combine_block_epilogue_shared_calc

@@ -209,3 +209,19 @@ void mf_core_run_parents(const mf_phased *phased, const mf_core_run *run, uint32
         candidate = row;
     }
 }
+
+void mf_copy_by_launch(mf_context *ctx, mf_table *table, const mf_table *from)
+{
+    const mf_table *clocks = mf_table_get(ctx, "rank_clocks");
+    const int64_t *launches = mf_ints(ctx, clocks, "launch");
+    uint32_t *clock_of_row = mf_join_rows(ctx, from, clocks, "source,launch_id,rank");
+    const size_t base = table->row_count;
+    mf_table_copy_rows(ctx, table, from, NULL, from->row_count);
+    int64_t *launch_of_row = mf_column_find(table, "launch")->ints + base;
+    for (size_t row = 0; row < from->row_count; row++) {
+        if (clock_of_row[row] != MF_NO_GROUP)
+            launch_of_row[row] = launches[clock_of_row[row]];
+    }
+    mf_free(ctx, clock_of_row);
+    mf_table_sort(ctx, table, "launch,rank");
+}

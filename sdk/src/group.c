@@ -132,28 +132,55 @@ int64_t mf_cell_key(const mf_column *column, size_t row)
     return bits;
 }
 
+/* Gives each row its group. Without `may_add`, a key that is new has MF_NO_GROUP. */
+static uint32_t *group_rows(mf_groups *groups, const mf_table *table, const mf_texts *names,
+                            bool may_add)
+{
+    mf_context *ctx = groups->ctx;
+    mf_column *key_columns = MF_NEW(ctx, mf_column, names->count);
+    for (size_t i = 0; i < names->count; i++) {
+        const mf_column *column = mf_column_find(table, names->items[i]);
+        if (!column)
+            mf_panic(ctx, "table \"%s\" has no column \"%s\"", table->name, names->items[i]);
+        key_columns[i] = *column;
+    }
+    int64_t *key = MF_NEW(ctx, int64_t, names->count);
+    uint32_t *group_of_row = MF_NEW(ctx, uint32_t, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        for (size_t i = 0; i < names->count; i++)
+            key[i] = mf_cell_key(&key_columns[i], row);
+        group_of_row[row] = may_add ? mf_groups_add(groups, key) : mf_groups_find(groups, key);
+    }
+    return group_of_row;
+}
+
 mf_buckets mf_group_by(mf_context *ctx, const mf_table *table, const char *columns)
 {
     const mf_texts names = mf_split(ctx, columns, ',');
-    mf_column *key_columns = MF_NEW(ctx, mf_column, names.count);
-    for (size_t i = 0; i < names.count; i++) {
-        const mf_column *column = mf_column_find(table, names.items[i]);
-        if (!column)
-            mf_panic(ctx, "table \"%s\" has no column \"%s\"", table->name, names.items[i]);
-        key_columns[i] = *column;
-    }
     mf_groups groups = mf_groups_create(ctx, names.count);
-    int64_t *key = MF_NEW(ctx, int64_t, names.count);
-    uint32_t *group_of_row = MF_NEW(ctx, uint32_t, table->row_count);
-    for (size_t row = 0; row < table->row_count; row++) {
-        for (size_t i = 0; i < names.count; i++)
-            key[i] = mf_cell_key(&key_columns[i], row);
-        group_of_row[row] = mf_groups_add(&groups, key);
-    }
+    uint32_t *group_of_row = group_rows(&groups, table, &names, true);
     const mf_buckets buckets = mf_bucket_rows(ctx, group_of_row, table->row_count, groups.count);
     mf_free(ctx, group_of_row);
     mf_groups_release(&groups);
     return buckets;
+}
+
+uint32_t *mf_join_rows(mf_context *ctx, const mf_table *left, const mf_table *right,
+                       const char *columns)
+{
+    const mf_texts names = mf_split(ctx, columns, ',');
+    mf_groups groups = mf_groups_create(ctx, names.count);
+    uint32_t *group_of_right = group_rows(&groups, right, &names, true);
+    uint32_t *first_row = MF_NEW(ctx, uint32_t, groups.count);
+    for (size_t row = right->row_count; row-- > 0;)
+        first_row[group_of_right[row]] = (uint32_t)row;
+    uint32_t *matches = group_rows(&groups, left, &names, false);
+    for (size_t row = 0; row < left->row_count; row++)
+        matches[row] = matches[row] == MF_NO_GROUP ? MF_NO_GROUP : first_row[matches[row]];
+    mf_free(ctx, first_row);
+    mf_free(ctx, group_of_right);
+    mf_groups_release(&groups);
+    return matches;
 }
 
 void mf_buckets_release(mf_context *ctx, mf_buckets *buckets)

@@ -80,6 +80,18 @@ const mf_table_decl mf_wanted_args_table = {
                           MF_INT_COLUMN("flags", "", "Its mf_arg_flag bits.")),
 };
 
+const char *mf_metadata_value(mf_context *ctx, const char *key)
+{
+    const mf_table *metadata = mf_table_find(ctx, mf_metadata_table.name);
+    const mf_str *keys = mf_find_strs(metadata, "key");
+    const mf_str wanted = mf_intern(ctx, key);
+    for (size_t row = 0; keys && row < metadata->row_count; row++) {
+        if (keys[row] == wanted)
+            return mf_text(ctx, mf_strs(ctx, metadata, "value")[row]);
+    }
+    return NULL;
+}
+
 void mf_want_arg(mf_context *ctx, const char *column, const char *key, mf_type type, uint32_t flags)
 {
     MF_APPEND(ctx, mf_table_create(ctx, &mf_wanted_args_table), mf_cell_text(column),

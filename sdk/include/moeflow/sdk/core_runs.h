@@ -56,6 +56,10 @@ void mf_core_run_pieces(mf_context *ctx, const mf_phased *phased, const mf_core_
 /* Sets `parent_of_span[row]` for the run's rows: the enclosing span, or MF_NO_SPAN. */
 void mf_core_run_parents(const mf_phased *phased, const mf_core_run *run, uint32_t *parent_of_span);
 
+/* Cross stage: appends the rows of `from`, which has source, launch_id and rank, to `table`, sets
+ * its `launch` column from the clock analyzer's `rank_clocks`, and sorts it by launch and rank. */
+void mf_copy_by_launch(mf_context *ctx, mf_table *table, const mf_table *from);
+
 MF_END_DECLS
 
 #endif

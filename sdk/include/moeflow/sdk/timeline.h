@@ -21,6 +21,11 @@ extern const mf_table_decl mf_metadata_table;
 extern const mf_table_decl mf_sources_table;
 extern const mf_table_decl mf_wanted_args_table;
 
+/* The counter rate, in cycles per microsecond, when the input and not the file chose it. */
+#define MF_METADATA_CLOCK_DIVISOR "clock_divisor"
+/* The value of a row of `metadata`, which must be among the needs; NULL when there is none. */
+const char *mf_metadata_value(mf_context *ctx, const char *key);
+
 enum mf_arg_flag {
     MF_ARG_FROM_BEGIN = 1 /* of a begin and an end that both have the key, keep the begin's */
 };
