@@ -319,3 +319,120 @@ work:
     dispatch_gmm1_moe_process: dispatch_gmm1_moe_dispatch_swiglu_wait_flag
     gmm2_combine_moe_gmm2: gmm2_combine_block_epilogue_calc
     gmm2_combine_shared_gmm2: gmm2_combine_block_epilogue_shared_calc
+
+diagnosis:
+  min_cost: 11% # of the wall time that the launch would have without its causes
+  min_time: 2us
+  min_slowdown: 12% # of a core or a device, over its peers
+  min_send_slowdown: 20%
+  hot_factor: 1.25 # an expert's time over that of a typical one with tokens
+  lone_hot_factor: 2.5 # the same, when there is no other rank to show a cost
+  min_untraced_wait: 25% # of the wall time, on every rank
+
+  sends: [dispatch_gmm1_send_core, dispatch_gmm1_moe_dispatch_send]
+  # Work that does not depend on the routing, and so measures a device's speed.
+  steady:
+    - dispatch_init
+    - dispatch_gmm1_aiv_init_*
+    - dispatch_gmm1_share_quant_core
+    - dispatch_gmm1_get_cum_sum
+    - dispatch_gmm1_shared_process
+    - dispatch_gmm1_shared_dispatch_swiglu
+    - dispatch_gmm1_shared_quant
+    - dispatch_gmm1_sync_block_mmad
+    - dispatch_gmm1_update_clean_info
+    - combine_init
+    - gmm2_combine_shared_gmm2
+    - gmm2_combine_sync_gmm2
+    - gmm2_combine_combine_local_copy
+
+  # One phase of each list is enough; the later ones are those of other variants.
+  labels:
+    - any: [dispatch_gmm1_recv_count, dispatch_process]
+      needed_by: late_rank
+    - any: [gmm2_combine_combine_wait_status, gmm2_combine_combine_recv]
+      supports: [late_rank, hot_expert, slow_core, slow_device, busy_rank, straggler]
+    - any: [dispatch_gmm1_moe_dispatch_send, dispatch_gmm1_send_core, dispatch_process]
+      needed_by: slow_sender
+    - any: [dispatch_gmm1_moe_process]
+      supports: [hot_expert, slow_core, slow_device]
+    - any: [dispatch_gmm1_wait_moe_token, dispatch_sync_all]
+      supports: [hot_expert, slow_device]
+    - any: [dispatch_gmm1_recv_token, dispatch_gmm1_wait_moe_token, dispatch_sync_all]
+      needed_by: [hot_expert, slow_device, busy_rank]
+    - any: [gmm2_combine_block_epilogue_calc]
+      supports: [hot_expert, slow_core, slow_device]
+
+  advice:
+    hot_expert: If it is padding that fills it, mask those tokens with x_active_mask.
+
+  # With no culprit, the critical path is split among these; the first that names a phase has it.
+  # The knobs are reasoned from the kernel's source, not measured.
+  bounds:
+    - id: shallow-dispatch
+      bound: dispatch
+      phases: [dispatch_init, dispatch_process, dispatch_sync_all]
+      advice: >-
+        With one expert per rank, dispatch is not hidden, and the trace cannot show whether one
+        sender is slow. Two or more experts per rank select deep fusion.
+    - id: dispatch
+      bound: dispatch
+      phases:
+        - dispatch_gmm1_send_core
+        - dispatch_gmm1_dispatch_send
+        - dispatch_gmm1_moe_dispatch_send
+        - dispatch_gmm1_recv_*
+        - dispatch_gmm1_get_cum_sum
+        - dispatch_gmm1_wait_moe_token
+      advice: >-
+        Send fewer bytes (batch x top-k x hidden size), use fewer ranks or a closer topology, or
+        fuse the shared expert so that the cubes have work meanwhile.
+    - id: tiling
+      bound: barrier
+      phases:
+        - dispatch_gmm1_sync
+        - dispatch_gmm1_sync_aiv
+        - gmm2_combine_sync
+        - gmm2_combine_combine_wait_*
+        - gmm2_combine_combine_barrier_all
+      # Here, only what the cores with most tiles do beyond the mean.
+      uneven: [dispatch_gmm1_moe_process, gmm2_combine_moe_gmm2]
+      advice: >-
+        Make the tile count a multiple of the cube count: GMM1_L1M, GMM1_L1N, GMM2_L1M and GMM2_L1N
+        in fused_deep_moe_tiling.h.
+    - id: between-stages
+      bound: barrier
+      phases: [processing, gmm2_combine_wait_quant]
+      advice: Start GMM2 expert by expert with ENABLE_GMM2_MOVING_FORWARD.
+    - id: matmul
+      bound: cube
+      phases:
+        - dispatch_gmm1_aic
+        - dispatch_gmm1_shared_process
+        - dispatch_gmm1_moe_process
+        - dispatch_gmm1_sync_block_mmad
+        - gmm2_combine_aic
+        - gmm2_combine_moe_gmm2
+        - gmm2_combine_shared_gmm2
+        - gmm2_combine_sync_gmm2
+        - gmm2_combine_block_mmad_copy_out
+      advice: >-
+        Tune GMM1_L1K, GMM2_L1K, the L0K sizes and the swizzle in fused_deep_moe_tiling.h, use 4-bit
+        weights, or give each expert more tokens to pay for loading its weights.
+    - id: epilogue
+      bound: vector
+      phases:
+        - dispatch_gmm1_aiv*
+        - dispatch_gmm1_comp_core
+        - dispatch_gmm1_share*
+        - dispatch_gmm1_moe_dispatch_swiglu*
+        - dispatch_gmm1_moe_quant
+        - dispatch_gmm1_update_clean_info
+        - dispatch_gmm1_wait_shared_token
+        - combine_init
+        - gmm2_combine_block_*
+        - gmm2_combine_send_calc
+        - gmm2_combine_combine*
+      advice: >-
+        Let the cubes run further ahead with WORKSPACE_STAGES, or tune the epilogue tiles GMM1_EPIM
+        and GMM2_EPIM in fused_deep_moe_tiling.h.
