@@ -19,9 +19,9 @@ static void add(const writer *self, const char *table, const char *text)
     mf_finding_evidence(self->finding, table, text);
 }
 
-static bool is_known(const compared *figure)
+static bool is_known(const compared *value)
 {
-    return figure->own != MF_NULL_INT && figure->median != MF_NULL_INT;
+    return value->own != MF_NULL_INT && value->median != MF_NULL_INT;
 }
 
 static void add_load(const writer *self)
@@ -110,7 +110,7 @@ static void describe_slow_core(const writer *self)
 static void describe_slow_device(const writer *self)
 {
     mf_context *ctx = self->ctx;
-    const standing *standing = &self->cause->standing;
+    const standing *place = &self->cause->standing;
     const compared *cubes = &self->figures[CUBE_WORK];
     self->finding->title =
         mf_tr(ctx, "The device of rank %lld is %.1f times slower than the others", self->rank,
@@ -119,11 +119,11 @@ static void describe_slow_device(const writer *self)
         add(self, "rank_work",
             mf_tr(ctx, "Its typical cube core works for %s; that of a typical rank for %s.",
                   time_text(self, cubes->own), time_text(self, cubes->median)));
-    if (standing->steady_cube_factor > 0 && standing->steady_vector_factor > 0)
+    if (place->steady_cube_factor > 0 && place->steady_vector_factor > 0)
         add(self, "rank_work",
             mf_tr(ctx, "Work that routing does not change takes %.2f times the usual on its cube "
                        "cores and %.2f times on its vector cores.",
-                  standing->steady_cube_factor, standing->steady_vector_factor));
+                  place->steady_cube_factor, place->steady_vector_factor));
     add_load(self);
     add_lag(self);
     self->finding->advice =

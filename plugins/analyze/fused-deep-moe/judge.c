@@ -15,15 +15,15 @@ static int64_t lag_ns(const standing *self, bool is_against_usual)
                   surplus(cubes->own, is_against_usual ? cubes->usual : cubes->median));
 }
 
-static cause base_cause(const launch *self, const rank *tested, const standing *standing)
+static cause base_cause(const launch *self, const rank *tested, const standing *place)
 {
     return (cause){.kind = STRAGGLER,
                    .launch = self->number,
                    .wall_ns = self->wall_ns,
                    .rank = tested->number,
                    .rank_count = self->rank_count,
-                   .lag_ns = MF_MAX(lag_ns(standing, false), 0),
-                   .standing = *standing,
+                   .lag_ns = MF_MAX(lag_ns(place, false), 0),
+                   .standing = *place,
                    .entry_phase = tested->entry_phase,
                    .exit_phase = tested->exit_phase,
                    .expert.index = MF_NULL_INT,

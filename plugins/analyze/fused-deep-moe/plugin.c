@@ -99,7 +99,7 @@ static const mf_component per_source = {
     .produces = MF_PRODUCES(&locations_table),
     .prepare = prepare,
     .run = find_locations,
-    .brings = "core-speed",
+    .brings = "core-speed,collector-checks,phase-facts",
 };
 
 static const mf_component overall = {

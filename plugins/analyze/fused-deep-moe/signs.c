@@ -98,16 +98,16 @@ static void read_cores(const reader *self)
 /* Returns the factor by which the whole device is slow, or 1. */
 static double read_speed(const reader *self)
 {
-    const standing *standing = &self->base->standing;
+    const standing *place = &self->base->standing;
     const compared *matmuls = &self->figures[EXPERT_CUBE_WORK];
     const double least = 1 + self->rules->min_slowdown;
-    double cube_factor = standing->steady_cube_factor;
+    double cube_factor = place->steady_cube_factor;
     if (mf_ratio(matmuls->own, matmuls->usual) > NOTABLE_FACTOR)
         cube_factor =
             fmax(cube_factor, loaded_cube_factor(self->ctx, self->launch, self->rules, self->rank));
     cube_factor = cube_factor >= least ? cube_factor : 1;
     const double vector_factor =
-        standing->steady_vector_factor >= least ? standing->steady_vector_factor : 1;
+        place->steady_vector_factor >= least ? place->steady_vector_factor : 1;
     const double factor = fmax(cube_factor, vector_factor);
     if (factor == 1)
         return 1;
