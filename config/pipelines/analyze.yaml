@@ -15,6 +15,9 @@ params:
   phase_map:
     type: path
     help: A phase_map.yaml of the Python analyzer, to replace the profile's phases.
+  source_root:
+    type: path
+    help: The kernel's source folder; the lines around each finding's trace point are quoted.
   steps:
     help: Keep these steps or launches, such as 3 or 0,2,4-7.
   window:
@@ -81,6 +84,7 @@ analyzers:
   - overlap
   - bubble
   - self-time
+  - fused-deep-moe
   - device
   - use: comm
     optional: true
@@ -101,6 +105,9 @@ analyzers:
   - stored-results
   - use: rules
     optional: true
+  - use: source-quotes
+    root: ${source_root}
+    when: source_root
 
 emitters:
   - use: kernels-csv

@@ -149,6 +149,7 @@ mf_status align_ranks(mf_context *ctx)
                            "launch,rank,offset_us,arrival_us,duration_us,entry_wait_us,"
                            "exit_wait_us,aligned_on,core_skew_us",
                            "exit_wait_us", .in_prompt = true});
-    mf_report_section(ctx, &(mf_section){MF_ORDER_DETAIL + 4, "Launches", NULL, launches_table.name});
+    mf_report_section(ctx,
+                      &(mf_section){MF_ORDER_DETAIL + 4, "Launches", NULL, launches_table.name});
     return MF_OK;
 }

@@ -71,7 +71,8 @@ static mf_status prepare(mf_context *ctx)
     for (size_t i = 0; i < candidates.count; i++) {
         const mf_node *profile = candidates.items[i];
         const mf_node *clock = mf_node_get(profile, "clock");
-        MF_TRY(mf_node_check_keys(ctx, clock, "start_cycle_arg,cycles_per_us_arg,entry,exit,slack"));
+        MF_TRY(
+            mf_node_check_keys(ctx, clock, "start_cycle_arg,cycles_per_us_arg,entry,exit,slack"));
         MF_TRY(want_counter(ctx, profile, "start_cycle_arg", MF_INT));
         MF_TRY(want_counter(ctx, profile, "cycles_per_us_arg", MF_REAL));
         MF_TRY(mf_profile_check_phases(ctx, profile, mf_node_get(clock, "entry")));

@@ -35,12 +35,13 @@ static void check_point_map(mf_context *ctx)
         return;
     mf_finding finding = mf_finding_create(ctx, "data.point_map", MF_MEDIUM);
     mf_finding_subject_int(&finding, "count", count);
-    finding.title = mf_tr(ctx, "%lld record(s) were skipped: the point map is from another build",
-                          count);
+    finding.title =
+        mf_tr(ctx, "%lld record(s) were skipped: the point map is from another build", count);
     finding.advice = mf_tr(ctx, "Collect again with the point_map.json of the build that ran.");
     report(ctx, &finding,
-           mf_tr(ctx, "%s has records whose point id is not in the map, so the labels of the others "
-                      "may be wrong too.",
+           mf_tr(ctx,
+                 "%s has records whose point id is not in the map, so the labels of the others "
+                 "may be wrong too.",
                  ctx->source->path),
            true);
 }
@@ -55,8 +56,9 @@ static void check_depth(mf_context *ctx)
     finding.title = mf_tr(ctx, "The trace was collected with a depth filter of %lld", depth);
     finding.advice = mf_tr(ctx, "Collect again with depth 0, which keeps every interval.");
     report(ctx, &finding,
-           mf_tr(ctx, "%s keeps only intervals near a leaf. The time of the missing parents shows "
-                      "as idle.",
+           mf_tr(ctx,
+                 "%s keeps only intervals near a leaf. The time of the missing parents shows "
+                 "as idle.",
                  ctx->source->path),
            false);
 }
@@ -64,8 +66,8 @@ static void check_depth(mf_context *ctx)
 /* Returns how many events have no partner. The input reports those that it met itself. */
 static int64_t check_pairs(mf_context *ctx)
 {
-    const int64_t met = stated_count(ctx, "damage.unclosed_begin") +
-                        stated_count(ctx, "damage.unmatched_end");
+    const int64_t met =
+        stated_count(ctx, "damage.unclosed_begin") + stated_count(ctx, "damage.unmatched_end");
     const long long stated = stated_count(ctx, "otherData.unpaired_events");
     if (met > 0 || stated == 0)
         return met;
@@ -106,12 +108,13 @@ static void check_buffers(mf_context *ctx, int64_t unpaired_count)
     mf_finding finding = mf_finding_create(ctx, "data.buffer_overflow", MF_MEDIUM);
     mf_finding_subject_int(&finding, "cores", (int64_t)full_count);
     finding.confidence = unpaired_count > 0 ? MF_HIGH : MF_MEDIUM;
-    finding.title = mf_tr(ctx, "Trace buffer overflow on %zu core(s): their last records are lost",
-                          full_count);
+    finding.title =
+        mf_tr(ctx, "Trace buffer overflow on %zu core(s): their last records are lost", full_count);
     finding.advice = mf_tr(ctx, "Remove the trace points inside the tile loops, or enlarge the "
                                 "buffer, and collect again.");
     report(ctx, &finding,
-           mf_tr(ctx, "A core holds %lld records. In %s, %s of rank %lld is the first that is full.",
+           mf_tr(ctx,
+                 "A core holds %lld records. In %s, %s of rank %lld is the first that is full.",
                  (long long)max_records, ctx->source->path,
                  mf_text(ctx, mf_strs(ctx, mf_table_get(ctx, "tracks"), "tid")[track]), rank),
            true);
@@ -137,7 +140,8 @@ static const mf_component collector_checks = {
     .kind = MF_ANALYZER,
     .stage = MF_STAGE_SOURCE,
     .name = "collector-checks",
-    .help = "Reports a wrong point map, full buffers and a depth filter of the in-kernel collector.",
+    .help =
+        "Reports a wrong point map, full buffers and a depth filter of the in-kernel collector.",
     .options = MF_OPTIONS(
         {"max_records", MF_OPTION_COUNT, "1023", "The records that one core's buffer holds."}),
     .needs = MF_NEEDS({"spans", "core"}, {"cores"}, {"tracks"}, {"metadata"},

@@ -112,7 +112,8 @@ static mf_buckets group_peers(const comparer *self, bool is_by_expert)
         const bool is_work = self->phased->phases.items[each->phase].role == MF_ROLE_WORK;
         group_of_cell[i] = is_work ? mf_groups_add(&keys, key) : MF_NO_GROUP;
     }
-    const mf_buckets peers = mf_bucket_rows(self->ctx, group_of_cell, self->cells.count, keys.count);
+    const mf_buckets peers =
+        mf_bucket_rows(self->ctx, group_of_cell, self->cells.count, keys.count);
     mf_free(self->ctx, group_of_cell);
     mf_groups_release(&keys);
     return peers;

@@ -18,7 +18,8 @@
     RANK, CORE_GROUP, MF_STR_COLUMN("core_kind", "The kind of core, such as cube or vector."),     \
         MF_STR_COLUMN("phase", "The phase."),                                                      \
         MF_US_COLUMN("per_core_us", "The work of the median core, without waits."),                \
-        MF_US_COLUMN("per_tile_us", "The work per tile, or per span, without that of slow cores."), \
+        MF_US_COLUMN("per_tile_us",                                                                \
+                     "The work per tile, or per span, without that of slow cores."),               \
         MF_US_COLUMN("uneven_us", "What the core with most tiles does beyond the mean.")
 
 const mf_table_decl source_cores_table = {SOURCE_CORES_TABLE, "The slow cores of one source.",
@@ -65,9 +66,9 @@ static mf_status publish(mf_context *ctx)
                       mf_table_get(ctx, SOURCE_CORES_TABLE));
     mf_copy_by_launch(ctx, mf_table_create(ctx, &rank_work_table),
                       mf_table_get(ctx, SOURCE_WORK_TABLE));
-    mf_report_section(ctx, &(mf_section){MF_ORDER_EVIDENCE + 11, "Slow Cores", NULL,
-                                         slow_cores_table.name, NULL, "-excess_us",
-                                         .in_prompt = true});
+    mf_report_section(ctx,
+                      &(mf_section){MF_ORDER_EVIDENCE + 11, "Slow Cores", NULL,
+                                    slow_cores_table.name, NULL, "-excess_us", .in_prompt = true});
     mf_report_section(ctx, &(mf_section){MF_ORDER_DETAIL + 7, "Work By Rank", NULL,
                                          rank_work_table.name, NULL, "-per_core_us"});
     return MF_OK;

@@ -117,12 +117,12 @@ static void measure_rank(meter *self, const mf_rank_run *rank, mf_table *table)
     for (size_t expert = 0; expert < self->sums.count; expert++) {
         const expert_sum *sum = &self->sums.items[expert];
         if (sum->is_seen)
-            MF_APPEND(self->ctx, table, mf_cell_int(rank->launch_id), mf_cell_int(rank->rank),
-                      mf_cell_count(expert), mf_cell_int(self->has_tiles ? sum->tiles : MF_NULL_INT),
-                      mf_cell_int(self->tokens ? sum->tokens : MF_NULL_INT),
-                      per_core(sum->cube_ns, counts.cubes),
-                      per_core(sum->vector_ns, counts.vectors),
-                      per_core(sum->send_ns, counts.senders), mf_cell_int(sum->end_ns));
+            MF_APPEND(
+                self->ctx, table, mf_cell_int(rank->launch_id), mf_cell_int(rank->rank),
+                mf_cell_count(expert), mf_cell_int(self->has_tiles ? sum->tiles : MF_NULL_INT),
+                mf_cell_int(self->tokens ? sum->tokens : MF_NULL_INT),
+                per_core(sum->cube_ns, counts.cubes), per_core(sum->vector_ns, counts.vectors),
+                per_core(sum->send_ns, counts.senders), mf_cell_int(sum->end_ns));
     }
 }
 

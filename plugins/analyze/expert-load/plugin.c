@@ -11,10 +11,13 @@
 #define CUBE MF_US_COLUMN("cube_us", "Work on it per cube core, without waits.")
 #define VECTOR MF_US_COLUMN("vector_us", "Work on it per vector core, without waits.")
 #define SEND MF_US_COLUMN("send_us", "This rank's sending to that index on all ranks, per core.")
-#define END {"end_ns", MF_INT, 0, MF_COLUMN_HIDDEN, "ns", "When the cubes end it, in the trace."}
+#define END                                                                                        \
+    {                                                                                              \
+        "end_ns", MF_INT, 0, MF_COLUMN_HIDDEN, "ns", "When the cubes end it, in the trace."        \
+    }
 
-const mf_table_decl span_experts = {
-    "spans", "The expert that each span works on.", MF_TABLE_EXTENDS, MF_COLUMNS(EXPERT)};
+const mf_table_decl span_experts = {"spans", "The expert that each span works on.",
+                                    MF_TABLE_EXTENDS, MF_COLUMNS(EXPERT)};
 
 const mf_table_decl source_experts_table = {
     SOURCE_EXPERTS_TABLE, "The experts of one source.", MF_TABLE_CROSSES,
@@ -33,7 +36,8 @@ static const mf_table_decl charted_experts_table = {
 
 const char *tokens_column(mf_context *ctx, const mf_node *profile)
 {
-    return mf_format(ctx, "arg.%s", mf_node_text(mf_node_get(profile, "experts"), "tokens_arg", ""));
+    return mf_format(ctx, "arg.%s",
+                     mf_node_text(mf_node_get(profile, "experts"), "tokens_arg", ""));
 }
 
 static mf_status prepare(mf_context *ctx)

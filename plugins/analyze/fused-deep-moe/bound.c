@@ -55,7 +55,8 @@ static int64_t split_path(mf_context *ctx, const mf_table *path, part *parts, si
     }
     for (size_t i = 0; i < count * count; i++) {
         if (mf_equal(parts[i / count].bound, parts[i % count].bound))
-            parts[i / count].bound_ns = mf_add_ns(parts[i / count].bound_ns, parts[i % count].time_ns);
+            parts[i / count].bound_ns =
+                mf_add_ns(parts[i / count].bound_ns, parts[i % count].time_ns);
     }
     return total_ns;
 }
@@ -125,8 +126,9 @@ void report_bound(const verdict *self)
     finding.location = phase_location(ctx, main->longest_phase);
     finding.advice = translated(ctx, mf_node_text(main->entry, "advice", NULL));
     mf_finding_evidence(&finding, path->name,
-                        mf_tr(ctx, "The critical path of %s splits into %s; the longest phase of "
-                                   "the first is %s.",
+                        mf_tr(ctx,
+                              "The critical path of %s splits into %s; the longest phase of "
+                              "the first is %s.",
                               mf_duration_text(ctx, total_ns),
                               list_bounds(ctx, parts, order, count, total_ns),
                               mf_text(ctx, main->longest_phase)));

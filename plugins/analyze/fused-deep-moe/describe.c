@@ -74,8 +74,9 @@ static void describe_slow_sender(const writer *self)
 {
     mf_context *ctx = self->ctx;
     const compared *sends = &self->figures[self->cause->is_unsure ? ENTRY_END : SEND_WORK];
-    self->finding->title = mf_tr(ctx, "Rank %lld sends its tokens %.1f times slower than the others",
-                                 self->rank, self->cause->factor);
+    self->finding->title =
+        mf_tr(ctx, "Rank %lld sends its tokens %.1f times slower than the others", self->rank,
+              self->cause->factor);
     add(self, self->cause->is_unsure ? "rank_clocks" : "rank_work",
         mf_tr(ctx, "Its dispatch sends take %s per core; those of a typical rank take %s.",
               time_text(self, sends->own), time_text(self, sends->usual)));
@@ -97,8 +98,9 @@ static void describe_slow_core(const writer *self)
         mf_tr(ctx, "Core %s %lld of rank %lld is %.1f times slower than its peers",
               mf_text(ctx, core->group), (long long)core->id, self->rank, self->cause->factor);
     add(self, "slow_cores",
-        mf_tr(ctx, "It works for %s where its peers need %s for as many tiles; most of the excess "
-                   "is in %s.",
+        mf_tr(ctx,
+              "It works for %s where its peers need %s for as many tiles; most of the excess "
+              "is in %s.",
               time_text(self, core->work_ns), time_text(self, core->expected_ns),
               mf_text(ctx, core->phase)));
     add_lag(self);
@@ -121,8 +123,9 @@ static void describe_slow_device(const writer *self)
                   time_text(self, cubes->own), time_text(self, cubes->median)));
     if (place->steady_cube_factor > 0 && place->steady_vector_factor > 0)
         add(self, "rank_work",
-            mf_tr(ctx, "Work that routing does not change takes %.2f times the usual on its cube "
-                       "cores and %.2f times on its vector cores.",
+            mf_tr(ctx,
+                  "Work that routing does not change takes %.2f times the usual on its cube "
+                  "cores and %.2f times on its vector cores.",
                   place->steady_cube_factor, place->steady_vector_factor));
     add_load(self);
     add_lag(self);
@@ -145,8 +148,9 @@ static void add_expert(const writer *self)
             mf_tr(ctx, "It has %lld tiles; a typical active expert has %lld.",
                   (long long)own->tiles, (long long)MF_MAX(typical->tiles, 0)));
     add(self, "expert_load",
-        mf_tr(ctx, "It takes %s per cube core and %s per vector core; a typical active expert "
-                   "takes %s and %s.",
+        mf_tr(ctx,
+              "It takes %s per cube core and %s per vector core; a typical active expert "
+              "takes %s and %s.",
               time_text(self, own->cube_ns), time_text(self, own->vector_ns),
               time_text(self, typical->cube_ns), time_text(self, typical->vector_ns)));
     if (typical->send_ns > 0 && own->send_ns / 2 > typical->send_ns)
@@ -168,9 +172,9 @@ static void describe_hot_expert(const writer *self)
         add(self, "launches",
             mf_tr(ctx, "Only this rank was traced, so whether others wait for it is unknown."));
     add_lag(self);
-    self->finding->advice =
-        mf_tr(ctx, "Give this expert a replica (EPLB), place it with cold experts, or rebalance the "
-                   "routing.");
+    self->finding->advice = mf_tr(
+        ctx, "Give this expert a replica (EPLB), place it with cold experts, or rebalance the "
+             "routing.");
 }
 
 static void describe_busy_rank(const writer *self)
@@ -209,12 +213,14 @@ static void describe_untraced_rank(const writer *self)
     mf_context *ctx = self->ctx;
     const char *phase = mf_text(ctx, self->cause->phase);
     mf_finding_subject_text(self->finding, "phase", phase);
-    self->finding->title = mf_tr(ctx, "Every traced rank waits in %s, probably for a rank that "
-                                      "is not in the trace",
+    self->finding->title = mf_tr(ctx,
+                                 "Every traced rank waits in %s, probably for a rank that "
+                                 "is not in the trace",
                                  phase);
     add(self, "rank_clocks",
-        mf_tr(ctx, "The shortest such wait of the %zu traced rank(s) is %s; the rank that the "
-                   "others wait for has almost none.",
+        mf_tr(ctx,
+              "The shortest such wait of the %zu traced rank(s) is %s; the rank that the "
+              "others wait for has almost none.",
               self->cause->rank_count, time_text(self, self->cause->impact_ns)));
     self->finding->advice = mf_tr(ctx, "Trace all ranks of the launch and analyze them together.");
 }

@@ -45,13 +45,14 @@ void plan_excerpt(const verdict *self, const launch *shown, const cause *culprit
               culprit);
     if (middle < shown->rank_count) {
         const rank *typical = &shown->ranks[order[middle]];
-        plan_rank(ctx, shown, typical, mf_tr(ctx, "Rank %lld (typical)", (long long)typical->number),
-                  culprit);
+        plan_rank(ctx, shown, typical,
+                  mf_tr(ctx, "Rank %lld (typical)", (long long)typical->number), culprit);
     }
     mf_report_excerpt(
         ctx, &(mf_excerpt){MF_ORDER_EVIDENCE, EXCERPT_ID, "Timeline",
-                           mf_tr(ctx, "Launch %lld, from the first rank's start. Of each core "
-                                      "group, the core with most of the critical path is shown.",
+                           mf_tr(ctx,
+                                 "Launch %lld, from the first rank's start. Of each core "
+                                 "group, the core with most of the critical path is shown.",
                                  (long long)shown->number)});
 }
 
@@ -118,7 +119,8 @@ static void draw_rank(const drawing *self, size_t row, const mf_buckets *groups)
 {
     mf_context *ctx = self->ctx;
     for (size_t i = 0; i < groups->count; i++) {
-        const uint32_t core = choose_core(self, row, mf_bucket(groups, i), mf_bucket_size(groups, i));
+        const uint32_t core =
+            choose_core(self, row, mf_bucket(groups, i), mf_bucket_size(groups, i));
         if (core == MF_NO_GROUP)
             continue;
         const mf_str group = mf_strs(ctx, self->cores, "core_group")[core];

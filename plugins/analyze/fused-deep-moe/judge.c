@@ -48,8 +48,9 @@ static int64_t least_cost_ns(const launch *self, const settings *rules, const ca
 /* Every token of a hot expert is sent by some rank, so all ranks lose that time alike. */
 static int64_t shared_send_ns(const cause *sign)
 {
-    return sign->kind == HOT_EXPERT ? MF_MAX(surplus(sign->expert.send_ns, sign->typical.send_ns), 0)
-                                    : 0;
+    return sign->kind == HOT_EXPERT
+               ? MF_MAX(surplus(sign->expert.send_ns, sign->typical.send_ns), 0)
+               : 0;
 }
 
 static bool is_load(const cause *sign)
@@ -104,7 +105,8 @@ static void weigh_together(cause_list *signs, int64_t least_ns)
         if (largest_ns > 0 && sign->kind == HOT_EXPERT && sign->excess_ns >= least_ns &&
             sign->impact_ns == 0)
             sign->impact_ns = sign->excess_ns;
-        if (sign->kind > HOT_EXPERT && (sign->lag_ns < longest_lag_ns || largest_ns >= sign->lag_ns))
+        if (sign->kind > HOT_EXPERT &&
+            (sign->lag_ns < longest_lag_ns || largest_ns >= sign->lag_ns))
             sign->impact_ns = 0;
         sign->is_hidden = sign->kind != LATE_RANK && sign->kind != SLOW_SENDER &&
                           sign->impact_ns < largest_ns && sign->lag_ns + least_ns < longest_lag_ns;
@@ -113,8 +115,8 @@ static void weigh_together(cause_list *signs, int64_t least_ns)
 }
 
 /* When every traced rank waits long, the one that they wait for was not traced. */
-static void find_untraced(mf_context *ctx, const launch *self, const settings *rules,
-                          bool is_entry, cause_list *causes)
+static void find_untraced(mf_context *ctx, const launch *self, const settings *rules, bool is_entry,
+                          cause_list *causes)
 {
     const mf_str phase = is_entry ? self->ranks[0].entry_phase : self->ranks[0].exit_phase;
     int64_t shortest_ns = INT64_MAX;

@@ -56,8 +56,8 @@ void report_missing_labels(verdict *self)
         mf_put_list_item(&seen, phase);
         if (*blocked)
             mf_finding_evidence(&finding, "self_time",
-                                mf_tr(ctx, "Without \"%s\" (%s), these were not checked: %s.", label,
-                                      phase, blocked));
+                                mf_tr(ctx, "Without \"%s\" (%s), these were not checked: %s.",
+                                      label, phase, blocked));
         if (*weakened)
             mf_finding_evidence(&finding, "self_time",
                                 mf_tr(ctx, "Without \"%s\" (%s), these are less sure: %s.", label,
@@ -65,8 +65,8 @@ void report_missing_labels(verdict *self)
     }
     if (missing.size_bytes == 0)
         return;
-    finding.title = mf_tr(ctx, "The trace lacks labels that the diagnosis needs: %s",
-                          mf_buffer_text(&missing));
+    finding.title =
+        mf_tr(ctx, "The trace lacks labels that the diagnosis needs: %s", mf_buffer_text(&missing));
     finding.advice = mf_tr(ctx, "Add these trace points to the kernel, and collect without a depth "
                                 "filter. If they have other names, map them in a profile.");
     mf_finding_add(ctx, &finding);

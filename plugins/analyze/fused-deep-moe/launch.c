@@ -52,11 +52,13 @@ static mf_str name_in(record from, const char *column)
 
 static void add_expert(record from, rank *to)
 {
-    *MF_PUSH(from.ctx, &to->experts) = (expert){
-        number_in(from, "expert"),             number_in(from, "global_expert"),
-        number_in(from, "tiles"),              number_in(from, "tokens"),
-        MF_MAX(number_in(from, "cube_us"), 0), MF_MAX(number_in(from, "vector_us"), 0),
-        number_in(from, "send_us")};
+    *MF_PUSH(from.ctx, &to->experts) = (expert){number_in(from, "expert"),
+                                                number_in(from, "global_expert"),
+                                                number_in(from, "tiles"),
+                                                number_in(from, "tokens"),
+                                                MF_MAX(number_in(from, "cube_us"), 0),
+                                                MF_MAX(number_in(from, "vector_us"), 0),
+                                                number_in(from, "send_us")};
     const int64_t end_ns = number_in(from, "end_ns");
     if (end_ns != MF_NULL_INT)
         to->cubes_done_ns = MF_MAX(to->cubes_done_ns,

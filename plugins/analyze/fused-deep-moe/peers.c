@@ -100,7 +100,8 @@ static void compare_steady_work(mf_context *ctx, const launch *self, standing *s
                 continue;
             *MF_PUSH(ctx, &items) = work;
             *MF_PUSH(ctx, &rank_of_item) = i;
-            *MF_PUSH(ctx, &phase_of_item) = mf_groups_add(&phases, MF_KEY(work->group, work->phase));
+            *MF_PUSH(ctx, &phase_of_item) =
+                mf_groups_add(&phases, MF_KEY(work->group, work->phase));
         }
     }
     const mf_buckets peers = mf_bucket_rows(ctx, phase_of_item.items, items.count, phases.count);

@@ -7,7 +7,7 @@
 /* A figure of one rank, and the same of the others. */
 typedef struct compared {
     int64_t own;
-    int64_t usual;  /* the lower median, which up to half of them cannot move */
+    int64_t usual;         /* the lower median, which up to half of them cannot move */
     int64_t median, upper; /* the median, and the upper median */
 } compared;
 

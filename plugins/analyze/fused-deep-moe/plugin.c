@@ -67,8 +67,8 @@ static mf_status diagnose_profile(mf_context *ctx, const launch_reader *reader,
     culprit = culprit && culprit->rank != MF_NULL_INT ? culprit : NULL;
     /* A revisit reads a source again unless it is the only one. */
     if (has_excerpt && (culprit || ctx->source_count == 1)) {
-        const launch shown =
-            read_launch(reader, &self.rules, (size_t)(culprit ? culprit->launch : self.first_launch));
+        const launch shown = read_launch(reader, &self.rules,
+                                         (size_t)(culprit ? culprit->launch : self.first_launch));
         plan_excerpt(&self, &shown, culprit);
     }
     return MF_OK;

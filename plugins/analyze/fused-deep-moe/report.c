@@ -90,8 +90,9 @@ static void add_gain(const verdict *self, const recurrence *found, mf_finding *f
     mf_finding_evidence(
         finding, causes_table.name,
         shown->is_hidden
-            ? mf_tr(ctx, "A larger cause runs beside it. Once that is gone, removing this one "
-                         "saves up to about %s.",
+            ? mf_tr(ctx,
+                    "A larger cause runs beside it. Once that is gone, removing this one "
+                    "saves up to about %s.",
                     impact)
             : mf_tr(ctx, "Removing it saves up to about %s of the launch's %s (%.0f%%).", impact,
                     wall, 100 * mf_ratio(shown->impact_ns, shown->wall_ns)));
@@ -100,7 +101,8 @@ static void add_gain(const verdict *self, const recurrence *found, mf_finding *f
     finding->title = mf_tr(ctx, "%s (in %zu of %zu launches)", finding->title, found->launch_count,
                            self->launch_count);
     mf_finding_evidence(finding, causes_table.name,
-                        mf_tr(ctx, "It shows in %zu of %zu launches; the figures are of launch %lld.",
+                        mf_tr(ctx,
+                              "It shows in %zu of %zu launches; the figures are of launch %lld.",
                               found->launch_count, self->launch_count, (long long)shown->launch));
 }
 
@@ -120,8 +122,9 @@ static void report_recurrence(const verdict *self, const recurrence *found, bool
         mf_finding_evidence(&finding, "sources",
                             mf_tr(ctx, "The trace is damaged, which makes this less sure."));
     if (is_first && shown->rank != MF_NULL_INT && shown->rank_count > 1)
-        mf_finding_evidence(&finding, EXCERPT_ID,
-                            mf_tr(ctx, "The timeline in report.html shows it beside a typical rank."));
+        mf_finding_evidence(
+            &finding, EXCERPT_ID,
+            mf_tr(ctx, "The timeline in report.html shows it beside a typical rank."));
     mf_finding_add(ctx, &finding);
 }
 

@@ -111,8 +111,9 @@ static double read_speed(const reader *self)
     const double factor = fmax(cube_factor, vector_factor);
     if (factor == 1)
         return 1;
-    const int64_t excess_ns = MF_MAX(part_of(self->figures[CUBE_WORK].own, 1 - 1 / cube_factor),
-                                     part_of(self->figures[VECTOR_WORK].own, 1 - 1 / vector_factor));
+    const int64_t excess_ns =
+        MF_MAX(part_of(self->figures[CUBE_WORK].own, 1 - 1 / cube_factor),
+               part_of(self->figures[VECTOR_WORK].own, 1 - 1 / vector_factor));
     add_sign(self, SLOW_DEVICE, excess_ns, factor)->phase = longest_phase(self->rank, false);
     return factor;
 }
@@ -159,9 +160,9 @@ static bool read_load(const reader *self, double device_factor)
         return false;
     const double slow_share = 1 - 1 / device_factor;
     const int64_t own_ns = mf_add_ns(cubes->own, vectors->own);
-    int64_t excess_ns = is_alone ? 0
-                                 : own_ns - part_of(own_ns, slow_share) -
-                                       mf_add_ns(cubes->usual, vectors->usual);
+    int64_t excess_ns =
+        is_alone ? 0
+                 : own_ns - part_of(own_ns, slow_share) - mf_add_ns(cubes->usual, vectors->usual);
     if (!is_alone && excess_ns < self->rules->min_time_ns)
         return false;
     const expert typical = typical_expert(self->ctx, self->launch, self->rules, hottest);

@@ -56,7 +56,8 @@ static const char *list_largest(mf_context *ctx, const char *column, keep kept)
 const char *phases_fact(mf_context *ctx)
 {
     const char *list = list_largest(ctx, "phase", KEEP_ALL_BUT_CONTAINERS);
-    return list ? mf_tr(ctx, "Phases by self time, with their share of core time: %s.", list) : NULL;
+    return list ? mf_tr(ctx, "Phases by self time, with their share of core time: %s.", list)
+                : NULL;
 }
 
 const char *categories_fact(mf_context *ctx)
@@ -92,7 +93,8 @@ const char *groups_fact(mf_context *ctx)
                 mf_tr(ctx, "%s works %.0f%%, waits %.0f%% and is idle %.0f%%",
                       mf_text(ctx, mf_strs(ctx, cores, "core_group")[rows[0]]),
                       100 * mf_ratio(mf_add_ns(sums_ns[0], sums_ns[1]), sums_ns[4]),
-                      100 * mf_ratio(sums_ns[2], sums_ns[4]), 100 * mf_ratio(sums_ns[3], sums_ns[4])));
+                      100 * mf_ratio(sums_ns[2], sums_ns[4]),
+                      100 * mf_ratio(sums_ns[3], sums_ns[4])));
     }
     return mf_tr(ctx, "Core groups, from each core's first span to its last: %s.",
                  mf_buffer_text(&list));
@@ -117,7 +119,8 @@ const char *busiest_core_fact(mf_context *ctx)
     if (row == SIZE_MAX || cores->row_count < 2)
         return NULL;
     const int64_t *work_ns = mf_ints(ctx, cores, "work_us");
-    return mf_tr(ctx, "The busiest track is tid %s of rank %lld, with %s of work; the median is %s.",
+    return mf_tr(ctx,
+                 "The busiest track is tid %s of rank %lld, with %s of work; the median is %s.",
                  mf_text(ctx, mf_strs(ctx, cores, "tid")[row]),
                  (long long)mf_ints(ctx, cores, "rank")[row], mf_duration_text(ctx, work_ns[row]),
                  mf_duration_text(ctx, mf_median(ctx, work_ns, cores->row_count)));
@@ -142,11 +145,13 @@ const char *overlap_fact(mf_context *ctx)
     }
     if (apart_ns == 0)
         return NULL;
-    return mf_tr(ctx, "Most overlap is missing between %s and %s: on rank %lld they share %s of a "
-                      "possible %s.",
+    return mf_tr(ctx,
+                 "Most overlap is missing between %s and %s: on rank %lld they share %s of a "
+                 "possible %s.",
                  mf_text(ctx, mf_strs(ctx, pairs, "phase_a")[worst]),
                  mf_text(ctx, mf_strs(ctx, pairs, "phase_b")[worst]),
-                 (long long)mf_ints(ctx, pairs, "rank")[worst], mf_duration_text(ctx, both_ns[worst]),
+                 (long long)mf_ints(ctx, pairs, "rank")[worst],
+                 mf_duration_text(ctx, both_ns[worst]),
                  mf_duration_text(ctx, apart_ns + both_ns[worst]));
 }
 
@@ -157,8 +162,9 @@ const char *bubble_fact(mf_context *ctx)
     if (row == SIZE_MAX)
         return NULL;
     const mf_str container = mf_strs(ctx, cores, "max_gap_in")[row];
-    return mf_tr(ctx, "The most time without a label is on tid %s of rank %lld: %s, with the longest "
-                      "gap (%s) in %s.",
+    return mf_tr(ctx,
+                 "The most time without a label is on tid %s of rank %lld: %s, with the longest "
+                 "gap (%s) in %s.",
                  mf_text(ctx, mf_strs(ctx, cores, "tid")[row]),
                  (long long)mf_ints(ctx, cores, "rank")[row],
                  mf_duration_text(ctx, mf_ints(ctx, cores, "bubble_us")[row]),

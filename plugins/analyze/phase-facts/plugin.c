@@ -5,19 +5,19 @@
 
 #define WAITING_GROUPS 3
 
-static const mf_table_decl highlights_table = {
-    "highlights", "The main statistics, as sentences.", 0,
-    MF_COLUMNS(MF_STR_COLUMN("text", "One sentence."))};
+static const mf_table_decl highlights_table = {"highlights", "The main statistics, as sentences.",
+                                               0,
+                                               MF_COLUMNS(MF_STR_COLUMN("text", "One sentence."))};
 /* These three take all columns of the summaries whose rows they hold. */
-static const mf_table_decl main_phase_table = {
-    "bottleneck_phase", "The row of phase_summary for the main phase.", 0,
-    MF_COLUMNS(MF_STR_COLUMN("phase", "The phase."))};
+static const mf_table_decl main_phase_table = {"bottleneck_phase",
+                                               "The row of phase_summary for the main phase.", 0,
+                                               MF_COLUMNS(MF_STR_COLUMN("phase", "The phase."))};
 static const mf_table_decl main_category_table = {
     "bottleneck_category", "The row of category_summary for the main category.", 0,
     MF_COLUMNS(MF_STR_COLUMN("category", "The category."))};
 static const mf_table_decl waiting_groups_table = {
-    "wait_by_core_group", "The rows of category_core_group_summary with the most waiting.",
-    0, MF_COLUMNS(MF_STR_COLUMN("category", "The category."))};
+    "wait_by_core_group", "The rows of category_core_group_summary with the most waiting.", 0,
+    MF_COLUMNS(MF_STR_COLUMN("category", "The category."))};
 
 static void copy_summary(mf_context *ctx, const mf_table_decl *decl, const char *summary_name,
                          mf_str key, size_t max_rows)
@@ -71,10 +71,12 @@ static void report_main_phase(mf_context *ctx, const char *const *facts, const c
     const ranked *main = &phases.names.items[0];
     mf_finding finding = mf_finding_create(ctx, "trace.main_phase", MF_INFO);
     mf_finding_subject_text(&finding, "phase", mf_text(ctx, main->name));
-    finding.title = mf_tr(ctx, "The most self time is in %s: %.1f%% of core time",
-                          mf_text(ctx, main->name), 100 * mf_ratio(main->self_ns, phases.core_time_ns));
-    finding.advice = mf_tr(ctx, "Start with this phase. To get causes and not only figures, describe "
-                                "the waits in a profile; `moeflow profiles new` drafts one.");
+    finding.title =
+        mf_tr(ctx, "The most self time is in %s: %.1f%% of core time", mf_text(ctx, main->name),
+              100 * mf_ratio(main->self_ns, phases.core_time_ns));
+    finding.advice =
+        mf_tr(ctx, "Start with this phase. To get causes and not only figures, describe "
+                   "the waits in a profile; `moeflow profiles new` drafts one.");
     for (size_t i = 0; i < count; i++) {
         if (facts[i] && tables[i])
             mf_finding_evidence(&finding, tables[i], facts[i]);
@@ -90,9 +92,9 @@ static mf_status run(mf_context *ctx)
     copy_summary(ctx, &waiting_groups_table, "category_core_group_summary", mf_intern(ctx, "wait"),
                  WAITING_GROUPS);
 
-    const char *const facts[] = {phases_fact(ctx),       categories_fact(ctx),  waits_fact(ctx),
-                                 groups_fact(ctx),       busiest_core_fact(ctx), overlap_fact(ctx),
-                                 bubble_fact(ctx),       names_fact(ctx, phase)};
+    const char *const facts[] = {phases_fact(ctx), categories_fact(ctx),   waits_fact(ctx),
+                                 groups_fact(ctx), busiest_core_fact(ctx), overlap_fact(ctx),
+                                 bubble_fact(ctx), names_fact(ctx, phase)};
     static const char *const evidence_tables[MF_COUNT_OF(facts)] = {
         "phase_shares", NULL, NULL, "category_shares", "core_time", "rank_overlap"};
     for (size_t i = 0; i < MF_COUNT_OF(facts); i++) {

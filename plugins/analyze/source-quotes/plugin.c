@@ -78,7 +78,8 @@ static bool quote(mf_context *ctx, const char *location)
     if (!colon || colon == location || !mf_parse_int(colon + 1, strlen(colon + 1), &line) ||
         line < 1)
         return false;
-    const char *path = find_file(ctx, root, mf_copy_text(ctx, location, (size_t)(colon - location)));
+    const char *path =
+        find_file(ctx, root, mf_copy_text(ctx, location, (size_t)(colon - location)));
     FILE *file = path ? fopen(path, "rbe") : NULL;
     if (!file) {
         mf_warn(ctx, "%s is not quoted: there is no such readable file inside %s", location, root);

@@ -26,8 +26,8 @@ typedef struct joiner {
     mf_context *ctx;
     step_columns steps;
     head_columns heads;
-    size_t *first_step;    /* by source */
-    int64_t *shift_ns;     /* by head: from its trace's clock to its launch's */
+    size_t *first_step; /* by source */
+    int64_t *shift_ns;  /* by head: from its trace's clock to its launch's */
     int64_t *launch_of_head;
     mf_groups release_keys; /* the launch, the waiting phase and the seq */
     mf_buckets releases;
@@ -38,18 +38,16 @@ typedef struct joiner {
 static void read_tables(joiner *self, const mf_table *steps, const mf_table *heads)
 {
     mf_context *ctx = self->ctx;
-    self->steps = (step_columns){
-        mf_ints(ctx, steps, "next"),    mf_ints(ctx, steps, "start_ns"),
-        mf_ints(ctx, steps, "end_ns"),  mf_ints(ctx, steps, "core_id"),
-        mf_ints(ctx, steps, "role"),    mf_ints(ctx, steps, "seq"),
-        mf_ints(ctx, steps, "remote"),  mf_strs(ctx, steps, "core_group"),
-        mf_strs(ctx, steps, "phase"),   mf_strs(ctx, steps, "category")};
-    self->heads = (head_columns){
-        mf_ints(ctx, heads, "source"),   mf_ints(ctx, heads, "rank"),
-        mf_ints(ctx, heads, "kind"),     mf_ints(ctx, heads, "step"),
-        mf_ints(ctx, heads, "start_ns"), mf_ints(ctx, heads, "end_ns"),
-        mf_ints(ctx, heads, "seq"),      mf_ints(ctx, heads, "mean_ns"),
-        mf_ints(ctx, heads, "cores"),    mf_strs(ctx, heads, "phase")};
+    self->steps = (step_columns){mf_ints(ctx, steps, "next"),   mf_ints(ctx, steps, "start_ns"),
+                                 mf_ints(ctx, steps, "end_ns"), mf_ints(ctx, steps, "core_id"),
+                                 mf_ints(ctx, steps, "role"),   mf_ints(ctx, steps, "seq"),
+                                 mf_ints(ctx, steps, "remote"), mf_strs(ctx, steps, "core_group"),
+                                 mf_strs(ctx, steps, "phase"),  mf_strs(ctx, steps, "category")};
+    self->heads = (head_columns){mf_ints(ctx, heads, "source"),   mf_ints(ctx, heads, "rank"),
+                                 mf_ints(ctx, heads, "kind"),     mf_ints(ctx, heads, "step"),
+                                 mf_ints(ctx, heads, "start_ns"), mf_ints(ctx, heads, "end_ns"),
+                                 mf_ints(ctx, heads, "seq"),      mf_ints(ctx, heads, "mean_ns"),
+                                 mf_ints(ctx, heads, "cores"),    mf_strs(ctx, heads, "phase")};
     const int64_t *sources = mf_ints(ctx, steps, "source");
     self->first_step = MF_NEW(ctx, size_t, ctx->source_count);
     for (size_t row = steps->row_count; row-- > 0;)
@@ -79,11 +77,12 @@ static mf_buckets place_heads(joiner *self, const mf_table *heads, size_t launch
         self->launch_of_head[head] = launches[clock];
         launch_of_head[head] = (uint32_t)launches[clock];
         if (self->heads.kinds[head] == HEAD_RELEASE)
-            release_of_head[head] = mf_groups_add(
-                &self->release_keys,
-                MF_KEY(launches[clock], self->heads.phases[head], self->heads.seqs[head]));
+            release_of_head[head] =
+                mf_groups_add(&self->release_keys, MF_KEY(launches[clock], self->heads.phases[head],
+                                                          self->heads.seqs[head]));
     }
-    self->releases = mf_bucket_rows(ctx, release_of_head, heads->row_count, self->release_keys.count);
+    self->releases =
+        mf_bucket_rows(ctx, release_of_head, heads->row_count, self->release_keys.count);
     return mf_bucket_rows(ctx, launch_of_head, heads->row_count, launch_count);
 }
 

@@ -21,7 +21,8 @@
 
 const mf_table_decl span_waits = {
     "spans", "The waiting in each span.", MF_TABLE_EXTENDS,
-    MF_COLUMNS(MF_NS_COLUMN("waited_ns", "The part of its self time that waits; null if unknown."))};
+    MF_COLUMNS(
+        MF_NS_COLUMN("waited_ns", "The part of its self time that waits; null if unknown."))};
 
 const mf_table_decl steps_table = {
     STEPS_TABLE, "The steps of the paths within each rank.", MF_TABLE_CROSSES,

@@ -42,9 +42,9 @@ static void index_releases(rank_view *view)
             const phase_list *waiters = &view->waiters_of_phase[phased->phase_of_span[*span]];
             for (size_t i = 0; i < waiters->count; i++) {
                 const bool is_at_end = view->rules[waiters->items[i]].at == AT_END;
-                const int64_t time_ns = mf_add_ns(
-                    (is_at_end ? phased->end_ns : phased->start_ns)[*span],
-                    view->offsets_ns[run->core]);
+                const int64_t time_ns =
+                    mf_add_ns((is_at_end ? phased->end_ns : phased->start_ns)[*span],
+                              view->offsets_ns[run->core]);
                 int64_t key[3];
                 make_key(view, waiters->items[i], core, *span, key);
                 *MF_PUSH(ctx, &key_of_release) = mf_groups_add(&view->release_keys, key);

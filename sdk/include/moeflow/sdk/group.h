@@ -40,7 +40,8 @@ mf_buckets mf_bucket_rows(mf_context *ctx, const uint32_t *group_of_row, size_t 
                           size_t group_count);
 /* By the comma-separated columns. Null is a value like any other. */
 mf_buckets mf_group_by(mf_context *ctx, const mf_table *table, const char *columns);
-/* For each row of `left`, the first row of `right` that is equal in these columns, or MF_NO_GROUP. */
+/* For each row of `left`, the first row of `right` that is equal in these columns, or MF_NO_GROUP.
+ */
 uint32_t *mf_join_rows(mf_context *ctx, const mf_table *left, const mf_table *right,
                        const char *columns);
 void mf_buckets_release(mf_context *ctx, mf_buckets *buckets);
