@@ -7,6 +7,7 @@ import json
 import os
 import random
 import stat
+import sys
 
 import harness
 from harness import span
@@ -416,6 +417,20 @@ class Clocks(MergeCase):
     def test_nccl_kernels_match_by_step_when_the_captures_differ(self):
         self.files(self.kineto(1, [3, 4, 5]), self.kineto(40_001, [4, 5, 6]))
         self.assertEqual(self.starts(self.merge("--align"))["mark 40001"], 1)
+
+    def test_a_skewed_modelled_job_is_aligned_to_its_true_times(self):
+        model = [sys.executable, harness.ROOT / "tests/model/ep_job.py", "--ranks", 3]
+        model += ["--shift-steps", 1]
+        forms = ("kineto --fused", "kineto --no-fused", "ascend --no-fused --relative-names")
+        for number, form in enumerate(forms):
+            times = []
+            for skew_us, flags in ((0.001, []), (300_000, ["--align"])):
+                job = f"job{number}-{skew_us}"
+                self.run_program(*model, "--output", job, "--skew-us", skew_us, "--form", *form.split())
+                self.moeflow("merge", job, "--common-origin", *flags)
+                times.append([decimal.Decimal(e["ts"]) for e in self.load() if e["ph"] == "X"])
+            with self.subTest(form):
+                self.assertLess(max(abs(a - b) for a, b in zip(*times, strict=True)), 20)
 
     def test_scattered_collectives_shift_nothing(self):
         self.files(self.kineto(1, [3, 4, 5]), self.kineto(2001, [3, 4, 5], jitter_us=6000))

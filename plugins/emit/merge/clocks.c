@@ -19,6 +19,7 @@ typedef struct alignment {
     mf_context *ctx;
     reference known;
     size_t shifted_count, doubtful_count;
+    bool has_shifted_unmarked;
 } alignment;
 
 static void join_reference(alignment *self, const rank_input *rank)
@@ -54,24 +55,36 @@ static void apply_offsets(alignment *self, rank_input *rank, const int64_t *offs
         return;
     }
     rank->shift_ns = mf_add_ns(rank->shift_ns, offset_ns);
+    self->has_shifted_unmarked |= !rank->has_step_marks;
     if (self->shifted_count++ < MAX_NOTED_RANKS)
         mf_note(ctx, "Rank %lld is shifted by %s: the median of %zu collective(s), scatter %s.",
                 (long long)rank->rank, signed_text(ctx, offset_ns), count,
                 mf_duration_text(ctx, sigma_ns));
 }
 
-/* False when the rank shares no collective with the reference. */
-static bool align_rank(alignment *self, rank_input *rank)
+static size_t find_offsets(const alignment *self, const rank_input *rank, bool by_name,
+                           int64_t *offsets_ns)
 {
-    int64_t *offsets_ns = MF_NEW(self->ctx, int64_t, rank->collectives.count);
     size_t count = 0;
     for (size_t i = 0; i < rank->collectives.count; i++) {
         const collective *one = &rank->collectives.items[i];
         const uint32_t known = mf_groups_find(&self->known.keys, &one->key);
-        if (known != MF_NO_GROUP)
+        if (known != MF_NO_GROUP && one->is_named == by_name)
             offsets_ns[count++] = mf_length_ns(mf_add_ns(one->end_ns, rank->shift_ns),
                                                self->known.ends_ns.items[known]);
     }
+    return count;
+}
+
+/* False when the rank shares no collective with the reference. */
+static bool align_rank(alignment *self, rank_input *rank)
+{
+    int64_t *offsets_ns = MF_NEW(self->ctx, int64_t, rank->collectives.count);
+    /* A few names may agree by chance, at the edge of a step. */
+    const size_t placed_count = find_offsets(self, rank, false, offsets_ns);
+    size_t count = find_offsets(self, rank, true, offsets_ns);
+    if (2 * count < placed_count)
+        count = find_offsets(self, rank, false, offsets_ns);
     if (count > 0) {
         apply_offsets(self, rank, offsets_ns, count);
         join_reference(self, rank);
@@ -121,6 +134,10 @@ static void align(mf_context *ctx, rank_inputs *ranks)
                 "rank %s cannot be aligned with rank %" PRId64 ": they share no collective; "
                 "--offsets shifts ranks by hand",
                 numbers_text(ctx, &apart), ranks->items[0].rank);
+    if (self.has_shifted_unmarked)
+        mf_warn(ctx,
+                "without step marks, the alignment assumes that the captures began in the same "
+                "iteration; if not, it is off by whole iterations");
     if (self.shifted_count > MAX_NOTED_RANKS)
         mf_note(ctx, "Further ranks shifted: %zu.", self.shifted_count - MAX_NOTED_RANKS);
     if (self.shifted_count + self.doubtful_count + apart.count == 0)

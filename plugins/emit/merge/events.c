@@ -161,11 +161,16 @@ static void read_collective(merge_event *out, const mf_streamed_event *in, const
         contains_any(name, &options->point_to_point) || mf_json_is(kind, "send") ||
         mf_json_is(kind, "recv"))
         return;
-    const char last = name->text[name->size_bytes - 1];
-    const bool is_numbered = !cat && contains(name, "__") && last >= '0' && last <= '9';
-    out->role = is_numbered ? ROLE_NUMBERED_COLLECTIVE : ROLE_COLLECTIVE;
+    /* As in hcom_allReduce__271_5_1: the group, and then the count. */
+    const char *group = cat ? NULL : memmem(name->text, name->size_bytes, "__", 2);
+    const char *end = name->text + name->size_bytes;
+    const char *count = group ? memchr(group + 2, '_', (size_t)(end - group - 2)) : NULL;
+    mf_json_value stem = *name;
+    stem.size_bytes = (size_t)((count ? count : end) - name->text);
+    out->role = ROLE_COLLECTIVE;
+    out->numbered_name = count ? hash_of(name, 0) : 0;
     out->subject =
-        hash_of(name, hash_of(&in->args[ARG_GROUP], hash_of(&in->args[ARG_GROUP_RANKS], 0)));
+        hash_of(&stem, hash_of(&in->args[ARG_GROUP], hash_of(&in->args[ARG_GROUP_RANKS], 0)));
 }
 
 static void read_meaning(merge_event *out, const mf_streamed_event *in, const settings *options)

@@ -10,8 +10,7 @@ typedef enum event_role {
     ROLE_PROCESS_LABELS,
     ROLE_PROCESS_SORT_INDEX, /* `subject` is the index */
     ROLE_STEP,               /* `subject` is its number */
-    ROLE_COLLECTIVE,         /* `subject` tells its kind and its group */
-    ROLE_NUMBERED_COLLECTIVE /* the same, and the name also tells which one it is */
+    ROLE_COLLECTIVE          /* `subject` tells its kind and its group */
 } event_role;
 
 typedef enum place_kind {
@@ -40,6 +39,7 @@ typedef struct merge_event {
     int64_t start_ns, end_ns; /* MF_NULL_INT without a time, or when times are not read */
     /* See event_role. Of a begin, an end or a flow's point: what ties it to the others. */
     int64_t subject;
+    int64_t numbered_name; /* the hash of a collective's name if that holds a count, else 0 */
     place places[];
 } merge_event;
 

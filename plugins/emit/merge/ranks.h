@@ -11,6 +11,7 @@
 typedef struct collective {
     int64_t key; /* equal on all the ranks that took part */
     int64_t end_ns;
+    bool is_named; /* known by a name of its own, which is surer than by its position */
 } collective;
 
 typedef MF_VECTOR(collective) collectives;
@@ -28,6 +29,7 @@ typedef struct rank_input {
     mf_intervals steps;   /* when the wanted steps ran on the host */
     mf_groups step_pids;  /* the processes that mark them */
     collectives collectives;
+    bool has_step_marks;
 
     int64_t shift_ns;   /* to add to its times */
     mf_interval window; /* of --window, or all time */

@@ -17,7 +17,7 @@ typedef struct step_mark {
 
 typedef struct sighting {
     int64_t key, end_ns;
-    bool is_numbered;
+    bool is_named;
 } sighting;
 
 typedef struct survey {
@@ -65,6 +65,14 @@ static void note_step(survey *self, const merge_event *mark)
     mf_groups_add(&self->rank->step_pids, &mark->pid);
 }
 
+/* A name's count may start anew with each capture, so its position is noted too. */
+static void note_collective(survey *self, const merge_event *task)
+{
+    *MF_PUSH(self->ctx, &self->sightings) = (sighting){task->subject, task->end_ns, false};
+    if (task->numbered_name != 0)
+        *MF_PUSH(self->ctx, &self->sightings) = (sighting){task->numbered_name, task->end_ns, true};
+}
+
 static void visit(void *user, const merge_event *next)
 {
     survey *self = user;
@@ -72,9 +80,8 @@ static void visit(void *user, const merge_event *next)
         note_process(self, next);
     else if (next->role == ROLE_STEP)
         note_step(self, next);
-    else if (next->role == ROLE_COLLECTIVE || next->role == ROLE_NUMBERED_COLLECTIVE)
-        *MF_PUSH(self->ctx, &self->sightings) =
-            (sighting){next->subject, next->end_ns, next->role == ROLE_NUMBERED_COLLECTIVE};
+    else if (next->role == ROLE_COLLECTIVE)
+        note_collective(self, next);
     if (next->phase == 'M' || next->start_ns == MF_NULL_INT)
         return;
     if (next->start_ns == 0)
@@ -116,9 +123,8 @@ static collective *identify_collectives(survey *self)
         while (mark < self->marks.count &&
                self->marks.items[by_start[mark]].start_ns < seen->end_ns)
             step = self->marks.items[by_start[mark++]].number;
-        const uint32_t group =
-            mf_groups_add(&series, MF_KEY(seen->key, seen->is_numbered ? 0 : step));
-        all[i] = (collective){group, seen->end_ns};
+        const uint32_t group = mf_groups_add(&series, MF_KEY(seen->key, step));
+        all[i] = (collective){group, seen->end_ns, seen->is_named};
         positions[i] = series_sizes[group]++;
     }
     for (size_t i = 0; i < count; i++) {
@@ -167,6 +173,7 @@ static mf_status survey_rank(survey *self, rank_input *rank)
         rank->first_ns = MF_MIN(rank->first_ns, 0);
     mf_intervals_normalize(ctx, &rank->steps);
     mf_intervals_normalize(ctx, &self->step_numbers);
+    rank->has_step_marks = self->marks.count > 0;
     sample_collectives(self);
     return MF_OK;
 }

@@ -15,7 +15,7 @@
 #define LABEL_HEIGHT 16
 #define MAX_AVOIDED_POINTS 100
 #define MAX_LABEL_STEPS 7
-#define MAX_POINT_LABELS 12
+#define MAX_POINT_LABELS 8
 #define MAX_LABEL_CHARACTERS 48
 
 typedef struct plotter {

@@ -66,10 +66,10 @@ function showBarColumns(container, data, { stacks, low, high }) {
     }
     const labelWidth = Math.min(largest(stacks.map(({ label }) => paint.measure(label))), 160);
     const step = labelStep(pitch, labelWidth + 14);
-    const drawStack = (stack, i) => {
+    const drawStack = (stack, i, extra = 0) => {
       for (const { from, size, color } of stack.parts) {
         const y = yOf(from + size);
-        paint.box(left + i * pitch, y, pitch - (pitch > 4), yOf(from) - y, color);
+        paint.box(left + i * pitch - extra, y, pitch - (pitch > 4) + 2 * extra, yOf(from) - y, color);
       }
     };
     stacks.forEach((stack, i) => {
@@ -81,7 +81,7 @@ function showBarColumns(container, data, { stacks, low, high }) {
     if (marked < 0) return;
     const x = left + (marked + 0.5) * pitch;
     const align = x > paint.width / 2 ? "right" : "left";
-    drawStack(stacks[marked], marked);
+    drawStack(stacks[marked], marked, pitch < 4 ? 2 : 0);
     paint.box(x - 0.5, 2, 1, yOf(stacks[marked].high) - 4, ALERT);
     paint.text(` ${data.labelName} ${stacks[marked].label} `, x, 9, { color: ALERT, align });
   });

@@ -1,6 +1,6 @@
 // An x-y chart. Its places arrive as shares of the plot's width and height, from the bottom left.
 
-const LABELLED_POINTS = 12;
+const LABELLED_POINTS = 8;
 const AVOIDED_POINTS = 100;
 const MAX_LABEL_STEPS = 7;
 
