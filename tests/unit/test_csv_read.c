@@ -1,5 +1,7 @@
 #include "host/call.h"
+#include "seeded.h"
 #include "support.h"
+#include <csv.h>
 #include <math.h>
 #include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/lines.h>
@@ -160,11 +162,75 @@ START_TEST(probes_and_absent_columns_are_quiet)
 }
 END_TEST
 
+static void put_trimmed_field(void *data, size_t size_bytes, void *out)
+{
+    const char *text = data;
+    for (; size_bytes > 0 && strchr(" \t", *text); size_bytes--)
+        text++;
+    while (size_bytes > 0 && strchr(" \t", text[size_bytes - 1]))
+        size_bytes--;
+    mf_put_bytes(out, text, size_bytes);
+    mf_put_char(out, '|');
+}
+
+static void put_row_end(int terminator, void *out)
+{
+    (void)terminator;
+    mf_put_char(out, '\n');
+}
+
+/* Appends a row and libcsv's reading of it, unless it leaves a quote open. */
+static void add_random_row(seeded *random, char separator, mf_buffer *file, mf_buffer *expected)
+{
+    static const char *const pieces[] = {",",    ",", "\t", "\"",        "\"",
+                                         "\"\"", " ", "a",  "0123456789"};
+    mf_buffer line = mf_buffer_create(test_context());
+    mf_putf(&line, "x%c", separator);
+    for (int64_t count = seeded_int(random, 0, 10); count > 0; count--)
+        mf_put(&line, pieces[seeded_int(random, 0, MF_COUNT_OF(pieces) - 1)]);
+    mf_put_char(&line, '\n');
+    mf_buffer fields = mf_buffer_create(test_context());
+    struct csv_parser parser;
+    csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)separator);
+    csv_parse(&parser, line.data, line.size_bytes, put_trimmed_field, put_row_end, &fields);
+    csv_free(&parser);
+    if (mf_ends_with(mf_buffer_text(&fields), "|\n")) {
+        mf_put(file, mf_buffer_text(&line));
+        mf_put(expected, mf_buffer_text(&fields));
+    }
+}
+
+START_TEST(random_rows_read_as_libcsv_reads_them)
+{
+    mf_context *ctx = test_context();
+    const char separator = ",\t"[_i];
+    seeded random = {7};
+    mf_buffer file = mf_buffer_create(ctx);
+    mf_buffer expected = mf_buffer_create(ctx);
+    mf_buffer found = mf_buffer_create(ctx);
+    mf_putf(&file, "first%csecond\n", separator);
+    for (int i = 0; i < 20000; i++)
+        add_random_row(&random, separator, &file, &expected);
+    mf_csv *csv = NULL;
+    ck_assert_int_eq(mf_csv_open(ctx, text_file(mf_buffer_text(&file)), NULL, &csv), MF_OK);
+    while (mf_csv_next(csv)) {
+        for (int column = 0; column < (int)mf_csv_field_count(csv); column++)
+            mf_putf(&found, "%s|", mf_csv_text(csv, column));
+        mf_put_char(&found, '\n');
+    }
+    ck_assert_int_eq(mf_csv_close(csv), MF_OK);
+    ck_assert_uint_gt(expected.size_bytes, 100000);
+    ck_assert(mf_equal(mf_buffer_text(&found), mf_buffer_text(&expected)));
+}
+END_TEST
+
 int main(void)
 {
     TCase *cases = tcase_create("csv_read");
     tcase_add_loop_test(cases, variants_read_like_the_clean_file, 0, MF_COUNT_OF(variants));
     tcase_add_test(cases, utf16_is_read);
+    tcase_add_loop_test(cases, random_rows_read_as_libcsv_reads_them, 0, 2);
     tcase_add_loop_test(cases, losses_and_repairs_warn, 0, MF_COUNT_OF(repairs));
     tcase_add_loop_test(cases, failures_name_the_line, 0, MF_COUNT_OF(failures));
     tcase_add_test(cases, limits_are_exact);

@@ -70,7 +70,7 @@ static void compare_runs(const summary *of, const uint32_t *rows, size_t count, 
         result->differs[BOUND_DIFFERS] |= kernel_verdict(part, limits).bound != first_bound;
     }
     result->differs[IS_MISSING] = count < of->run_count;
-    result->differs[CLOCK_DIFFERS] = 100 * (most_mhz - least_mhz) > limits->clock_drift * least_mhz;
+    result->differs[CLOCK_DIFFERS] = 100 * (most_mhz - least_mhz) > limits->clock_drift * most_mhz;
     result->launch_cv_pct = 100 * launch_cv_sum / launch_cv_count;
 }
 

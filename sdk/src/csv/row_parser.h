@@ -1,4 +1,4 @@
-/* Lines into the fields of one row, by libcsv. */
+/* Lines into the fields of one row, as libcsv reads them. */
 #ifndef SDK_CSV_ROW_PARSER_H
 #define SDK_CSV_ROW_PARSER_H
 
