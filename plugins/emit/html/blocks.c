@@ -119,7 +119,8 @@ static void fold_blocks(report_page *page)
             self->is_folded |= self->chart && self->chart->table->row_count <= 1;
             picture_count += !self->is_folded;
         } else if (section->is_overview) {
-            self->is_folded = mf_equal(self->table, "sources"); /* the header says as much */
+            /* Counts of what was read would only push the pictures off the first screen. */
+            self->is_folded = mf_equal(self->table, "sources") || mf_equal(self->table, "summary");
         } else if (self->table && !self->is_folded && section->quotes.count == 0) {
             const bool is_spare = table_count >= MIN_OPEN_BLOCKS && !is_cited(page, self);
             self->is_folded = is_spare || (section->row_count == 0 && self->paragraphs.count == 0);

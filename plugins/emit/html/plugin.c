@@ -9,6 +9,8 @@
 #define MAX_VERDICT_BYTES ((size_t)600 * 1000)
 /* For the closing tags, and the notes on what did not fit. */
 #define RESERVED_BYTES ((size_t)4000)
+#define MAX_LABELS 4
+#define MAX_PATH_CHARACTERS 90
 #define MAX_HIGHLIGHTS 30
 #define MAX_ANALYSIS_CHARACTERS 30000
 
@@ -28,22 +30,33 @@ static void put_head(mf_buffer *out, const report_page *page)
     mf_putf(out, "\n<style>\n%s</style>\n</head>\n", (const char *)page_style);
 }
 
+/* Sources with one label follow each other. */
+static void put_sources(mf_buffer *out)
+{
+    mf_context *ctx = out->ctx;
+    for (size_t first = 0, end = 0, shown = 0; first < ctx->source_count && shown < MAX_LABELS;
+         first = end, shown++) {
+        const mf_source *source = ctx->sources[first];
+        while (end < ctx->source_count && mf_equal(ctx->sources[end]->label, source->label))
+            end++;
+        mf_buffer valid = mf_buffer_create(ctx);
+        mf_put_valid_utf8(&valid, source->path, strlen(source->path));
+        const char *text = mf_shorten(ctx, mf_buffer_text(&valid), MAX_PATH_CHARACTERS);
+        if (end - first > 1)
+            text = mf_tr(ctx, "%s and %zu more", text, end - first - 1);
+        if (source->label)
+            text = mf_format(ctx, "%s: %s", mf_chart_word(ctx, source->label), text);
+        put_element(out, "span", NULL, text);
+    }
+}
+
 static void put_header(mf_buffer *out, const report_page *page)
 {
     mf_context *ctx = out->ctx;
     mf_put(out, "<header>");
     put_element(out, "h1", NULL, page->title);
     mf_put(out, "<p class=\"note\">");
-    if (ctx->source_count > 0) {
-        const char *path = ctx->sources[0]->path;
-        mf_buffer valid = mf_buffer_create(ctx);
-        mf_put_valid_utf8(&valid, path, strlen(path));
-        path = mf_shorten(ctx, mf_buffer_text(&valid), 90);
-        put_element(out, "span", NULL,
-                    ctx->source_count == 1
-                        ? path
-                        : mf_tr(ctx, "%s and %zu more", path, ctx->source_count - 1));
-    }
+    put_sources(out);
     put_element(out, "span", NULL, mf_format(ctx, "moeflow %s", ctx->host->version));
     mf_put(out, "</p></header>\n");
 }

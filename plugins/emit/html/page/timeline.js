@@ -5,7 +5,8 @@ const AXIS_HEIGHT = 24;
 const GROUP_HEIGHT = 24;
 const LEVEL_HEIGHT = 17;
 const MAX_LANE_HEIGHT = 102;
-const PATH_HEIGHT = 8;
+const LANE_GAP = 9;
+const PATH_COLOR = "#000000";
 const MIN_VIEW_NS = 20;
 
 // With enough digits to tell apart times that differ by `resolutionNs`.
@@ -52,7 +53,7 @@ function readLanes(data) {
   lanes.forEach((lane, i) => {
     lane.startsGroup = lane.group !== lanes[i - 1]?.group;
     lane.top = y + (lane.startsGroup ? GROUP_HEIGHT + 4 : 0);
-    y = lane.top + lane.height + PATH_HEIGHT;
+    y = lane.top + lane.height + LANE_GAP;
   });
   return { lanes, path: path.sort((a, b) => a.start - b.start), height: Math.ceil(y) };
 }
@@ -74,9 +75,9 @@ class TimelineView {
     ];
     const key = legend(data.series);
     if (this.path.length > 0) {
-      const line = swatch(ALERT);
-      Object.assign(line.style, { width: "22px", height: "4px", verticalAlign: "2px" });
-      key.prepend(element("strong", {}, line, WORDS.criticalPath));
+      const frame = swatch("none");
+      Object.assign(frame.style, { width: "22px", border: `2px solid ${PATH_COLOR}` });
+      key.prepend(element("strong", {}, frame, WORDS.criticalPath));
       key.hidden = false;
     }
     container.append(element("div", { className: "tools" }, ...tools), key);
@@ -163,15 +164,23 @@ class TimelineView {
     }
   }
 
-  // A bar below each piece's lane, and a dashed step to the next piece.
+  // A frame around each piece's part of its lane, and a dashed step to the next piece.
   drawPath(paint) {
-    const yOf = ({ lane }) => lane.top + lane.height + 2;
+    const middleOf = ({ lane }) => lane.top + lane.height / 2;
     this.path.forEach((piece, i) => {
-      const x = this.xOf(piece.start);
-      if (this.isVisible(piece)) paint.box(x, yOf(piece) - 2, this.xOf(piece.end) - x, 4, ALERT);
+      const [left, right] = [this.xOf(piece.start), this.xOf(piece.end)];
+      const [top, bottom] = [piece.lane.top - 2, piece.lane.top + piece.lane.height];
+      if (this.isVisible(piece)) {
+        paint.box(left, top, right - left, 2, PATH_COLOR);
+        paint.box(left, bottom, right - left, 2, PATH_COLOR);
+        if (right - left > 8)
+          [left, right - 2].forEach((x) => paint.box(x, top, 2, bottom - top, PATH_COLOR));
+      }
       const before = this.path[i - 1];
-      if (before && before.lane !== piece.lane && before.end > this.from && piece.start < this.to)
-        paint.line([[this.xOf(before.end), yOf(before)], [x, yOf(piece)]], ALERT, 1.5, [3, 2]);
+      if (!before || before.lane === piece.lane || before.end <= this.from || piece.start >= this.to)
+        return;
+      const step = [[this.xOf(before.end), middleOf(before)], [left, middleOf(piece)]];
+      paint.line(step, PATH_COLOR, 1.5, [3, 2]);
     });
   }
 
