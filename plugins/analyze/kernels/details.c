@@ -141,7 +141,8 @@ void report_details(const summary *of)
     mf_context *ctx = of->ctx;
     for (size_t place = 0; place < MF_MIN(of->parts_of.count, of->asked->detail_count); place++) {
         const explained top = explain(of, place);
-        if (top.verdict.bound == BOUND_COMMUNICATION)
+        if (top.verdict.bound == BOUND_COMMUNICATION ||
+            (top.verdict.bound == BOUND_UNKNOWN && !of->asked->is_standalone))
             continue;
         section_writer out = {ctx, mf_table_create(ctx, &sections_table), &top, place,
                               kernel_label(ctx, top.kernel)};

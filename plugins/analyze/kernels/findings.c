@@ -72,8 +72,9 @@ static void report_unknown_time(const summary *of)
     if (!(unknown_ns / total_ns >= MUCH_UNKNOWN))
         return;
     const explained largest = explain(of, first_place);
-    const bool lacks_peaks =
-        !isnan(largest.kernel->rated.cost.bytes) && isnan(ideal_ns(&largest.kernel->rated));
+    /* The lack of peaks has a finding of its own. */
+    if (!isnan(largest.kernel->rated.cost.bytes) && isnan(ideal_ns(&largest.kernel->rated)))
+        return;
     mf_finding finding = mf_finding_create(ctx, "kernels.unknown_bound", MF_INFO);
     finding.title =
         mf_tr(ctx, "The bound is unknown for %.0f %% of the time of the compute kernels",
@@ -81,8 +82,7 @@ static void report_unknown_time(const summary *of)
     mf_finding_evidence(
         &finding, bounds_table.name,
         mf_tr(ctx, "The largest such kernel is %s.", kernel_label(ctx, largest.kernel)));
-    finding.advice =
-        lacks_peaks ? device_advice(ctx, of->asked, NULL) : capture_advice(ctx, largest.tool);
+    finding.advice = capture_advice(ctx, largest.tool);
     mf_finding_add(ctx, &finding);
 }
 
@@ -101,6 +101,11 @@ const char *device_advice(mf_context *ctx, const settings *asked, const char *na
     const char *known = device_names(ctx, &asked->devices);
     const mf_texts names = mf_split(ctx, known, ',');
     const char *nearest = name ? mf_nearest_name(name, &names) : NULL;
+    if (!asked->is_standalone)
+        return mf_tr(ctx,
+                     "Pass --device with one of %s. For another device, `moeflow kernels` takes "
+                     "--peak and --bandwidth.",
+                     known);
     if (nearest)
         return mf_tr(ctx,
                      "Pass --device with a known name, such as %s, or the peaks: --peak "
@@ -112,15 +117,20 @@ const char *device_advice(mf_context *ctx, const settings *asked, const char *na
                  known);
 }
 
-static void add_warning(mf_context *ctx, const char *rule, mf_level severity, const char *title,
-                        const char *where, const char *advice)
+/* Where kernels are one part of a larger report, what they merely lack is no reason to warn. */
+static void add_caveat(const summary *of, const char *rule, mf_level severity, const char *title,
+                       const char *where, const char *advice)
 {
+    mf_context *ctx = of->ctx;
     mf_finding finding = mf_finding_create(ctx, rule, severity);
     finding.title = title;
     finding.advice = advice;
     mf_finding_evidence(&finding, groups_table.name, where);
+    if (!of->asked->is_standalone)
+        finding.next_command = mf_command_on_sources(ctx, "kernels", NULL);
     mf_finding_add(ctx, &finding);
-    mf_warn(ctx, "%s. %s %s", title, where, advice);
+    if (of->asked->is_standalone || severity > MF_INFO)
+        mf_warn(ctx, "%s", mf_tr(ctx, "%s. %s %s", title, where, advice));
 }
 
 static size_t capture_of_source(const summary *of, int64_t source)
@@ -138,8 +148,8 @@ static void report_missing_peaks(const summary *of, long long count, int64_t sou
     const size_t row = capture_of_source(of, source);
     const char *name = ctx->host->text(ctx, mf_strs(ctx, of->captures, "device")[row]);
     if (mf_ints(ctx, of->captures, "recognition")[row] != UNRECOGNIZED) {
-        add_warning(
-            ctx, "kernels.unknown_peak", MF_INFO,
+        add_caveat(
+            of, "kernels.unknown_peak", MF_INFO,
             mf_tr(ctx, "%s has no known peak for the data type of %lld launch(es)", name, count),
             where,
             mf_tr(ctx,
@@ -154,8 +164,8 @@ static void report_missing_peaks(const summary *of, long long count, int64_t sou
              : mf_tr(ctx,
                      "The device is unknown, so %lld launch(es) are not rated against a roofline",
                      count);
-    add_warning(ctx, "kernels.unknown_device", MF_INFO, title, where,
-                device_advice(ctx, of->asked, name));
+    add_caveat(of, "kernels.unknown_device", MF_INFO, title, where,
+               device_advice(ctx, of->asked, name));
 }
 
 static void report_oddity(const summary *of, oddity which, long long count, int64_t source,
@@ -165,8 +175,8 @@ static void report_oddity(const summary *of, oddity which, long long count, int6
     const char *where = mf_tr(ctx, "The first is row %lld of %s.", (long long)first_row,
                               ctx->sources[source]->path);
     if (which == ODDITY_CORRUPT_CYCLES)
-        add_warning(
-            ctx, "data.corrupt_cycles", MF_LOW,
+        add_caveat(
+            of, "data.corrupt_cycles", MF_LOW,
             mf_tr(
                 ctx,
                 "%lld launch(es) have corrupt cycle totals: a core time of over twice the duration",
@@ -175,8 +185,8 @@ static void report_oddity(const summary *of, oddity which, long long count, int6
             mf_tr(ctx, "Their bounds rest on the pipe times; do not trust their ratios or "
                        "cube_utilization."));
     else if (which == ODDITY_SHAPE_MISMATCH)
-        add_warning(
-            ctx, "data.shape_mismatch", MF_LOW,
+        add_caveat(
+            of, "data.shape_mismatch", of->asked->is_standalone ? MF_LOW : MF_INFO,
             mf_tr(ctx,
                   "%lld launch(es) have shapes that their operator cannot have, and get no FLOP or "
                   "bytes",
@@ -184,8 +194,8 @@ static void report_oddity(const summary *of, oddity which, long long count, int6
             where,
             mf_tr(ctx, "If the shapes are right, give that operator its own rule with --costs."));
     else if (which == ODDITY_WRONG_TOKENS)
-        add_warning(
-            ctx, "data.token_counts", MF_LOW,
+        add_caveat(
+            of, "data.token_counts", MF_LOW,
             mf_tr(
                 ctx,
                 "The token counts do not fit %lld grouped matmul(s), which keep their upper bound",
@@ -194,8 +204,8 @@ static void report_oddity(const summary *of, oddity which, long long count, int6
             mf_tr(ctx, "Give a count for each local expert, with a sum of at most the rows of the "
                        "first input."));
     else if (which == ODDITY_NO_DURATION)
-        add_warning(
-            ctx, "data.no_duration", MF_LOW,
+        add_caveat(
+            of, "data.no_duration", MF_LOW,
             mf_tr(ctx, "%lld launch(es) have no duration, and add nothing to any time", count),
             where, mf_tr(ctx, "Capture the duration too."));
     else
@@ -207,7 +217,8 @@ static void check_named_device(const summary *of, bool has_missing_peaks)
 {
     mf_context *ctx = of->ctx;
     const device *asked = &of->asked->devices.asked;
-    if (asked->name && !asked->entry && !has_missing_peaks && isnan(asked->bandwidth_gb_s.value))
+    const bool is_told = has_missing_peaks && of->asked->is_standalone;
+    if (asked->name && !asked->entry && !is_told && isnan(asked->bandwidth_gb_s.value))
         mf_warn(ctx, "%s %s", mf_tr(ctx, "The device \"%s\" is unknown.", asked->name),
                 device_advice(ctx, of->asked, asked->name));
     for (size_t row = 0; asked->entry && isnan(asked->clock_mhz.value) && row < of->run_count;

@@ -58,10 +58,18 @@ mf_status gather_launches(mf_context *ctx, const settings *asked, mf_launches *l
 
     mf_launch_writer writer =
         mf_launch_writer_create(ctx, is_ascend ? MF_TOOL_MSPROF : MF_TOOL_TRACE);
-    if (is_ascend)
-        MF_TRY(read_profile(&writer));
-    else
+    if (!is_ascend) {
         read_trace_launches(&writer, &asked->rules);
+    } else if (read_profile(&writer) != MF_OK) {
+        if (asked->is_standalone)
+            return MF_FAILED;
+        /* The timeline was read, and its results stand. */
+        mf_warn(ctx,
+                "%s: its list of kernels is damaged, so they get no bounds; `moeflow kernels` "
+                "shows where",
+                ctx->source->path);
+        return MF_NOT_APPLICABLE;
+    }
     if (writer.table->row_count == 0)
         return mf_skip(ctx, is_ascend ? "no kernel_details, op_summary or database lists a kernel"
                                       : "it holds no kernel launches");

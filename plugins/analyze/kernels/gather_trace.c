@@ -212,7 +212,7 @@ static const char *device_property(mf_context *ctx, mf_str id, const char *name)
         if (keys[row] == own || (keys[row] == first && !value))
             value = mf_text(ctx, mf_strs(ctx, metadata, "value")[row]);
     }
-    return value;
+    return value && *value ? value : NULL;
 }
 
 static trace open_trace(mf_launch_writer *writer, const mf_table *spans, const mf_table *tasks)

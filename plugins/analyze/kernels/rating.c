@@ -92,8 +92,8 @@ static void intern_names(mf_context *ctx, const char *const *names, size_t count
 
 static int64_t row_number(const mf_launches *launches, size_t row)
 {
-    return launches->metrics[MF_METRIC_ROW] ? scaled_int(launches->metrics[MF_METRIC_ROW][row], 1)
-                                            : (int64_t)row + 1;
+    const double stated = mf_metric_at(launches, MF_METRIC_ROW, row);
+    return isnan(stated) ? (int64_t)row + 1 : scaled_int(stated, 1);
 }
 
 static void note(rater *self, oddity which, bool applies, size_t row)

@@ -156,6 +156,7 @@ static mf_status run(mf_context *ctx)
 
     const int64_t *durations_ns = mf_ints(ctx, writer.table, "duration_ns");
     summary.intervals = (int64_t)writer.table->row_count;
+    summary.dropped = writer.dropped_count;
     summary.sum_ns = 0;
     for (size_t row = 0; row < writer.table->row_count; row++)
         summary.sum_ns = mf_add_ns(summary.sum_ns, MF_MAX(durations_ns[row], 0));

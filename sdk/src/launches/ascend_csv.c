@@ -54,6 +54,8 @@ typedef struct reader {
     mf_selection selection;
     const mf_intervals *periods;
     int64_t row_count;
+    int64_t dropped_before; /* in the earlier files */
+    size_t first_dropped_line;
     clock_votes votes;
     mf_csv *csv;
     layout columns;
@@ -176,6 +178,23 @@ static void read_cores(reader *self, mf_launch *launch)
         capture->first_corrupt_row = self->row_count;
 }
 
+/* A row with a field too many or too few holds its numbers in the wrong columns. One that only
+ * lacks the counters at its end still has its shapes in their place. */
+static bool is_shifted(const reader *self)
+{
+    const mf_csv *csv = self->csv;
+    const size_t column_count = mf_csv_column_count(csv);
+    if (mf_csv_field_count(csv) >= column_count)
+        return mf_csv_size(csv, (int)column_count) > 0;
+    const int shapes = self->columns.texts[MF_LAUNCH_INPUT_DIMS];
+    const char *core = mf_csv_text(csv, self->columns.texts[MF_LAUNCH_CORE]);
+    if (mf_csv_size(csv, shapes) == 0)
+        return !mf_list_contains("HCCL," MF_CORE_COMMUNICATION, core) ||
+               mf_csv_size(csv, self->columns.duration) == 0;
+    return !mf_csv_is_missing(csv, shapes) &&
+           strspn(mf_csv_text(csv, shapes), "\"0123456789,;- ") < mf_csv_size(csv, shapes);
+}
+
 static bool is_selected(const reader *self)
 {
     if (!self->periods)
@@ -189,16 +208,16 @@ static void read_row(reader *self)
 {
     mf_csv *csv = self->csv;
     self->row_count++;
-    /* A row with fields to spare has had its text split, and holds its numbers in other columns. */
-    if (mf_csv_size(csv, (int)mf_csv_column_count(csv)) > 0)
-        mf_csv_fail(csv, "the row has %zu fields, and the header %zu", mf_csv_field_count(csv),
-                    mf_csv_column_count(csv));
-    mf_launch launch = mf_launch_create();
-    if (self->periods || self->selection.steps.count > 0) {
-        if (!is_selected(self))
-            return;
-        launch.metrics[MF_METRIC_ROW] = (double)self->row_count;
+    if (is_shifted(self)) {
+        if (self->writer->dropped_count++ == self->dropped_before)
+            self->first_dropped_line = mf_csv_line(csv);
+        return;
     }
+    mf_launch launch = mf_launch_create();
+    if ((self->periods || self->selection.steps.count > 0) && !is_selected(self))
+        return;
+    if ((size_t)self->row_count != self->writer->table->row_count + 1)
+        launch.metrics[MF_METRIC_ROW] = (double)self->row_count;
     launch.duration_ns = mf_csv_decimal(csv, self->columns.duration, 3);
     if (launch.duration_ns < 0 && launch.duration_ns != MF_NULL_INT)
         mf_csv_fail(csv, "the duration is negative");
@@ -221,9 +240,16 @@ mf_status mf_read_ascend_launches(mf_launch_writer *writer, const mf_texts *csv_
     for (size_t i = 0; i < csv_paths->count; i++) {
         MF_TRY(mf_csv_open(ctx, csv_paths->items[i], MF_ASCEND_KERNEL_COLUMNS, &self->csv));
         find_columns(self);
+        self->dropped_before = writer->dropped_count;
         while (mf_csv_next(self->csv))
             read_row(self);
         MF_TRY(mf_csv_close(self->csv));
+        if (writer->dropped_count > self->dropped_before)
+            mf_warn(ctx,
+                    "%s:%zu: %lld row(s) have fields missing or to spare, and are left out of the "
+                    "kernels",
+                    csv_paths->items[i], self->first_dropped_line,
+                    (long long)(writer->dropped_count - self->dropped_before));
     }
     mf_clock_elect(&self->votes, &writer->capture);
     if (profile)

@@ -67,5 +67,5 @@ const mf_metric_info mf_metrics[MF_METRIC_COUNT] = {
 
     [MF_METRIC_SMALL_GRID_NOTED] = {"small_grid_noted", "",
                                     "1 when the tool says that the grid is too small"},
-    [MF_METRIC_ROW] = {"row", "", "The row in the input, when a selection leaves rows out"},
+    [MF_METRIC_ROW] = {"row", "", "The row in the input, once rows have been left out"},
 };

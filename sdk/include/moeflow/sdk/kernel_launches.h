@@ -136,6 +136,7 @@ typedef struct mf_launch_writer {
     mf_table *table;
     size_t text_columns[MF_LAUNCH_TEXT_COUNT], metric_columns[MF_METRIC_COUNT]; /* 0: none yet */
     mf_capture capture;
+    int64_t dropped_count; /* rows that a reader could not use */
 } mf_launch_writer;
 
 mf_launch mf_launch_create(void); /* all null */
