@@ -33,7 +33,7 @@ analyzers:
   - {use: profile-survey, extends: "${profile}", when: action=new}
   - {use: pattern-coverage, when: action=coverage}
   # With no trace to read, these only check their keys of the profile.
-  - {use: [union, overlap, bubble, self-time], when: action=show}
+  - {use: [union, overlap, bubble, fused-deep-moe], when: action=show}
   - {use: rules, optional: true, when: action=show}
 
 emitters:
