@@ -105,6 +105,21 @@ static int compare_names(const void *user, uint32_t a, uint32_t b)
     return strcmp(tables[a]->name, tables[b]->name);
 }
 
+/* Whether a section, a chart or a sheet shows the table. */
+static bool is_shown(mf_context *ctx, const mf_table *table, const mf_table *const *tables,
+                     size_t table_count)
+{
+    const mf_str name = mf_intern(ctx, table->name);
+    for (size_t i = 0; i < table_count; i++) {
+        const mf_str *shown = mf_find_strs(tables[i], "table");
+        for (size_t row = 0; shown && row < tables[i]->row_count; row++) {
+            if (shown[row] == name)
+                return true;
+        }
+    }
+    return false;
+}
+
 void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t table_count)
 {
     mf_context *ctx = buffer->ctx;
@@ -113,7 +128,7 @@ void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t 
     MF_VECTOR(const mf_table *) stored = {0};
     for (size_t i = 0; i < table_count; i++) {
         const mf_table *table = tables[by_name[i]];
-        if (!mf_table_is_private(table))
+        if (!mf_table_is_private(table) || is_shown(ctx, table, tables, table_count))
             *MF_PUSH(ctx, &stored) = table;
     }
     mf_buffer file = mf_buffer_create(ctx);

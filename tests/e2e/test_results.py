@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import ascend_model
 import harness
 from harness import span
 
@@ -95,6 +96,20 @@ class ResultFolders(harness.TestCase):
         self.moeflow("analyze", "both/t.json", "--output-dir", folder)
         self.write_trace("both/t.json", [span("new", 0, 1)])
         self.assertEqual(self.query("SELECT name FROM spans", folder).stdout, "name\nnew\n")
+
+    def test_its_csv_files_are_not_taken_for_an_ascend_profile(self):
+        profile = ascend_model.sample().write_prof(self.dir / "PROF_1", "timeline")
+        self.moeflow("analyze", profile, "--output-dir", "first")
+        self.assertTrue((self.dir / "first" / "step_trace_time.csv").exists())
+        self.moeflow("analyze", "first")
+        self.assertEqual(self.read_text("report.md"), self.read_text(self.dir / "first/report.md"))
+
+    def test_a_profile_folder_that_took_its_own_results_is_read_anew(self):
+        ascend_model.sample().write_prof(self.dir / "PROF_1", "timeline")
+        self.moeflow("analyze", "PROF_1", "--output-dir", "PROF_1/")
+        (self.dir / "PROF_1").rename(self.dir / "PROF_2")
+        self.moeflow("analyze", "PROF_2")
+        self.assertEqual(self.run_json()["sources"][0]["format"], "msprof")
 
     def test_is_not_overwritten_by_its_own_analysis(self):
         before = (self.dir / "first" / "tables.moeflow").read_bytes()

@@ -4,6 +4,7 @@
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/table_file.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static size_t length_of(const json_object *list)
 {
@@ -18,6 +19,19 @@ static bool was_written(const json_object *record, const char *name)
             return true;
     }
     return false;
+}
+
+/* Whether the earlier run wrote into the very folder that it read. */
+static bool is_source(mf_context *ctx, const char *folder, const json_object *record,
+                      const char *source)
+{
+    const char *output_dir = json_object_get_string(json_object_object_get(record, "output_dir"));
+    struct stat own;
+    struct stat other;
+    if (output_dir && mf_equal(mf_path_join(ctx, source, "."), mf_path_join(ctx, output_dir, ".")))
+        return true;
+    return stat(folder, &own) == 0 && stat(source, &other) == 0 && own.st_dev == other.st_dev &&
+           own.st_ino == other.st_ino;
 }
 
 /* The working folder of the earlier run is unknown, so each ending of the path is tried. */
@@ -43,9 +57,12 @@ bool is_result_folder(mf_context *ctx, const char *folder)
                      mf_is_file(mf_path_join(ctx, folder, MF_TABLE_FILE));
     const json_object *sources = json_object_object_get(record, "sources");
     for (size_t i = 0; is_result && i < length_of(sources); i++) {
-        const char *source = json_object_get_string(
-            json_object_object_get(json_object_array_get_idx(sources, i), "path"));
-        is_result = !source || !holds_source(ctx, folder, record, source);
+        const json_object *entry = json_object_array_get_idx(sources, i);
+        const char *source = json_object_get_string(json_object_object_get(entry, "path"));
+        const char *format = json_object_get_string(json_object_object_get(entry, "format"));
+        if (source && !mf_equal(format, MF_RESULT_INPUT))
+            is_result = !is_source(ctx, folder, record, source) &&
+                        !holds_source(ctx, folder, record, source);
     }
     json_object_put(record);
     return is_result;

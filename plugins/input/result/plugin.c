@@ -17,12 +17,13 @@ static const mf_table_decl folders_table = {
 
 static const mf_table_decl any_table = {.name = "*", .help = "The tables of the earlier run."};
 
-/* Never in a walk: a result that lies among profiles is no further source. */
+/* Certain, since other inputs would take some of its CSV files for a profile. The host passes over
+ * a result folder that lies among profiles. */
 static int probe(mf_context *ctx, const char *path)
 {
-    const bool is_result =
-        mf_is_folder(path) ? is_result_folder(ctx, path) : mf_is_table_file(path);
-    return is_result ? MF_PROBE_IF_NAMED : MF_PROBE_NO;
+    if (mf_is_folder(path))
+        return is_result_folder(ctx, path) ? MF_PROBE_CERTAIN : MF_PROBE_NO;
+    return mf_is_table_file(path) ? MF_PROBE_IF_NAMED : MF_PROBE_NO;
 }
 
 static mf_status check_folder(mf_context *ctx)
@@ -138,7 +139,8 @@ static mf_status restore_table(restorer *self, const mf_table *stored)
 static bool describes_the_report(const mf_table *table)
 {
     return mf_equal(table->name, MF_FINDINGS_TABLE) || mf_starts_with(table->name, "report_") ||
-           mf_starts_with(table->name, "workbook_") || !(table->flags & MF_TABLE_CROSSES);
+           mf_starts_with(table->name, "workbook_") || !(table->flags & MF_TABLE_CROSSES) ||
+           mf_table_is_private(table);
 }
 
 static mf_status restore_folder(restorer *self, const char *file)

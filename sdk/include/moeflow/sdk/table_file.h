@@ -14,10 +14,11 @@ MF_BEGIN_DECLS
  * tables. Their stored findings are dropped. */
 #define MF_RENEWED_RULES_TABLE "renewed_rules"
 
-/* A table named "step:name" is that step's own business: it is neither stored nor shown to SQL. */
+/* A table named "step:name" is that step's own business: SQL does not see it, and it is
+ * stored only when a report shows it. */
 bool mf_table_is_private(const mf_table *table);
 
-/* Writes those of the tables that are not private. Their order does not matter. */
+/* The order of the tables does not matter. */
 void mf_put_table_file(mf_buffer *buffer, const mf_table *const *tables, size_t table_count);
 
 /* These tables are in the call's memory and not the host's: read them, or copy their rows. */
