@@ -70,11 +70,17 @@ void mf_put_json_string(mf_buffer *buffer, const char *text)
     mf_put_char(buffer, '"');
 }
 
+/* Linux has thread names such as "->transport", which no spreadsheet can parse as a formula. */
+static bool is_arrow_name(const char *text)
+{
+    return mf_starts_with(text, "->") && !strpbrk(text, "=+@(|!");
+}
+
 static bool looks_like_formula(const char *text)
 {
     double number = 0;
     return text[0] != '\0' && text[1] != '\0' && strchr("=+-@\t\r", text[0]) &&
-           !mf_parse_real(text, strlen(text), &number);
+           !mf_parse_real(text, strlen(text), &number) && !is_arrow_name(text);
 }
 
 /* Copies `text` with `replacement` for each `quote`. */

@@ -2,41 +2,35 @@
 #include "clock.h"
 
 #include <math.h>
+#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/timeline.h>
 #include <string.h>
 
-#define NS_PER_US 1000
-#define HZ_PER_MHZ 1000000
+#define HZ_PER_MHZ 1e6
 
 typedef struct counters {
     const int64_t *start_cycles;
     const double *cycles_per_us;
-    double rescaled_cycles_per_us; /* NaN unless the input changed the rate */
+    int64_t rescaled_hz; /* 0 unless the input changed the rate */
 } counters;
 
 static counters find_counters(mf_context *ctx, const mf_phased *phased)
 {
     counters found = {
         mf_find_ints(phased->spans, counter_column(ctx, phased->profile, "start_cycle_arg")),
-        mf_find_reals(phased->spans, counter_column(ctx, phased->profile, "cycles_per_us_arg")),
-        NAN};
-    const char *rate = mf_metadata_value(ctx, MF_METADATA_CLOCK_DIVISOR);
-    if (rate && !mf_parse_real(rate, strlen(rate), &found.rescaled_cycles_per_us))
-        found.rescaled_cycles_per_us = NAN;
+        mf_find_reals(phased->spans, counter_column(ctx, phased->profile, "cycles_per_us_arg")), 0};
+    mf_parse_counter_hz(mf_metadata_value(ctx, MF_METADATA_CLOCK_DIVISOR), &found.rescaled_hz);
     return found;
 }
 
-/* MF_NULL_INT when the rate is unknown or the result would overflow. */
+/* MF_NULL_INT when the rate is unknown. */
 static int64_t cycles_to_ns(const counters *self, uint32_t row, int64_t cycles)
 {
-    double rate = self->rescaled_cycles_per_us;
-    if (isnan(rate) && self->cycles_per_us)
-        rate = self->cycles_per_us[row];
-    int64_t scaled = 0;
-    if (!(rate >= 1 && rate < HZ_PER_MHZ) ||
-        __builtin_mul_overflow(cycles, (int64_t)NS_PER_US * HZ_PER_MHZ, &scaled))
-        return MF_NULL_INT;
-    return scaled / (int64_t)(rate * HZ_PER_MHZ);
+    if (self->rescaled_hz > 0)
+        return mf_cycles_to_ns(cycles, self->rescaled_hz);
+    const double rate = self->cycles_per_us ? self->cycles_per_us[row] : 0;
+    return rate >= 1 && rate <= HZ_PER_MHZ ? mf_cycles_to_ns(cycles, llround(rate * HZ_PER_MHZ))
+                                           : MF_NULL_INT;
 }
 
 static mf_interval extent_of(const mf_phased *phased, const mf_rank_run *rank,

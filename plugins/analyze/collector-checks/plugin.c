@@ -92,19 +92,20 @@ static void check_buffers(mf_context *ctx, int64_t unpaired_count)
     for (size_t row = 0; row < spans->row_count; row++)
         record_counts[core_of_span[row]] += 2;
     size_t full_count = 0;
-    size_t first = 0;
-    for (size_t core = cores->row_count; core-- > 0;) {
+    size_t fullest = 0;
+    for (size_t core = 0; core < cores->row_count; core++) {
         const int64_t room = max_records - record_counts[core];
-        if (unpaired_count > 0 ? room <= MF_MIN(unpaired_count + 1, MAX_LONE_RECORDS)
-                               : room == 0 || room == 1) {
-            full_count++;
-            first = core;
-        }
+        full_count += unpaired_count > 0 ? room <= MF_MIN(unpaired_count + 1, MAX_LONE_RECORDS)
+                                         : room == 0 || room == 1;
+        fullest = record_counts[core] > record_counts[fullest] ? core : fullest;
     }
+    /* The raw buffers tell for certain. */
+    if (mf_metadata_value(ctx, "buffers.overflowed"))
+        full_count = (size_t)stated_count(ctx, "buffers.overflowed");
     if (full_count == 0)
         return;
-    const long long rank = mf_ints(ctx, cores, "rank")[first];
-    const int64_t track = mf_ints(ctx, cores, "track")[first];
+    const long long rank = mf_ints(ctx, cores, "rank")[fullest];
+    const int64_t track = mf_ints(ctx, cores, "track")[fullest];
     mf_finding finding = mf_finding_create(ctx, "data.buffer_overflow", MF_MEDIUM);
     mf_finding_subject_int(&finding, "cores", (int64_t)full_count);
     finding.confidence = unpaired_count > 0 ? MF_HIGH : MF_MEDIUM;
@@ -113,8 +114,7 @@ static void check_buffers(mf_context *ctx, int64_t unpaired_count)
     finding.advice = mf_tr(ctx, "Remove the trace points inside the tile loops, or enlarge the "
                                 "buffer, and collect again.");
     report(ctx, &finding,
-           mf_tr(ctx,
-                 "A core holds %lld records. In %s, %s of rank %lld is the first that is full.",
+           mf_tr(ctx, "A core holds %lld records. In %s, %s of rank %lld has the most.",
                  (long long)max_records, ctx->source->path,
                  mf_text(ctx, mf_strs(ctx, mf_table_get(ctx, "tracks"), "tid")[track]), rank),
            true);

@@ -1,7 +1,9 @@
 /* The input for Chrome trace JSON. The reading itself is the SDK's, which other inputs share. */
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/timeline_repair.h>
 
 /* The lowest claim: a named file that no input knows gets this reader's account of why. */
 #define LAST_RESORT_SCORE 1
@@ -33,13 +35,23 @@ static mf_status fail_as_empty(mf_context *ctx, const mf_timeline *timeline)
                    (long long)event_count);
 }
 
+static mf_status prepare(mf_context *ctx)
+{
+    return mf_option_counter_hz(ctx, &(int64_t){0});
+}
+
 static mf_status run(mf_context *ctx)
 {
     mf_timeline *timeline = NULL;
+    int64_t counter_hz = 0;
+    MF_TRY(mf_option_counter_hz(ctx, &counter_hz));
     MF_TRY(mf_timeline_create(ctx, &timeline));
     MF_TRY(mf_timeline_read_chrome(timeline, ctx->source->path));
     if (mf_timeline_span_count(timeline) == 0)
         return fail_as_empty(ctx, timeline);
+    mf_timeline_rank_from_path(timeline, ctx->source->path);
+    if (counter_hz > 0)
+        mf_timeline_set_counter_hz(timeline, mf_stream_name(ctx->source->path), counter_hz);
     mf_timeline_finish(timeline);
     return MF_OK;
 }
@@ -50,7 +62,9 @@ static const mf_component chrome = {
     .stage = MF_STAGE_SOURCE,
     .name = "chrome",
     .help = "Reads Chrome trace JSON, plain or compressed with gzip or zstd.",
+    .options = MF_OPTIONS(MF_CLOCK_DIVISOR_OPTION),
     .produces = MF_PRODUCES(MF_TIMELINE_TABLES),
+    .prepare = prepare,
     .probe = probe,
     .run = run,
 };

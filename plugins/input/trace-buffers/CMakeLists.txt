@@ -1,0 +1,1 @@
+moeflow_plugin(trace-buffers PACKAGES zlib LIBRARIES moeflow_sdk_trace)
