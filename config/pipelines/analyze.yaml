@@ -15,6 +15,8 @@ params:
   phase_map:
     type: path
     help: A phase_map.yaml of the Python analyzer, to replace the profile's phases.
+  clock_divisor:
+    help: "The true counter rate of an in-kernel trace, in MHz: 50 on A2 and A3, 1000 on A5."
   source_root:
     type: path
     help: The kernel's source folder; the lines around each finding's trace point are quoted.
@@ -60,6 +62,7 @@ params:
 input:
   use: auto
   path: ${paths}
+  clock_divisor: ${clock_divisor}
 
 mappers:
   - use: phase-map

@@ -12,7 +12,7 @@ typedef struct core_total {
 typedef struct cell {
     uint32_t core, phase;
     mf_str group;
-    int64_t count, total_ns, self_ns;
+    int64_t count, total_ns, self_ns, warmup_ns;
 } cell;
 
 typedef struct tally {
@@ -55,12 +55,12 @@ static void add_pieces(tally *self, const mf_core_run *run, core_total *core)
     }
 }
 
-static void add_run(tally *self, const mf_core_run *run, int64_t rank)
+static void add_run(tally *self, const mf_core_run *run, const mf_rank_run *rank)
 {
     const mf_phased *phased = self->phased;
     core_total *core = &self->cores[run->core];
     if (!core->run) {
-        *core = (core_total){.run = run, .rank = rank};
+        *core = (core_total){.run = run, .rank = rank->rank};
         *MF_PUSH(self->ctx, &self->core_order) = run->core;
     }
     for (size_t i = 0; i < run->row_count; i++)
@@ -78,6 +78,7 @@ static void add_run(tally *self, const mf_core_run *run, int64_t rank)
         sum->total_ns =
             mf_add_ns(sum->total_ns, mf_length_ns(phased->start_ns[row], phased->end_ns[row]));
         sum->self_ns = mf_add_ns(sum->self_ns, self->self_ns[row]);
+        sum->warmup_ns = mf_add_ns(sum->warmup_ns, rank->is_warmup ? self->self_ns[row] : 0);
     }
 }
 
@@ -113,6 +114,7 @@ static void write_spread(const tally *self, const uint32_t *members, size_t coun
         sum.count += each->count;
         sum.total_ns = mf_add_ns(sum.total_ns, each->total_ns);
         sum.self_ns = mf_add_ns(sum.self_ns, each->self_ns);
+        sum.warmup_ns = mf_add_ns(sum.warmup_ns, each->warmup_ns);
         values_ns[i] = each->self_ns;
     }
     const peer_spread peers = measure_spread(ctx, values_ns, count, first->core_time_ns);
@@ -122,7 +124,7 @@ static void write_spread(const tally *self, const uint32_t *members, size_t coun
               mf_cell_text(mf_role_name(phase->role)), mf_cell_int(sum.count),
               mf_cell_int(sum.total_ns), mf_cell_int(sum.self_ns), mf_cell_count(count),
               mf_cell_int(peers.p50_ns), mf_cell_int(peers.p90_ns), mf_cell_int(peers.max_ns),
-              mf_cell_int(largest->run->core_id));
+              mf_cell_int(largest->run->core_id), mf_cell_int(sum.warmup_ns));
     for (size_t i = 0; i < count && phase->role != MF_ROLE_WAIT; i++) {
         const int64_t core_id = self->cores[self->cells.items[members[i]].core].run->core_id;
         if (values_ns[i] > peers.outlier_above_ns && core_id != MF_NULL_INT)
@@ -164,7 +166,7 @@ mf_status measure_cores(mf_context *ctx)
     for (size_t i = 0; i < runs.ranks.count; i++) {
         const mf_rank_run *rank = &runs.ranks.items[i];
         for (size_t core = 0; core < rank->core_count; core++)
-            add_run(&self, &rank->cores[core], rank->rank);
+            add_run(&self, &rank->cores[core], rank);
     }
     mf_groups_release(&self.cell_keys);
     /* The streams of a device are no peers of each other; the device analysis covers them. */

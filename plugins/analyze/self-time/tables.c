@@ -23,7 +23,9 @@ const mf_table_decl core_spread_table = {
                MF_US_COLUMN("p50_us", "The median over those cores."),
                MF_US_COLUMN("p90_us", "Their 90th percentile."),
                MF_US_COLUMN("max_us", "The largest."),
-               MF_INT_COLUMN("max_core_id", "", "The core that has the largest."))};
+               MF_INT_COLUMN("max_core_id", "", "The core that has the largest."),
+               {"warmup_self_us", MF_INT, 3, MF_COLUMN_HIDDEN, "us",
+                "The self time in warm-up launches."})};
 
 const mf_table_decl core_time_table = {
     "core_time", "What each core does from its first span to its last, in each launch.",
