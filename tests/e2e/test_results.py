@@ -46,6 +46,16 @@ class ResultFolders(harness.TestCase):
             lines = self.query(sql, *path).stdout.splitlines()
             self.assertEqual(lines, self.read_text("phase_instances.csv").splitlines())
 
+    def test_other_long_files_are_tables_with_numbers_for_numbers(self):
+        profile = ascend_model.sample().write_prof(self.dir / "PROF_1", "timeline", "csv")
+        self.moeflow("kernels", profile)
+        self.write("output/notes.csv", b"")
+        sql = 'SELECT typeof("row"), type, duration_ns FROM kernels ORDER BY duration_us'
+        self.assertEqual(
+            self.query(sql, "output").stdout.splitlines()[1:],
+            ["integer,Add,10000", "integer,MatMulV3,20000", "integer,MatMulV3,30000"],
+        )
+
     def test_analyze_writes_the_reports_again(self):
         trace, _ = self.model_moe(
             "moe.json", "--ranks", 2, "--cubes", 2, "--cause", "late-rank,rank=1,cost=30%"

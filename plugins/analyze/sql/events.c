@@ -1,6 +1,7 @@
 #include "events.h"
 
 #include "instances.h"
+#include "stored_files.h"
 
 #include <math.h>
 #include <moeflow/sdk.h>
@@ -99,6 +100,23 @@ static mf_table with_own_args(mf_context *ctx, const mf_table *events)
     return view;
 }
 
+/* Columns that come as text go under another owner, apart from typed ones of the same table. */
+static const char *owner_of_texts(mf_context *ctx, const char *owner)
+{
+    return mf_format(ctx, "%s:texts", owner);
+}
+
+static mf_status send_file(mf_context *ctx, const char *owner, const sql_words *words,
+                           const char *name)
+{
+    const bool is_typed = mf_equal(name, instances_shape.name);
+    const mf_table_decl shape = is_typed ? instances_shape : stored_file_shape(ctx, name);
+    if (!shape.columns)
+        return MF_OK;
+    mf_table *rows = send_shape(ctx, is_typed ? owner : owner_of_texts(ctx, owner), words, &shape);
+    return rows ? stored_file_fill(ctx, name, rows) : MF_OK;
+}
+
 mf_status events_send(mf_context *ctx, const char *owner, const sql_words *words)
 {
     const mf_table *events = NULL;
@@ -108,11 +126,18 @@ mf_status events_send(mf_context *ctx, const char *owner, const sql_words *words
         const mf_table view = with_own_args(ctx, events);
         send_table(ctx, owner, words, &view);
     }
-    mf_table *rows = instances_exist(ctx) ? send_shape(ctx, owner, words, &instances_shape) : NULL;
-    return rows ? instances_fill(ctx, rows) : MF_OK;
+    mf_table *instances = mf_find_strs(mf_table_find(ctx, "spans"), "phase")
+                              ? send_shape(ctx, owner, words, &instances_shape)
+                              : NULL;
+    if (instances)
+        instances_fill(ctx, instances);
+    const mf_texts files = stored_files_list(ctx);
+    for (size_t i = 0; i < files.count; i++)
+        MF_TRY(send_file(ctx, owner, words, files.items[i]));
+    return MF_OK;
 }
 
-/* Args arrive as text. As text, 9 would be more than 10. */
+/* Args and the fields of files arrive as text. As text, 9 would be more than 10. */
 static void read_as_numbers(mf_context *ctx, mf_column *column, size_t row_count)
 {
     int64_t *ints = MF_NEW(ctx, int64_t, row_count);
@@ -140,7 +165,7 @@ static void read_as_numbers(mf_context *ctx, mf_column *column, size_t row_count
 
 /* The sent columns in the order of `shape`, and so never a column without cells. */
 static const mf_table *join_with_shape(mf_context *ctx, const char *name, const mf_table *shape,
-                                       const mf_table *rows)
+                                       const mf_table *rows, bool are_texts)
 {
     mf_table *joined = MF_NEW(ctx, mf_table, 1);
     *joined = *shape;
@@ -159,7 +184,8 @@ static const mf_table *join_with_shape(mf_context *ctx, const char *name, const 
         column->decl = shape->columns[i].decl;
         /* One result folder may hold several sources. */
         column->decl.flags &= sent->decl.flags;
-        if (column->decl.type == MF_STR && mf_starts_with(column->decl.name, ARG_PREFIX))
+        if (column->decl.type == MF_STR &&
+            (are_texts || mf_starts_with(column->decl.name, ARG_PREFIX)))
             read_as_numbers(ctx, column, rows->row_count);
     }
     return joined;
@@ -169,12 +195,12 @@ static void warn_of_result_folders(mf_context *ctx, const char *table)
 {
     for (size_t i = 0; i < ctx->source_count; i++) {
         if (mf_equal(ctx->sources[i]->format, MF_RESULT_INPUT))
-            mf_warn(ctx, "%s has no rows of %s, since a result folder keeps no events", table,
+            mf_warn(ctx, "%s has no rows of %s, which is a result folder", table,
                     ctx->sources[i]->path);
     }
 }
 
-void events_receive(mf_context *ctx, const char *owner, sql_schema *schema)
+static void receive(mf_context *ctx, const char *owner, bool are_texts, sql_schema *schema)
 {
     const char *prefix = mf_format(ctx, "%s:shape:", owner);
     const mf_table *shape = NULL;
@@ -182,10 +208,18 @@ void events_receive(mf_context *ctx, const char *owner, sql_schema *schema)
         if (!mf_starts_with(shape->name, prefix))
             continue;
         const char *name = shape->name + strlen(prefix);
+        if (are_texts && schema_find(schema, name))
+            continue;
         const mf_table *rows = mf_table_find(ctx, mf_format(ctx, "%s:rows:%s", owner, name));
-        if (rows && !mf_equal(name, instances_shape.name))
+        if (rows && !are_texts && !mf_equal(name, instances_shape.name))
             warn_of_result_folders(ctx, name);
-        schema_add(ctx, schema, join_with_shape(ctx, name, shape, rows), KIND_EVENT);
+        schema_add(ctx, schema, join_with_shape(ctx, name, shape, rows, are_texts), KIND_EVENT);
         schema->items[schema->count - 1]->whole = shape;
     }
+}
+
+void events_receive(mf_context *ctx, const char *owner, sql_schema *schema)
+{
+    receive(ctx, owner, false, schema);
+    receive(ctx, owner_of_texts(ctx, owner), true, schema);
 }

@@ -26,9 +26,8 @@ static void hint_at_table(mf_context *ctx, const sql_schema *schema, const char 
     if (nearest)
         mf_hint(ctx, "did you mean %s?", nearest);
     else if (ctx->source_count > 0 && mf_equal(ctx->sources[0]->format, MF_RESULT_INPUT))
-        mf_hint(ctx,
-                "of the event tables, a result folder keeps only phase_instances: query the "
-                "profile itself for others, such as spans; `moeflow query PATH` lists the tables");
+        mf_hint(ctx, "a result folder lacks most event tables, such as spans: query the profile "
+                     "itself for those; `moeflow query PATH` lists the tables");
     else
         mf_hint(ctx, "`moeflow query PATH` lists the tables of an input, and their columns");
 }

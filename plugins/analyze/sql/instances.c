@@ -1,8 +1,6 @@
 #include "instances.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/table_file.h>
 #include <moeflow/sdk/timeline.h>
 #include <string.h>
 
@@ -32,20 +30,6 @@ void instances_want_args(mf_context *ctx)
     mf_want_arg(ctx, "arg.rank_id", "rank_id", MF_INT, 0);
     mf_want_arg(ctx, "arg.extra_id", "extra_id", MF_INT, 0);
     mf_want_arg(ctx, "arg.event_id", "event_id", MF_STR, 0);
-}
-
-/* NULL unless the source is a result folder. */
-static const char *stored_file(mf_context *ctx)
-{
-    if (!mf_equal(ctx->source->format, MF_RESULT_INPUT))
-        return NULL;
-    return mf_path_join(ctx, ctx->source->path, "phase_instances.csv");
-}
-
-bool instances_exist(mf_context *ctx)
-{
-    return stored_file(ctx) ? mf_is_file(stored_file(ctx))
-                            : mf_find_strs(mf_table_find(ctx, "spans"), "phase") != NULL;
 }
 
 /* The column that holds the cells of `name`, and the rows of it that the spans refer to. */
@@ -83,7 +67,7 @@ static void fill_column(mf_context *ctx, mf_column *column, const uint32_t *span
     }
 }
 
-static void fill_from_spans(mf_context *ctx, mf_table *rows)
+void instances_fill(mf_context *ctx, mf_table *rows)
 {
     const mf_table *spans = mf_table_get(ctx, "spans");
     const mf_str *phases = mf_strs(ctx, spans, "phase");
@@ -95,52 +79,4 @@ static void fill_from_spans(mf_context *ctx, mf_table *rows)
     mf_table_resize(ctx, rows, mapped.count);
     for (size_t i = 0; i < rows->column_count; i++)
         fill_column(ctx, &rows->columns[i], mapped.items, mapped.count);
-}
-
-/* Without the apostrophe that keeps a spreadsheet from running the text. */
-static mf_str read_text(mf_context *ctx, mf_csv *csv, int field)
-{
-    const mf_str id = mf_csv_str(csv, field);
-    const char *text = mf_text(ctx, id);
-    return text[0] == '\'' && text[1] && strchr("=+-@\t\r", text[1]) ? mf_intern(ctx, text + 1)
-                                                                     : id;
-}
-
-static mf_status fill_from_file(mf_context *ctx, mf_table *rows)
-{
-    mf_csv *csv = NULL;
-    MF_TRY(mf_csv_open(ctx, stored_file(ctx), "phase,ts_start,ts_end", &csv));
-    if (mf_csv_column(csv, "source") != MF_CSV_ABSENT) {
-        /* Beside other inputs, the folder's sources are numbered anew in the cross stage. */
-        if (ctx->source_count > 1) {
-            mf_warn(ctx,
-                    "phase_instances has no rows of %s, which holds several sources; query it "
-                    "alone",
-                    ctx->source->path);
-            return mf_csv_close(csv);
-        }
-        mf_table_add_column(ctx, rows, &(mf_column_decl)MF_INT_COLUMN("source", "", ""));
-    }
-    int *fields = MF_NEW(ctx, int, rows->column_count);
-    for (size_t i = 0; i < rows->column_count; i++)
-        fields[i] = mf_csv_column(csv, rows->columns[i].decl.name);
-    for (size_t row = 0; mf_csv_next(csv); row++) {
-        mf_table_resize(ctx, rows, row + 1);
-        for (size_t i = 0; i < rows->column_count; i++) {
-            const mf_column *column = &rows->columns[i];
-            if (column->decl.type == MF_STR)
-                column->strs[row] = read_text(ctx, csv, fields[i]);
-            else
-                column->ints[row] = mf_csv_decimal(csv, fields[i], (int)column->decl.decimals);
-        }
-    }
-    return mf_csv_close(csv);
-}
-
-mf_status instances_fill(mf_context *ctx, mf_table *rows)
-{
-    if (stored_file(ctx))
-        return fill_from_file(ctx, rows);
-    fill_from_spans(ctx, rows);
-    return MF_OK;
 }
