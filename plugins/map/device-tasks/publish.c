@@ -152,9 +152,13 @@ static void write_task(task_writer *self, const device *owner, const task *at)
     out[LAUNCH_SPAN].ints[row] = row_or_null(at->launch_span);
     out[OP_SPAN].ints[row] = row_or_null(at->op_span);
     out[RANGE].strs[row] = at->range;
+    if (!mf_is_communication((mf_task_kind)at->kind))
+        return;
     out[GROUP].strs[row] = self->groups ? self->groups[at->span] : self->lane_groups[track];
-    out[GROUP_RANKS].strs[row] = self->group_ranks ? self->group_ranks[at->span] : MF_NULL_STR;
-    out[ROLE].strs[row] = at->waits_for_peers ? self->peer_wait : MF_NULL_STR;
+    if (self->group_ranks)
+        out[GROUP_RANKS].strs[row] = self->group_ranks[at->span];
+    if (at->waits_for_peers)
+        out[ROLE].strs[row] = self->peer_wait;
 }
 
 static void add_tasks(const timeline *line, const work *all)
