@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "host/installation.h"
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -16,6 +17,10 @@ static void fill_closed_streams(void)
 int main(int argc, char **argv)
 {
     fill_closed_streams();
+#ifdef M_MMAP_THRESHOLD
+    /* Left alone, glibc raises this limit, and then keeps the large blocks that calls free. */
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+#endif
     /* A closed pipe and a file size limit are write errors, which are reported. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

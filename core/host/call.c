@@ -39,6 +39,16 @@ void call_destroy(call *ended)
     free(ended);
 }
 
+void call_release_memory(call *succeeded)
+{
+    memory_release_all(&succeeded->memory);
+    memory_init(&succeeded->memory);
+    succeeded->causes = (mf_texts){0};
+    succeeded->hint = NULL;
+    succeeded->files.items = NULL;
+    succeeded->files.capacity = 0;
+}
+
 void call_record(call *self, journal_entry entry)
 {
     entry.step = self->component ? (int64_t)self->step_index : -1;

@@ -36,6 +36,8 @@ typedef struct call {
 /* Inherits the run-wide fields of `parent`, which may be NULL. */
 MF_NONNULL_RESULT call *call_create(mf_context *parent);
 void call_destroy(call *ended);
+/* Early, so that the scratch memory of calls that run side by side does not add up. */
+void call_release_memory(call *succeeded);
 
 static inline call *call_of(mf_context *ctx)
 {

@@ -72,6 +72,19 @@ static void fill_nulls(const mf_column *column, size_t first_row, size_t end_row
     }
 }
 
+/* A null string is zero, so the pages of a sparse text column cost nothing until written. */
+static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_rows)
+{
+    release_cells(column);
+    *column = (mf_column){.decl = column->decl};
+    if (column->decl.type == MF_STR) {
+        column->strs = allocate_zeroed(capacity_rows, sizeof *column->strs);
+        return;
+    }
+    set_capacity(column, capacity_rows);
+    fill_nulls(column, 0, row_count);
+}
+
 static mf_column *new_column(mf_table *table)
 {
     table->columns = reallocate(table->columns, table->column_count + 1, sizeof *table->columns);
@@ -86,8 +99,7 @@ size_t table_add_column(mf_table *table, const mf_column_decl *decl)
     added.decl.name = keep_or_empty(decl->name);
     added.decl.unit = keep_or_empty(decl->unit);
     added.decl.help = keep_or_empty(decl->help);
-    set_capacity(&added, ((owned_table *)table)->capacity_rows);
-    fill_nulls(&added, 0, table->row_count);
+    allocate_nulls(&added, table->row_count, ((owned_table *)table)->capacity_rows);
     *new_column(table) = added;
     return table->column_count - 1;
 }
@@ -97,6 +109,12 @@ void table_resize(mf_table *table, size_t row_count)
     owned_table *owned = (owned_table *)table;
     if (row_count > MF_MAX_ROWS)
         panic("a table has more than 2^32 - 2 rows");
+    if (table->row_count == 0 && row_count > owned->capacity_rows) {
+        for (size_t i = 0; i < table->column_count; i++)
+            allocate_nulls(&table->columns[i], row_count, row_count);
+        table->row_count = owned->capacity_rows = row_count;
+        return;
+    }
     if (row_count > owned->capacity_rows) {
         owned->capacity_rows = MF_MAX(row_count, owned->capacity_rows * 2);
         for (size_t i = 0; i < table->column_count; i++)

@@ -88,6 +88,8 @@ static void run_task(void *user, size_t index)
     self->status = schedule_check_needs(&self->call->ctx);
     if (self->status == MF_OK)
         self->status = invoke(self->call, self->call->component->run);
+    if (self->status == MF_OK)
+        call_release_memory(self->call);
 }
 
 static mf_status publish_task(run *self, const task *done, const stage_work *work)
