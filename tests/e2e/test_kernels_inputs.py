@@ -160,10 +160,11 @@ class BadInput(KernelCase):
 
     def test_a_shifted_row_is_left_out_and_counted(self):
         row = ascend_row("Add", "8;8", "8")
-        rows = self.kernels(self.write_ascend(row, row[:5] + row[6:], row[:13], [*row, 1]))
+        total = ["Total", "", "", "", "", 400] + [""] * (len(row) - 6)
+        rows = self.kernels(self.write_ascend(row, row[:5] + row[6:], row[:13], [*row, 1], total))
         self.assert_cells(rows, "row duration_us", [(1, 100), (3, 100)])
-        self.assertIn("kernel_details.csv:3: 2 row(s)", self.done.stderr)
-        self.assertEqual(self.read_csv("sources.csv")[0]["dropped"], "2")
+        self.assertIn("kernel_details.csv:3: 3 row(s)", self.done.stderr)
+        self.assertEqual(self.read_csv("sources.csv")[0]["dropped"], "3")
 
     def test_names_stay_text(self):
         self.kernels(

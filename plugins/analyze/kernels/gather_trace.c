@@ -37,6 +37,12 @@ typedef struct operator_call {
     int64_t duration_ns;
 } operator_call;
 
+/* An arg as the table of launches has it. */
+typedef struct rewritten_arg {
+    mf_str text;
+    double blocks; /* of a grid */
+} rewritten_arg;
+
 typedef struct trace {
     mf_context *ctx;
     mf_launch_writer *writer;
@@ -47,7 +53,8 @@ typedef struct trace {
     const double *metrics[MF_COUNT_OF(metric_args)];
     MF_VECTOR(operator_call) calls; /* in the order of their spans; none holds another */
     mf_groups seen_args;
-    MF_VECTOR(mf_str) rewritten_args;
+    MF_VECTOR(rewritten_arg) rewritten_args;
+    size_t last_call; /* the calls before the last launch that was looked up */
 } trace;
 
 void want_trace_args(mf_context *ctx, const settings *asked)
@@ -89,10 +96,10 @@ static void put_slots(mf_buffer *out, const char *json)
     mf_buffer_close(&window);
 }
 
-static mf_str launch_text(trace *self, mf_launch_text which, mf_str json)
+static rewritten_arg rewrite_arg(trace *self, mf_launch_text which, mf_str json)
 {
     if (json == MF_NULL_STR)
-        return MF_NULL_STR;
+        return (rewritten_arg){MF_NULL_STR, NAN};
     const uint32_t index = mf_groups_add(&self->seen_args, MF_KEY((int64_t)which << 32 | json));
     if (index == self->rewritten_args.count) {
         mf_buffer text = mf_buffer_create(self->ctx);
@@ -100,7 +107,9 @@ static mf_str launch_text(trace *self, mf_launch_text which, mf_str json)
             put_slots(&text, mf_text(self->ctx, json));
         else
             put_sizes(&text, mf_text(self->ctx, json), which != MF_LAUNCH_INPUT_DIMS);
-        *MF_PUSH(self->ctx, &self->rewritten_args) = mf_intern(self->ctx, mf_buffer_text(&text));
+        const mf_str id = mf_intern(self->ctx, mf_buffer_text(&text));
+        *MF_PUSH(self->ctx, &self->rewritten_args) =
+            (rewritten_arg){id, which == MF_LAUNCH_GRID ? mf_size_of_axes(self->ctx, id) : NAN};
         mf_buffer_close(&text);
     }
     return self->rewritten_args.items[index];
@@ -132,16 +141,31 @@ static void find_calls(trace *self, const mf_table *spans, const cost_rules *rul
     mf_free(ctx, kind_of_name);
 }
 
-static uint32_t call_around(const trace *self, const int64_t *span_starts, int64_t span)
+/* Whether exactly `count` calls start at or before the span. */
+static bool follows_calls(const trace *self, size_t count, int64_t span)
 {
-    size_t low = 0;
-    for (size_t high = self->calls.count; low < high;) {
+    const operator_call *calls = self->calls.items;
+    return count <= self->calls.count && (count == 0 || calls[count - 1].span <= span) &&
+           (count == self->calls.count || calls[count].span > span);
+}
+
+static uint32_t call_around(trace *self, const int64_t *span_starts, int64_t span)
+{
+    /* Most tasks run in the order of their launches. */
+    size_t low = self->last_call + !follows_calls(self, self->last_call, span);
+    size_t high = low;
+    if (!follows_calls(self, low, span)) {
+        low = 0;
+        high = self->calls.count;
+    }
+    while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (self->calls.items[middle].span <= span)
             low = middle + 1;
         else
             high = middle;
     }
+    self->last_call = low;
     if (low == 0)
         return NO_CALL;
     const uint32_t outer = self->calls.items[low - 1].span;
@@ -184,18 +208,19 @@ static void add_launch(trace *self, size_t task, const operator_call *call)
     else if (call && call->leaves_device)
         launch.texts[MF_LAUNCH_CORE] = mf_intern(ctx, MF_CORE_TRANSFER);
     for (size_t i = 0; i < MF_COUNT_OF(text_args); i++) {
-        if (self->texts[i] && (call || !text_args[i].is_of_operator))
-            launch.texts[text_args[i].text] =
-                launch_text(self, text_args[i].text,
-                            self->texts[i][text_args[i].is_of_operator ? call->span : span]);
+        if (!self->texts[i] || (!call && text_args[i].is_of_operator))
+            continue;
+        const rewritten_arg arg =
+            rewrite_arg(self, text_args[i].text,
+                        self->texts[i][text_args[i].is_of_operator ? call->span : span]);
+        launch.texts[text_args[i].text] = arg.text;
+        if (text_args[i].text == MF_LAUNCH_GRID)
+            launch.metrics[MF_METRIC_BLOCKS_PER_SM] = arg.blocks / self->writer->capture.cores;
     }
     for (size_t i = 0; i < MF_COUNT_OF(metric_args); i++) {
         if (self->metrics[i] && (self->metrics[i][span] > 0 || metric_args[i].may_be_zero))
             launch.metrics[metric_args[i].metric] = self->metrics[i][span];
     }
-    if (isnan(launch.metrics[MF_METRIC_BLOCKS_PER_SM]))
-        launch.metrics[MF_METRIC_BLOCKS_PER_SM] =
-            mf_size_of_axes(ctx, launch.texts[MF_LAUNCH_GRID]) / self->writer->capture.cores;
     mf_launch_add(self->writer, &launch);
 }
 

@@ -104,21 +104,20 @@ const char *kernel_label(mf_context *ctx, const kernel *of)
                      mf_shorten(ctx, shapes, MAX_SHAPE_CHARACTERS), end < all_end ? "..." : "");
 }
 
-static int compare_savings(const void *user, uint32_t a, uint32_t b)
-{
-    const kernel *left = (const kernel *)user + a, *right = (const kernel *)user + b;
-    const int64_t left_ns = saving_ns(&left->used, left->total_ns);
-    const int64_t right_ns = saving_ns(&right->used, right->total_ns);
-    if (left_ns != right_ns)
-        return MF_COMPARE(right_ns, left_ns);
-    const int order = left->rated.cost.is_communication - right->rated.cost.is_communication;
-    return order != 0 ? order : MF_COMPARE(right->total_ns, left->total_ns);
-}
-
 uint32_t *kernels_by_saving(mf_context *ctx, const kernel *kernels, size_t count)
 {
     uint32_t *order = mf_row_numbers(ctx, count);
-    mf_sort_rows(ctx, order, count, compare_savings, kernels);
+    int64_t *keys = MF_NEW(ctx, int64_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = -MF_MAX(kernels[i].total_ns, 0);
+    mf_sort_rows_by_key(ctx, order, count, keys);
+    /* After those with a saving come those without evidence, and then communication. */
+    for (size_t i = 0; i < count; i++) {
+        const int64_t saved_ns = saving_ns(&kernels[i].used, kernels[i].total_ns);
+        keys[i] = saved_ns == MF_NULL_INT ? 1 + kernels[i].rated.cost.is_communication : -saved_ns;
+    }
+    mf_sort_rows_by_key(ctx, order, count, keys);
+    mf_free(ctx, keys);
     return order;
 }
 

@@ -15,7 +15,11 @@ static bool is_ascend(const kind_index *index)
     return index->launches->capture.tool & (MF_TOOL_MSPROF | MF_TOOL_MSPROF_OP);
 }
 
-typedef MF_VECTOR(mf_str) name_list;
+typedef struct name_list {
+    mf_str *items;
+    const char **functions;
+    size_t count, capacity;
+} name_list;
 
 static name_list distinct_names(mf_context *ctx, const mf_launches *launches)
 {
@@ -28,6 +32,9 @@ static name_list distinct_names(mf_context *ctx, const mf_launches *launches)
         is_seen[name] = true;
     }
     mf_free(ctx, is_seen);
+    names.functions = (const char **)mf_alloc(ctx, names.count, sizeof(char *));
+    for (size_t i = 0; i < names.count; i++)
+        names.functions[i] = function_name(ctx, mf_text(ctx, names.items[i]));
     return names;
 }
 
@@ -48,7 +55,7 @@ static bool attach_by_pattern(kind_index *index, const name_list *names, const c
     bool is_used = false;
     for (size_t i = 0; i < names->count; i++) {
         const char *name = mf_text(index->ctx, names->items[i]);
-        if (!fits_pattern(pattern, name) && !mf_equal(pattern, function_name(index->ctx, name)))
+        if (!fits_pattern(pattern, name) && !mf_equal(pattern, names->functions[i]))
             continue;
         is_used = true;
         if (!index->rule_of_name[names->items[i]])

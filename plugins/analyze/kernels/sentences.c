@@ -97,7 +97,8 @@ static const char *roofline_remark(mf_context *ctx, const explained *top)
     if (one->quality == QUALITY_SHAPE_MISMATCH)
         return mf_tr(ctx, "Its shapes are impossible for this operator, so it has no cost.");
     if (one->quality == QUALITY_NOMINAL && !isnan(kernel_gb_s(named)))
-        return mf_tr(ctx, "It moves at least %s GB/s.", mf_display_number(ctx, kernel_gb_s(named)));
+        return mf_tr(ctx, "Its least traffic amounts to %s GB/s.",
+                     mf_display_number(ctx, kernel_gb_s(named)));
     if (!isfinite(kernel_tflops(named) + one->flops / one->bytes))
         return NULL;
     const char *rate = mf_display_number(ctx, kernel_tflops(named));

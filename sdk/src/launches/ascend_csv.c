@@ -6,6 +6,7 @@
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/selection.h>
 #include <string.h>
+#include <strings.h>
 
 #define BYTES_PER_KB 1024
 /* A core cannot be busy for longer than its kernel; the margin allows for the counters' skew. */
@@ -195,6 +196,17 @@ static bool is_shifted(const reader *self)
            strspn(mf_csv_text(csv, shapes), "\"0123456789,;- ") < mf_csv_size(csv, shapes);
 }
 
+/* Such as a spreadsheet's row of totals. */
+static bool names_no_kernel(const reader *self)
+{
+    const int *texts = self->columns.texts;
+    const char *name = mf_csv_text(self->csv, texts[MF_LAUNCH_NAME]);
+    return mf_csv_size(self->csv, texts[MF_LAUNCH_OP]) +
+                   mf_csv_size(self->csv, texts[MF_LAUNCH_CORE]) ==
+               0 &&
+           (!*name || strcasecmp(name, "total") == 0);
+}
+
 static bool is_selected(const reader *self)
 {
     if (!self->periods)
@@ -208,7 +220,7 @@ static void read_row(reader *self)
 {
     mf_csv *csv = self->csv;
     self->row_count++;
-    if (is_shifted(self)) {
+    if (is_shifted(self) || names_no_kernel(self)) {
         if (self->writer->dropped_count++ == self->dropped_before)
             self->first_dropped_line = mf_csv_line(csv);
         return;
@@ -246,8 +258,8 @@ mf_status mf_read_ascend_launches(mf_launch_writer *writer, const mf_texts *csv_
         MF_TRY(mf_csv_close(self->csv));
         if (writer->dropped_count > self->dropped_before)
             mf_warn(ctx,
-                    "%s:%zu: %lld row(s) have fields missing or to spare, and are left out of the "
-                    "kernels",
+                    "%s:%zu: %lld row(s) name no kernel, or have fields missing or to spare; they "
+                    "are left out",
                     csv_paths->items[i], self->first_dropped_line,
                     (long long)(writer->dropped_count - self->dropped_before));
     }

@@ -42,7 +42,9 @@ static const mf_column_decl text_columns[MF_LAUNCH_TEXT_COUNT] = {
 
 mf_launch mf_launch_create(void)
 {
-    mf_launch launch = {.duration_ns = MF_NULL_INT};
+    mf_launch launch; /* zeroing it first would cost as much again, on every row */
+    launch.duration_ns = MF_NULL_INT;
+    memset(launch.texts, 0, sizeof launch.texts);
     for (size_t i = 0; i < MF_METRIC_COUNT; i++)
         launch.metrics[i] = NAN;
     return launch;

@@ -1,0 +1,407 @@
+# The analyzer kernels.
+"The metrics of the top kernels, each from its launch of median time.":
+  "排名靠前的 kernel 的指标，均取自耗时为中位数的那次下发。"
+"The kernel's place in kernel_ranking.":
+  "该 kernel 在 kernel_ranking 中的名次。"
+"The operator or function, with its shapes or its grid.":
+  "算子或函数，及其 shape 或 grid。"
+"SpeedOfLight, MemoryWorkloadAnalysis or LaunchStats.":
+  "SpeedOfLight、MemoryWorkloadAnalysis 或 LaunchStats。"
+"The metric, named as the profilers name it.":
+  "指标，沿用 profiler 中的名称。"
+"Its value; empty when the capture lacks it.":
+  "指标的值；采集中没有时为空。"
+"The unit of the value.":
+  "数值的单位。"
+"missing, or what else there is to know of the value.":
+  "missing（缺失），或关于该数值的其他说明。"
+"%.1f %% of the duration":
+  "占耗时的 %.1f %%"
+"with a full buffer":
+  "假设缓冲区已满"
+"The counters are those of the launch with the median time: row %lld of %s.":
+  "计数器取自耗时为中位数的那次下发：%2$s 的第 %1$lld 行。"
+"Kernels, L3: %zu. %s":
+  "Kernel L3：%zu. %s"
+"The peaks that kernels are rated against.":
+  "评估 kernel 所用的峰值。"
+"The device; empty when it is unknown.":
+  "设备；未知时为空。"
+"The Green Context; empty for the whole device.":
+  "Green Context；使用整个设备时为空。"
+"The data type whose peak applies.":
+  "峰值所对应的数据类型。"
+"The dense peak of that type.":
+  "该类型的稠密算力峰值。"
+"The peak of the device's memory.":
+  "设备内存的峰值带宽。"
+"The intensity from which compute is the limit.":
+  "算术强度达到此值后，计算成为瓶颈。"
+"table, capture or option.":
+  "table（设备表）、capture（采集）或 option（命令行）。"
+"The figures that no primary source confirms.":
+  "没有一手来源证实的数值。"
+"Where the table's figures come from.":
+  "设备表中数值的来源。"
+"The bound is unknown for %.0f %% of the time of the compute kernels":
+  "计算 kernel 有 %.0f %% 的耗时无法判断瓶颈"
+"The largest such kernel is %s.":
+  "其中耗时最多的是 %s。"
+"Pass --device with one of %s. For another device, `moeflow kernels` takes --peak and --bandwidth.":
+  "请用 --device 指定以下之一：%s。其他设备可在 `moeflow kernels` 中用 --peak 和 --bandwidth 给出峰值。"
+"Pass --device with a known name, such as %s, or the peaks: --peak fp16=TFLOPS --bandwidth GB_PER_S. The known devices are %s.":
+  "请用 --device 指定已知的名称（如 %s），或给出峰值：--peak fp16=TFLOPS --bandwidth GB_PER_S。已知设备：%s。"
+"Pass --device NAME, or the peaks: --peak fp16=TFLOPS --bandwidth GB_PER_S. The known devices are %s.":
+  "请传入 --device NAME，或给出峰值：--peak fp16=TFLOPS --bandwidth GB_PER_S。已知设备：%s。"
+"%s has no known peak for the data type of %lld launch(es)":
+  "%s 没有 %lld 次下发所用数据类型的峰值"
+"Pass it, as in --peak fp32=TFLOPS; for a cost of your own, pass --dtype too.":
+  "请给出该峰值，如 --peak fp32=TFLOPS；若计算量是自行指定的，还需传入 --dtype。"
+"The device \"%s\" is unknown, so %lld launch(es) are not rated against a roofline":
+  "设备“%s”未知，%lld 次下发无法对照 Roofline 评估"
+"The device is unknown, so %lld launch(es) are not rated against a roofline":
+  "设备未知，%lld 次下发无法对照 Roofline 评估"
+"The first is row %lld of %s.":
+  "第一处在 %2$s 的第 %1$lld 行。"
+"%lld launch(es) have corrupt cycle totals: a core time of over twice the duration":
+  "%lld 次下发的 cycle 总数已损坏：核上时间超过耗时的两倍"
+"Their bounds rest on the pipe times; do not trust their ratios or cube_utilization.":
+  "其瓶颈依据各流水的时间判断；请勿相信其 ratio 和 cube_utilization。"
+"%lld launch(es) have shapes that their operator cannot have, and get no FLOP or bytes":
+  "%lld 次下发的 shape 与算子不符，不计算 FLOP 和字节数"
+"If the shapes are right, give that operator its own rule with --costs.":
+  "如果 shape 无误，请用 --costs 为该算子单独写一条规则。"
+"The token counts do not fit %lld grouped matmul(s), which keep their upper bound":
+  "token 数与 %lld 次 grouped matmul 不符，它们仍使用上界"
+"Give a count for each local expert, with a sum of at most the rows of the first input.":
+  "请为每个本地专家给出一个数，总和不超过第一个输入的行数。"
+"%lld launch(es) have no duration, and add nothing to any time":
+  "%lld 次下发没有耗时，不计入任何时间"
+"Capture the duration too.":
+  "请同时采集耗时。"
+"The device \"%s\" is unknown.":
+  "设备“%s”未知。"
+"The capture ran at %.0f MHz, but the peaks of %s are for %.0f MHz. Check --device, or pass --clock-mhz.":
+  "采集时的频率为 %.0f MHz，而 %s 的峰值对应 %.0f MHz。请检查 --device，或传入 --clock-mhz。"
+"The cost of the GEMM that was asked for, under both ways to count bytes.":
+  "所查询 GEMM 在两种字节统计方式下的开销。"
+"The rows of the result.":
+  "结果的行数。"
+"Its columns.":
+  "结果的列数。"
+"The length of each sum.":
+  "累加的长度。"
+"all: A, B and the result; inputs: A and B alone.":
+  "all：A、B 和结果；inputs：仅 A 和 B。"
+"Its operations.":
+  "运算次数。"
+"Its least traffic.":
+  "最小访存量。"
+"FLOP over bytes.":
+  "FLOP 除以字节数。"
+"What would limit an ideal kernel: compute or memory.":
+  "理想 kernel 的瓶颈：compute 或 memory。"
+"The least time that the peaks allow.":
+  "峰值所允许的最短时间。"
+"The most that the peaks allow.":
+  "峰值所允许的最高算力。"
+"On %s (%s TFLOP/s, %s GB/s) the ridge is at %s FLOP/B: an ideal kernel is bound by %s and takes %s.":
+  "在 %s（%s TFLOP/s，%s GB/s）上，拐点位于 %s FLOP/B：理想 kernel 的瓶颈是%s，耗时 %s。"
+"the given peaks":
+  "给定的峰值"
+"%s has no known peak for this data type. Pass --peak TFLOPS.":
+  "%s 没有该数据类型的峰值。请传入 --peak TFLOPS。"
+"Its bound and its ideal time need a device. %s":
+  "判断瓶颈和理想耗时需要知道设备。%s"
+"this GEMM: %s FLOP/B":
+  "该 GEMM：%s FLOP/B"
+"Roofline: %s, %s GB/s":
+  "Roofline：%s，%s GB/s"
+"Nothing was measured: the GEMM can reach at most the roof above its intensity.":
+  "没有实测数据：该 GEMM 最多能达到其算术强度处的屋顶线。"
+"GEMM %.0f x %.0f x %.0f, %s: %.0f FLOP. Counting A, B and the result, %.0f bytes: %.2f FLOP/B. Counting A and B alone, %.0f bytes: %.2f FLOP/B.":
+  "GEMM %.0f x %.0f x %.0f，%s：%.0f FLOP。计入 A、B 和结果为 %.0f 字节，即 %.2f FLOP/B。仅计入 A 和 B 为 %.0f 字节，即 %.2f FLOP/B。"
+"GEMM on Paper":
+  "GEMM 理论估算"
+"The launches of each operator and shapes, the most time first.":
+  "按算子和 shape 分组的下发，耗时最多的在前。"
+"The operator, or the kernel where none is known.":
+  "算子；算子未知时为 kernel。"
+"The shapes of the inputs.":
+  "输入的 shape。"
+"Its launches.":
+  "下发次数。"
+"The operations of one launch.":
+  "一次下发的运算次数。"
+"The least traffic of one launch, or the counted traffic.":
+  "一次下发的最小访存量，或计数器测得的访存量。"
+"The time of all launches.":
+  "所有下发的耗时。"
+"The mean time of a launch.":
+  "一次下发的平均耗时。"
+"The median time of a launch.":
+  "一次下发耗时的中位数。"
+"The standard deviation between launches.":
+  "各次下发之间的标准差。"
+"The time saved if the busier resource ran at its peak.":
+  "较忙的资源达到峰值时可节省的时间。"
+"How far to trust the FLOP and the bytes: exact, assumed_causal, upper_bound, nominal, shape_mismatch or unknown.":
+  "FLOP 和字节数的可信程度：exact、assumed_causal、upper_bound、nominal、shape_mismatch 或 unknown。"
+"sol: the tool's throughputs; pipes: Ascend's pipe times; model: the cost against the peaks.":
+  "sol：工具给出的吞吐率；pipes：昇腾各流水的时间；model：计算量与峰值之比。"
+"How busy the arithmetic units are.":
+  "计算单元的繁忙程度。"
+"How busy the memory path is.":
+  "访存通路的繁忙程度。"
+"What limits it: compute, memory, latency, communication or unknown.":
+  "瓶颈：compute、memory、latency、communication 或 unknown。"
+"Of a latency bound: small_grid, scalar or stall.":
+  "时延瓶颈的原因：small_grid、scalar 或 stall。"
+"balanced, saturated, or above_peak when caches beat the memory's rating.":
+  "balanced（均衡）、saturated（饱和），或 above_peak（缓存使其超过内存的标称带宽）。"
+"The achieved rate; empty for an upper bound.":
+  "实际算力；仅有上界时为空。"
+"The achieved traffic; empty for an upper bound.":
+  "实际带宽；仅有上界时为空。"
+"The ideal time over the measured time.":
+  "理想耗时除以实测耗时。"
+"The operations that the cube cores executed over those of the model.":
+  "Cube 核实际执行的运算次数除以模型的运算次数。"
+"The data types of the inputs.":
+  "输入的数据类型。"
+"The shapes of the outputs.":
+  "输出的 shape。"
+"The blocks along each axis.":
+  "各维度上的 block 数。"
+"The threads of a block along each axis.":
+  "一个 block 在各维度上的线程数。"
+"Its number in the column group of kernels.csv.":
+  "在 kernels.csv 的 group 列中的编号。"
+"The row of kernels.csv that has the median time.":
+  "kernels.csv 中耗时为中位数的那一行。"
+"The kernel of that launch.":
+  "该次下发的 kernel。"
+"unnamed kernel":
+  "未命名的 kernel"
+"The kernel time by what limits it.":
+  "按瓶颈划分的 kernel 耗时。"
+"The launches in all sources.":
+  "所有输入中的下发次数。"
+"Their time; with several sources, the mean per source.":
+  "耗时；有多个输入时为每个输入的平均值。"
+"Their share of the time of all launches in the partition.":
+  "占该分区所有下发耗时的比例。"
+"The kernel time of each Green Context.":
+  "各 Green Context 的 kernel 耗时。"
+"The kernels of all sources, by the time that tuning could save.":
+  "所有输入的 kernel，按调优可节省的时间排序。"
+"From 1, for the most time to save.":
+  "从 1 开始，可节省时间最多的在前。"
+"No launch has a time.":
+  "所有下发都没有耗时。"
+"Green Context (%s): %s of kernel time, by bound: %s.":
+  "Green Context（%s）：kernel 耗时 %s，按瓶颈划分：%s。"
+"%s of kernel time per source, by bound: %s.":
+  "每个输入的 kernel 耗时 %s，按瓶颈划分：%s。"
+"%s of kernel time, by bound: %s.":
+  "kernel 耗时 %s，按瓶颈划分：%s。"
+"Green Contexts":
+  "Green Context 分区"
+"No figure pools two partitions. A partition's compute peaks are scaled by its share of the SMs; the bandwidth is the device's.\nNsight Compute scales its SM and L1 percentages to the partition; its L2 and DRAM figures are device-wide and can include other contexts. What mcu does is unconfirmed.":
+  "任何数值都不会合并两个分区。分区的算力峰值按其 SM 占比缩放；带宽仍为整个设备的带宽。\nNsight Compute 的 SM 和 L1 百分比已按分区缩放；L2 和 DRAM 的数值针对整个设备，可能包含其他 context。mcu 的做法尚未证实。"
+"A launch is bound by the busier of its arithmetic units and its memory path, and by latency when both are below %g %% (%g %% where only the cost model tells). The times are sums over launches, not wall time.":
+  "一次下发的瓶颈是计算单元和访存通路中较忙的一方；两者都低于 %g %%（仅有开销模型时为 %g %%）则为时延瓶颈。这里的时间是各次下发之和，不是墙钟时间。"
+"Kernels, L1: Time by Bound":
+  "Kernel L1：按瓶颈划分的耗时"
+"Kernels, L2: What Tuning Could Save":
+  "Kernel L2：调优可节省的时间"
+"The saving is the time that would go if the busier resource ran at its peak: a ceiling, not a forecast. kernels.csv has every launch.":
+  "可节省的时间指较忙的资源达到峰值时省下的时间：这是上限，不是预测。kernels.csv 列出每一次下发。"
+"Kernel Groups":
+  "Kernel 分组"
+"FLOP and bytes are those of one launch.":
+  "FLOP 和字节数均为一次下发的值。"
+"Kernel Analysis":
+  "Kernel 分析"
+"ridge: %s FLOP/B":
+  "拐点：%s FLOP/B"
+"Arithmetic intensity (FLOP/B)":
+  "算术强度（FLOP/B）"
+"Performance (TFLOP/s)":
+  "性能（TFLOP/s）"
+"Time (us)":
+  "耗时（us）"
+"Kernels: Device Peaks":
+  "Kernel：设备峰值"
+"unknown device":
+  "未知设备"
+"%s, Green Context (%s)":
+  "%s，Green Context（%s）"
+"Roofline: %s":
+  "Roofline：%s"
+"A point is a kernel, numbered as in L2 and coloured by its bound; its distance below the roof of its data type is what it leaves unused. Of %zu kernels, %zu are drawn, %zu have only an upper bound, and the others have no FLOP count or next to no time.":
+  "每个点是一个 kernel，编号同 L2，颜色表示瓶颈；它与所用数据类型的屋顶线之间的距离就是未用到的性能。共 %zu 个 kernel，画出 %zu 个，%zu 个只有上界，其余没有 FLOP 数或耗时极少。"
+"Device: %s, as given.":
+  "设备：%s（由命令行指定）。"
+"Device: %s, as the capture names it.":
+  "设备：%s（取自采集数据）。"
+"Device: %s (%.0f cube cores), inferred from the clock of %.0f MHz. It could also be %s; --device settles it.":
+  "设备：%s（%.0f 个 Cube 核），由 %.0f MHz 的频率推断。也可能是 %s；可用 --device 确定。"
+"Device: %s (%.0f cube cores), inferred from the clock of %.0f MHz; --device overrides it.":
+  "设备：%s（%.0f 个 Cube 核），由 %.0f MHz 的频率推断；可用 --device 覆盖。"
+"Device: the peaks are as given.":
+  "设备：使用给定的峰值。"
+"Device: unknown; the clock fits %s. Pass --device for a roofline.":
+  "设备：未知；频率符合 %s。传入 --device 可得到 Roofline。"
+"Device: %s, whose peaks are not listed. Pass --device, or --peak and --bandwidth, for a roofline.":
+  "设备：%s，设备表中没有其峰值。传入 --device，或 --peak 和 --bandwidth，可得到 Roofline。"
+"Device: unknown. Pass --device, or --peak and --bandwidth, for a roofline.":
+  "设备：未知。传入 --device，或 --peak 和 --bandwidth，可得到 Roofline。"
+"No kernel has a FLOP count to place it on a roofline. Give one with --gemm, --flops or --costs, or export ncu's raw page from a capture with --set full.":
+  "没有 kernel 带有 FLOP 数，无法画到 Roofline 上。请用 --gemm、--flops 或 --costs 给出，或用 --set full 采集后导出 ncu 的 raw 页。"
+"compute":
+  "计算"
+"memory":
+  "访存"
+"latency":
+  "时延"
+"communication":
+  "通信"
+"%s is bound by compute":
+  "%s 的瓶颈是计算"
+"%s is bound by memory":
+  "%s 的瓶颈是访存"
+"%s has an unknown bound":
+  "%s 的瓶颈未知"
+"%s is bound by latency, with too few blocks to fill the device":
+  "%s 的瓶颈是时延，block 太少，无法占满设备"
+"%s is bound by latency, in scalar instructions":
+  "%s 的瓶颈是时延，耗在标量指令上"
+"%s is bound by latency":
+  "%s 的瓶颈是时延"
+"%s: %s, %.1f %% of the kernel time of its Green Context (%s)":
+  "%s：%s，占其 Green Context kernel 耗时的 %.1f %%（%s）"
+"%s: %s, %.1f %% of the kernel time":
+  "%s：%s，占 kernel 耗时的 %.1f %%"
+"Speed Of Light: compute is at %.1f %% of its peak, and memory at %.1f %%.":
+  "Speed Of Light：计算达到峰值的 %.1f %%，访存达到 %.1f %%。"
+"Pipe times: the busiest arithmetic pipe works for %.1f %% of the duration, and the busiest memory pipe for %.1f %%.":
+  "流水时间：最忙的计算流水占耗时的 %.1f %%，最忙的搬运流水占 %.1f %%。"
+"Cost model, without counters: compute is at %.1f %% of its peak, and memory at %.1f %%.":
+  "开销模型（无计数器）：计算达到峰值的 %.1f %%，访存达到 %.1f %%。"
+"The capture gives neither both throughputs nor a cost with its time and its peaks.":
+  "采集数据既没有同时给出两项吞吐率，也没有齐备的计算量、耗时和峰值。"
+"Its FLOP and bytes are upper bounds, so no rate is given; the cube cores executed %.2f of that FLOP count. Pass --tokens to rate it.":
+  "其 FLOP 和字节数只是上界，因此不给出速率；Cube 核实际执行了该 FLOP 数的 %.2f 倍。传入 --tokens 即可评估。"
+"Its FLOP and bytes are upper bounds, so no rate is given. For a grouped matmul, pass --tokens.":
+  "其 FLOP 和字节数只是上界，因此不给出速率。对于 grouped matmul，请传入 --tokens。"
+"Its shapes are impossible for this operator, so it has no cost.":
+  "其 shape 与该算子不符，因此没有计算量。"
+"Its least traffic amounts to %s GB/s.":
+  "其最小访存量相当于 %s GB/s。"
+"It achieves %s TFLOP/s at %s FLOP/B.":
+  "实际达到 %s TFLOP/s，算术强度为 %s FLOP/B。"
+"It achieves %s of %s TFLOP/s at %s FLOP/B; the ridge is at %s.":
+  "实际达到 %s TFLOP/s（峰值 %s），算术强度为 %s FLOP/B；拐点位于 %s。"
+"Registers hold its occupancy to %.1f %%.":
+  "寄存器将其占用率限制在 %.1f %%。"
+"Shared memory holds its occupancy to %.1f %%.":
+  "共享内存将其占用率限制在 %.1f %%。"
+"Its block size holds its occupancy to %.1f %%.":
+  "block 大小将其占用率限制在 %.1f %%。"
+"The two are close, so its side of the ridge decides.":
+  "两者接近，因此由它位于拐点的哪一侧决定。"
+"It runs at %.0f %% of its roof: its data stays in cache, or the peaks are too low for this device.":
+  "它达到了屋顶线的 %.0f %%：数据留在了缓存中，或者峰值对该设备而言偏低。"
+"The cube cores execute %.1f times the operations that the shapes need; the rest is padding.":
+  "Cube 核执行的运算是 shape 所需的 %.1f 倍；多出的部分是补齐。"
+"Its slowest core takes %.2f times the mean.":
+  "最慢的核耗时是平均值的 %.2f 倍。"
+"The device was throttled, to %.0f of %.0f MHz.":
+  "设备降频至 %.0f MHz（额定 %.0f MHz）。"
+"mcu's compute throughput leaves out tensor-core work. Give the kernel's work with --gemm or --flops, and --device, to correct it.":
+  "mcu 的计算吞吐率不含 Tensor Core 的工作。请用 --gemm 或 --flops 给出该 kernel 的计算量，并传入 --device 加以修正。"
+"mcu's compute throughput leaves out tensor-core work, so the larger of it and the cost model's is used.":
+  "mcu 的计算吞吐率不含 Tensor Core 的工作，因此取它与开销模型中较大的一个。"
+"The vector unit is the limit: do less arithmetic per element, drop casts, or compute in a 16-bit type.":
+  "瓶颈在 Vector 单元：减少每个元素的运算，去掉类型转换，或改用 16 位类型计算。"
+"Batch more rows into one launch, or align the shapes to the tiles, so that less of the work is padding.":
+  "在一次下发中合并更多的行，或让 shape 与分块对齐，以减少补齐带来的运算。"
+"Execute less: do less work, use a lower precision, or move matrix work onto the matrix units. Faster memory access will not help.":
+  "少执行指令：减少计算量、降低精度，或把矩阵运算交给矩阵单元。加快访存不会有帮助。"
+"Its shapes would allow it to be bound by compute, but its stores are the limit: it writes intermediate results out. Use larger tiles, keep partial results on the chip, and store them in a narrower type.":
+  "按其 shape 本可以达到计算瓶颈，但限制在于写出：它把中间结果写到了片外。请增大分块，把部分结果留在片上，并用更窄的类型存储。"
+"Its shapes would allow it to be bound by compute, so it loads the same data many times: use larger tiles, an order of tiles that reuses the L2 cache, and an operand layout that is read contiguously.":
+  "按其 shape 本可以达到计算瓶颈，说明同一份数据被多次搬入：请增大分块，调整分块顺序以复用 L2 缓存，并让操作数的布局可以连续读取。"
+"The time goes into streaming the experts' weights: route more tokens to each expert per launch (a larger batch, or fewer experts per rank), or quantize the weights.":
+  "时间花在搬运专家权重上：让每次下发中每个专家处理更多 token（增大 batch，或减少每个 rank 的专家数），或者量化权重。"
+"Each byte is used too few times: batch more rows into one launch, or store the larger operand in a narrower type.":
+  "每个字节的复用次数太少：在一次下发中合并更多的行，或用更窄的类型存储较大的操作数。"
+"The limit is on the chip, in the caches or shared memory, not in DRAM: coalesce and vectorize the accesses, avoid bank conflicts, and keep reused data in registers.":
+  "瓶颈在片上的缓存或共享内存，而不在 DRAM：合并并向量化访存，避免 bank 冲突，把复用的数据留在寄存器中。"
+"Move fewer bytes: fuse it with its neighbours, use narrower types, reuse what is loaded, and keep accesses contiguous.":
+  "减少搬运的字节：与相邻算子融合，使用更窄的类型，复用已搬入的数据，并保持连续访问。"
+"Give it more parallel work: split it into more blocks (smaller tiles, or split-K for a matmul), batch more per launch, or merge it with its neighbours.":
+  "增加并行度：切分成更多 block（更小的分块，matmul 可用 split-K），每次下发处理更多数据，或与相邻算子合并。"
+"The scalar unit holds up the other pipes: move index and tiling arithmetic to the host or out of the inner loop, and issue fewer, larger copies.":
+  "标量单元拖住了其他流水：把索引和 tiling 计算移到 Host 或内层循环之外，并减少搬运次数、增大每次搬运的量。"
+"It is too short to reach either peak: fuse it with its neighbours, or merge its launches.":
+  "它太短，达不到任何一项峰值：请与相邻算子融合，或合并多次下发。"
+"The pipes wait for each other: double-buffer the copies so that they overlap the arithmetic, move more per copy, and remove needless synchronizations.":
+  "各流水在互相等待：用双缓冲让搬运与计算重叠，增大每次搬运的量，并去掉不必要的同步。"
+"The warps wait: keep more loads in flight (higher occupancy, wider loads, deeper pipelining), and remove needless synchronizations.":
+  "warp 在等待：让更多访存同时进行（提高占用率、加宽访存、加深流水），并去掉不必要的同步。"
+"A trace rates only operators that have a cost rule and were profiled with record_shapes=True. Give other kernels a cost with --costs, or capture them with ncu or mcu.":
+  "trace 只能评估有开销规则、且以 record_shapes=True 采集的算子。其他 kernel 请用 --costs 给出计算量，或用 ncu、mcu 采集。"
+"Profile at level 1 with the PipeUtilization metrics, which rate every kernel, or give the operators a cost with --costs.":
+  "请以 Level1 和 PipeUtilization 指标采集，这样每个 kernel 都能评估；或用 --costs 给出算子的计算量。"
+"Give the whole folder of msprof op, with OpBasicInfo.csv and PipeUtilization.csv.":
+  "请给出 msprof op 的整个目录，其中应有 OpBasicInfo.csv 和 PipeUtilization.csv。"
+"Capture again with --section SpeedOfLight --section MemoryWorkloadAnalysis --section LaunchStats.":
+  "请加上 --section SpeedOfLight --section MemoryWorkloadAnalysis --section LaunchStats 重新采集。"
+"Each kernel's median time over the sources.":
+  "各 kernel 的耗时中位数在各输入之间的分布。"
+"The sources that have a time for it.":
+  "有其耗时的输入个数。"
+"The mean of their medians.":
+  "各中位数的平均值。"
+"The median of their medians.":
+  "各中位数的中位数。"
+"The least.":
+  "最小值。"
+"The most.":
+  "最大值。"
+"The sample standard deviation.":
+  "样本标准差。"
+"The standard deviation over the mean.":
+  "标准差除以平均值。"
+"The median absolute deviation.":
+  "中位数绝对偏差。"
+"The true mean lies within this of the mean, with 95 % confidence.":
+  "在 95 % 的置信度下，真实均值与平均值之差不超过此值。"
+"stable, noisy or unstable; empty for one run.":
+  "stable（稳定）、noisy（有波动）或 unstable（不稳定）；只有一次运行时为空。"
+"The variation between the launches of one run, on average.":
+  "一次运行内各次下发之间的平均波动。"
+"What else differs between the runs: missing, bound, clock.":
+  "各次运行之间的其他差异：missing（缺失）、bound（瓶颈）、clock（频率）。"
+"%s takes %.2f us, +-%.3f us at 95 %% confidence over %zu runs (CV %.2f %%).":
+  "%s 耗时 %.2f us，95 %% 置信区间为 ±%.3f us（%zu 次运行，CV %.2f %%）。"
+"%zu kernel(s) are missing from some runs, such as %s.":
+  "%zu 个 kernel 在部分运行中缺失，例如 %s。"
+"The bound of %zu kernel(s) differs between the runs, such as that of %s.":
+  "%zu 个 kernel 的瓶颈在各次运行之间不同，例如 %s。"
+"The clock differs by more than %g %% between the runs of %zu kernel(s), such as %s.":
+  "各次运行之间频率相差超过 %g %% 的 kernel 有 %zu 个，例如 %s。"
+"Over %zu runs, %zu kernel(s) are stable, %zu noisy and %zu unstable.":
+  "在 %zu 次运行中，%zu 个 kernel 稳定，%zu 个有波动，%zu 个不稳定。"
+"The time of %zu kernel(s) varies by more than %g %% between the runs":
+  "%zu 个 kernel 的耗时在各次运行之间波动超过 %g %%"
+"Before comparing versions, lock the clocks, warm the device up, keep other jobs off it, and make at least five runs.":
+  "比较版本之前，请锁定频率、预热设备、避免其他任务占用设备，并至少运行五次。"
+"Each source counts once, with the median of its launches. A kernel is stable up to a CV of %g %% and noisy up to %g %%.":
+  "每个输入以其各次下发的中位数计一次。CV 不超过 %g %% 为稳定，不超过 %g %% 为有波动。"
+"Kernels: Repeated Runs":
+  "Kernel：重复运行"
+"Kernels: Variation Between Sources":
+  "Kernel：各输入之间的波动"
