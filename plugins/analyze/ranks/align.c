@@ -1,6 +1,7 @@
 #include "align.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Every shift is tried on a sample, and the best few on all that the sequences share. */
 #define SAMPLE_COUNT 32
@@ -9,10 +10,12 @@
 #define MIN_SHARED_COUNT 3
 #define MIN_DECISIVE_COUNT 6
 /* Some profilers round to microseconds, so smaller changes say nothing. */
-#define RESOLUTION_NS 500.0
-#define CLEAR_RATIO 0.45
-#define CLEAR_STANDARD_ERRORS 2.5
-#define MIN_LOG_RATIO 0.15
+#define RESOLUTION_NS 500U
+/* Leads in jitter, in octaves. */
+#define MIN_LEAD 0.3
+#define CLEAR_LEAD 2.3
+#define DECISIVE_STANDARD_ERRORS 2.5
+#define TIGHT_STANDARD_ERRORS 4.5
 #define MAX_DRIFT 200e-6
 #define MAX_EXIT_SPREAD_NS 5000.0
 #define LOST_EVENTS_RUN 6
@@ -53,24 +56,33 @@ static alignment shared_stretch(const sequence *reference, const sequence *other
     return found;
 }
 
+/* Within 0.09 of log2, and the same on every machine. */
+static double rough_log2(uint64_t value)
+{
+    const int power = 63 - __builtin_clzll(value);
+    return power + (double)(value << (63 - power) >> 11) * 0x1p-52 - 1;
+}
+
+static uint64_t change_ns(int64_t before_ns, int64_t now_ns)
+{
+    return (uint64_t)llabs(mf_length_ns(before_ns, now_ns));
+}
+
 /* A distance is compared with the two before it, since kinds that alternate may end differently. */
 static void measure_jitter(const sequence *reference, const sequence *other, alignment *found)
 {
     double sum = 0;
     double squares = 0;
-    int64_t before_ns[2] = {0};
-    for (size_t i = found->first; i < found->end; i++) {
+    int64_t last_ns = distance_ns(reference, other, found->shift, found->first);
+    int64_t before_last_ns = last_ns;
+    for (size_t i = found->first + 1; i < found->end; i++) {
         const int64_t now_ns = distance_ns(reference, other, found->shift, i);
-        if (i == found->first) {
-            before_ns[0] = now_ns;
-        } else {
-            const double change_ns = MF_MIN(fabs((double)mf_length_ns(before_ns[0], now_ns)),
-                                            fabs((double)mf_length_ns(before_ns[1], now_ns)));
-            sum += sqrt(change_ns + RESOLUTION_NS);
-            squares += change_ns + RESOLUTION_NS;
-        }
-        before_ns[1] = before_ns[0];
-        before_ns[0] = now_ns;
+        const double octaves = rough_log2(
+            RESOLUTION_NS + MF_MIN(change_ns(last_ns, now_ns), change_ns(before_last_ns, now_ns)));
+        sum += octaves;
+        squares += octaves * octaves;
+        before_last_ns = last_ns;
+        last_ns = now_ns;
     }
     const double count = MF_MAX((double)(found->end - found->first) - 1, 1);
     found->jitter = sum / count;
@@ -91,17 +103,25 @@ alignment align_at(const sequence *reference, const sequence *other, int64_t shi
     return try_shift(reference, other, shift, SIZE_MAX);
 }
 
+alignment align_given(const sequence *reference, const sequence *other, int64_t shift)
+{
+    alignment found = shared_stretch(reference, other, shift, SIZE_MAX);
+    if (found.end > found.first)
+        measure_jitter(reference, other, &found);
+    return found;
+}
+
+static bool is_ahead(const alignment *better, const alignment *worse, double standard_errors)
+{
+    const double lead = worse->jitter - better->jitter;
+    const double error = hypot(better->jitter_error, worse->jitter_error);
+    return lead >= CLEAR_LEAD || lead > MF_MAX(standard_errors * error, MIN_LEAD);
+}
+
 bool align_beats(const alignment *better, const alignment *worse)
 {
-    if (better->end - better->first < MIN_DECISIVE_COUNT || isinf(better->jitter))
-        return false;
-    if (isinf(worse->jitter))
-        return true;
-    const double error =
-        hypot(better->jitter_error / better->jitter, worse->jitter_error / worse->jitter);
-    return better->jitter <= CLEAR_RATIO * worse->jitter ||
-           log(worse->jitter / better->jitter) >
-               MF_MAX(CLEAR_STANDARD_ERRORS * error, MIN_LOG_RATIO);
+    return better->end - better->first >= MIN_DECISIVE_COUNT && !isinf(better->jitter) &&
+           is_ahead(better, worse, DECISIVE_STANDARD_ERRORS);
 }
 
 /* Keeps the best in ascending order of jitter. */
@@ -127,8 +147,7 @@ static bool is_decisive(const alignment *finalists, size_t count)
     for (size_t i = 1; i < count; i++) {
         const bool is_beaten = align_beats(&finalists[0], &finalists[i]);
         const bool is_short = 2 * (finalists[i].end - finalists[i].first) <= length;
-        if (!is_beaten &&
-            (!is_short || log(finalists[i].jitter / finalists[0].jitter) < MIN_LOG_RATIO))
+        if (!is_beaten && (!is_short || finalists[i].jitter - finalists[0].jitter < MIN_LEAD))
             return false;
         has_beaten_equal |= !is_short;
         has_beaten_all &= is_beaten;
@@ -157,6 +176,9 @@ search_result align_search(const sequence *reference, const sequence *other)
     if (result.candidate_count > 0)
         result.best = finalists[0];
     result.is_decisive = is_decisive(finalists, result.candidate_count);
+    result.is_tight =
+        result.is_decisive &&
+        is_ahead(&finalists[0], &finalists[result.candidate_count / 2], TIGHT_STANDARD_ERRORS);
     return result;
 }
 
@@ -209,13 +231,15 @@ bool align_confirm(mf_context *ctx, const sequence *reference, const sequence *o
         distances_ns[count++] = distance_ns(reference, other, found->shift, i);
     found->clock_offset_ns = mf_median(ctx, distances_ns, count);
 
+    const size_t least_count =
+        MF_MIN(found->end - found->first, least_shared_count(reference, other));
     found->first = reach(reference, other, found, middle, -1);
     found->end = reach(reference, other, found, middle, 1) + 1;
     size_t impossible_count = 0;
     for (size_t i = found->first; i < found->end; i++)
         impossible_count += !can_be_one(reference, other, found, middle, i);
     count = found->end - found->first;
-    if (count < least_shared_count(reference, other) ||
+    if (count < least_count ||
         (double)impossible_count > (other->is_fused ? 0.6 : 0.25) * (double)count)
         return false;
     reach_beyond(reference, other, found);

@@ -30,7 +30,7 @@ typedef struct alignment {
     match_method method;
     int64_t shift;
     size_t first, end;
-    /* The mean square root of the changes in distance, and its standard error. The root keeps a
+    /* The mean of log2 of the changes in distance, and its standard error. The logarithm keeps a
      * rare long pause from outweighing all else. Infinite where the sequences do not fit. */
     double jitter, jitter_error;
     int64_t clock_offset_ns; /* the sequence's clock less the reference's */
@@ -40,11 +40,14 @@ typedef struct search_result {
     alignment best;
     size_t candidate_count; /* shifts at which the kinds agree */
     bool is_decisive;       /* no other shift comes close */
+    bool is_tight;          /* by more than ranks of different groups ever show */
 } search_result;
 
 /* Linear in the two lengths. */
 search_result align_search(const sequence *reference, const sequence *other);
 alignment align_at(const sequence *reference, const sequence *other, int64_t shift);
+/* For a shift that is known otherwise, however little the sequences share. */
+alignment align_given(const sequence *reference, const sequence *other, int64_t shift);
 /* Whether `better` fits clearly better than `worse`, by more than chance. */
 bool align_beats(const alignment *better, const alignment *worse);
 /* Finds the clock offset, and cuts the alignment where events were lost. False when too many pairs

@@ -28,10 +28,7 @@ void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *caus
         mf_finding_subject_text(finding, "host", mf_text(self->ctx, of->host));
     if (of->device != MF_NULL_INT)
         mf_finding_subject_int(finding, "device", of->device);
-    if (self->culprit == NO_INDEX || finding->impact_ns > self->culprit_impact_ns) {
-        self->culprit = index;
-        self->culprit_impact_ns = finding->impact_ns;
-    }
+    self->has_culprit = true;
 }
 
 static int64_t caused_ns(const rank *member)
@@ -184,6 +181,7 @@ static void report_slow(job *self, const indexes *folded)
                             mf_tr(ctx,
                                   "Pipeline stages are unknown, so all ranks were compared. In a "
                                   "pipeline, this may be a stage with more work."));
+    request_excerpt(self, &finding, folded->items[0]);
     advise(self, &finding, worst);
     mf_finding_add(ctx, &finding);
 }
@@ -247,6 +245,6 @@ void report_slow_ranks(job *self)
     }
     for (size_t i = 0; i < folds.count; i++)
         report_slow(self, &folds.items[i]);
-    if (self->culprit == NO_INDEX)
+    if (!self->has_culprit)
         report_slow_steps(self);
 }

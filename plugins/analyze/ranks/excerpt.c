@@ -11,11 +11,12 @@ const mf_table_decl windows_table = {
     .name = "ranks:windows",
     .help = "The stretches of the timelines that the report shows.",
     .flags = MF_TABLE_CROSSES,
-    .columns =
-        MF_COLUMNS(MF_INT_COLUMN("owner", "", "The source."),
-                   MF_INT_COLUMN("device", "", "The device, for a source of several."),
-                   MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end."),
-                   MF_STR_COLUMN("title", "The heading of its lanes.")),
+    .columns = MF_COLUMNS(
+        MF_INT_COLUMN("owner", "", "The source."),
+        MF_INT_COLUMN("device", "", "The device, for a source of several."),
+        MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end."),
+        MF_STR_COLUMN("title", "The heading of its lanes."),
+        MF_STR_COLUMN("critical", "When the critical path runs through the rank, packed.")),
 };
 
 /* The attendee other than the culprit whose exchange is of median length. */
@@ -40,25 +41,48 @@ static const attendee *typical_peer(const job *self, const meetings *meeting,
     return peer;
 }
 
-static void request_window(const job *self, const attendee *who, size_t cycle_count,
-                           const char *title)
+/* In each cycle the path runs through the one of the two that arrived later. */
+static mf_str critical_cycles(mf_context *ctx, attendee own, attendee other, size_t cycle_count,
+                              bool wins_ties)
+{
+    numbers bounds_ns = {0};
+    for (size_t i = 0; i < cycle_count; i++, own.exchange--, other.exchange--) {
+        const int order = MF_COMPARE(attendee_value(&own, EXCHANGE_DURATION),
+                                     attendee_value(&other, EXCHANGE_DURATION));
+        if (order > 0 || (order == 0 && !wins_ties))
+            continue;
+        *MF_PUSH(ctx, &bounds_ns) =
+            packed_at(&own.series->exchanges, own.exchange - 1, EXCHANGE_END);
+        *MF_PUSH(ctx, &bounds_ns) = attendee_value(&own, EXCHANGE_END);
+    }
+    return packed_create(ctx, bounds_ns.items, bounds_ns.count / 2, 2);
+}
+
+/* `shown` holds the culprit and its peer. */
+static void request_window(const job *self, const attendee *shown, size_t place)
 {
     mf_context *ctx = self->ctx;
+    const attendee *who = &shown[place];
     const rank *member = &self->ranks.items[who->series->rank];
+    const long long number = member->unit.rank;
+    const size_t cycle_count = MF_MIN(MF_MIN(shown[0].exchange, shown[1].exchange), CYCLE_COUNT);
     MF_APPEND(
         ctx, mf_table_create(ctx, &windows_table), mf_cell_count(member->source),
         mf_cell_int(member->unit.device),
         mf_cell_int(packed_at(&who->series->exchanges, who->exchange - cycle_count, EXCHANGE_END)),
-        mf_cell_int(attendee_value(who, EXCHANGE_END)), mf_cell_text(title));
+        mf_cell_int(attendee_value(who, EXCHANGE_END)),
+        mf_cell_text(place == 0 ? mf_tr(ctx, "Rank %lld (culprit)", number)
+                                : mf_tr(ctx, "Rank %lld (typical peer)", number)),
+        mf_cell_str(critical_cycles(ctx, *who, shown[1 - place], cycle_count, place == 0)));
     ctx->host->revisit(ctx, member->source);
 }
 
-void request_excerpt(job *self)
+void request_excerpt(job *self, mf_finding *finding, uint32_t index)
 {
     mf_context *ctx = self->ctx;
-    const rank *member = self->culprit == NO_INDEX ? NULL : &self->ranks.items[self->culprit];
-    if (!member || !(member->unit.flags & UNIT_HAS_KERNELS) || member->main_series == NO_INDEX ||
-        !mf_option_bool(ctx, "timeline"))
+    const rank *member = &self->ranks.items[index];
+    if (self->has_excerpt || !(member->unit.flags & UNIT_HAS_KERNELS) ||
+        member->main_series == NO_INDEX || !mf_option_bool(ctx, "timeline"))
         return;
     const series *main = &self->series.items[member->main_series];
     if (main->cohort == NO_INDEX)
@@ -80,19 +104,20 @@ void request_excerpt(job *self)
     }
     if (longest_ns == 0)
         return;
-    const size_t cycle_count = MF_MIN(MF_MIN(shown[0].exchange, shown[1].exchange), CYCLE_COUNT);
-    request_window(self, &shown[0], cycle_count,
-                   mf_tr(ctx, "Rank %lld (culprit)", (long long)member->unit.rank));
-    request_window(self, &shown[1], cycle_count,
-                   mf_tr(ctx, "Rank %lld (typical peer)",
-                         (long long)self->ranks.items[shown[1].series->rank].unit.rank));
+    self->has_excerpt = true;
+    request_window(self, shown, 0);
+    request_window(self, shown, 1);
+    mf_finding_evidence(finding, EXCERPT,
+                        mf_tr(ctx, "At its latest arrival, a typical peer waited %s for it.",
+                              mf_duration_text(ctx, longest_ns)));
     mf_report_excerpt(
         ctx,
         &(mf_excerpt){.order = MF_ORDER_EVIDENCE,
                       .id = EXCERPT,
-                      .title = "The culprit and a typical peer",
+                      .title = "The Culprit and a Typical Peer",
                       .text = "Time 0 is the end of an exchange that both took part in. The "
-                              "peer then waits inside its exchanges until the culprit arrives."});
+                              "peer then waits inside its exchanges until the culprit arrives. The "
+                              "critical path runs through the one of the two that arrives later."});
 }
 
 typedef struct stream_lane {
@@ -138,7 +163,13 @@ mf_status draw_excerpt(mf_context *ctx)
     for (size_t row = 0; row < windows->row_count; row++) {
         const mf_interval window = {mf_ints(ctx, windows, "start_ns")[row],
                                     mf_ints(ctx, windows, "end_ns")[row]};
+        const packed cycles = packed_open(mf_text(ctx, mf_strs(ctx, windows, "critical")[row]), 2);
+        mf_intervals critical = {0};
+        for (size_t i = 0; i < cycles.count; i++)
+            mf_intervals_add(ctx, &critical, packed_at(&cycles, i, 0), packed_at(&cycles, i, 1));
+        mf_intervals_normalize(ctx, &critical);
         const mf_lane lane = {.excerpt = EXCERPT,
+                              .critical = &critical,
                               .group = mf_text(ctx, mf_strs(ctx, windows, "title")[row]),
                               .group_order = (int)row,
                               .window = window,

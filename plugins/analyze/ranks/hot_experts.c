@@ -20,6 +20,17 @@ static bool matters(const job *self, const expert_group *group, int64_t cost_ns)
     return mf_ratio(cost_ns, group->time_ns) > self->min_difference;
 }
 
+/* The one picture goes to the costliest culprit, and slow ranks are reported later. */
+static bool is_outweighed(const job *self, int64_t cost_ns)
+{
+    for (const rank *at = self->ranks.items; at < self->ranks.items + self->ranks.count; at++) {
+        if (at->verdict.is_slow && !is_hot_in_total(at) &&
+            verdict_total_ns(&at->verdict, excess_ns(&at->verdict, MEASURE_OWN)) > cost_ns)
+            return true;
+    }
+    return false;
+}
+
 typedef struct rotation {
     const expert_group *group;
     int64_t cost_ns;
@@ -80,6 +91,8 @@ static void report_rotation(job *self, const rotation *worst, size_t group_count
             &finding, layers_table.name,
             mf_tr(ctx, "%zu expert groups are affected; the figures are those of ranks %s.",
                   group_count, rank_list_text(self, &group->ranks)));
+    if (!is_outweighed(self, worst->cost_ns))
+        request_excerpt(self, &finding, worst->costliest);
     finding.advice =
         is_by_layer || !group->has_repeats
             ? mf_tr(ctx,
@@ -125,6 +138,8 @@ static void report_fixed(job *self, uint32_t index, const expert_group *group)
             mf_tr(ctx, "The culprit is fixed: it is hot in %zu of %zu passes through a layer.",
                   member->hot_pass_count, group->pass_count));
     add_wait_evidence(self, &finding, member);
+    if (!is_outweighed(self, cost_ns))
+        request_excerpt(self, &finding, index);
     finding.advice =
         mf_tr(ctx, "Move its busiest experts to other ranks, or replicate them (EPLB).");
     mf_finding_add(ctx, &finding);
@@ -187,6 +202,6 @@ void report_hot_experts(job *self, const expert_groups *groups)
     bool has_slow_rank = false;
     for (size_t i = 0; i < self->ranks.count; i++)
         has_slow_rank |= self->ranks.items[i].verdict.is_slow;
-    if (!has_slow_rank && self->culprit == NO_INDEX)
+    if (!has_slow_rank && !self->has_culprit)
         report_scatter(self, groups);
 }

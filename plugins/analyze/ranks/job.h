@@ -66,6 +66,7 @@ typedef struct series {
     int64_t flags;
     packed exchanges;
     alignment alignment; /* to the reference of its cohort */
+    double first_jitter; /* against the first reference of its channel */
     bool shares_steps;   /* it numbers its steps as that reference does */
 } series;
 
@@ -99,10 +100,7 @@ typedef struct job {
     size_t numbered_count; /* of the devices that name no rank */
     size_t compared_count; /* of the ranks that have a peer */
     bool has_missing_ranks, has_duplicates, knows_stages;
-    /* The costliest rank named so far, for the picture of its timeline. */
-    uint32_t culprit;
-    int64_t culprit_impact_ns;
-    bool has_layers, has_links, has_slow_link;
+    bool has_culprit, has_excerpt, has_layers, has_links, has_slow_link;
 } job;
 
 /* Joins the units into ranks, and reports those that are there twice. */
@@ -148,7 +146,7 @@ void judge_layers(job *self);
 mf_level severity_of(const job *self, int64_t cost_ns, int64_t whole_ns);
 /* "3 (node1, device 3)" */
 const char *rank_name(const job *self, uint32_t index);
-/* Starts the subject of a finding that has its impact. `cause_text` may be NULL. */
+/* Starts the subject of a finding. `cause_text` may be NULL. */
 void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *cause_text);
 void subject_ranks(const job *self, mf_finding *finding, const indexes *ranks);
 void add_wait_evidence(const job *self, mf_finding *finding, const rank *member);
@@ -159,7 +157,8 @@ extern const mf_table_decl speeds_table, speed_summary_table;
 void list_speeds(job *self, double sigma_count);
 
 extern const mf_table_decl windows_table;
-void request_excerpt(job *self);
+/* For the first rank that it can draw; adds the picture to the evidence. */
+void request_excerpt(job *self, mf_finding *finding, uint32_t index);
 /* The revisit stage. */
 mf_status draw_excerpt(mf_context *ctx);
 

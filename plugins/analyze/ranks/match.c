@@ -4,13 +4,13 @@
 #include <math.h>
 #include <string.h>
 
-/* Kernels that name no group may belong to several. A further cohort is founded on series that fit
- * each other this much better than they fit the first. */
-#define OWN_COHORT_RATIO 0.6
-#define MIN_COUNT_FOR_OWN_COHORT 12
+/* Kernels that name no group may belong to several. A cohort is then founded on the series that
+ * fit each other tightly, and so many octaves better than they fit the first. */
+#define OWN_COHORT_LEAD 1.2
+#define MIN_COUNT_FOR_COHORT 12
 /* Its members lie at most so many ranks apart, which keeps the search linear in the ranks. */
 #define MAX_GROUP_STRIDE 32
-#define MAX_FRUITLESS_FOUNDERS 2
+#define MAX_FRUITLESS_FOUNDERS 8
 #define MIN_COUNT_TO_OVERRULE_NAMES 8
 
 const mf_table_decl matches_table = {
@@ -170,7 +170,7 @@ static bool match_by_steps(const matcher *self, const reference *base, series *m
 {
     int64_t shift = 0;
     return shift_by_steps(self->job, base->series, member, &shift) &&
-           adopt(self, base, member, own, align_at(&base->sequence, own, shift), MATCH_STEPS);
+           adopt(self, base, member, own, align_given(&base->sequence, own, shift), MATCH_STEPS);
 }
 
 /* Names win unless the timing plainly contradicts them: some profilers count operators from the
@@ -224,26 +224,32 @@ static bool match_by_hints(const matcher *self, const reference *base, series *m
            adopt(self, base, member, own, whole, MATCH_ORDER);
 }
 
-typedef enum attempt { BY_NAMES_OR_TIMING, AS_OWN_COHORT, BY_HINTS } attempt;
+/* In the order in which they are made. */
+typedef enum attempt { AS_FIRST_COHORT, AS_NEW_COHORT, AS_ITS_MEMBER, BY_ANY_MEANS } attempt;
+
+static bool is_timed(const search_result *search, const series *member, attempt how)
+{
+    if (!search->is_decisive || how == BY_ANY_MEANS)
+        return search->is_decisive;
+    const double lead = member->first_jitter - search->best.jitter;
+    if (search->best.end - search->best.first < MIN_COUNT_FOR_COHORT)
+        return false;
+    if (how == AS_ITS_MEMBER)
+        return lead >= OWN_COHORT_LEAD / 2;
+    return search->is_tight && (how == AS_FIRST_COHORT || lead >= OWN_COHORT_LEAD);
+}
 
 static bool try_match(const matcher *self, const reference *base, series *member, attempt how)
 {
     const sequence own = unpack(self->job->ctx, member);
     const search_result search = align_search(&base->sequence, &own);
-    bool is_matched = false;
-    if (how == BY_HINTS) {
-        is_matched = match_by_hints(self, base, member, &own, &search);
-    } else if (how == AS_OWN_COHORT) {
-        is_matched = search.is_decisive &&
-                     search.best.end - search.best.first >= MIN_COUNT_FOR_OWN_COHORT &&
-                     search.best.jitter <= OWN_COHORT_RATIO * member->alignment.jitter &&
-                     adopt(self, base, member, &own, search.best, MATCH_TIMING);
-    } else {
-        member->alignment.jitter = search.best.jitter;
-        is_matched =
-            match_by_names(self, base, member, &own, &search) ||
-            (search.is_decisive && adopt(self, base, member, &own, search.best, MATCH_TIMING));
-    }
+    if (how == AS_FIRST_COHORT)
+        member->first_jitter = search.best.jitter;
+    const bool is_matched =
+        (how == AS_FIRST_COHORT && match_by_names(self, base, member, &own, &search)) ||
+        (is_timed(&search, member, how) &&
+         adopt(self, base, member, &own, search.best, MATCH_TIMING)) ||
+        (how == BY_ANY_MEANS && match_by_hints(self, base, member, &own, &search));
     release_sequence(self->job->ctx, &own);
     return is_matched;
 }
@@ -269,24 +275,24 @@ static void join(const matcher *self, const reference *base, series *member)
             (rank_clock){base_clock->root, mf_add_ns(base_clock->offset_ns, fit->clock_offset_ns)};
 }
 
-/* Moves the series that fit the reference from `left` to its cohort, and returns how many. */
-static size_t recruit(const matcher *self, uint32_t reference_index, indexes *left, attempt how)
+/* Moves the series that fit the reference from `left` to its cohort, and returns how many. It
+ * starts at `left[first]`. */
+static size_t recruit(const matcher *self, uint32_t reference_index, indexes *left, size_t first,
+                      attempt how)
 {
     job *owner = self->job;
     reference base = open_reference(owner, reference_index);
-    size_t kept_count = 0;
-    size_t miss_count = 0; /* since the last match */
-    for (size_t i = 0; i < left->count; i++) {
+    const size_t miss_limit =
+        how == AS_NEW_COHORT || how == AS_ITS_MEMBER ? MAX_GROUP_STRIDE : SIZE_MAX;
+    size_t kept_count = first;
+    for (size_t i = first, miss_count = 0; i < left->count; i++) {
         series *member = &owner->series.items[left->items[i]];
-        const bool is_complete =
-            how == AS_OWN_COHORT && kept_count < i && miss_count >= MAX_GROUP_STRIDE;
-        const bool is_matched = !is_complete && left->items[i] != reference_index &&
-                                try_match(self, &base, member, how);
-        miss_count = is_matched ? 0 : miss_count + 1;
-        if (is_matched)
+        if (miss_count++ < miss_limit && try_match(self, &base, member, how)) {
             join(self, &base, member);
-        else
+            miss_count = 0;
+        } else {
             left->items[kept_count++] = left->items[i];
+        }
     }
     close_reference(owner->ctx, &base);
     const size_t moved_count = left->count - kept_count;
@@ -318,15 +324,19 @@ static void found_further_cohorts(const matcher *self, indexes *left)
          place + 1 < left->count && fruitless < MAX_FRUITLESS_FOUNDERS;) {
         const uint32_t founder = left->items[place];
         owner->series.items[founder].cohort = (uint32_t)owner->cohorts.count;
-        if (recruit(self, founder, left, AS_OWN_COHORT) == 0) {
+        if (recruit(self, founder, left, place + 1, AS_NEW_COHORT) == 0) {
             owner->series.items[founder].cohort = NO_INDEX;
             place++;
             fruitless++;
             continue;
         }
-        for (place = 0; left->items[place] != founder;)
-            place++;
         found_cohort(owner, left, place);
+        /* Those that just failed as founders may be members. */
+        const size_t from = place - fruitless;
+        recruit(self, founder, left, from, AS_ITS_MEMBER);
+        for (place = from; place < left->count &&
+                           compare_ranks(owner->series.items, left->items[place], founder) < 0;)
+            place++;
         fruitless = 0;
     }
 }
@@ -353,12 +363,12 @@ static void match_channel(const matcher *self, const indexes *all)
     for (size_t i = 0; i < all->count; i++)
         *MF_PUSH(ctx, &left) = all->items[i];
     found_cohort(owner, &left, 0);
-    recruit(self, first, &left, BY_NAMES_OR_TIMING);
+    recruit(self, first, &left, 0, AS_FIRST_COHORT);
     if (!(flags & SERIES_GROUPED))
         found_further_cohorts(self, &left);
-    /* Hints give the shift, but not which of several groups a rank is in. */
+    /* Weaker signs give the shift, but not which of several groups a rank is in. */
     if (owner->cohorts.count == owner->series.items[first].cohort + 1U)
-        recruit(self, first, &left, BY_HINTS);
+        recruit(self, first, &left, 0, BY_ANY_MEANS);
     for (size_t i = 0; i < all->count; i++) {
         const series *member = &owner->series.items[all->items[i]];
         const bool is_matched = member->cohort != NO_INDEX;

@@ -96,8 +96,7 @@ static mf_status run_cross(mf_context *ctx)
 {
     job self = {.ctx = ctx,
                 .min_difference = mf_option_real(ctx, "min_difference"),
-                .is_required = mf_option_bool(ctx, "required"),
-                .culprit = NO_INDEX};
+                .is_required = mf_option_bool(ctx, "required")};
     if (has_several_labels(ctx))
         return mf_skip(ctx, "inputs with different labels are not the ranks of one job");
     if (mf_table_find(ctx, units_table.name))
@@ -116,11 +115,11 @@ static mf_status run_cross(mf_context *ctx)
     compare_ranks(&self);
     if (self.compared_count == 0)
         report_no_peers(&self);
-    else if (self.is_required && self.culprit == NO_INDEX)
+    else if (self.is_required && !self.has_culprit)
         mf_note(ctx,
                 "Of %zu ranks compared, none has %g %% of a step more own time than its peers.",
                 self.compared_count, 100 * self.min_difference);
-    request_excerpt(&self);
+
     describe_report(&self);
     return MF_OK;
 }

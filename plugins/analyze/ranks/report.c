@@ -59,7 +59,7 @@ static void describe_step_chart(const job *self, int order)
         &(mf_chart){.order = order,
                     .file = "rank_times",
                     .kind = "stacked",
-                    .title = "One step on each rank, slowest first",
+                    .title = "One Step on Each Rank, Slowest First",
                     .table = chart_table.name,
                     .label = "rank",
                     .series = "part",
@@ -80,7 +80,7 @@ static void describe_ranks(const job *self, int order)
                             : mf_tr(ctx, "Pipeline stages are unknown, so all ranks are peers.");
     mf_report_section(
         ctx, &(mf_section){.order = order,
-                           .title = "Slow ranks",
+                           .title = "Slow Ranks",
                            .text = mf_format(ctx, "%s\n%s", how, peers),
                            .table = slow_ranks_table.name,
                            .columns = "rank,stage,own_us,excess_us,threshold_us,slow,cause,steps,"
@@ -92,7 +92,7 @@ static void describe_ranks(const job *self, int order)
     if (self->cohorts.count > 0)
         mf_report_section(
             ctx, &(mf_section){.order = order + 2,
-                               .title = "Who waits for whom",
+                               .title = "Who Waits for Whom",
                                .text = "The rank with the shortest exchange arrived last, and "
                                        "caused the others' waits. It may have been held up "
                                        "elsewhere, so only own time names a culprit.",
@@ -101,7 +101,7 @@ static void describe_ranks(const job *self, int order)
                                .in_prompt = true});
     mf_report_section(
         ctx, &(mf_section){.order = self->stages.count > 1 ? order + 5 : MF_ORDER_DETAIL + 24,
-                           .title = "Pipeline stages",
+                           .title = "Pipeline Stages",
                            .table = stages_table.name,
                            .in_prompt = self->stages.count > 1});
 }
@@ -111,7 +111,7 @@ static void describe_layers(mf_context *ctx, int order)
     mf_report_section(
         ctx,
         &(mf_section){.order = order,
-                      .title = "Expert load by layer",
+                      .title = "Expert Load by Layer",
                       .text = "Every rank waits for the busiest one in every layer. The culprit "
                               "of a layer is fixed when one rank is hot in nearly all of its "
                               "imbalanced passes.",
@@ -119,7 +119,7 @@ static void describe_layers(mf_context *ctx, int order)
                       .sort = "-lost_us",
                       .in_prompt = true});
     mf_report_section(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 23,
-                                         .title = "Expert load by layer and step",
+                                         .title = "Expert Load by Layer and Step",
                                          .table = layer_steps_table.name,
                                          .sort = "-lost_us"});
 }
@@ -129,28 +129,28 @@ static void describe_details(const job *self)
     mf_context *ctx = self->ctx;
     const mf_section sections[] = {
         {.order = MF_ORDER_DETAIL + 20,
-         .title = "Fast and slow lists",
+         .title = "Fast and Slow Lists",
          .text = "A rank is listed when its computing or its communication lies so many standard "
                  "deviations "
                  "from the mean, and the difference matters against the step time.",
          .table = speed_summary_table.name,
          .row_factor = 2},
         {.order = MF_ORDER_DETAIL + 21,
-         .title = "Each rank's distance from its peers",
+         .title = "Distance from Peers",
          .table = speeds_table.name,
          .columns = "rank,speed,computing_us,computing_pct,computing_sigmas,communication_us,"
                     "communication_pct,"
                     "communication_sigmas",
          .sort = "communication_sigmas"},
         {.order = MF_ORDER_DETAIL + 22,
-         .title = "Slow ranks by step",
+         .title = "Slow Ranks by Step",
          .table = rank_steps_table.name,
          .sort = "-excess_us"},
         {.order = MF_ORDER_APPENDIX + 20,
-         .title = "Step times of the cluster",
+         .title = "Step Times of the Cluster",
          .table = cluster_steps_table.name},
         {.order = MF_ORDER_APPENDIX + 21,
-         .title = "How the ranks were lined up",
+         .title = "How the Ranks Were Lined Up",
          .table = matches_table.name,
          .sort = "shift,rank"}};
     for (size_t i = 0; i < MF_COUNT_OF(sections); i++)
@@ -182,14 +182,14 @@ void describe_report(job *self)
     if (self->has_links)
         mf_report_section(
             ctx, &(mf_section){.order = self->has_slow_link ? order + 4 : MF_ORDER_DETAIL + 25,
-                               .title = "Links against their peers",
+                               .title = "Links Against Their Peers",
                                .table = links_table.name,
                                .columns = "src_rank,dst_rank,transport,slow,lost_us,bandwidth_gb_s,"
                                           "usual_gb_s,packet_bytes,peers",
                                .in_prompt = self->has_slow_link});
     describe_details(self);
     if (self->is_required) {
-        mf_report_title(ctx, "Slow and fast ranks");
+        mf_report_title(ctx, "Slow and Fast Ranks");
         describe_sheets(ctx);
     }
 }
