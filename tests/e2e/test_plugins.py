@@ -1,6 +1,8 @@
 """Finding, loading, describing and validating plugins."""
 
 import json
+import re
+import shutil
 
 import examples
 import harness
@@ -68,6 +70,15 @@ class Loading(toy.TestCase):
         self.assert_says(self.run_toy(), "file/toy.so is used, and hides", "rename one")
         self.assert_says(self.run_toy(env=env), "env/toy.so is used")
         self.assert_says(self.run_toy("--plugin-path", "flag", env=env), "flag/toy.so is used")
+
+    def test_analyze_does_without_the_plugins_of_optional_libraries(self):
+        shutil.copytree(harness.BUILD / "share" / "moeflow", self.prefix / "share" / "moeflow")
+        for plugin in harness.BUILD.glob("lib/moeflow/plugins/*.so"):
+            if not re.search(rb"lib(sqlite3|cairo|xlsxwriter)\.so", plugin.read_bytes()):
+                shutil.copy(plugin, self.plugins)
+        done = self.moeflow("analyze", harness.ROOT / "config" / "check" / "sample")
+        self.assert_says(done, 'warning: emitter "png" is not installed')
+        self.assertIn("gemm_kernel", self.read_text("report.md"))
 
     def test_list_and_show_come_from_the_declarations(self):
         self.assertRegex(self.moeflow("plugins", "list").stdout, r"mappers:\n  square +A toy.\n")
