@@ -405,3 +405,7 @@
   "Kernel：重复运行"
 "Kernels: Variation Between Sources":
   "Kernel：各输入之间的波动"
+"Its work depends on the context length, which is not recorded. For decoding, pass --context-length.":
+  "其计算量取决于上下文长度，而采集中没有记录。对于 decode，请传入 --context-length。"
+"The figures for %s are approximate or second-hand; --peak and --bandwidth override them.":
+  "%s 的数值是近似值或来自二手资料；可用 --peak 和 --bandwidth 覆盖。"

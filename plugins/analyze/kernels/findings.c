@@ -130,7 +130,7 @@ static void add_caveat(const summary *of, const char *rule, mf_level severity, c
         finding.next_command = mf_command_on_sources(ctx, "kernels", NULL);
     mf_finding_add(ctx, &finding);
     if (of->asked->is_standalone || severity > MF_INFO)
-        mf_warn(ctx, "%s", mf_tr(ctx, "%s. %s %s", title, where, advice));
+        mf_warn(ctx, "%s. %s %s", title, where, advice);
 }
 
 static size_t capture_of_source(const summary *of, int64_t source)

@@ -69,7 +69,7 @@ static void report_chart(mf_context *ctx, const settings *asked, const device *o
 {
     device_add_roofs(ctx, &asked->devices, on, MF_NULL_STR, 1);
     const mf_table *roofs = mf_table_create(ctx, &roofs_table);
-    report_roofs_section(ctx, roofs, NULL);
+    report_roofs_section(ctx, asked, roofs, NULL);
     report_roofs(ctx, roofs, PLOT_FILE, mf_intern(ctx, on->name), MF_NULL_STR,
                  1U << rated->cost.peak);
     const double intensity = rated->cost.flops / rated->cost.bytes;

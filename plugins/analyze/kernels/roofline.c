@@ -90,8 +90,17 @@ void report_roofline_plot(mf_context *ctx, const char *file, const char *title, 
                                    .is_y_log = true});
 }
 
-void report_roofs_section(mf_context *ctx, const mf_table *roofs, const char *text)
+void report_roofs_section(mf_context *ctx, const settings *asked, const mf_table *roofs,
+                          const char *text)
 {
+    /* A doubtful bandwidth moves every ridge; a doubtful peak shows in its own row. */
+    for (size_t row = 0; roofs && asked->is_standalone && row < roofs->row_count; row++) {
+        if (strstr(mf_text(ctx, mf_strs(ctx, roofs, "unconfirmed")[row]), "bandwidth"))
+            mf_note(ctx,
+                    "The figures for %s are approximate or second-hand; --peak and --bandwidth "
+                    "override them.",
+                    mf_text(ctx, mf_strs(ctx, roofs, "device")[row]));
+    }
     report_filled_section(ctx, roofs,
                           (mf_section){ORDER_ROOFS, "Kernels: Device Peaks", text,
                                        .columns = "device,partition,dtype,peak_tflops,bandwidth_gb_"
@@ -221,7 +230,8 @@ static void report_devices(const summary *of)
         if (of->asked->is_standalone)
             mf_note(ctx, "%s", sentence);
     }
-    report_roofs_section(ctx, mf_table_find(ctx, roofs_table.name), mf_buffer_text(&text));
+    report_roofs_section(ctx, of->asked, mf_table_find(ctx, roofs_table.name),
+                         mf_buffer_text(&text));
 }
 
 void report_rooflines(const summary *of)

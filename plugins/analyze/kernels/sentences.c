@@ -94,6 +94,9 @@ static const char *roofline_remark(mf_context *ctx, const explained *top)
     if (one->quality == QUALITY_UPPER_BOUND)
         return mf_tr(ctx, "Its FLOP and bytes are upper bounds, so no rate is given. For a grouped "
                           "matmul, pass --tokens.");
+    if (one->quality == QUALITY_UNKNOWN && strstr(mf_text(ctx, named->op), "FusedInferAttention"))
+        return mf_tr(ctx, "Its work depends on the context length, which is not recorded. For "
+                          "decoding, pass --context-length.");
     if (one->quality == QUALITY_SHAPE_MISMATCH)
         return mf_tr(ctx, "Its shapes are impossible for this operator, so it has no cost.");
     if (one->quality == QUALITY_NOMINAL && !isnan(kernel_gb_s(named)))

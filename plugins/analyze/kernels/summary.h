@@ -80,7 +80,8 @@ void report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_s
                   mf_str partition, unsigned used_peaks);
 void report_roofline_plot(mf_context *ctx, const char *file, const char *title, const char *text,
                           const char *table);
-void report_roofs_section(mf_context *ctx, const mf_table *roofs, const char *text);
+void report_roofs_section(mf_context *ctx, const settings *asked, const mf_table *roofs,
+                          const char *text);
 /* What to pass, for a device that is unknown; `name` may be NULL. */
 const char *device_advice(mf_context *ctx, const settings *asked, const char *name);
 
