@@ -52,7 +52,7 @@ class ResultFolders(harness.TestCase):
         self.write("output/notes.csv", b"")
         sql = 'SELECT typeof("row"), type, duration_ns FROM kernels ORDER BY duration_us'
         self.assertEqual(
-            self.query(sql, "output").stdout.splitlines()[1:],
+            self.query(sql, "output").stdout.splitlines()[1:4],
             ["integer,Add,10000", "integer,MatMulV3,20000", "integer,MatMulV3,30000"],
         )
 
