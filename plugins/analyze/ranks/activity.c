@@ -150,23 +150,16 @@ static void read_exchanges_and_kernels(task_reader *self, row_range rows, activi
     mf_groups_release(&step_places);
 }
 
-static bool is_of_device(mf_context *ctx, const mf_table *table, size_t row, const mf_table *tasks,
-                         size_t task)
-{
-    return mf_ints(ctx, table, "rank")[row] == mf_ints(ctx, tasks, "rank")[task] &&
-           mf_strs(ctx, table, "device")[row] == mf_strs(ctx, tasks, "device")[task];
-}
-
-static void read_step_marks(mf_context *ctx, const mf_table *tasks, size_t task, unit *owner,
+static void read_step_marks(mf_context *ctx, const mf_table *table, row_list own, unit *owner,
                             step_windows *windows)
 {
-    const mf_table *table = mf_table_get(ctx, mf_device_steps_table.name);
     mf_groups places = mf_groups_create(ctx, 1);
     for (size_t i = 0; i < windows->count; i++)
         mf_groups_add(&places, &windows->items[i].step);
-    for (size_t row = 0; row < table->row_count; row++) {
+    for (size_t i = 0; i < own.count; i++) {
+        const size_t row = own.rows[i];
         const uint32_t place = mf_groups_find(&places, &mf_ints(ctx, table, "step")[row]);
-        if (place == MF_NO_GROUP || !is_of_device(ctx, table, row, tasks, task))
+        if (place == MF_NO_GROUP)
             continue;
         if (!mf_list_contains("marks,iterations", mf_text(ctx, mf_strs(ctx, table, "origin")[row])))
             owner->flags |= UNIT_INFERRED_STEPS;
@@ -192,33 +185,37 @@ void activity_from_tasks(const source_facts *source, row_range tasks, unit *owne
                           .group_ranks = mf_strs(ctx, table, "group_ranks"),
                           .group_keys = mf_groups_create(ctx, 3)};
     read_exchanges_and_kernels(&reader, tasks, work, windows);
-    read_step_marks(ctx, table, tasks.first, owner, windows);
-    const mf_table *periods = mf_table_get(ctx, mf_device_periods_table.name);
-    for (size_t row = 0; row < periods->row_count; row++) {
-        if (is_of_device(ctx, periods, row, table, tasks.first))
-            mf_intervals_add(ctx, &work->periods, mf_ints(ctx, periods, "start_ns")[row],
-                             mf_ints(ctx, periods, "end_ns")[row]);
-    }
+    mf_groups_release(&reader.group_keys);
+    const mf_str device = mf_strs(ctx, table, "device")[tasks.first];
+    read_step_marks(ctx, source->steps.table, row_index_find(&source->steps, owner->rank, device),
+                    owner, windows);
+    const mf_table *periods = source->periods.table;
+    const row_list own = row_index_find(&source->periods, owner->rank, device);
+    for (size_t i = 0; i < own.count; i++)
+        mf_intervals_add(ctx, &work->periods, mf_ints(ctx, periods, "start_ns")[own.rows[i]],
+                         mf_ints(ctx, periods, "end_ns")[own.rows[i]]);
     owner->flags |= work->compute.count > 0 ? UNIT_HAS_KERNELS : 0;
 }
 
 /* Stored results have the whole hash of a group of which an old timeline has only three digits. */
-static void name_groups(mf_context *ctx, const mf_table *table, int64_t rank, activity *work)
+static void name_groups(mf_context *ctx, const mf_table *table, row_list own, activity *work)
 {
-    const int64_t *ranks = mf_ints(ctx, table, "rank");
     const mf_str *names = mf_strs(ctx, table, "op");
     const mf_str *groups = mf_strs(ctx, table, "group");
-    mf_str *group_of_name = MF_NEW(ctx, mf_str, mf_string_count(ctx));
-    for (size_t row = 0; row < table->row_count; row++) {
-        if (ranks[row] == rank && strlen(mf_text(ctx, groups[row])) > MAX_LANE_INDEX_DIGITS)
-            group_of_name[names[row]] = groups[row];
+    mf_groups known = mf_groups_create(ctx, 1);
+    mf_str *group_of_name = MF_NEW(ctx, mf_str, own.count);
+    for (const uint32_t *row = own.rows; row < own.rows + own.count; row++) {
+        if (strlen(mf_text(ctx, groups[*row])) > MAX_LANE_INDEX_DIGITS)
+            group_of_name[mf_groups_add(&known, MF_KEY(names[*row]))] = groups[*row];
     }
     for (size_t i = 0; i < work->exchanges.count; i++) {
         exchange *next = &work->exchanges.items[i];
         const bool is_vague = next->group == MF_NULL_STR || *mf_text(ctx, next->group) == '.';
-        if (is_vague && group_of_name[next->name] != MF_NULL_STR)
-            next->group = group_of_name[next->name];
+        const uint32_t place = is_vague ? mf_groups_find(&known, MF_KEY(next->name)) : MF_NO_GROUP;
+        if (place != MF_NO_GROUP)
+            next->group = group_of_name[place];
     }
+    mf_groups_release(&known);
     mf_free(ctx, group_of_name);
 }
 
@@ -226,17 +223,18 @@ void activity_from_operators(const source_facts *source, int64_t rank, activity 
                              step_windows *windows)
 {
     mf_context *ctx = source->ctx;
-    const mf_table *table = mf_table_find(ctx, COMM_OPS_TABLE);
-    if (!table)
+    const mf_table *table = source->operators.table;
+    const row_list own = rows_of_rank(source, &source->operators, rank);
+    if (own.count == 0)
         return;
     if (work->operators.count > 0) {
-        name_groups(ctx, table, rank, work);
+        name_groups(ctx, table, own, work);
         return;
     }
     /* Stored times may be on another clock than the kernels'. */
     if (work->exchanges.count > 0)
         return;
-    const int64_t *ranks = mf_ints(ctx, table, "rank");
+
     const int64_t *steps = mf_ints(ctx, table, "step");
     const int64_t *starts = mf_ints(ctx, table, "start_us");
     const int64_t *lengths = mf_ints(ctx, table, "elapse_us");
@@ -247,11 +245,12 @@ void activity_from_operators(const source_facts *source, int64_t rank, activity 
     mf_groups step_places = mf_groups_create(ctx, 1);
     for (size_t i = 0; i < windows->count; i++)
         mf_groups_add(&step_places, &windows->items[i].step);
-    uint32_t *order = mf_table_order(ctx, table, "start_us");
-    for (size_t i = 0; i < table->row_count; i++) {
+    uint32_t *order = memcpy(MF_NEW(ctx, uint32_t, own.count), own.rows, own.count * sizeof *order);
+    mf_sort_rows_by_key(ctx, order, own.count, starts);
+    for (size_t i = 0; i < own.count; i++) {
         const size_t row = order[i];
-        if ((source->has_many_ranks && ranks[row] != rank) || starts[row] == MF_NULL_INT ||
-            lengths[row] < 0 || !mf_selects_step(&source->selection, steps[row]))
+        if (starts[row] == MF_NULL_INT || lengths[row] < 0 ||
+            !mf_selects_step(&source->selection, steps[row]))
             continue;
         const mf_interval time = {starts[row], mf_add_ns(starts[row], lengths[row])};
         const mf_str group =

@@ -159,6 +159,10 @@ mf_status capture_source(mf_context *ctx)
     if (all.count < 2 && ctx->source_count < 2 && !mf_option_bool(ctx, "required"))
         return mf_skip(ctx, "one rank alone cannot be compared");
     source.has_many_ranks = all.count > 1;
+    source.steps = row_index_create(ctx, mf_device_steps_table.name);
+    source.periods = row_index_create(ctx, mf_device_periods_table.name);
+    source.operators = row_index_create(ctx, COMM_OPS_TABLE);
+    source.links = row_index_create(ctx, COMM_LINKS_TABLE);
     /* One rank's name does not hold for a table of several devices. */
     if (source.has_many_ranks && !tasks)
         source.identity.flags &= ~UNIT_NAMES_RANK;

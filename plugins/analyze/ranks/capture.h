@@ -10,15 +10,33 @@
 #define COMM_OPS_TABLE "source_comm_ops"
 #define COMM_LINKS_TABLE "source_comm_links"
 
+/* A table's rows by their rank and, where it has that column, their device. */
+typedef struct row_index {
+    const mf_table *table; /* or NULL */
+    mf_groups keys;
+    mf_buckets buckets;
+} row_index;
+
+typedef struct row_list {
+    const uint32_t *rows;
+    size_t count;
+} row_list;
+
+row_index row_index_create(mf_context *ctx, const char *table_name);
+row_list row_index_find(const row_index *self, int64_t rank, mf_str device);
+
 typedef struct source_facts {
     mf_context *ctx;
     mf_selection selection;
     bool is_ascend, has_many_ranks;
+    row_index steps, periods, operators, links;
     mf_ascend_profile profile;
     unit identity; /* what holds for all of its devices */
 } source_facts;
 
 source_facts source_facts_read(mf_context *ctx);
+/* Of `operators` or `links`. A source of one rank may have numbered it differently there. */
+row_list rows_of_rank(const source_facts *source, const row_index *index, int64_t rank);
 /* The unit of one rank, with its place in the parallel layout where the profile declares that. */
 unit source_unit(const source_facts *source, int64_t rank, int64_t device);
 

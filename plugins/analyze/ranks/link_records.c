@@ -25,10 +25,10 @@ static void add_transfer(mf_context *ctx, link_sums *self, const int64_t *transf
 void publish_links(const source_facts *source, int64_t rank, size_t unit_number)
 {
     mf_context *ctx = source->ctx;
-    const mf_table *table = mf_table_find(ctx, COMM_LINKS_TABLE);
-    if (!table)
+    const mf_table *table = source->links.table;
+    const row_list own = rows_of_rank(source, &source->links, rank);
+    if (own.count == 0)
         return;
-    const int64_t *ranks = mf_ints(ctx, table, "rank");
     const int64_t *steps = mf_ints(ctx, table, "step");
     const int64_t *sources = mf_ints(ctx, table, "src_in_group");
     const int64_t *targets = mf_ints(ctx, table, "dst_in_group");
@@ -39,9 +39,9 @@ void publish_links(const source_facts *source, int64_t rank, size_t unit_number)
     const mf_str *transports = mf_strs(ctx, table, "transport");
     mf_groups keys = mf_groups_create(ctx, 2);
     MF_VECTOR(link_sums) all = {0};
-    for (size_t row = 0; row < table->row_count; row++) {
-        if ((source->has_many_ranks && ranks[row] != rank) || sources[row] < 0 ||
-            targets[row] < 0 || sizes[row] <= 0 || times[row] <= 0 ||
+    for (size_t i = 0; i < own.count; i++) {
+        const size_t row = own.rows[i];
+        if (sources[row] < 0 || targets[row] < 0 || sizes[row] <= 0 || times[row] <= 0 ||
             !mf_selects_step(&source->selection, steps[row]))
             continue;
         const uint32_t place = mf_groups_add(&keys, MF_KEY(groups[row], transports[row]));

@@ -341,6 +341,34 @@ static void found_further_cohorts(const matcher *self, indexes *left)
     }
 }
 
+/* Takes the series that fit the first reference about as well as its members do. */
+static void recruit_alike(const matcher *self, const indexes *all, indexes *left)
+{
+    job *owner = self->job;
+    const series *items = owner->series.items;
+    double sum = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        if (items[all->items[i]].alignment.method == MATCH_TIMING) {
+            sum += items[all->items[i]].alignment.jitter;
+            count++;
+        }
+    }
+    indexes alike = {0};
+    size_t kept_count = 0;
+    for (size_t i = 0; i < left->count; i++) {
+        if (count > 0 &&
+            items[left->items[i]].first_jitter < sum / (double)count + OWN_COHORT_LEAD / 2)
+            *MF_PUSH(owner->ctx, &alike) = left->items[i];
+        else
+            left->items[kept_count++] = left->items[i];
+    }
+    recruit(self, all->items[0], &alike, 0, BY_ANY_MEANS);
+    for (size_t i = 0; i < alike.count; i++)
+        left->items[kept_count++] = alike.items[i];
+    left->count = kept_count;
+}
+
 static const char *channel_name(const job *owner, const series *self)
 {
     const char *name = mf_text(owner->ctx, self->channel);
@@ -364,8 +392,10 @@ static void match_channel(const matcher *self, const indexes *all)
         *MF_PUSH(ctx, &left) = all->items[i];
     found_cohort(owner, &left, 0);
     recruit(self, first, &left, 0, AS_FIRST_COHORT);
-    if (!(flags & SERIES_GROUPED))
+    if (!(flags & SERIES_GROUPED)) {
+        recruit_alike(self, all, &left);
         found_further_cohorts(self, &left);
+    }
     /* Weaker signs give the shift, but not which of several groups a rank is in. */
     if (owner->cohorts.count == owner->series.items[first].cohort + 1U)
         recruit(self, first, &left, 0, BY_ANY_MEANS);
