@@ -73,6 +73,8 @@ exit_code command_end(mf_context *ctx, mf_status status)
 {
     if (status == MF_OK)
         return EXIT_DONE;
+    /* A plugin that hides another, say, explains the error that follows. */
+    console_print_warnings(&(run){.ctx = ctx, .journal = call_of(ctx)->journal});
     console_print_error(ctx);
     return exit_code_of(status);
 }

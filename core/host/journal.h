@@ -17,7 +17,8 @@ typedef enum entry_kind {
     ENTRY_REVISIT = 6, /* value: the source asked for */
     ENTRY_SOURCE_FAILED = 7, /* text: the causes, a line each; detail: the hint; value: status */
     ENTRY_GATE_FAILED = 8,
-    ENTRY_PROCESS_FAILED = 9 /* as ENTRY_SOURCE_FAILED, in a reply to the leading process */
+    ENTRY_PROCESS_FAILED = 9, /* as ENTRY_SOURCE_FAILED, in a reply to the leading process */
+    ENTRY_OUTPUT_FAILED = 10  /* the same; no fault of the source, so it ends the run */
 } entry_kind;
 
 typedef struct journal_entry {

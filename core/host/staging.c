@@ -168,10 +168,15 @@ mf_status staging_check_folder(mf_context *ctx, const char *folder)
     return mf_fail(ctx, "cannot write to the folder %s: %s", folder, reason);
 }
 
+static bool is_beside_source(uint32_t flags)
+{
+    return (flags & (MF_FILE_AT_PATH | MF_FILE_PART)) == MF_FILE_AT_PATH;
+}
+
 bool staging_travels(const staging *area, uint32_t flags)
 {
-    const bool stays = (flags & (MF_FILE_AT_PATH | MF_FILE_PART)) == MF_FILE_AT_PATH;
-    return area->travel == TRAVEL_ALL || (area->travel == TRAVEL_SHARED && !stays);
+    return area->travel == TRAVEL_ALL ||
+           (area->travel == TRAVEL_SHARED && !is_beside_source(flags));
 }
 
 bool make_folders(mf_context *ctx, const staging *area, const char *folder)
@@ -288,6 +293,21 @@ bool staged_file_write(mf_file *file, const void *data, size_t size_bytes)
     return file->error_number == 0 || (file->error_number == EPIPE && file->flags & MF_FILE_STDOUT);
 }
 
+/* A file beside a source may be unwritable for that source alone. Any other failure would only
+ * cost further sources, and a result without them must not replace the earlier one. */
+static mf_status fail_to_write(mf_context *ctx, const mf_file *file)
+{
+    const journal_entry failure = {
+        .kind = ENTRY_OUTPUT_FAILED,
+        .text = mf_format(ctx, "cannot write %s: %s", file->destination,
+                          mf_errno_text(ctx, file->error_number)),
+        .detail = "check the free space and the permissions there, or write elsewhere"};
+    if (!is_beside_source(file->flags) || file->error_number == ENOSPC ||
+        file->error_number == EDQUOT)
+        call_record(call_of(ctx), failure);
+    return call_fail_as(ctx, &failure);
+}
+
 mf_status staged_file_close(mf_context *ctx, mf_file *file, bool is_kept)
 {
     bool is_whole = staged_file_write(file, file->footer.data, file->footer.size);
@@ -296,11 +316,8 @@ mf_status staged_file_close(mf_context *ctx, mf_file *file, bool is_kept)
         is_whole = false;
     }
     file->descriptor = -1;
-    if (!is_whole) {
-        mf_hint(ctx, "check the free space and the permissions there, or write elsewhere");
-        return mf_fail(ctx, "cannot write %s: %s", file->destination,
-                       mf_errno_text(ctx, file->error_number));
-    }
+    if (!is_whole)
+        return fail_to_write(ctx, file);
     if (is_kept)
         call_record(call_of(ctx), (journal_entry){.kind = ENTRY_FILE,
                                                   .text = file->name,

@@ -5,6 +5,9 @@
 #include <moeflow/sdk.h>
 #include <string.h>
 
+/* Steps may bring each other. */
+#define MAX_BRINGING_DEPTH 4
+
 typedef struct reader {
     mf_context *ctx;
     pipeline *pipeline;
@@ -178,16 +181,36 @@ static mf_status add_steps_from_flags(reader *self, bool are_inputs, size_t firs
     return MF_OK;
 }
 
-static void warn_of_absent_step(const reader *self, mf_kind kind, const char *name)
+/* `name`, or a step that it builds on, when that is not installed; otherwise NULL. */
+static const char *absent_step(const reader *self, mf_kind kind, const char *name, size_t depth)
+{
+    const registry *plugins = &self->pipeline->plugins;
+    const char *absent = registry_find(plugins, kind, name) ? NULL : name;
+    for (size_t i = 0; i < plugins->components.count && depth < MAX_BRINGING_DEPTH; i++) {
+        const mf_component *component = &plugins->components.items[i].component;
+        const mf_texts brought =
+            mf_split(self->ctx, mf_equal(component->name, name) ? component->brings : NULL, ',');
+        for (size_t j = 0; j < brought.count && !absent; j++)
+            absent = absent_step(self, 0, brought.items[j], depth + 1);
+    }
+    return absent;
+}
+
+static void warn_of_absent_step(const reader *self, mf_kind kind, const char *name,
+                                const char *absent)
 {
     const mf_texts *problems = &self->pipeline->plugins.problems;
     const char *reason = "see `moeflow plugins list`";
     for (size_t i = 0; i < problems->count; i++) {
-        if (strstr(problems->items[i], mf_format(self->ctx, "/%s.so", name)))
+        if (strstr(problems->items[i], mf_format(self->ctx, "/%s.so", absent)))
             reason = problems->items[i];
     }
-    mf_warn(self->ctx, "%s \"%s\" is not installed and is skipped; %s", kind_name(kind), name,
-            reason);
+    if (absent == name)
+        mf_warn(self->ctx, "%s \"%s\" is not installed and is skipped; %s", kind_name(kind), name,
+                reason);
+    else
+        mf_warn(self->ctx, "%s \"%s\" is skipped, as \"%s\" is not installed; %s", kind_name(kind),
+                name, absent, reason);
 }
 
 static mf_status read_entry(reader *self, mf_kind kind, const mf_node *written)
@@ -211,10 +234,11 @@ static mf_status read_entry(reader *self, mf_kind kind, const mf_node *written)
     const size_t first_step = self->pipeline->steps.count;
     for (size_t i = 0; i < uses.count; i++) {
         const char *name = uses.items[i].text;
-        if (is_optional && kind != MF_INPUT &&
-            !registry_find(&self->pipeline->plugins, kind, name)) {
+        const char *absent =
+            is_optional && kind != MF_INPUT ? absent_step(self, kind, name, 0) : NULL;
+        if (absent) {
             if (is_wanted)
-                warn_of_absent_step(self, kind, name);
+                warn_of_absent_step(self, kind, name, absent);
             self->pipeline->steps.count = first_step;
             return MF_OK;
         }

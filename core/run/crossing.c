@@ -32,12 +32,27 @@ static void add_origin_columns(const run *self, const mf_source *from, mf_table 
         table->columns[0].ints[row] = (int64_t)from->index;
 }
 
+static mf_status check_output(mf_context *ctx, const mf_table *journal)
+{
+    for (size_t row = 0; row < journal->row_count; row++) {
+        const journal_entry entry = journal_at(journal, row);
+        if (entry.kind == ENTRY_OUTPUT_FAILED)
+            return call_fail_as(ctx, &entry);
+    }
+    return MF_OK;
+}
+
 mf_status crossing_absorb(run *self, source *from, store *partial)
 {
     mf_table *journal = store_take(partial, JOURNAL_TABLE);
     from->has_failed |= journal_count(journal, ENTRY_SOURCE_FAILED) > 0;
     journal_add_all(self->journal, journal);
+    const mf_status status = check_output(self->ctx, journal);
     table_destroy(journal);
+    if (status != MF_OK) {
+        store_release(partial);
+        return status;
+    }
     for (size_t i = 0; i < partial->count; i++) {
         if (!(partial->tables[i]->flags & MF_TABLE_DISTINCT))
             add_origin_columns(self, &from->info, partial->tables[i]);

@@ -36,6 +36,7 @@ static void run_to_partial(run *self, run_phase phase, stage_work work, store *p
     store failed = {0};
     source_failure_to_partial(self->ctx, work.source, phase, status, &failed);
     journal_add_kind(failed.tables[0], work.journal, ENTRY_WARNING);
+    journal_add_kind(failed.tables[0], work.journal, ENTRY_OUTPUT_FAILED);
     store_release(partial);
     *partial = failed;
 }

@@ -51,6 +51,15 @@ class Failures(Faults):
         self.assert_says(self.run_toy(expect=1), "Permission denied")
         self.assert_untouched()
 
+    def test_a_read_only_source_folder_costs_only_the_source_that_writes_there(self):
+        self.write_sources([3], folder="data/locked")
+        self.leave_root()
+        (self.dir / "data/locked").chmod(0o555)
+        self.addCleanup((self.dir / "data/locked").chmod, 0o755)
+        done = self.run_toy("--set", "listing.beside=true", expect=3)
+        self.assert_says(done, "cannot write data/locked/s0.toy.txt: Permission denied")
+        self.assertEqual(self.totals(), [1, 2])
+
     def test_other_things_in_the_way(self):
         self.assert_says(self.run_toy("--output-dir", "p.yaml", expect=1), "Not a directory")
         self.assert_says(self.run_toy(env={"TMPDIR": "absent"}, expect=1), "set TMPDIR")
@@ -146,14 +155,15 @@ class Sweeps(Faults):
             yield f"{mode}:{event} exits with {code}: {said}", code, said, state
 
     def check_failures(self, mode, cause, most=None):
+        """Gives the exit codes of the runs that noticed."""
         codes = set()
         for story, code, said, state in self.sweep(mode, most):
-            codes.add(code)
             with self.subTest(story):
                 self.assertNotIn("signal", said)
                 if code == 0 and not said:
                     self.assertEqual(state, "new")
                     continue
+                codes.add(code)
                 self.assertRegex(said, cause)
                 if code in (0, 3):  # a revisit or a source was lost, and the result says so
                     self.assertRegex(" ".join(self.run_json()["warnings"]), cause)
@@ -162,14 +172,15 @@ class Sweeps(Faults):
                     self.assertEqual(code, 1)
                     self.assertEqual(state, "new" if "was written" in said else "earlier")
         self.assert_no_litter()
-        self.assertLessEqual({1, 3}, codes)
+        return codes
 
     def test_the_disk_fills_at_each_write(self):
-        self.check_failures("disk", "No space left")
+        self.assertEqual(self.check_failures("disk", "No space left"), {1})
 
     @unittest.skipIf(toy.IS_SANITIZED, "the sanitizer has its own allocator")
     def test_each_allocation_fails(self):
-        self.check_failures("memory", "out of memory", SAMPLED_ALLOCATIONS)
+        codes = self.check_failures("memory", "out of memory", SAMPLED_ALLOCATIONS)
+        self.assertLessEqual({1, 3}, codes)
 
     def test_a_signal_comes_at_each_write(self):
         for mode in ("int", "kill"):

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import unittest
 
 import examples
 import harness
@@ -127,13 +128,22 @@ class Check(harness.TestCase):
         self.assertRegex(self.check(EXAMPLES / "strace.so").stdout, "partly .* try --sample")
 
     def test_a_name_that_is_taken_is_pointed_out(self):
-        self.assertRegex(self.check(FAULTY, fault="taken-name").stdout, r"hides that of .*union\.so")
+        copy = shutil.copy(FAULTY, self.dir / "copy.so")
+        done = self.check(copy, "--plugin-path", harness.TEST_PLUGINS)
+        self.assertRegex(done.stdout, r"hides that of .*faulty\.so; rename it")
 
-    def test_every_shipped_plugin_and_every_example_passes(self):
-        shipped = sorted((harness.BUILD / "lib/moeflow/plugins").glob("*.so"))
-        for plugin in [*shipped, *sorted(EXAMPLES.glob("*.so"))]:
+    def test_every_example_passes(self):
+        for plugin in sorted(EXAMPLES.glob("*.so")):
             with self.subTest(plugin.name):
-                self.check(plugin, *(["--with", "timelines"] if plugin.stem == "merge" else []))
+                self.check(plugin)
+
+    @unittest.skipIf(toy.IS_SANITIZED, "it is slow there, and their own tests run them sanitized")
+    def test_every_shipped_plugin_passes(self):
+        """But for diff, which needs the two inputs of its own command."""
+        for plugin in sorted(harness.BUILD.glob("lib/moeflow/plugins/*.so")):
+            with self.subTest(plugin.name):
+                if plugin.stem != "diff":
+                    self.check(plugin, *(["--with", "timelines"] if plugin.stem == "merge" else []))
 
 
 class Scaffold(harness.TestCase):

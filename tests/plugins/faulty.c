@@ -59,8 +59,6 @@ MF_EXPORT const mf_plugin *moeflow_plugin(void)
         analyzer.struct_size = 0;
     if (has_fault("no-stage"))
         analyzer.stage = 0;
-    if (has_fault("taken-name"))
-        analyzer.name = "union";
     if (has_fault("wrong-default"))
         options[0].default_text = "many";
     if (has_fault("reserved-option"))
