@@ -161,7 +161,6 @@ static void publish_rates(const trace *events, const ledger *books)
 {
     mf_context *ctx = events->ctx;
     const uint32_t knows_moves = KNOWS_MIGRATIONS | KNOWS_SWITCHES;
-    const uint32_t knows_irqs = KNOWS_HARDIRQS | KNOWS_SOFTIRQS;
     mf_table *table = mf_table_create(ctx, &rates_table);
     for (uint32_t thread = 0; thread < events->thread_count; thread++) {
         if (thread == events->idle)
@@ -179,8 +178,8 @@ static void publish_rates(const trace *events, const ledger *books)
                   known_cell(events, KNOWS_STATES, its->of[PREEMPTED]),
                   known_cell(events, knows_moves, moves),
                   known_cell(events, knows_moves, rate_in_tenths(events, moves)),
-                  known_cell(events, knows_irqs, account_irq_ns(its)),
-                  mf_cell_real(events->knowledge & knows_irqs && on_cpu_ns > 0 ? irq_share : NAN));
+                  known_cell(events, KNOWS_IRQS, account_irq_ns(its)),
+                  mf_cell_real(events->knowledge & KNOWS_IRQS && on_cpu_ns > 0 ? irq_share : NAN));
     }
     mf_table_sort(ctx, table, "-on_cpu_us,tid");
 }

@@ -9,16 +9,31 @@ enum { AFTER_LAUNCH = UNKNOWN + 1, QUEUED, CAUSE_COUNT };
 static const char *const cause_names[CAUSE_COUNT] = {
     "descheduled", "interrupted", "asleep", "host_code", "unknown", "after_launch", "queued"};
 
+typedef struct actor {
+    uint32_t thread; /* NONE when the trace lacks it */
+    int64_t tid;     /* then as the profile numbers it */
+} actor;
+
+static const actor nobody = {NONE, MF_NULL_INT};
+
 /* In the trace's clock. */
 typedef struct gap {
     size_t row;
     int64_t rank;
     mf_interval time;
     int64_t issue_ns, launch_ns;
-    uint32_t issuer, launcher;
+    actor issuer, launcher;
 } gap;
 
-enum share_key { SHARE_RANK, SHARE_CAUSE, SHARE_THREAD, SHARE_BY, SHARE_IRQ, SHARE_KEY_WIDTH };
+enum share_key {
+    SHARE_RANK,
+    SHARE_CAUSE,
+    SHARE_THREAD,
+    SHARE_TID,
+    SHARE_BY,
+    SHARE_IRQ,
+    SHARE_KEY_WIDTH
+};
 
 typedef struct share {
     int64_t time_ns, gap_count, max_ns;
@@ -46,15 +61,15 @@ typedef struct worst_gap {
     int64_t displaced_ns;
 } worst_gap;
 
-static void charge(splitter *self, int cause, uint32_t thread, const stretch *part)
+static void charge(splitter *self, int cause, actor who, const stretch *part)
 {
     const mf_interval window = self->subject->window;
     const int64_t length_ns =
         mf_length_ns(MF_MAX(part->start_ns, window.start_ns), MF_MIN(part->end_ns, window.end_ns));
     if (length_ns <= 0)
         return;
-    const uint32_t group =
-        mf_groups_add(&self->keys, MF_KEY(self->current.rank, cause, thread, part->by, part->irq));
+    const uint32_t group = mf_groups_add(
+        &self->keys, MF_KEY(self->current.rank, cause, who.thread, who.tid, part->by, part->irq));
     if (group == self->shares.count)
         (void)MF_PUSH(self->ctx, &self->shares);
     share *sum = &self->shares.items[group];
@@ -77,28 +92,28 @@ static void charge(splitter *self, int cause, uint32_t thread, const stretch *pa
     }
 }
 
-static void charge_plainly(splitter *self, int cause, uint32_t thread, int64_t start_ns,
-                           int64_t end_ns)
+static void charge_plainly(splitter *self, int cause, actor who, int64_t start_ns, int64_t end_ns)
 {
-    charge(self, cause, thread, &(stretch){start_ns, end_ns, UNKNOWN, NONE, NONE, NONE});
+    charge(self, cause, who, &(stretch){start_ns, end_ns, UNKNOWN, NONE, NONE, NONE});
 }
 
-static void charge_thread(splitter *self, uint32_t thread, int64_t start_ns, int64_t end_ns)
+static void charge_thread(splitter *self, actor who, int64_t start_ns, int64_t end_ns)
 {
-    const history *past = thread == NONE ? &(history){0} : &self->lined_up->histories[thread];
+    const history *past =
+        who.thread == NONE ? &(history){0} : &self->lined_up->histories[who.thread];
     for (size_t at = history_find(past, start_ns);
          at < past->count && past->items[at].start_ns < end_ns; at++) {
         stretch part = past->items[at];
         part.start_ns = MF_MAX(part.start_ns, start_ns);
         part.end_ns = MF_MIN(part.end_ns, end_ns);
-        charge_plainly(self, UNKNOWN, thread, start_ns, part.start_ns);
+        charge_plainly(self, UNKNOWN, who, start_ns, part.start_ns);
         /* A handler that wakes a thread acts for its device, not for whom it interrupted. */
         if (part.irq != NONE)
             part.by = NONE;
-        charge(self, (int)part.what, thread, &part);
+        charge(self, (int)part.what, who, &part);
         start_ns = part.end_ns;
     }
-    charge_plainly(self, UNKNOWN, thread, start_ns, end_ns);
+    charge_plainly(self, UNKNOWN, who, start_ns, end_ns);
 }
 
 static int64_t clamp(int64_t time_ns, int64_t low_ns, int64_t high_ns)
@@ -114,14 +129,14 @@ static bool split_gap(splitter *self)
     const int64_t end_ns = idle->time.end_ns;
     const bool has_launch = idle->launch_ns != MF_NULL_INT;
     if (has_launch && idle->launch_ns <= start_ns) {
-        charge_plainly(self, QUEUED, NONE, start_ns, end_ns);
+        charge_plainly(self, QUEUED, nobody, start_ns, end_ns);
         return false;
     }
     const int64_t launch_ns = has_launch ? MF_MIN(idle->launch_ns, end_ns) : end_ns;
     const int64_t issue_ns = clamp(idle->issue_ns, start_ns, launch_ns);
     charge_thread(self, idle->issuer, start_ns, issue_ns);
-    charge_thread(self, has_launch ? idle->launcher : NONE, issue_ns, launch_ns);
-    charge_plainly(self, AFTER_LAUNCH, NONE, launch_ns, end_ns);
+    charge_thread(self, has_launch ? idle->launcher : nobody, issue_ns, launch_ns);
+    charge_plainly(self, AFTER_LAUNCH, nobody, launch_ns, end_ns);
     return has_launch || issue_ns > start_ns;
 }
 
@@ -129,6 +144,12 @@ static int64_t time_at(const splitter *self, const char *column, size_t row)
 {
     const int64_t time_ns = int_of((record){self->ctx, self->gaps, row}, column);
     return time_ns == MF_NULL_INT ? MF_NULL_INT : mf_length_ns(self->subject->shift_ns, time_ns);
+}
+
+static actor actor_of(const splitter *self, int64_t tid)
+{
+    const uint32_t thread = thread_of(self->subject, tid);
+    return (actor){thread, thread == NONE ? tid : self->lined_up->events->thread_ids[thread]};
 }
 
 static void publish_gap(const splitter *self)
@@ -144,7 +165,7 @@ static void publish_gap(const splitter *self)
     MF_APPEND(ctx, mf_table_create(ctx, &gaps_table), mf_cell_int(idle->rank),
               mf_cell_int(int_of(from, "step")), mf_cell_int(int_of(from, "start_ns")),
               mf_cell_int(length_ns), mf_cell_text(text_of(from, "next_kernel")),
-              tid_cell(events, idle->issuer), tid_cell(events, idle->launcher),
+              mf_cell_int(idle->issuer.tid), mf_cell_int(idle->launcher.tid),
               mf_cell_int(parts_ns[DESCHEDULED]), mf_cell_int(parts_ns[INTERRUPTED]),
               mf_cell_int(parts_ns[ASLEEP]), mf_cell_int(parts_ns[RUNNING]),
               mf_cell_int(length_ns - known_ns), mf_cell_int(parts_ns[AFTER_LAUNCH]),
@@ -161,14 +182,14 @@ static void publish_shares(const splitter *self)
         const share *sum = &self->shares.items[group];
         const uint32_t thread = (uint32_t)key[SHARE_THREAD];
         const uint32_t by = (uint32_t)key[SHARE_BY];
-        MF_APPEND(ctx, mf_table_create(ctx, &blame_table), mf_cell_int(key[SHARE_RANK]),
-                  mf_cell_text(cause_names[key[SHARE_CAUSE]]), mf_cell_int(sum->time_ns),
-                  mf_cell_real(mf_ratio(sum->time_ns, window.end_ns - window.start_ns)),
-                  mf_cell_int(sum->gap_count), mf_cell_int(sum->max_ns), tid_cell(events, thread),
-                  comm_cell(events, thread), tid_cell(events, by), comm_cell(events, by),
-                  IRQ_CELLS(events, &self->lined_up->books, (uint32_t)key[SHARE_IRQ]),
-                  cpu_cell(events, sum->cpu),
-                  mf_cell_int(int_of(self->subject->described, "source")));
+        MF_APPEND(
+            ctx, mf_table_create(ctx, &blame_table), mf_cell_int(key[SHARE_RANK]),
+            mf_cell_text(cause_names[key[SHARE_CAUSE]]), mf_cell_int(sum->time_ns),
+            mf_cell_real(mf_ratio(sum->time_ns, window.end_ns - window.start_ns)),
+            mf_cell_int(sum->gap_count), mf_cell_int(sum->max_ns), mf_cell_int(key[SHARE_TID]),
+            comm_cell(events, thread), tid_cell(events, by), comm_cell(events, by),
+            IRQ_CELLS(events, &self->lined_up->books, (uint32_t)key[SHARE_IRQ]),
+            cpu_cell(events, sum->cpu), mf_cell_int(int_of(self->subject->described, "source")));
     }
 }
 
@@ -187,8 +208,8 @@ static void blame_profile(const alignment *lined_up, const profile *subject, wor
                              time,
                              time_at(&self, "issue_ns", row),
                              time_at(&self, "launch_ns", row),
-                             thread_of(subject, int_of(from, "issue_tid")),
-                             thread_of(subject, int_of(from, "launch_tid"))};
+                             actor_of(&self, int_of(from, "issue_tid")),
+                             actor_of(&self, int_of(from, "launch_tid"))};
         for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
             self.parts_ns[cause] = 0;
         self.longest_hold_ns = 0;
@@ -243,10 +264,10 @@ static void draw_gap(const alignment *lined_up, const gap *idle)
     mf_report_lane(
         ctx, &lane,
         &(mf_lane_span){idle->time.start_ns, idle->time.end_ns, name, mf_intern(ctx, "idle")}, 1);
-    if (idle->issuer != NONE)
-        draw_thread(lined_up, lane, idle->issuer);
-    if (idle->launcher != NONE && idle->launcher != idle->issuer)
-        draw_thread(lined_up, lane, idle->launcher);
+    if (idle->issuer.thread != NONE)
+        draw_thread(lined_up, lane, idle->issuer.thread);
+    if (idle->launcher.thread != NONE && idle->launcher.thread != idle->issuer.thread)
+        draw_thread(lined_up, lane, idle->launcher.thread);
 }
 
 mf_status blame_gaps(mf_context *ctx)

@@ -1,5 +1,6 @@
 /* Findings and sections from the blamed gaps. */
 #include "advice.h"
+#include "outline.h"
 #include "parts.h"
 
 #define EVIDENCE (MF_ORDER_EVIDENCE + 70)
@@ -11,7 +12,8 @@ typedef struct reporter {
     mf_context *ctx;
     mf_groups pairs; /* by trace and profile, beside `aligned` */
     records aligned;
-    advisor *advisors; /* by trace */
+    advisor *advisors;  /* by trace */
+    uint32_t knowledge; /* of any aligned trace */
 } reporter;
 
 typedef struct cause_rule {
@@ -20,10 +22,15 @@ typedef struct cause_rule {
     double low, medium, high;
     /* So much in one gap is worth a low finding, however long the recording. */
     int64_t notable_ns;
-    void (*explain)(advisor *advice, record blamed, mf_finding *finding);
+    void (*explain)(const reporter *self, record blamed, mf_finding *finding);
 } cause_rule;
 
-static void explain_descheduled(advisor *advice, record blamed, mf_finding *finding)
+static advisor *advisor_for(const reporter *self, record blamed)
+{
+    return &self->advisors[int_of(blamed, "source")];
+}
+
+static void explain_descheduled(const reporter *self, record blamed, mf_finding *finding)
 {
     mf_finding_subject_int(finding, "by_tid", int_of(blamed, "by_tid"));
     finding->title =
@@ -32,10 +39,10 @@ static void explain_descheduled(advisor *advice, record blamed, mf_finding *find
               thread_text(blamed), holder_text(blamed));
     if (int_of(blamed, "by_tid") == MF_NULL_INT)
         finding->confidence = MF_LOW;
-    finding->advice = advise_on_holder(advice, blamed);
+    finding->advice = advise_on_holder(advisor_for(self, blamed), blamed);
 }
 
-static void explain_interrupted(advisor *advice, record blamed, mf_finding *finding)
+static void explain_interrupted(const reporter *self, record blamed, mf_finding *finding)
 {
     mf_finding_subject_text(finding, "irq_kind", text_of(blamed, "irq_kind"));
     mf_finding_subject_int(finding, "irq_number", int_of(blamed, "irq_number"));
@@ -43,13 +50,12 @@ static void explain_interrupted(advisor *advice, record blamed, mf_finding *find
         blamed.ctx, "Rank %lld's device sat idle for %s while thread %s was interrupted by %s",
         (long long)int_of(blamed, "rank"), duration_of(blamed, "time_us"), thread_text(blamed),
         irq_text(blamed));
-    finding->advice = advise_on_irq(advice, blamed);
+    finding->advice = advise_on_irq(advisor_for(self, blamed), blamed);
 }
 
-static void explain_asleep(advisor *advice, record blamed, mf_finding *finding)
+static void explain_asleep(const reporter *self, record blamed, mf_finding *finding)
 {
-    (void)advice;
-    mf_context *ctx = blamed.ctx;
+    mf_context *ctx = self->ctx;
     const int64_t waker = int_of(blamed, "by_tid");
     const bool is_by_irq = int_of(blamed, "irq_number") != MF_NULL_INT;
     if (waker != MF_NULL_INT)
@@ -74,10 +80,9 @@ static void explain_asleep(advisor *advice, record blamed, mf_finding *finding)
                   (long long)int_of(blamed, "tid"));
 }
 
-static void explain_host_code(advisor *advice, record blamed, mf_finding *finding)
+static void explain_host_code(const reporter *self, record blamed, mf_finding *finding)
 {
-    (void)advice;
-    mf_context *ctx = blamed.ctx;
+    mf_context *ctx = self->ctx;
     finding->title = mf_tr(
         ctx, "Rank %lld's device sat idle for %s while thread %s ran slow host code",
         (long long)int_of(blamed, "rank"), duration_of(blamed, "time_us"), thread_text(blamed));
@@ -85,6 +90,26 @@ static void explain_host_code(advisor *advice, record blamed, mf_finding *findin
         mf_tr(ctx, "The thread had its CPU, so pinning will not help. Launch less often "
                    "(graph mode, fused operators, larger batches) and remove "
                    "synchronizing calls. Profiling with stacks also slows the host.");
+    if (!(self->knowledge & KNOWS_IRQS))
+        mf_finding_evidence(
+            finding, coverage_table.name,
+            mf_tr(ctx, "Interrupts are unknown; any that hit the thread are counted here."));
+}
+
+static void explain_unknown(const reporter *self, record blamed, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    finding->title = mf_tr(ctx,
+                           "The scheduler trace does not say what thread %lld did while rank "
+                           "%lld's device waited %s for it",
+                           (long long)int_of(blamed, "tid"), (long long)int_of(blamed, "rank"),
+                           duration_of(blamed, "time_us"));
+    finding->impact_ns = MF_NULL_INT;
+    if (*text_of(blamed, "comm"))
+        finding->advice = mf_tr(ctx, "Record wake-ups too, and with a buffer that loses no event.");
+    else
+        finding->advice = mf_tr(ctx, "The trace lacks this thread. Record all CPUs and, for a "
+                                     "container, give --pid-mapping.");
 }
 
 static const cause_rule cause_rules[] = {
@@ -92,6 +117,7 @@ static const cause_rule cause_rules[] = {
     {"interrupted", "host.interrupted", 0.002, 0.01, 0.10, 100000, explain_interrupted},
     {"asleep", "host.asleep", 0.02, 0.10, NEVER, 1000000, explain_asleep},
     {"host_code", "host.slow_code", 0.05, 0.20, NEVER, INT64_MAX, explain_host_code},
+    {"unknown", "data.blame_unknown", 0.05, NEVER, NEVER, INT64_MAX, explain_unknown},
 };
 
 static void report_cause(const reporter *self, const cause_rule *rule, record blamed)
@@ -109,7 +135,7 @@ static void report_cause(const reporter *self, const cause_rule *rule, record bl
     mf_parse_level(text_of(lined_up, "confidence"), &finding.confidence);
     mf_finding_subject_int(&finding, "tid", int_of(blamed, "tid"));
     finding.impact_ns = int_of(blamed, "time_us");
-    rule->explain(&self->advisors[source], blamed, &finding);
+    rule->explain(self, blamed, &finding);
     if (finding.confidence == MF_LOW)
         finding.severity = MF_MIN(finding.severity, MF_MEDIUM);
     mf_finding_evidence(
@@ -131,6 +157,7 @@ static void report_causes(const reporter *self, const mf_table *blame)
         for (size_t i = 0, count = 0; i < blame->row_count && count < MAX_FINDINGS_PER_CAUSE; i++) {
             const record blamed = {self->ctx, blame, rows[i]};
             if (!mf_equal(text_of(blamed, "cause"), rule->cause) ||
+                int_of(blamed, "tid") == MF_NULL_INT ||
                 (real_of(blamed, "share") < rule->low &&
                  int_of(blamed, "max_us") < rule->notable_ns))
                 continue;
@@ -140,9 +167,16 @@ static void report_causes(const reporter *self, const mf_table *blame)
     }
 }
 
-/* Adds the causes up by rank. */
-static void publish_idle(mf_context *ctx, const mf_table *blame)
+static const char *duration_if_known(const reporter *self, uint32_t needed, record rank,
+                                     const char *column)
 {
+    return self->knowledge & needed ? duration_of(rank, column) : mf_tr(self->ctx, "unknown");
+}
+
+/* Adds the causes up by rank. */
+static void publish_idle(const reporter *self, const mf_table *blame)
+{
+    mf_context *ctx = self->ctx;
     mf_table *idle = mf_table_create(ctx, &idle_table);
     const mf_buckets ranks = mf_group_by(ctx, blame, "rank");
     const mf_column *total = mf_column_find(idle, "idle_us");
@@ -163,31 +197,38 @@ static void publish_idle(mf_context *ctx, const mf_table *blame)
     for (size_t row = 0; row < idle->row_count && idle->row_count <= MAX_NOTED_RANKS; row++) {
         const record rank = {ctx, idle, row};
         mf_note(ctx,
-                "Rank %lld is idle for %s while traced: %s descheduled, %s interrupted, %s "
-                "asleep, %s host code, %s unknown.",
+                "Rank %lld is idle for %s while traced. Descheduled: %s; interrupted: %s; asleep: "
+                "%s; host code: %s.",
                 (long long)int_of(rank, "rank"), duration_of(rank, "idle_us"),
-                duration_of(rank, "descheduled_us"), duration_of(rank, "interrupted_us"),
-                duration_of(rank, "asleep_us"), duration_of(rank, "host_code_us"),
-                duration_of(rank, "unknown_us"));
+                duration_if_known(self, KNOWS_STATES, rank, "descheduled_us"),
+                duration_if_known(self, KNOWS_IRQS, rank, "interrupted_us"),
+                duration_if_known(self, KNOWS_WAKES, rank, "asleep_us"),
+                duration_of(rank, "host_code_us"));
     }
 }
 
-static void describe_blame(mf_context *ctx)
+static void describe_blame(const reporter *self)
 {
-    mf_report_section(ctx,
-                      &(mf_section){EVIDENCE, "Why the Device Waited",
-                                    "The device's idle time while the scheduler was traced, by "
-                                    "what the thread that owed it the next task was doing. "
-                                    "Queued gaps did not wait for the host.",
-                                    idle_table.name, .in_prompt = true});
+    mf_context *ctx = self->ctx;
+    const outline shown = {.ctx = ctx, .knowledge = self->knowledge};
+    add_section(
+        &shown, &idle_table, 0,
+        (mf_section){
+            EVIDENCE, mf_tr(ctx, "Why the Device Waited"),
+            mf_tr(ctx,
+                  "The device's idle time while the scheduler was traced, by what the thread that "
+                  "owed it the next task was doing. Queued gaps did not wait for the host."),
+            .in_prompt = true});
     mf_report_section(ctx, &(mf_section){EVIDENCE + 1, "Device Idle Time by Thread and Cause",
                                          .table = blame_table.name,
                                          .columns = "rank,cause,time_us,share,gaps,max_us,tid,comm,"
                                                     "by_tid,by_comm,irq_name,cpu",
                                          .sort = "-time_us", .in_prompt = true});
-    mf_report_section(ctx, &(mf_section){EVIDENCE + 2, "Gaps That Waited for the Host",
-                                         .table = gaps_table.name,
-                                         .sort = "-descheduled_us,-interrupted_us,-gap_us"});
+    add_section(
+        &shown, &gaps_table, 0,
+        (mf_section){EVIDENCE + 2, mf_tr(ctx, "Gaps That Waited for the Host"),
+                     mf_tr(ctx, "Those in which a thread was descheduled longest come first."),
+                     .sort = "-descheduled_us,-interrupted_us,-gap_us"});
     mf_report_chart(ctx, &(mf_chart){EVIDENCE, "host_blame", "stacked", "Why the Device Waited",
                                      blame_table.name, "rank", "cause", .value = "time_us"});
     mf_report_color(ctx, "host_code", "#4e9a6b");
@@ -202,7 +243,7 @@ mf_status report_blame(mf_context *ctx)
     if (!attempts)
         return mf_skip(ctx, "it needs both a device profile and a scheduler trace with switches");
     reporter self = {ctx, mf_groups_create(ctx, 2), report_alignment(ctx, attempts),
-                     MF_NEW(ctx, advisor, ctx->source_count)};
+                     .advisors = MF_NEW(ctx, advisor, ctx->source_count)};
     mf_report_section(ctx, &(mf_section){EVIDENCE + 3, "Clock Alignment",
                                          "An offset is right when the profile's threads are on a "
                                          "CPU whenever one of their events starts.",
@@ -211,14 +252,17 @@ mf_status report_blame(mf_context *ctx)
     if (!blame)
         return MF_OK;
     const records *cpus = records_by_source(ctx, &cpus_table);
+    const records *traces = records_by_source(ctx, &traces_table);
     for (size_t i = 0; i < self.aligned.count; i++) {
         const int64_t source = int_of(self.aligned.items[i], "trace");
         mf_groups_add(&self.pairs, MF_KEY(source, int_of(self.aligned.items[i], "profile")));
+        if (traces[source].count > 0)
+            self.knowledge |= (uint32_t)int_of(traces[source].items[0], "knowledge");
         if (!self.advisors[source].ctx)
             self.advisors[source] = advisor_create(ctx, &cpus[source]);
     }
     report_causes(&self, blame);
-    publish_idle(ctx, blame);
-    describe_blame(ctx);
+    publish_idle(&self, blame);
+    describe_blame(&self);
     return MF_OK;
 }

@@ -14,7 +14,7 @@
 #define MIN_ON_CPU_NS 5000000
 #define MIN_ON_CPU_SHARE 0.01
 #define MAX_WAIT_FINDINGS 5
-#define MAX_FINDINGS_PER_RATE 3
+#define MAX_FINDINGS_PER_RATE 5
 #define NAMED_HOLDERS 3
 
 typedef struct judge {

@@ -97,7 +97,7 @@ static const mf_component blame_profiles = {
                       OPTIONAL("sources"), OPTIONAL("metadata")),
     .produces = MF_PRODUCES(&profiles_table, &profile_gaps_table, &profile_samples_table),
     .run = collect_profile,
-    .brings = "device-tasks",
+    .brings = "device-tasks,host",
 };
 
 static const mf_component blame_request = {
@@ -125,8 +125,8 @@ static const mf_component blame_traces = {
 static const mf_component blame_report = {
     ANALYZER(MF_STAGE_CROSS, "gap-blame"),
     .help = "Names the threads and interrupts that kept a device waiting.",
-    .needs =
-        MF_NEEDS(OPTIONAL("gap-blame:attempts"), OPTIONAL("host_blame"), OPTIONAL("host_cpus")),
+    .needs = MF_NEEDS(OPTIONAL("gap-blame:attempts"), OPTIONAL("host_blame"), OPTIONAL("host_cpus"),
+                      OPTIONAL("host:traces")),
     .produces = MF_PRODUCES(&alignment_table, &idle_table, MF_REPORT_TABLES),
     .run = report_blame,
 };

@@ -1,4 +1,5 @@
-/* The report's sections and charts on a scheduler trace. A figure that is unknown is not shown. */
+/* The report's sections and charts on a scheduler trace. */
+#include "outline.h"
 #include "parts.h"
 
 #define CHART_FILE "host_schedule"
@@ -6,59 +7,6 @@
 #define DETAIL (MF_ORDER_DETAIL + 70)
 #define MAX_CHARTED_CPUS 32
 #define MAX_CHARTED_IRQS 10
-
-typedef struct outline {
-    mf_context *ctx;
-    uint32_t knowledge; /* of any trace */
-    bool has_several;
-} outline;
-
-static const struct {
-    uint32_t needed;
-    const char *columns;
-} dependent_columns[] = {
-    {KNOWS_SWITCHES, "run_ns,open_ns,switches,cpu_changes,busy_share,busy_us,idle_us,on_cpu_us,"
-                     "switches_per_s,total_run_ns"},
-    {KNOWS_STATES, "preempted,preempt_wait_ns,max_wait_ns,unsplit_ns,wait_us"},
-    {KNOWS_WAKES, "wake_wait_ns,sleep_ns"},
-    {KNOWS_MIGRATIONS, "migrations"},
-    {KNOWS_HARDIRQS, "hardirq_count,hardirq_ns,hardirq_us"},
-    {KNOWS_SOFTIRQS, "softirq_count,softirq_ns,softirq_us"},
-    {KNOWS_HARDIRQS | KNOWS_SOFTIRQS, "irq_us,irq_share"},
-};
-
-static bool is_known(const outline *self, const char *column)
-{
-    for (size_t i = 0; i < MF_COUNT_OF(dependent_columns); i++) {
-        if (mf_list_contains(dependent_columns[i].columns, column))
-            return self->knowledge & dependent_columns[i].needed;
-    }
-    return true;
-}
-
-static const char *with_source(const outline *self, const char *columns)
-{
-    return self->has_several ? mf_format(self->ctx, "source,%s", columns) : columns;
-}
-
-/* Without any of the `needed` knowledge the section says so, in place of a table of zeros. */
-static void add_section(const outline *self, const mf_table_decl *table, uint32_t needed,
-                        mf_section section)
-{
-    mf_context *ctx = self->ctx;
-    mf_buffer known = mf_buffer_create(ctx);
-    mf_buffer unknown = mf_buffer_create(ctx);
-    for (const mf_column_decl *column = table->columns; column->name; column++)
-        mf_put_list_item(is_known(self, column->name) ? &known : &unknown, column->name);
-    section.table = table->name;
-    section.columns = with_source(self, mf_buffer_text(&known));
-    if (needed && !(self->knowledge & needed))
-        section.text = mf_tr(ctx, "Unknown: the trace lacks the events that would tell.");
-    else if (unknown.size_bytes > 0)
-        section.text =
-            mf_tr(ctx, "%s Unknown, and not shown: %s.", section.text, mf_buffer_text(&unknown));
-    mf_report_section(ctx, &section);
-}
 
 static void add_evidence(const outline *self)
 {
@@ -88,7 +36,6 @@ static void add_evidence(const outline *self)
 static void add_details(const outline *self)
 {
     mf_context *ctx = self->ctx;
-    const uint32_t knows_irqs = KNOWS_HARDIRQS | KNOWS_SOFTIRQS;
     const char *busiest_first = mf_tr(ctx, "The busiest first.");
     add_section(self, &threads_table, 0,
                 (mf_section){DETAIL, mf_tr(ctx, "Host Threads"), busiest_first, .sort = "-run_ns"});
@@ -102,12 +49,12 @@ static void add_details(const outline *self)
         self, &cpus_table, 0,
         (mf_section){DETAIL + 3, mf_tr(ctx, "Host CPUs"), busiest_first, .sort = "-busy_us"});
     add_section(
-        self, &irqs_table, knows_irqs,
+        self, &irqs_table, KNOWS_IRQS,
         (mf_section){DETAIL + 4, mf_tr(ctx, "Host Interrupts"),
                      mf_tr(ctx, "Interrupts without handler events, such as the local timer "
                                 "of x86, are invisible."),
                      .sort = "-self_ns"});
-    add_section(self, &thread_irqs_table, knows_irqs,
+    add_section(self, &thread_irqs_table, KNOWS_IRQS,
                 (mf_section){DETAIL + 5, mf_tr(ctx, "Interrupts by Thread"),
                              mf_tr(ctx, "The longest first."), .sort = "-time_us"});
     add_section(self, &summary_table, 0,

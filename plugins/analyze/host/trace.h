@@ -16,7 +16,8 @@ enum knowledge {
     KNOWS_MIGRATIONS = 8,
     KNOWS_HARDIRQS = 16,
     KNOWS_SOFTIRQS = 32,
-    KNOWS_PROCESSES = 64
+    KNOWS_PROCESSES = 64,
+    KNOWS_IRQS = KNOWS_HARDIRQS | KNOWS_SOFTIRQS /* as a mask: either kind */
 };
 
 /* What a cell of `sched_events` stands for. */
