@@ -123,19 +123,19 @@ static void publish_irqs(const trace *events, const ledger *books)
     mf_context *ctx = events->ctx;
     handler_total *sums = MF_NEW(ctx, handler_total, books->irqs.count);
     mf_table *details = mf_table_create(ctx, &thread_irqs_table);
-    for (size_t group = 0; group < books->handlers.count; group++) {
-        const int64_t *key = mf_groups_key(&books->handlers, group);
-        const uint32_t thread = (uint32_t)key[PLACE_THREAD];
-        const uint32_t irq = (uint32_t)key[PLACE_IRQ];
-        const handler_total *total = &books->handler_totals.items[group];
+    for (size_t group = 0; group < books->handlers.sums.count; group++) {
+        const int64_t *key = mf_groups_key(&books->handlers.keys, group);
+        const uint32_t thread = (uint32_t)key[HANDLER_THREAD];
+        const uint32_t irq = (uint32_t)key[HANDLER_IRQ];
+        const handler_total *total = &books->handlers.sums.items[group];
         sums[irq].count += total->count;
         sums[irq].self_ns = mf_add_ns(sums[irq].self_ns, total->self_ns);
         if (thread != NONE && thread != events->idle)
             MF_APPEND(ctx, details, tid_cell(events, thread), comm_cell(events, thread),
-                      cpu_cell(events, (uint32_t)key[PLACE_CPU]), IRQ_CELLS(events, books, irq),
+                      cpu_cell(events, total->main_cpu), IRQ_CELLS(events, books, irq),
                       mf_cell_int(total->count), mf_cell_int(total->self_ns));
     }
-    mf_table_sort(ctx, details, "-time_us,tid,cpu");
+    mf_table_sort(ctx, details, "-time_us,tid");
     mf_table *table = mf_table_create(ctx, &irqs_table);
     for (uint32_t irq = 0; irq < books->irqs.count; irq++) {
         if (sums[irq].count > 0)

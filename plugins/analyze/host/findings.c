@@ -155,11 +155,10 @@ static void explain_interrupts(judge *self, record thread, mf_finding *finding)
     finding->impact_ns = int_of(thread, "irq_us");
     const records hits = rows_of(ctx, self->irqs, int_of(thread, "tid"), NAMED_HOLDERS);
     for (size_t i = 0; i < hits.count; i++)
-        mf_finding_evidence(
-            finding, thread_irqs_table.name,
-            mf_tr(ctx, "%s hit it %lld time(s) on CPU %lld, for %s.", irq_text(hits.items[i]),
-                  (long long)int_of(hits.items[i], "count"),
-                  (long long)int_of(hits.items[i], "cpu"), duration_of(hits.items[i], "time_us")));
+        mf_finding_evidence(finding, thread_irqs_table.name,
+                            mf_tr(ctx, "%s hit it %lld time(s), for %s.", irq_text(hits.items[i]),
+                                  (long long)int_of(hits.items[i], "count"),
+                                  duration_of(hits.items[i], "time_us")));
     if (hits.count > 0)
         finding->advice = advise_on_irq(&self->advice, hits.items[0]);
 }

@@ -1,4 +1,4 @@
-/* Reading the accounts of a replay. */
+/* The accounts of a replay. */
 #include "replay.h"
 
 void account_add(account *sum, const account *added)
@@ -21,6 +21,21 @@ int64_t account_wait_ns(const account *self)
 int64_t account_irq_ns(const account *self)
 {
     return mf_add_ns(self->of[HARDIRQ_NS], self->of[SOFTIRQ_NS]);
+}
+
+void count_handler(handler_totals *into, const int64_t *key, int64_t self_ns)
+{
+    const uint32_t group = mf_groups_add(&into->keys, key);
+    if (group == into->sums.count)
+        MF_PUSH(into->keys.ctx, &into->sums)->main_cpu = (uint32_t)key[HANDLER_CPU];
+    handler_total *sum = &into->sums.items[group];
+    sum->count++;
+    sum->self_ns = mf_add_ns(sum->self_ns, self_ns);
+    sum->lead_ns = mf_add_ns(sum->lead_ns, sum->main_cpu == key[HANDLER_CPU] ? self_ns : -self_ns);
+    if (sum->lead_ns < 0) {
+        sum->main_cpu = (uint32_t)key[HANDLER_CPU];
+        sum->lead_ns = -sum->lead_ns;
+    }
 }
 
 mf_cell irq_cell(const trace *events, const ledger *books, uint32_t irq, enum irq_key part)

@@ -196,11 +196,10 @@ static void charge_handler(machine *self, const open_handler *ended, bool is_sof
 {
     ledger *books = &self->books;
     const int64_t self_ns = self->now_ns - ended->start_ns - ended->nested_ns;
-    const uint32_t group = mf_groups_add(&books->handlers, MF_KEY(ended->thread, cpu, ended->irq));
-    if (group == books->handler_totals.count)
-        (void)MF_PUSH(self->ctx, &books->handler_totals);
-    books->handler_totals.items[group].count++;
-    add_to(&books->handler_totals.items[group].self_ns, self_ns);
+    const int64_t key[] = {ended->thread, ended->irq, cpu};
+    count_handler(&books->handlers, key, self_ns);
+    if (self->plan->splits_by_cpu)
+        count_handler(&books->place_handlers, key, self_ns);
     add_to(is_soft ? &books->cpus[cpu].softirq_ns : &books->cpus[cpu].hardirq_ns, self_ns);
     if (is_real(self, ended->thread)) {
         account *charged = account_of(self, ended->thread, cpu);
@@ -280,7 +279,8 @@ static machine machine_create(const trace *events, const replay_plan *plan)
                               .cpus = MF_NEW(ctx, cpu_account, cpu_count),
                               .places = mf_groups_create(ctx, 2),
                               .irqs = mf_groups_create(ctx, 3),
-                              .handlers = mf_groups_create(ctx, 3)},
+                              .handlers = {mf_groups_create(ctx, 2)},
+                              .place_handlers = {mf_groups_create(ctx, 3)}},
                     .cpus = MF_NEW(ctx, cpu_state, cpu_count),
                     .threads = MF_NEW(ctx, thread_state, events->thread_count),
                     .wake_kind =

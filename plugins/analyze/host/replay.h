@@ -36,13 +36,23 @@ int64_t account_irq_ns(const account *self);
 
 typedef struct handler_total {
     int64_t count, self_ns;
+    /* A running majority vote: the CPU with over half of the time, if one has that. */
+    uint32_t main_cpu;
+    int64_t lead_ns;
 } handler_total;
+
+enum handler_key { HANDLER_THREAD, HANDLER_IRQ, HANDLER_CPU };
+
+typedef struct handler_totals {
+    mf_groups keys; /* the first two or all three of handler_key */
+    MF_VECTOR(handler_total) sums;
+} handler_totals;
 
 typedef struct cpu_account {
     int64_t busy_ns, idle_ns, wait_ns, switches, hardirq_ns, softirq_ns;
 } cpu_account;
 
-enum place_key { PLACE_THREAD, PLACE_CPU, PLACE_IRQ };
+enum place_key { PLACE_THREAD, PLACE_CPU };
 enum irq_key { IRQ_IS_SOFT, IRQ_NUMBER, IRQ_NAME };
 
 typedef struct ledger {
@@ -50,9 +60,9 @@ typedef struct ledger {
     cpu_account *cpus;
     mf_groups places; /* by thread and CPU; only with `splits_by_cpu` */
     MF_VECTOR(account) place_accounts;
-    mf_groups irqs;     /* by irq_key; the number and the name are string ids */
-    mf_groups handlers; /* by thread, CPU and interrupt */
-    MF_VECTOR(handler_total) handler_totals;
+    mf_groups irqs; /* by irq_key; the number and the name are string ids */
+    handler_totals handlers;
+    handler_totals place_handlers; /* by CPU too; only with `splits_by_cpu` */
     int64_t dropped_slices, orphan_exits;
 } ledger;
 
@@ -81,6 +91,8 @@ typedef struct replay_plan {
     void (*observe)(void *user, uint32_t thread, const stretch *seen);
     void *user;
 } replay_plan;
+
+void count_handler(handler_totals *into, const int64_t *key, int64_t self_ns);
 
 ledger replay(const trace *events, const replay_plan *plan);
 

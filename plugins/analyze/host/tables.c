@@ -73,9 +73,11 @@ const mf_table_decl irqs_table = {
                MF_NS_COLUMN("self_ns", "Their time, without nested handlers."))};
 
 const mf_table_decl thread_irqs_table = {
-    "host_thread_irqs", "Which interrupt hit which thread, and where.", MF_TABLE_RESULT,
-    MF_COLUMNS(TID_AND_COMM, MF_INT_COLUMN("cpu", "", "The CPU."), IRQ_COLUMNS("irq_"),
-               MF_INT_COLUMN("count", "", "Completed handlers."),
+    "host_thread_irqs", "Which interrupt hit which thread.", MF_TABLE_RESULT,
+    MF_COLUMNS(TID_AND_COMM,
+               MF_INT_COLUMN("cpu", "",
+                             "Where: the CPU with over half of the time, or else a recent one."),
+               IRQ_COLUMNS("irq_"), MF_INT_COLUMN("count", "", "Completed handlers."),
                MF_US_COLUMN("time_us", "Their time, without nested handlers."))};
 
 const mf_table_decl names_table = {"host_names", "Host threads, added up by name.", MF_TABLE_RESULT,

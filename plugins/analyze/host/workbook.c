@@ -92,46 +92,41 @@ static void publish_task_sheets(const trace *events, const ledger *books)
     mf_table_sort(ctx, names, "-running_s,comm");
 }
 
-static void publish_irq_sheets(const trace *events, const ledger *books)
+static void publish_irq_sheet(const trace *events, const ledger *books, bool is_by_cpu)
 {
     mf_context *ctx = events->ctx;
-    mf_table *places = mf_table_create(ctx, &task_irqs_sheet_table);
-    mf_groups pairs = mf_groups_create(ctx, 2);
-    handler_total *sums = MF_NEW(ctx, handler_total, books->handlers.count);
-    for (size_t group = 0; group < books->handlers.count; group++) {
-        const int64_t *key = mf_groups_key(&books->handlers, group);
-        const uint32_t thread = (uint32_t)key[PLACE_THREAD];
-        const handler_total *total = &books->handler_totals.items[group];
+    const handler_totals *totals = is_by_cpu ? &books->place_handlers : &books->handlers;
+    mf_table *table =
+        mf_table_create(ctx, is_by_cpu ? &task_irqs_sheet_table : &thread_irqs_sheet_table);
+    for (size_t group = 0; group < totals->sums.count; group++) {
+        const int64_t *key = mf_groups_key(&totals->keys, group);
+        const uint32_t thread = (uint32_t)key[HANDLER_THREAD];
+        const uint32_t irq = (uint32_t)key[HANDLER_IRQ];
+        const handler_total *sum = &totals->sums.items[group];
         if (thread == NONE || thread == events->idle)
             continue;
-        MF_APPEND(ctx, places, cpu_cell(events, (uint32_t)key[PLACE_CPU]),
-                  comm_cell(events, thread), tid_cell(events, thread),
-                  IRQ_CELLS(events, books, (uint32_t)key[PLACE_IRQ]), mf_cell_int(total->count),
-                  mf_cell_int(total->self_ns));
-        handler_total *sum = &sums[mf_groups_add(&pairs, MF_KEY(thread, key[PLACE_IRQ]))];
-        sum->count += total->count;
-        sum->self_ns = mf_add_ns(sum->self_ns, total->self_ns);
-    }
-    mf_table *threads = mf_table_create(ctx, &thread_irqs_sheet_table);
-    for (size_t pair = 0; pair < pairs.count; pair++) {
-        const uint32_t thread = (uint32_t)mf_groups_key(&pairs, pair)[0];
-        const uint32_t irq = (uint32_t)mf_groups_key(&pairs, pair)[1];
+        if (is_by_cpu) {
+            MF_APPEND(ctx, table, cpu_cell(events, sum->main_cpu), comm_cell(events, thread),
+                      tid_cell(events, thread), IRQ_CELLS(events, books, irq),
+                      mf_cell_int(sum->count), mf_cell_int(sum->self_ns));
+            continue;
+        }
         const char *label =
             mf_format(ctx, "%s %lld: %s", mf_text(ctx, events->comms[thread]),
                       (long long)events->thread_ids[thread],
                       mf_text(ctx, (mf_str)mf_groups_key(&books->irqs, irq)[IRQ_NAME]));
-        MF_APPEND(ctx, threads, comm_cell(events, thread), tid_cell(events, thread),
-                  IRQ_CELLS(events, books, irq), mf_cell_int(sums[pair].count),
-                  mf_cell_int(sums[pair].self_ns), mf_cell_text(label));
+        MF_APPEND(ctx, table, comm_cell(events, thread), tid_cell(events, thread),
+                  IRQ_CELLS(events, books, irq), mf_cell_int(sum->count), mf_cell_int(sum->self_ns),
+                  mf_cell_text(label));
     }
-    mf_table_sort(ctx, places, "-irq_time_s,pid,cpu");
-    mf_table_sort(ctx, threads, "-irq_time_s,pid");
+    mf_table_sort(ctx, table, "-irq_time_s,pid");
 }
 
 void publish_sheet_tables(const trace *events, const ledger *books)
 {
     publish_task_sheets(events, books);
-    publish_irq_sheets(events, books);
+    publish_irq_sheet(events, books, true);
+    publish_irq_sheet(events, books, false);
 }
 
 static void chart_threads_of(mf_context *ctx, const char *comm)

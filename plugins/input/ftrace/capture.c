@@ -25,18 +25,27 @@ capture *capture_create(mf_context *ctx)
     return self;
 }
 
-static numbered *find_number(capture *self, int64_t number)
+static uint32_t index_number(capture *self, int64_t number)
 {
     const uint32_t index = mf_groups_add(&self->number_index, &number);
     if (index == self->numbers.count) {
         char digits[MF_NUMBER_BYTES];
         const size_t size_bytes = (size_t)(mf_write_int(digits, number) - digits);
         *MF_PUSH(self->ctx, &self->numbers) =
-            (numbered){.text = mf_intern_bytes(self->ctx, digits, size_bytes),
+            (numbered){.number = number,
+                       .text = mf_intern_bytes(self->ctx, digits, size_bytes),
                        .named_ns = MF_NULL_INT,
                        .pid = MF_NULL_INT};
     }
-    return &self->numbers.items[index];
+    return index;
+}
+
+static inline numbered *find_number(capture *self, int64_t number)
+{
+    uint32_t *index = &self->recent_numbers[(uint64_t)number % RECENT_NUMBER_COUNT];
+    if (*index >= self->numbers.count || self->numbers.items[*index].number != number)
+        *index = index_number(self, number);
+    return &self->numbers.items[*index];
 }
 
 mf_str capture_number(capture *self, int64_t number)

@@ -16,6 +16,7 @@ typedef struct sched_event {
 
 /* A number that stands for a thread, a CPU or an interrupt, or for several of these. */
 typedef struct numbered {
+    int64_t number;
     mf_str text;
     bool is_thread, is_cpu;
     mf_str comm;
@@ -25,6 +26,7 @@ typedef struct numbered {
 } numbered;
 
 #define RECENT_TEXT_COUNT 256
+#define RECENT_NUMBER_COUNT 16384
 
 typedef struct capture {
     mf_context *ctx;
@@ -36,6 +38,7 @@ typedef struct capture {
     size_t counts[MF_SCHED_KIND_COUNT];
     mf_groups number_index;
     MF_VECTOR(numbered) numbers;
+    uint32_t recent_numbers[RECENT_NUMBER_COUNT]; /* by the low bits: where it likely is */
     /* States and names repeat, so most need not be checked and interned again. */
     struct {
         piece spelling;

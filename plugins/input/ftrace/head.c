@@ -4,25 +4,37 @@
 #include <moeflow/sdk/number.h>
 
 #define NANOSECOND_DECIMALS 9
+#define SECOND_NS 1000000000
 #define MAX_FLAGS 8
 /* No name, id and CPU take more, so a long line of other text is not searched to its end. */
 #define MAX_HEAD_BYTES 256
 
 static bool take_last_stamp(piece *text, line_head *head)
 {
+    static const int64_t fraction_units_ns[] = {0,     100000000, 10000000, 1000000, 100000,
+                                                10000, 1000,      100,      10,      1};
     const char *end = text->end;
-    while (text->end > text->start && is_digit(text->end[-1]))
-        text->end--;
-    if (text->end == end)
-        return false;
+    int64_t fraction = 0;
+    int64_t seconds = 0;
+    if (!take_last_digits(text, &fraction)) {
+        while (text->end > text->start && is_digit(text->end[-1]))
+            text->end--;
+    }
+    const size_t decimals = (size_t)(end - text->end);
+    head->time_ns = fraction;
     head->is_counter = !take_last(text, ".");
-    while (text->end > text->start && is_digit(text->end[-1]))
-        text->end--;
-    return head->is_counter || mf_parse_decimal(text->end, (size_t)(end - text->end),
-                                                NANOSECOND_DECIMALS, &head->time_ns);
+    if (decimals == 0 || head->is_counter)
+        return decimals > 0;
+    if (!take_last_digits(text, &seconds))
+        return false;
+    if (decimals > NANOSECOND_DECIMALS || seconds >= INT64_MAX / SECOND_NS)
+        return mf_parse_decimal(text->end, (size_t)(end - text->end), NANOSECOND_DECIMALS,
+                                &head->time_ns);
+    head->time_ns = seconds * SECOND_NS + fraction * fraction_units_ns[decimals];
+    return true;
 }
 
-static bool take_last_bracketed_cpu(piece *text, int64_t *cpu)
+static inline bool take_last_bracketed_cpu(piece *text, int64_t *cpu)
 {
     piece rest = *text;
     if (!take_last(&rest, "]") || !take_last_digits(&rest, cpu) || !take_last(&rest, "["))

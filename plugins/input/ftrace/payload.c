@@ -30,9 +30,11 @@ static inline bool take_keyed_task(piece *text, const char *pid_key, const char 
 {
     const char *start = text->start;
     while (take_through(text, pid_key, &task->comm)) {
-        if (take_digits(text, &task->tid) && take_key(text, priority_key)) {
+        piece rest = *text;
+        if (take_digits(&rest, &task->tid) && take_key(&rest, priority_key)) {
             task->comm.start = start;
-            take_word(text);
+            take_word(&rest);
+            *text = rest;
             return true;
         }
     }

@@ -98,13 +98,14 @@ static inline bool take_digits(piece *text, int64_t *value)
 
 static inline bool take_last_digits(piece *text, int64_t *value)
 {
-    piece digits = {text->end, text->end};
-    while (digits.start > text->start && is_digit(digits.start[-1]))
-        digits.start--;
-    const char *start = digits.start;
-    if (!take_digits(&digits, value))
+    const char *at = text->end;
+    uint64_t sum = 0;
+    for (uint64_t weight = 1; at > text->start && is_digit(at[-1]); weight *= 10)
+        sum += weight * (uint64_t)(*--at - '0');
+    if (at == text->end || text->end - at > MAX_DIGITS)
         return false;
-    text->end = start;
+    *value = (int64_t)sum;
+    text->end = at;
     return true;
 }
 

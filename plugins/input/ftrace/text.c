@@ -156,7 +156,7 @@ mf_status read_line(text_reader *self, piece line)
     if (!take_last(&line, "\\n\\"))
         take_last(&line, "\\n\";");
     piece start = line;
-    line_head head = {0};
+    line_head head;
     if (take(&start, "# ") || take(&start, "##"))
         read_comment(self->capture, line);
     else if (!read_hole(self, line) && parse_head(line, &head))
