@@ -65,6 +65,7 @@ class Modelled(harness.TestCase):
     def test_text_after_the_events_of_a_chrome_trace_is_found(self):
         spans = [harness.span("work", ts, 1) for ts in range(3000)]
         self.assert_matches_model(self.write_trace("t.json", spans, systemTraceEvents=self.text))
+        self.assertIn("`moeflow host` reads", self.moeflow("analyze", "t.json").stderr)
 
     def test_cpus_written_one_after_another_are_sorted(self):
         events = sorted(self.events, key=lambda event: event.cpu)
@@ -94,7 +95,7 @@ class Modelled(harness.TestCase):
             for tid, row in by_tid(self.read_csv("host_threads.csv")).items():
                 columns = ["comm", "run_ns", "switches", "preempted", "sleep_ns", "softirq_ns"]
                 # The switch into an unfinished slice is not in the file.
-                if wanted[tid]["open_ns"] == "0":
+                if tid not in [task.tid for task in self.machine.running]:
                     columns += ["wake_wait_ns", "preempt_wait_ns", "hardirq_count", "hardirq_ns"]
                 for column in columns:
                     self.assertEqual(row[column], wanted[tid][column], (name, tid, column))

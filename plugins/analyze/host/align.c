@@ -110,15 +110,13 @@ static double share_of(fit agreement)
 static fit fit_of(const alignment *self, const profile *subject, suspect who, int64_t shift_ns)
 {
     mf_context *ctx = self->events->ctx;
-    const mf_table *samples = mf_table_get(ctx, profile_samples_table.name);
-    const int64_t *tids = mf_ints(ctx, samples, "tid");
-    const int64_t *times_ns = mf_ints(ctx, samples, "time_ns");
+    const int64_t *times_ns =
+        mf_ints(ctx, mf_table_get(ctx, profile_samples_table.name), "time_ns");
+    const uint32_t *rows = mf_bucket(&subject->samples, who.group);
     const history *past = &self->histories[who.thread];
     fit found = {0};
-    for (size_t row = subject->first_sample; row < subject->end_sample; row++) {
-        if (tids[row] != who.tid)
-            continue;
-        const int64_t time_ns = mf_length_ns(shift_ns, times_ns[row]);
+    for (size_t i = 0; i < mf_bucket_size(&subject->samples, who.group); i++) {
+        const int64_t time_ns = mf_length_ns(shift_ns, times_ns[subject->first_sample + rows[i]]);
         const size_t at = history_find(past, time_ns);
         if (at < past->count && past->items[at].start_ns <= time_ns) {
             found.checked++;
@@ -133,16 +131,13 @@ static fit match_threads(const alignment *self, profile *subject, int64_t offset
 {
     const int64_t shift_ns = shift_of(subject, offset_ns);
     fit sum = {0};
-    for (size_t group = 0; group < subject->tids.count; group++) {
+    for (size_t group = 0, i = 0; group < subject->tids.count; group++) {
         fit best = {0};
         subject->threads[group] = NONE;
-        for (size_t i = 0; i < subject->suspects.count; i++) {
-            const suspect who = subject->suspects.items[i];
-            if (who.tid != *mf_groups_key(&subject->tids, group))
-                continue;
-            const fit found = fit_of(self, subject, who, shift_ns);
+        for (; i < subject->suspects.count && subject->suspects.items[i].group == group; i++) {
+            const fit found = fit_of(self, subject, subject->suspects.items[i], shift_ns);
             if (subject->threads[group] == NONE || found.on_cpu > best.on_cpu) {
-                subject->threads[group] = who.thread;
+                subject->threads[group] = subject->suspects.items[i].thread;
                 best = found;
             }
         }
@@ -240,34 +235,41 @@ static void align_profile(const alignment *self, profile *subject)
         mf_cell_text(subject->is_aligned ? mf_level_name(confidence_in(&best, &all)) : NULL));
 }
 
-static void add_suspect(const trace *events, profile *subject, int64_t tid, int64_t host_tid)
+static void group_samples(mf_context *ctx, profile *subject)
+{
+    const int64_t *tids = mf_ints(ctx, mf_table_get(ctx, profile_samples_table.name), "tid");
+    const size_t count = subject->end_sample - subject->first_sample;
+    uint32_t *groups = MF_NEW(ctx, uint32_t, count);
+    subject->tids = mf_groups_create(ctx, 1);
+    for (size_t i = 0; i < count; i++)
+        groups[i] = mf_groups_add(&subject->tids, &tids[subject->first_sample + i]);
+    subject->samples = mf_bucket_rows(ctx, groups, count, subject->tids.count);
+    subject->threads = MF_NEW(ctx, uint32_t, subject->tids.count);
+    mf_free(ctx, groups);
+}
+
+static void add_suspect(const trace *events, profile *subject, uint32_t group, int64_t host_tid)
 {
     const uint32_t thread = trace_find_thread(events, host_tid);
     if (thread != NONE && thread != events->idle)
-        *MF_PUSH(events->ctx, &subject->suspects) = (suspect){tid, thread};
+        *MF_PUSH(events->ctx, &subject->suspects) = (suspect){group, thread};
 }
 
 static void list_suspects(const trace *events, profile *subject)
 {
-    mf_context *ctx = events->ctx;
-    const overrides *given = ctx->state;
-    const int64_t *tids = mf_ints(ctx, mf_table_get(ctx, profile_samples_table.name), "tid");
-    subject->tids = mf_groups_create(ctx, 1);
-    for (size_t row = subject->first_sample; row < subject->end_sample; row++) {
-        const size_t known_count = subject->tids.count;
-        if (mf_groups_add(&subject->tids, &tids[row]) < known_count)
-            continue;
+    const overrides *given = events->ctx->state;
+    for (uint32_t group = 0; group < subject->tids.count; group++) {
+        const int64_t tid = *mf_groups_key(&subject->tids, group);
         bool is_mapped = false;
         for (size_t i = 0; i < given->ids.count; i++) {
-            if (given->ids.items[i].container_tid == tids[row]) {
-                add_suspect(events, subject, tids[row], given->ids.items[i].host_tid);
+            if (given->ids.items[i].container_tid == tid) {
+                add_suspect(events, subject, group, given->ids.items[i].host_tid);
                 is_mapped = true;
             }
         }
         if (!is_mapped)
-            add_suspect(events, subject, tids[row], tids[row]);
+            add_suspect(events, subject, group, tid);
     }
-    subject->threads = MF_NEW(ctx, uint32_t, subject->tids.count);
 }
 
 /* The end of the rows of `source`, which start at `first`. */
@@ -306,6 +308,7 @@ alignment align(const trace *events)
         const int64_t source = int_of(subject->described, "source");
         subject->end_gap = gap = end_of_rows(ctx, &profile_gaps_table, gap, source);
         subject->end_sample = sample = end_of_rows(ctx, &profile_samples_table, sample, source);
+        group_samples(ctx, subject);
         list_suspects(events, subject);
         for (size_t i = 0; i < subject->suspects.count; i++)
             is_watched[subject->suspects.items[i].thread] = true;

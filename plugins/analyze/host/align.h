@@ -11,24 +11,25 @@ typedef MF_VECTOR(stretch) history;
 /* The first stretch that ends after `time_ns`, or `count`. */
 size_t history_find(const history *self, int64_t time_ns);
 
-/* A thread of the trace that may be the profile's thread `tid`. Containers reuse ids, so there may
- * be several. */
+/* A thread of the trace that may be one of the profile's. Containers reuse ids, so there may be
+ * several. */
 typedef struct suspect {
-    int64_t tid;
+    uint32_t group; /* of the profile's `tids` */
     uint32_t thread;
 } suspect;
 
 typedef struct profile {
     record described; /* in profiles_table */
     size_t first_gap, end_gap, first_sample, end_sample;
-    MF_VECTOR(suspect) suspects;
+    mf_groups tids;
+    mf_buckets samples;          /* by those, counted from `first_sample` */
+    MF_VECTOR(suspect) suspects; /* in order of their groups */
 
     /* Found by `align`. */
     bool is_aligned;
     int64_t shift_ns;   /* the profile's own time less the trace's */
     mf_interval window; /* that both cover, in the trace's clock */
-    mf_groups tids;
-    uint32_t *threads; /* beside `tids`; NONE where the trace lacks it */
+    uint32_t *threads;  /* beside `tids`; NONE where the trace lacks it */
 } profile;
 
 typedef struct alignment {

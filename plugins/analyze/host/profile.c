@@ -27,19 +27,23 @@ static int64_t monotonic_offset_ns(mf_context *ctx, const char *info_json)
     return epoch_ns > 0 && monotonic_ns > 0 ? epoch_ns - monotonic_ns : MF_NULL_INT;
 }
 
-/* Kineto counts from this epoch time. */
-static int64_t base_time_ns(mf_context *ctx)
+const char *metadata_text(mf_context *ctx, const char *key)
 {
     const mf_table *metadata = mf_table_find(ctx, "metadata");
     for (size_t row = 0; metadata && row < metadata->row_count; row++) {
         const record entry = {ctx, metadata, row};
-        const char *value = text_of(entry, "value");
-        int64_t base_ns = 0;
-        if (mf_equal(text_of(entry, "key"), "baseTimeNanoseconds") &&
-            mf_parse_int(value, strlen(value), &base_ns))
-            return base_ns;
+        if (mf_equal(text_of(entry, "key"), key))
+            return text_of(entry, "value");
     }
-    return 0;
+    return NULL;
+}
+
+/* Kineto counts from this epoch time. */
+static int64_t base_time_ns(mf_context *ctx)
+{
+    const char *text = metadata_text(ctx, "baseTimeNanoseconds");
+    int64_t base_ns = 0;
+    return text && mf_parse_int(text, strlen(text), &base_ns) ? base_ns : 0;
 }
 
 static void publish_clock(mf_context *ctx, const mf_table *gaps)

@@ -58,7 +58,9 @@ static mf_status read_json_slice(void *user, const mf_trace_event *event)
                             text_of(&self->track, &fields[MF_TRACE_TID]),
                             text_of(&self->name, &fields[MF_TRACE_NAME]),
                             mf_json_to_decimal(fields[MF_TRACE_TS], MICROSECOND_DECIMALS),
-                            mf_json_to_decimal(fields[MF_TRACE_DUR], MICROSECOND_DECIMALS),
+                            fields[MF_TRACE_DUR].kind == MF_JSON_ABSENT
+                                ? 0
+                                : mf_json_to_decimal(fields[MF_TRACE_DUR], MICROSECOND_DECIMALS),
                             fields[MF_TRACE_ARGS]});
     return self->status;
 }

@@ -4,6 +4,9 @@
 
 #include <moeflow/sdk/sched.h>
 
+/* No kernel has more, so a higher number is damage. */
+#define MAX_CPUS 16384
+
 /* Part of a line. */
 typedef struct piece {
     const char *start, *end;

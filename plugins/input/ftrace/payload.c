@@ -96,31 +96,35 @@ static bool parse_short_switch(piece text, payload *fields)
     return false;
 }
 
-static inline bool find_number(piece *text, const char *key, int64_t *value)
+static inline bool find_cpu(piece *text, const char *key, int64_t *cpu)
 {
     piece skipped;
-    return take_through(text, key, &skipped) && take_digits(text, value);
+    int64_t number = 0;
+    if (!take_through(text, key, &skipped) || !take_digits(text, &number) || number >= MAX_CPUS)
+        return false;
+    *cpu = number;
+    return true;
 }
 
 static bool parse_wake(piece text, payload *fields)
 {
     piece keyed = text;
     if (take(&keyed, "comm=") && take_keyed_task(&keyed, " pid=", "prio=", &fields->target)) {
-        find_number(&keyed, " target_cpu=", &fields->target_cpu);
+        find_cpu(&keyed, " target_cpu=", &fields->target_cpu);
         return true;
     }
     if (!find_short_task(text, &fields->target))
         return false;
     text.start = fields->target.comm.end;
-    find_number(&text, "CPU:", &fields->target_cpu);
+    find_cpu(&text, "CPU:", &fields->target_cpu);
     return true;
 }
 
 static bool parse_migration(piece text, payload *fields)
 {
     return take(&text, "comm=") && take_keyed_task(&text, " pid=", "prio=", &fields->target) &&
-           find_number(&text, " orig_cpu=", &fields->number) &&
-           find_number(&text, " dest_cpu=", &fields->target_cpu);
+           find_cpu(&text, " orig_cpu=", &fields->number) &&
+           find_cpu(&text, " dest_cpu=", &fields->target_cpu);
 }
 
 static bool parse_softirq(piece text, payload *fields)

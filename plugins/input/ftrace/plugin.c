@@ -73,24 +73,32 @@ static bool holds_scheduler_json(mf_context *ctx, const char *path, piece head)
     /* Other commands leave a trace that has events of its own to the chrome input. */
     if (mf_option_bool(ctx, "expected"))
         return search_file(ctx, path, EMBEDDED_KEY, "sched_", SIZE_MAX);
-    return holds(head, EMBEDDED_KEY) && holds(head, "sched_") && !holds(head, "\"ph\"");
+    return holds(head, EMBEDDED_KEY) && holds(head, "sched_") && !holds(head, "\"dur\"") &&
+           !holds(head, "\"B\"");
 }
 
-static bool holds_ftrace_text(mf_context *ctx, const char *path)
+static int score_text(mf_context *ctx, const char *path)
 {
     mf_lines *lines = mf_lines_peek(ctx, path, HEAD_BYTES);
     bool has_begun = false;
+    int score = MF_PROBE_NO;
     for (mf_line line; mf_lines_next(lines, &line);) {
         const piece text = {line.text, line.text + line.size_bytes};
-        line_head head;
         if (!has_begun && starts_page(text))
-            return search_file(ctx, path, "# tracer:", " sched_switch: ", MAX_PAGE_SEARCH_BYTES);
+            return search_file(ctx, path, "# tracer:", " sched_switch: ", MAX_PAGE_SEARCH_BYTES)
+                       ? OWN_FORMAT_SCORE
+                       : MF_PROBE_NO;
         has_begun |= size_of(text) > 0;
+        line_head head;
+        const bool is_event = parse_head(text, &head);
         if (mf_starts_with(line.text, "# tracer:") ||
-            (parse_head(text, &head) && kind_of_event(head.event) != MF_SCHED_KIND_COUNT))
-            return true;
+            (is_event && kind_of_event(head.event) != MF_SCHED_KIND_COUNT))
+            return OWN_FORMAT_SCORE;
+        /* Other events may fill the start of a trace, but some logs look like them too. */
+        if (is_event)
+            score = MF_PROBE_IF_NAMED;
     }
-    return false;
+    return score;
 }
 
 static int probe(mf_context *ctx, const char *path)
@@ -108,9 +116,8 @@ static int probe(mf_context *ctx, const char *path)
         return MF_PROBE_IF_NAMED;
     if (is_json(head))
         return holds_scheduler_json(ctx, path, head) ? OWN_FORMAT_SCORE : MF_PROBE_NO;
-    if (holds_ftrace_text(ctx, path))
-        return OWN_FORMAT_SCORE;
-    return is_expected ? MF_PROBE_IF_NAMED : MF_PROBE_NO;
+    const int score = score_text(ctx, path);
+    return score == MF_PROBE_NO && is_expected ? MF_PROBE_IF_NAMED : score;
 }
 
 static mf_status run(mf_context *ctx)

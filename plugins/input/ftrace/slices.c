@@ -130,7 +130,7 @@ static bool add_cpu_slice(slices *self, const slice *from)
 {
     piece track = piece_of(from->track);
     int64_t number = 0;
-    if (!take(&track, "CPU ") || !take_digits(&track, &number))
+    if (!take(&track, "CPU ") || !take_digits(&track, &number) || number >= MAX_CPUS)
         return false;
     const int64_t end_ns = from->start_ns + from->duration_ns;
     capture_stamp(self->into, number, from->start_ns);
@@ -157,7 +157,8 @@ static bool add_thread_slice(slices *self, const slice *from)
     self->into->first_ns = MF_MIN(self->into->first_ns, from->start_ns);
     self->into->last_ns = MF_MAX(self->into->last_ns, from->start_ns + from->duration_ns);
     if (mf_equal(from->name, "Runnable")) {
-        wake.target_cpu = capture_number(self->into, arg_number(self, from, "cpu"));
+        const int64_t cpu = arg_number(self, from, "cpu");
+        wake.target_cpu = capture_number(self->into, cpu < MAX_CPUS ? cpu : -1);
         mf_groups_add(&self->woken, MF_KEY(wake.target, wake.time_ns));
         add_event(self, wake, from->duration_ns > 0 ? WAKE : WAKE_WITHOUT_WAIT, 0);
     } else if (mf_equal(from->name, "Sleeping")) {

@@ -58,6 +58,12 @@ static mf_status read_event(text_reader *self, const line_head *head)
     sched_event event = {.time_ns = head->time_ns, .kind = kind_of_event(head->event)};
     if (head->is_counter && event.kind == MF_SCHED_KIND_COUNT)
         return MF_OK;
+    /* After stamps in seconds, one without a fraction is a damaged line. */
+    if (head->is_counter ? into->event_count > into->counts[MF_SCHED_LOST]
+                         : head->cpu >= MAX_CPUS) {
+        capture_note_unreadable(into, self->line_number);
+        return MF_OK;
+    }
     if (head->is_counter) {
         mf_hint(into->ctx, "record on a clock of time: `echo mono_raw > "
                            "/sys/kernel/tracing/trace_clock`, or `trace-cmd record -C mono_raw`");
