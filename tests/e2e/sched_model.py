@@ -82,17 +82,25 @@ def payload(event, spelling):
     if event.name.startswith("softirq"):
         return f"vec={fields[0]}" + ("" if spelling == "raw" else f" [action={fields[1]}]")
     if event.name.startswith("irq"):
-        return f"irq={fields[0]} " + (f"name={fields[1]}" if "entry" in event.name else "ret=handled")
+        return f"irq={fields[0]} " + (
+            f"name={fields[1]}" if "entry" in event.name else "ret=handled"
+        )
     return fields[0]
 
 
 LAYOUTS = {
     "tracefs": ("{comm:>16}-{tid:<7} [{cpu:03}] d..2. {s}.{us:06}: {name}: {payload}", "kernel"),
-    "tgid": ("{comm:>16}-{tid:<7} ({pid:>7}) [{cpu:03}] d..2 {s}.{us:06}: {name}: {payload}", "kernel"),
+    "tgid": (
+        "{comm:>16}-{tid:<7} ({pid:>7}) [{cpu:03}] d..2 {s}.{us:06}: {name}: {payload}",
+        "kernel",
+    ),
     "no-flags": ("{comm:>16}-{tid} [{cpu:03}] {s}.{us:06}: {name}: {payload}", "kernel"),
     "report": ("{comm:>16}-{tid:<5} [{cpu:03}] {s}.{us:06}: {name}:     {payload}", "short"),
     "report-ns": ("{comm:>16}-{tid:<5} [{cpu:03}] {s}.{ns:09}: {name}:     {payload}", "short"),
-    "report-latency": ("{comm:>16}-{tid:<5} {cpu:3}d..2. {s}.{us:06}: {name}:   {payload}", "short"),
+    "report-latency": (
+        "{comm:>16}-{tid:<5} {cpu:3}d..2. {s}.{us:06}: {name}:   {payload}",
+        "short",
+    ),
     "report-raw": ("{comm:>16}-{tid:<5} [{cpu:03}] {s}.{us:06}: {name}:     {payload}", "raw"),
     "perf": ("{comm:>16} {tid:5} [{cpu:03}] {s}.{us:06}: {system:>9}:{name}: {payload}", "kernel"),
 }
@@ -143,7 +151,9 @@ class Machine:
         self.figures = collections.defaultdict(collections.Counter)
         self.irqs = collections.defaultdict(collections.Counter)
         self.keeps_details = keeps_details
-        self.held, self.pending_holds = collections.Counter(), collections.defaultdict(collections.Counter)
+        self.held, self.pending_holds = collections.Counter(), collections.defaultdict(
+            collections.Counter
+        )
         self.slices = []
 
     def _tick(self):
@@ -161,7 +171,9 @@ class Machine:
     def _end_state(self, task, figure, state_name, cpu):
         length = self.now - self.since[task]
         self.figures[task][figure] += length
-        self._keep("Process Scheduling", f"{task.comm}:{task.tid}", state_name, self.since[task], cpu=cpu)
+        self._keep(
+            "Process Scheduling", f"{task.comm}:{task.tid}", state_name, self.since[task], cpu=cpu
+        )
         self.since[task] = self.now
         return length
 
@@ -179,7 +191,9 @@ class Machine:
     def _migrate(self, cpu):
         origin = self.random.randrange(len(self.queues))
         if origin != cpu and self.queues[origin]:
-            yield migrate(self._tick(), cpu, self.running[cpu], self.queues[origin][-1], origin, cpu)
+            yield migrate(
+                self._tick(), cpu, self.running[cpu], self.queues[origin][-1], origin, cpu
+            )
             self.queues[cpu].append(self.queues[origin].pop())
             self.figures[self.queues[cpu][-1]]["migrations"] += 1
 
@@ -193,7 +207,9 @@ class Machine:
         yield switch(self.now, cpu, previous, "R" if previous is IDLE else state, following)
         if previous is not IDLE:
             name = f"{previous.comm}:{previous.tid}"
-            self._keep("CPU Scheduling", f"CPU {cpu:03}", name, self.since[previous], end_state=state)
+            self._keep(
+                "CPU Scheduling", f"CPU {cpu:03}", name, self.since[previous], end_state=state
+            )
             self._end_state(previous, "run_ns", "Running", cpu)
             self.figures[previous].update(switches=1, preempted=state[0] == "R")
             self.wait_kind[previous] = "preempt_wait_ns"
@@ -217,9 +233,20 @@ class Machine:
         self.irqs[kind, number, name].update(count=1, self_ns=own)
         if task is not IDLE:
             self.figures[task].update({f"{kind}irq_count": 1, f"{kind}irq_ns": own})
-            args = {"irq": str(number), "name": name} if kind == "hard" else {"vec": str(number), "action": name}
+            args = (
+                {"irq": str(number), "name": name}
+                if kind == "hard"
+                else {"vec": str(number), "action": name}
+            )
             slice_name = "irq" if kind == "hard" else "softirq"
-            self._keep("CPU Scheduling", f"CPU {cpu:03}", slice_name, start, task=f"{task.comm}:{task.tid}", **args)
+            self._keep(
+                "CPU Scheduling",
+                f"CPU {cpu:03}",
+                slice_name,
+                start,
+                task=f"{task.comm}:{task.tid}",
+                **args,
+            )
         return self.now - start
 
     def events(self, step_count):
@@ -241,13 +268,22 @@ class Machine:
 
     def thread_rows(self):
         return [
-            {"tid": str(task.tid), "comm": task.comm, **{name: str(int(figures[name])) for name in FIGURES}}
+            {
+                "tid": str(task.tid),
+                "comm": task.comm,
+                **{name: str(int(figures[name])) for name in FIGURES},
+            }
             for task, figures in sorted(self.figures.items(), key=lambda item: item[0].tid)
         ]
 
     def irq_rows(self):
         return [
-            dict(zip(("kind", "number", "name", "count", "self_ns"), map(str, (*key, sums["count"], sums["self_ns"]))))
+            dict(
+                zip(
+                    ("kind", "number", "name", "count", "self_ns"),
+                    map(str, (*key, sums["count"], sums["self_ns"])),
+                )
+            )
             for key, sums in sorted(self.irqs.items())
         ]
 
@@ -275,6 +311,8 @@ def write_insight_database(path, slices):
         row = (start_ns, length_ns, start_ns + length_ns, name, track_id, json.dumps(args))
         database.execute("INSERT INTO slice VALUES (?, ?, ?, ?, ?, ?)", row)
     for (process, track), track_id in tracks.items():
-        database.execute("INSERT INTO thread VALUES (?, ?, ?, ?)", (track_id, track, process, track))
+        database.execute(
+            "INSERT INTO thread VALUES (?, ?, ?, ?)", (track_id, track, process, track)
+        )
     database.commit()
     database.close()

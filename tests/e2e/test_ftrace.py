@@ -65,7 +65,6 @@ class Modelled(harness.TestCase):
     def test_text_after_the_events_of_a_chrome_trace_is_found(self):
         spans = [harness.span("work", ts, 1) for ts in range(3000)]
         self.assert_matches_model(self.write_trace("t.json", spans, systemTraceEvents=self.text))
-        self.assertIn("`moeflow host` reads", self.moeflow("analyze", "t.json").stderr)
 
     def test_cpus_written_one_after_another_are_sorted(self):
         events = sorted(self.events, key=lambda event: event.cpu)
@@ -115,7 +114,9 @@ class Modelled(harness.TestCase):
             for task, time_ns in run_ns.items():
                 key = str(getattr(task, column))
                 wanted[key] = wanted.get(key, 0) + time_ns
-            self.assertEqual({row[column]: int(row["run_ns"]) for row in self.read_csv(table)}, wanted)
+            self.assertEqual(
+                {row[column]: int(row["run_ns"]) for row in self.read_csv(table)}, wanted
+            )
         busy_ns = sum(round(float(row["busy_us"]) * US) for row in self.read_csv("host_cpus.csv"))
         open_ns = sum(figures["open_ns"] for figures in self.machine.figures.values())
         self.assertEqual(busy_ns, sum(run_ns.values()) + open_ns)
@@ -137,7 +138,9 @@ class Definitions(harness.TestCase):
         return by_tid(self.read_csv("host_threads.csv"))
 
     def assert_figures(self, row, **wanted):
-        self.assertEqual({name: row[name] for name in wanted}, {k: str(v) for k, v in wanted.items()})
+        self.assertEqual(
+            {name: row[name] for name in wanted}, {k: str(v) for k, v in wanted.items()}
+        )
 
     def nap(self, *wakes, idle_state="R"):
         return [
@@ -165,17 +168,25 @@ class Definitions(harness.TestCase):
 
     def test_shifted_states_leave_only_run_times_and_counts(self):
         row = self.threads(self.nap(wake(60 * US, 0, IDLE, MAIN, 0), idle_state="S"))[100]
-        self.assert_figures(row, run_ns=40000, switches=2, preempted="", wake_wait_ns="", sleep_ns="")
+        self.assert_figures(
+            row, run_ns=40000, switches=2, preempted="", wake_wait_ns="", sleep_ns=""
+        )
         self.assertEqual(len(self.findings("data.shifted_states")), 1)
         self.assertEqual(self.read_csv("host_waits.csv"), [])
 
     def test_a_hole_drops_the_open_slice_and_is_reported(self):
-        holes = {"CPU:0 [LOST 77 EVENTS]": 77, "CPU:0 [5 EVENTS DROPPED]": 5, "CPU:0 [EVENTS DROPPED]": 0}
+        holes = {
+            "CPU:0 [LOST 77 EVENTS]": 77,
+            "CPU:0 [5 EVENTS DROPPED]": 5,
+            "CPU:0 [EVENTS DROPPED]": 0,
+        }
         for line, count in holes.items():
             events = self.nap()
             events[1:1] = [handler(US, 2 * US, 0, MAIN, 9, "nic")[0], line]
             events.insert(3, handler(US, 2 * US, 0, MAIN, 9, "nic")[1])
-            self.assert_figures(self.threads(events)[100], run_ns=30000, switches=2, hardirq_count=0)
+            self.assert_figures(
+                self.threads(events)[100], run_ns=30000, switches=2, hardirq_count=0
+            )
             self.assert_figures(self.summary, lost_markers=1, dropped_slices=1, orphan_irq_exits=1)
             self.assertEqual(self.findings("data.lost_events")[0]["subject"]["count"], count)
             self.assertIn("lost", self.done.stderr)
@@ -219,6 +230,10 @@ class BadInput(harness.TestCase):
     def test_a_counter_clock(self):
         text = model.text([switch(5 * 10**9, 0, IDLE, "R", MAIN)]).replace("5.000000", "5")
         self.refuse(text, "trace.txt:3", "counter clock", "mono_raw")
+
+    def test_json_after_other_text_is_not_read_as_a_line(self):
+        text = model.text([switch(0, 0, IDLE, "R", MAIN)])
+        self.refuse("// saved\n" + json.dumps({"systemTraceEvents": text}), "trace.txt:2", "JSON")
 
     def test_a_trace_of_another_kind(self):
         trace = self.write_trace("t.json", [harness.span("work", 0, 5)])

@@ -74,7 +74,9 @@ def ascend_timeline():
     tasks = [(10, 50, 100, 900), (1700, 1900, 2000, 300), (1720, 1950, 2350, 300)]
     for number, (issue_us, launch_us, start_us, length_us) in enumerate(tasks):
         yield harness.span("Node@launch", stamp(launch_us), 5, 2, 101)
-        yield harness.span("MatMul", stamp(start_us), length_us, 3, 7, args={"Task Type": "AI_CORE"})
+        yield harness.span(
+            "MatMul", stamp(start_us), length_us, 3, 7, args={"Task Type": "AI_CORE"}
+        )
         yield from flow("async_npu", number, 1, 100, issue_us, start_us)
         yield from flow("HostToDevice", number, 2, 101, launch_us, start_us)
 
@@ -89,15 +91,23 @@ class GapBlame(harness.TestCase):
         self.write_json(f"{folder}/ASCEND_PROFILER_OUTPUT/trace_view.json", list(ascend_timeline()))
         info = {"rank_id": rank}
         if mono_ns:
-            info["end_info"] = {"collectionTimeEnd": EPOCH_NS, "MonotonicTimeEnd": EPOCH_NS - mono_ns}
+            info["end_info"] = {
+                "collectionTimeEnd": EPOCH_NS,
+                "MonotonicTimeEnd": EPOCH_NS - mono_ns,
+            }
         self.write_json(f"{folder}/profiler_info_{rank}.json", info)
         if raw_ns:
-            start = {"collectionTimeBegin": str(EPOCH_NS // 1000), "clockMonotonicRaw": str(EPOCH_NS - raw_ns)}
+            start = {
+                "collectionTimeBegin": str(EPOCH_NS // 1000),
+                "clockMonotonicRaw": str(EPOCH_NS - raw_ns),
+            }
             self.write_json(f"{folder}/PROF_000001_20250615150640000_A/host/start_info", start)
         return folder
 
     def blame(self, *arguments, events=None, command="host"):
-        self.done = self.moeflow(command, self.write("t.txt", model.text(events or story())), *arguments)
+        self.done = self.moeflow(
+            command, self.write("t.txt", model.text(events or story())), *arguments
+        )
         self.alignment = self.read_csv("host_alignment.csv")[0]
         if not (self.out / "host_blame.csv").exists():
             return None
@@ -107,7 +117,9 @@ class GapBlame(harness.TestCase):
         }
 
     def assert_clock(self, clock, offset_ns=OFFSET_NS):
-        self.assertEqual((self.alignment["clock"], int(self.alignment["offset_ns"])), (clock, offset_ns))
+        self.assertEqual(
+            (self.alignment["clock"], int(self.alignment["offset_ns"])), (clock, offset_ns)
+        )
 
     def assert_not_blamed(self, status, words, *arguments, **options):
         self.assertIsNone(self.blame(*arguments, **options))
@@ -120,7 +132,13 @@ class GapBlame(harness.TestCase):
         self.assertEqual(self.blame(self.profile()), BLAME)
         self.assert_clock("mono")
         (gap,) = self.read_csv("host_gaps.csv")
-        parts = {"descheduled": 290, "interrupted": 50, "asleep": 120, "host_code": 440, "unknown": 0}
+        parts = {
+            "descheduled": 290,
+            "interrupted": 50,
+            "asleep": 120,
+            "host_code": 440,
+            "unknown": 0,
+        }
         self.assertEqual({cause: float(gap[f"{cause}_us"]) for cause in parts}, parts)
         self.assertEqual((gap["gap_us"], gap["by_tid"]), ("1000.0", "200"))
         (idle,) = self.read_csv("host_idle.csv")
@@ -130,11 +148,15 @@ class GapBlame(harness.TestCase):
         for command in ("host", "analyze"):
             self.blame(self.profile(), command=command)
             first, second, _ = self.findings("host.descheduled")
-            self.assertEqual((first["subject"], first["impact_us"]), ({"tid": 100, "by_tid": 200}, 200))
+            self.assertEqual(
+                (first["subject"], first["impact_us"]), ({"tid": 100, "by_tid": 200}, 200)
+            )
             self.assertEqual(second["subject"], {"tid": 101, "by_tid": 300})
             self.assertIn("taskset -pc 2 100", first["advice"])
             self.assertIn("/proc/irq/44/", self.findings("host.interrupted")[0]["advice"])
-            self.assertEqual(self.findings("host.asleep")[0]["subject"], {"tid": 100, "by_tid": 200})
+            self.assertEqual(
+                self.findings("host.asleep")[0]["subject"], {"tid": 100, "by_tid": 200}
+            )
 
     def test_thread_activity_chooses_between_the_anchors(self):
         self.assertEqual(self.blame(self.profile(raw_ns=OFFSET_NS + 300_000)), BLAME)
@@ -150,7 +172,9 @@ class GapBlame(harness.TestCase):
     def test_a_millisecond_marker_is_refined_by_thread_activity(self):
         events = [marker(f"realtime_ts={EPOCH_NS // 10**6}", time_us=400), *story()]
         blame = self.blame(self.profile(mono_ns=None), events=events)
-        self.assertEqual((self.alignment["clock"], self.alignment["confidence"]), ("realtime_ts", "medium"))
+        self.assertEqual(
+            (self.alignment["clock"], self.alignment["confidence"]), ("realtime_ts", "medium")
+        )
         self.assertLessEqual(abs(int(self.alignment["offset_ns"]) - OFFSET_NS), 10_000)
         self.assertEqual(blame["descheduled", "100", "200", ""], 200)
 
@@ -176,17 +200,25 @@ class GapBlame(harness.TestCase):
         self.assert_not_blamed("no_threads", "none of the threads", self.profile(), events=events)
         # The loader has the main thread's id in another container.
         mapping = {"200": {"NSpid": "100"}, "9100": {"NSpid": "100"}, "9101": {"NSpid": 101}}
-        self.blame(self.profile(), "--pid-mapping", self.write_json("m.json", mapping), events=events)
+        self.blame(
+            self.profile(), "--pid-mapping", self.write_json("m.json", mapping), events=events
+        )
         subjects = [finding["subject"] for finding in self.findings("host.descheduled")]
         self.assertEqual(subjects[:2], [{"tid": 9100, "by_tid": 200}, {"tid": 9101, "by_tid": 300}])
 
     def test_wrong_overrides_are_refused(self):
         self.write("t.txt", model.text(story()))
-        for flag, value in (("--clock-offset", "1.5"), ("--pid-mapping", self.write("m.json", "[]"))):
+        for flag, value in (
+            ("--clock-offset", "1.5"),
+            ("--pid-mapping", self.write("m.json", "[]")),
+        ):
             self.assertIn("hint:", self.moeflow("host", "t.txt", flag, value, expect=2).stderr)
 
     def test_a_thread_that_is_never_switched_out_ran_throughout(self):
-        events = [switch(at(-3000), 1, IDLE, "R", CRON), *handler(at(1400), at(1450), 0, MAIN, 44, "eth0")]
+        events = [
+            switch(at(-3000), 1, IDLE, "R", CRON),
+            *handler(at(1400), at(1450), 0, MAIN, 44, "eth0"),
+        ]
         blame = self.blame(self.profile(), events=events + [switch(at(6000), 1, CRON, "S", IDLE)])
         self.assertEqual(blame["host_code", "100", "", ""], 650)
         self.assertEqual(blame["unknown", "101", "", ""], 200)
@@ -197,7 +229,9 @@ class GapBlame(harness.TestCase):
         events = story()
         events.insert(9, "CPU:0 [LOST 3 EVENTS]")
         blame = self.blame(self.profile(), events=events)
-        self.assertEqual((blame["unknown", "100", "", ""], blame["host_code", "100", "", ""]), (200, 190))
+        self.assertEqual(
+            (blame["unknown", "100", "", ""], blame["host_code", "100", "", ""]), (200, 190)
+        )
 
     def test_ranks_of_another_host_are_set_aside_whatever_the_job_count(self):
         profiles = [self.profile(OFFSET_NS + 10**12, rank=0), self.profile(rank=1)]
@@ -215,10 +249,14 @@ class GapBlame(harness.TestCase):
         for number, (launch_us, start_us) in enumerate([(50, 100), (1700, 2000)]):
             args = {"correlation": number + 1, "device": 0, "stream": 7}
             events += [
-                harness.span("cudaLaunchKernel", launch_us, 5, 100, 100, cat="cuda_runtime", args=args),
+                harness.span(
+                    "cudaLaunchKernel", launch_us, 5, 100, 100, cat="cuda_runtime", args=args
+                ),
                 harness.span("gemm", start_us, 900, 0, 7, cat="kernel", args=args),
             ]
         trace = self.write_trace("gpu.json", events, baseTimeNanoseconds=EPOCH_NS)
         blame = self.blame(trace, events=[marker(f"realtime_ts={EPOCH_NS // 10**6}"), *story()])
         self.assert_clock("realtime_ts")
-        self.assertEqual((blame["descheduled", "100", "200", ""], blame["after_launch", "", "", ""]), (200, 300))
+        self.assertEqual(
+            (blame["descheduled", "100", "200", ""], blame["after_launch", "", "", ""]), (200, 300)
+        )

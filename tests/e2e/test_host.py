@@ -37,7 +37,9 @@ class Findings(harness.TestCase):
         return self.findings("host.")
 
     def test_a_healthy_trace_names_nobody(self):
-        self.assertEqual(self.judge(second(*turns(20, 50 * US), *interrupts(100, 5 * US, 9, "nic"))), [])
+        self.assertEqual(
+            self.judge(second(*turns(20, 50 * US), *interrupts(100, 5 * US, 9, "nic"))), []
+        )
         self.assertIn("no host thread is short of CPU", self.done.stdout)
 
     def test_a_starved_thread_comes_first_with_its_displacer_and_a_quiet_cpu(self):
@@ -75,9 +77,13 @@ class Findings(harness.TestCase):
 
     def test_interrupts_are_judged_by_share_and_named(self):
         for length_us, wanted in ((90, []), (110, ["low"]), (510, ["medium"])):
-            found = self.severities(interrupts(100, length_us * US, 44, "eth0"), "host.interrupt_share")
+            found = self.severities(
+                interrupts(100, length_us * US, 44, "eth0"), "host.interrupt_share"
+            )
             self.assertEqual(found, wanted, length_us)
-        self.assertIn("echo 2 > /proc/irq/44/smp_affinity_list", self.findings("host.")[0]["advice"])
+        self.assertIn(
+            "echo 2 > /proc/irq/44/smp_affinity_list", self.findings("host.")[0]["advice"]
+        )
         (timer,) = self.judge(second(*interrupts(100, 510 * US, 11, "arch_timer")))
         self.assertIn("nohz_full=0", timer["advice"])
 
@@ -92,7 +98,9 @@ class Findings(harness.TestCase):
         self.moeflow("analyze", "traces")
         (finding,) = self.findings("host.")
         self.assertEqual(finding["subject"], {"tid": 100, "by_tid": 200, "path": "traces/b.txt"})
-        self.assertEqual([row["file"] for row in self.read_csv("host_summary.csv")], ["a.txt", "b.txt"])
+        self.assertEqual(
+            [row["file"] for row in self.read_csv("host_summary.csv")], ["a.txt", "b.txt"]
+        )
         self.assertTrue((self.out / "host_schedule.png").is_file())
 
 
@@ -128,9 +136,15 @@ class OldFlags(harness.TestCase):
                 [2, "python3", 100, 0.002, 0, 0.001, 0, 1, 0, 0],
             ],
         )
-        self.assertIn(["python3", 0.948, 0, 0.051, 11, 1, 1, 0.001], book.sheets["task_summary_by_comm"])
-        self.assertEqual(book.sheets["task_irq_detail"][1], [0, "python3", 100, "hard", 44, "eth0", 1, 0.001])
-        self.assertEqual(book.charts["Top 10 by Running Time"][:2], [("busy", 1), ("python3", 0.948)])
+        self.assertIn(
+            ["python3", 0.948, 0, 0.051, 11, 1, 1, 0.001], book.sheets["task_summary_by_comm"]
+        )
+        self.assertEqual(
+            book.sheets["task_irq_detail"][1], [0, "python3", 100, "hard", 44, "eth0", 1, 0.001]
+        )
+        self.assertEqual(
+            book.charts["Top 10 by Running Time"][:2], [("busy", 1), ("python3", 0.948)]
+        )
         self.assertEqual(book.charts["python3: Context Switches"], [(100, 11)])
         self.assertEqual(book.charts["python3: Migrations"], [(100, 1)])
         self.assertEqual(book.charts["python3: Interrupt Time"], [(100, 0.001)])

@@ -22,7 +22,9 @@ class Captures(harness.TestCase):
                     answer = EXPECTED / f"{name}.{table}.csv"
                     compared.add(answer.name)
                     if answer.exists():
-                        self.assertEqual(self.read_text(f"host_{table}.csv"), self.read_text(answer))
+                        self.assertEqual(
+                            self.read_text(f"host_{table}.csv"), self.read_text(answer)
+                        )
                     else:
                         self.assertEqual(self.read_csv(f"host_{table}.csv"), [])
         self.assertLessEqual({path.name for path in EXPECTED.iterdir()}, compared)
@@ -34,7 +36,9 @@ class Captures(harness.TestCase):
             (finding,) = self.findings("host.descheduled")
             self.assertEqual(finding["subject"], {"tid": 3178231, "by_tid": 3179000})
             self.assertEqual(finding["impact_us"], 150)
-            self.assertEqual(self.read_csv("host_alignment.csv")[0]["offset_ns"], "1736236719758421090")
+            self.assertEqual(
+                self.read_csv("host_alignment.csv")[0]["offset_ns"], "1736236719758421090"
+            )
             (gap,) = (row for row in self.read_csv("host_gaps.csv") if row["by_tid"])
             # The kernel before the gap ends between two nanoseconds.
             self.assertAlmostEqual(float(gap["gap_us"]), 1191.703, delta=0.0015)
@@ -43,5 +47,7 @@ class Captures(harness.TestCase):
     def test_rates_catch_the_threads_that_totals_miss(self):
         self.moeflow("host", DATA / "phone8-irq.trace.gz")
         self.assertEqual(self.findings()[0]["rule"], "host.runnable_wait")
-        switching = [finding["subject"]["tid"] for finding in self.findings("host.context_switches")]
+        switching = [
+            finding["subject"]["tid"] for finding in self.findings("host.context_switches")
+        ]
         self.assertEqual(switching, [10184, 10187])

@@ -23,8 +23,6 @@ extern const mf_table_decl tasks_sheet_table, names_sheet_table, threads_sheet_t
         &thread_irqs_sheet_table
 
 bool is_scheduler_trace(const mf_source *source);
-/* What a timeline says about itself under this key, or NULL. */
-const char *metadata_text(mf_context *ctx, const char *key);
 
 /* `gap-blame`: on each profile, on the revisit of each trace, and at the end. */
 mf_status collect_profile(mf_context *ctx);

@@ -13,11 +13,6 @@
 
 static mf_status account_trace(mf_context *ctx)
 {
-    const char *embedded = metadata_text(ctx, "systemTraceEvents");
-    if (embedded && *embedded)
-        mf_warn(ctx,
-                "%s also holds ftrace text, which `moeflow host` reads and this command does not",
-                ctx->source->path);
     if (!mf_table_find(ctx, mf_sched_events_table.name))
         return mf_skip(ctx, "it is no scheduler trace");
     const trace events = trace_open(ctx);
@@ -76,8 +71,8 @@ static mf_status blame_if_trace(mf_context *ctx)
 static const mf_component host_accounts = {
     ANALYZER(MF_STAGE_SOURCE, "host"),
     .help = "Accounts for the time of each host thread, CPU and interrupt in a scheduler trace.",
-    .needs = MF_NEEDS(OPTIONAL("sched_events"), OPTIONAL("sched_threads"),
-                      OPTIONAL("sched_capture"), OPTIONAL("metadata")),
+    .needs =
+        MF_NEEDS(OPTIONAL("sched_events"), OPTIONAL("sched_threads"), OPTIONAL("sched_capture")),
     .produces = MF_PRODUCES(SCHEDULE_TABLES, SHEET_TABLES, &mf_findings_table),
     .run = account_trace,
 };

@@ -27,7 +27,7 @@ static int64_t monotonic_offset_ns(mf_context *ctx, const char *info_json)
     return epoch_ns > 0 && monotonic_ns > 0 ? epoch_ns - monotonic_ns : MF_NULL_INT;
 }
 
-const char *metadata_text(mf_context *ctx, const char *key)
+static const char *metadata_text(mf_context *ctx, const char *key)
 {
     const mf_table *metadata = mf_table_find(ctx, "metadata");
     for (size_t row = 0; metadata && row < metadata->row_count; row++) {

@@ -11,7 +11,6 @@
 #define SEARCH_BYTES ((size_t)256 * 1024)
 /* The text of a systrace page follows the viewer's script, of a few megabytes. */
 #define MAX_PAGE_SEARCH_BYTES ((size_t)32 << 20)
-#define EMBEDDED_KEY "\"systemTraceEvents\""
 /* Above the inputs that take any Chrome trace or database. */
 #define OWN_FORMAT_SCORE 80
 

@@ -4,6 +4,7 @@
 
 #include "capture.h"
 
+#define EMBEDDED_KEY "\"systemTraceEvents\""
 #define TRACE_DAT_MAGIC "\x17\x08\x44tracing"
 #define PERF_DATA_MAGIC "PERFILE2"
 

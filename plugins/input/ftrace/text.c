@@ -179,6 +179,13 @@ static mf_status fail_as_binary(const capture *into, const char *format, const c
     return mf_fail(into->ctx, "%s is %s, not text", into->file, format);
 }
 
+static mf_status fail_as_json(const capture *into, size_t line_number)
+{
+    mf_hint(into->ctx, "give it as a file with nothing before the opening brace");
+    return mf_fail(into->ctx, "%s:%zu: JSON where lines of ftrace text are expected", into->file,
+                   line_number);
+}
+
 mf_status read_text_file(capture *into, const char *path)
 {
     mf_lines *lines = NULL;
@@ -190,6 +197,8 @@ mf_status read_text_file(capture *into, const char *path)
             status = fail_as_binary(into, "trace-cmd's binary trace.dat", "trace-cmd report -t -i");
         else if (line.number == 1 && mf_starts_with(line.text, PERF_DATA_MAGIC))
             status = fail_as_binary(into, "perf's binary perf.data", "perf script --ns -i");
+        else if (into->event_count == 0 && !reader.is_page && strstr(line.text, EMBEDDED_KEY))
+            status = fail_as_json(into, line.number);
         else
             status = read_line(&reader, (piece){line.text, line.text + line.size_bytes});
     }
