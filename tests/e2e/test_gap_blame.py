@@ -158,6 +158,25 @@ class GapBlame(harness.TestCase):
                 self.findings("host.asleep")[0]["subject"], {"tid": 100, "by_tid": 200}
             )
 
+    def test_many_small_displacers_add_up(self):
+        workers = [Task("omp", 500 + number) for number in range(100)]
+        events = [switch(at(-3000), 0, IDLE, "R", MAIN)]
+        for number, worker in enumerate(workers):
+            events.append(switch(at(1100 + 5 * number), 0, MAIN, "R", worker))
+            events.append(switch(at(1104 + 5 * number), 0, worker, "S", MAIN))
+        events.append(switch(at(6000), 0, MAIN, "S", IDLE))
+        self.blame(self.profile(), events=events)
+        (finding,) = self.findings("host.descheduled")
+        self.assertEqual((finding["severity"], finding["subject"]["by_tid"]), ("high", 500))
+        self.assertIn("400.0 us", finding["evidence"][1]["text"])
+
+    def test_a_thread_that_keeps_its_cpu_is_only_slow(self):
+        events = [switch(at(-3000), 0, IDLE, "R", MAIN), switch(at(-3000), 1, IDLE, "R", DISPATCH)]
+        self.blame(self.profile(), events=[*events, switch(at(6000), 0, MAIN, "S", IDLE)])
+        found = [(finding["rule"], finding["impact_us"]) for finding in self.findings("host.")]
+        self.assertEqual(found, [("host.slow_code", 700), ("host.slow_code", 200)])
+        self.assertIn("interrupted: unknown; asleep: unknown", self.done.stdout)
+
     def test_thread_activity_chooses_between_the_anchors(self):
         self.assertEqual(self.blame(self.profile(raw_ns=OFFSET_NS + 300_000)), BLAME)
         self.assert_clock("mono")

@@ -263,7 +263,7 @@ static void draw_gap(const alignment *lined_up, const gap *idle)
     const mf_str name = mf_intern(ctx, mf_tr(ctx, "idle before %s", text_of(from, "next_kernel")));
     mf_report_lane(
         ctx, &lane,
-        &(mf_lane_span){idle->time.start_ns, idle->time.end_ns, name, mf_intern(ctx, "idle")}, 1);
+        &(mf_lane_span){idle->time.start_ns, idle->time.end_ns, name, mf_intern(ctx, "gap")}, 1);
     if (idle->issuer.thread != NONE)
         draw_thread(lined_up, lane, idle->issuer.thread);
     if (idle->launcher.thread != NONE && idle->launcher.thread != idle->issuer.thread)

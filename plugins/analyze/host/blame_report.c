@@ -37,6 +37,11 @@ static void explain_descheduled(const reporter *self, record blamed, mf_finding 
         mf_tr(blamed.ctx, "Rank %lld's device sat idle for %s while thread %s was displaced by %s",
               (long long)int_of(blamed, "rank"), duration_of(blamed, "time_us"),
               thread_text(blamed), holder_text(blamed));
+    if (int_of(blamed, "by_tid") == 0)
+        finding->title = mf_tr(
+            self->ctx,
+            "Rank %lld's device sat idle for %s while thread %s was runnable on an idle CPU",
+            (long long)int_of(blamed, "rank"), duration_of(blamed, "time_us"), thread_text(blamed));
     if (int_of(blamed, "by_tid") == MF_NULL_INT)
         finding->confidence = MF_LOW;
     finding->advice = advise_on_holder(advisor_for(self, blamed), blamed);
@@ -120,17 +125,43 @@ static const cause_rule cause_rules[] = {
     {"unknown", "data.blame_unknown", 0.05, NEVER, NEVER, INT64_MAX, explain_unknown},
 };
 
-static void report_cause(const reporter *self, const cause_rule *rule, record blamed)
+/* What one cause cost one thread, whoever was behind it. */
+typedef struct burden {
+    int64_t time_ns;
+    double share;
+    size_t row_count;
+} burden;
+
+/* Many small displacers add up, so a thread's largest row stands for its whole burden. */
+static burden *weigh_rows(mf_context *ctx, const mf_table *blame)
+{
+    burden *burdens = MF_NEW(ctx, burden, blame->row_count);
+    const mf_buckets threads = mf_group_by(ctx, blame, "source,profile,rank,cause,tid");
+    for (size_t group = 0; group < threads.count; group++) {
+        const uint32_t *rows = mf_bucket(&threads, group); /* the largest first */
+        for (size_t i = 0; i < mf_bucket_size(&threads, group); i++) {
+            const record blamed = {ctx, blame, rows[i]};
+            const burden own = {int_of(blamed, "time_us"), real_of(blamed, "share"), 1};
+            burden *whole = &burdens[rows[0]];
+            *whole =
+                (burden){mf_add_ns(whole->time_ns, own.time_ns), whole->share + own.share, i + 1};
+            if (i > 0)
+                burdens[rows[i]] = own;
+        }
+    }
+    return burdens;
+}
+
+static void report_cause(const reporter *self, const cause_rule *rule, record blamed, burden weight)
 {
     mf_context *ctx = self->ctx;
     const int64_t source = int_of(blamed, "source");
     const record lined_up =
         self->aligned
             .items[mf_groups_find(&self->pairs, MF_KEY(source, int_of(blamed, "profile")))];
-    const double share = real_of(blamed, "share");
-    const mf_level severity = share >= rule->high     ? MF_HIGH
-                              : share >= rule->medium ? MF_MEDIUM
-                                                      : MF_LOW;
+    const mf_level severity = weight.share >= rule->high     ? MF_HIGH
+                              : weight.share >= rule->medium ? MF_MEDIUM
+                                                             : MF_LOW;
     mf_finding finding = mf_finding_create(ctx, rule->rule, severity);
     mf_parse_level(text_of(lined_up, "confidence"), &finding.confidence);
     mf_finding_subject_int(&finding, "tid", int_of(blamed, "tid"));
@@ -143,8 +174,14 @@ static void report_cause(const reporter *self, const cause_rule *rule, record bl
         mf_tr(ctx,
               "That is %.1f %% of the %s that both recordings cover, in %lld gap(s) "
               "that waited for this thread; the most in one gap is %s.",
-              100 * share, duration_of(lined_up, "overlap_us"), (long long)int_of(blamed, "gaps"),
-              duration_of(blamed, "max_us")));
+              100 * real_of(blamed, "share"), duration_of(lined_up, "overlap_us"),
+              (long long)int_of(blamed, "gaps"), duration_of(blamed, "max_us")));
+    if (weight.row_count > 1)
+        mf_finding_evidence(
+            &finding, blame_table.name,
+            mf_tr(ctx,
+                  "With %zu other thread(s) or interrupt(s), this cause costs it %s, or %.1f %%.",
+                  weight.row_count - 1, mf_duration_text(ctx, weight.time_ns), 100 * weight.share));
     mf_finding_evidence(&finding, alignment_table.name, alignment_text(lined_up));
     mf_finding_add(ctx, &finding);
 }
@@ -152,16 +189,16 @@ static void report_cause(const reporter *self, const cause_rule *rule, record bl
 static void report_causes(const reporter *self, const mf_table *blame)
 {
     const uint32_t *rows = mf_table_order(self->ctx, blame, "-time_us");
+    const burden *burdens = weigh_rows(self->ctx, blame);
     for (const cause_rule *rule = cause_rules; rule < cause_rules + MF_COUNT_OF(cause_rules);
          rule++) {
         for (size_t i = 0, count = 0; i < blame->row_count && count < MAX_FINDINGS_PER_CAUSE; i++) {
             const record blamed = {self->ctx, blame, rows[i]};
             if (!mf_equal(text_of(blamed, "cause"), rule->cause) ||
                 int_of(blamed, "tid") == MF_NULL_INT ||
-                (real_of(blamed, "share") < rule->low &&
-                 int_of(blamed, "max_us") < rule->notable_ns))
+                (burdens[rows[i]].share < rule->low && int_of(blamed, "max_us") < rule->notable_ns))
                 continue;
-            report_cause(self, rule, blamed);
+            report_cause(self, rule, blamed, burdens[rows[i]]);
             count++;
         }
     }
@@ -235,6 +272,7 @@ static void describe_blame(const reporter *self)
     mf_report_color(ctx, "asleep", "#5b8fd1");
     mf_report_color(ctx, "after_launch", "#9a86c4");
     mf_report_color(ctx, "queued", "#7f8c99");
+    mf_report_color(ctx, "gap", "#7f8c99");
 }
 
 mf_status report_blame(mf_context *ctx)

@@ -74,6 +74,9 @@ static void report_wait(judge *self, record wait, const records *holds)
     finding.impact_ns = int_of(wait, "wait_us");
     finding.title = mf_tr(ctx, "Thread %s waited %s for a CPU, longest behind %s",
                           thread_text(wait), duration_of(wait, "wait_us"), holder_text(longest));
+    if (int_of(longest, "by_tid") == 0)
+        finding.title = mf_tr(ctx, "Thread %s waited %s for a CPU, longest while that CPU was idle",
+                              thread_text(wait), duration_of(wait, "wait_us"));
     mf_finding_evidence(&finding, waits_table.name,
                         mf_tr(ctx,
                               "It was runnable without a CPU for %.1f %% of the trace, and ran for "

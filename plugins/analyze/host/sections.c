@@ -69,12 +69,15 @@ static bool has_rows(mf_context *ctx, const mf_table_decl *decl)
 }
 
 /* Charts draw rows in their table's order, so the largest are copied in that order. */
-static const char *copy_largest(mf_context *ctx, const mf_table_decl *to, const mf_table_decl *from,
-                                const char *keys)
+static const char *copy_largest(const outline *self, const mf_table_decl *to,
+                                const mf_table_decl *from, const char *keys)
 {
+    mf_context *ctx = self->ctx;
     const mf_table *all = mf_table_get(ctx, from->name);
-    mf_table_copy_rows(ctx, mf_table_create(ctx, to), all, mf_table_order(ctx, all, keys),
-                       all->row_count);
+    mf_table *copy = mf_table_create(ctx, to);
+    if (self->has_several)
+        mf_table_add_column(ctx, copy, &mf_column_find(all, "source")->decl);
+    mf_table_copy_rows(ctx, copy, all, mf_table_order(ctx, all, keys), all->row_count);
     return to->name;
 }
 
@@ -87,15 +90,15 @@ static void add_charts(const outline *self)
                                          thread_times_table.name, with_source(self, "comm,tid"),
                                          "state", .value = "time_us"});
     if (has_rows(ctx, &cpus_table) && self->knowledge & KNOWS_SWITCHES)
-        mf_report_chart(ctx,
-                        &(mf_chart){EVIDENCE + 1, CHART_FILE, "bar", mf_tr(ctx, "Busiest CPUs"),
-                                    copy_largest(ctx, &cpu_chart_table, &cpus_table, "-busy_share"),
-                                    with_source(self, "cpu"), NULL, "busy_share",
-                                    .max_labels = MAX_CHARTED_CPUS});
+        mf_report_chart(
+            ctx, &(mf_chart){EVIDENCE + 1, CHART_FILE, "bar", mf_tr(ctx, "Busiest CPUs"),
+                             copy_largest(self, &cpu_chart_table, &cpus_table, "-busy_share"),
+                             with_source(self, "cpu"), NULL, "busy_share",
+                             .max_labels = MAX_CHARTED_CPUS});
     if (has_rows(ctx, &irqs_table))
         mf_report_chart(
             ctx, &(mf_chart){EVIDENCE + 2, CHART_FILE, "bar", mf_tr(ctx, "Longest Interrupts"),
-                             copy_largest(ctx, &irq_chart_table, &irqs_table, "-self_ns"),
+                             copy_largest(self, &irq_chart_table, &irqs_table, "-self_ns"),
                              with_source(self, "name,number"), "kind", "self_ns",
                              .max_labels = MAX_CHARTED_IRQS});
     mf_report_color(ctx, "running", "#4e9a6b");
@@ -109,7 +112,8 @@ void describe_schedule(mf_context *ctx)
     outline self = {.ctx = ctx, .has_several = traces->row_count > 1};
     for (size_t row = 0; row < traces->row_count; row++)
         self.knowledge |= (uint32_t)int_of((record){ctx, traces, row}, "knowledge");
-    mf_report_title(ctx, "Host Scheduler Analysis");
+    if (traces->row_count == ctx->source_count || mf_option_bool(ctx, "required"))
+        mf_report_title(ctx, "Host Scheduler Analysis");
     add_evidence(&self);
     add_details(&self);
     add_charts(&self);

@@ -151,13 +151,12 @@ const mf_table_decl thread_times_table = {
 
 const mf_table_decl cpu_chart_table = {
     "host_busiest_cpus", "The CPUs by their load, for a chart.", MF_TABLE_CROSSES,
-    MF_COLUMNS(MF_INT_COLUMN("source", "", "The trace."), MF_INT_COLUMN("cpu", "", "The CPU."),
+    MF_COLUMNS(MF_INT_COLUMN("cpu", "", "The CPU."),
                MF_REAL_COLUMN("busy_share", "", "Its busy time over its busy and idle time."))};
 
 const mf_table_decl irq_chart_table = {
     "host_longest_irqs", "The interrupts by their time, for a chart.", MF_TABLE_CROSSES,
-    MF_COLUMNS(MF_INT_COLUMN("source", "", "The trace."), IRQ_COLUMNS(""),
-               MF_NS_COLUMN("self_ns", "Their time, without nested handlers."))};
+    MF_COLUMNS(IRQ_COLUMNS(""), MF_NS_COLUMN("self_ns", "Their time, without nested handlers."))};
 
 const mf_table_decl profiles_table = {
     "gap-blame:profiles", "The clock of each device profile.", MF_TABLE_CROSSES,
