@@ -200,8 +200,8 @@
   "已就绪却没有 CPU 的线程处于饥饿状态。睡眠不计入。"
 "Who Held the CPU":
   "谁占用了 CPU"
-"While the 64 threads with the longest waits were runnable.":
-  "统计等待最久的 64 个线程处于就绪状态的时间。"
+"The main holders, for the threads with the longest waits.":
+  "等待最久的那些线程的主要占用者。"
 "Host Switches, Migrations and Interrupts":
   "Host 切换、迁移与中断"
 "The busiest threads first. A warning starts at 1,000 switches or 10 moves a second, or 1 %% in interrupts.":

@@ -67,22 +67,18 @@ static void publish_teams(const trace *events, const ledger *books, bool is_by_p
 {
     mf_context *ctx = events->ctx;
     mf_groups keys = mf_groups_create(ctx, 1);
-    MF_VECTOR(team) teams = {0};
+    team *teams = MF_NEW(ctx, team, events->thread_count);
     for (uint32_t thread = 0; thread < events->thread_count; thread++) {
         if (thread == events->idle)
             continue;
         const int64_t key = is_by_process ? events->process_ids[thread] : events->comms[thread];
-        const uint32_t group = mf_groups_add(&keys, &key);
-        if (group == teams.count)
-            MF_PUSH(ctx, &teams)->leader = thread;
-        team *joined = &teams.items[group];
+        team *joined = &teams[mf_groups_add(&keys, &key)];
         account_add(&joined->sum, &books->threads[thread]);
-        joined->thread_count++;
-        if (leads(events, books, thread, joined->leader))
+        if (joined->thread_count++ == 0 || leads(events, books, thread, joined->leader))
             joined->leader = thread;
     }
     mf_table *table = mf_table_create(ctx, is_by_process ? &processes_table : &names_table);
-    for (const team *each = teams.items; each && each < teams.items + teams.count; each++) {
+    for (const team *each = teams; each < teams + keys.count; each++) {
         const int64_t pid = events->process_ids[each->leader];
         const mf_cell cells[] = {
             mf_cell_int(pid),

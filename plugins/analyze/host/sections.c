@@ -19,7 +19,7 @@ static void add_evidence(const outline *self)
     add_section(
         self, &holders_table, KNOWS_STATES,
         (mf_section){EVIDENCE + 1, mf_tr(ctx, "Who Held the CPU"),
-                     mf_tr(ctx, "While the 64 threads with the longest waits were runnable."),
+                     mf_tr(ctx, "The main holders, for the threads with the longest waits."),
                      .sort = "-held_us", .in_prompt = true});
     add_section(self, &rates_table, 0,
                 (mf_section){EVIDENCE + 2, mf_tr(ctx, "Host Switches, Migrations and Interrupts"),

@@ -1,7 +1,10 @@
 /* Who waited for a CPU, and who held it meanwhile. */
 #include "parts.h"
 
+#define MIN_WATCHED_THREADS 8
 #define MAX_WATCHED_THREADS 64
+#define MAX_TURNS_PER_EVENT 2
+#define MAX_HOLDERS_PER_THREAD 20
 #define CHARTED_THREADS 20
 
 enum hold_key { WAITER, HOLDER, ON_CPU };
@@ -28,7 +31,13 @@ static void observe(void *user, uint32_t thread, const stretch *seen)
     self->times_ns.items[group] += seen->end_ns - seen->start_ns;
 }
 
-/* Publishes all holders, and gives each waiter's longest. */
+static int compare_longer_first(const void *user, uint32_t a, uint32_t b)
+{
+    const hold *sums = user;
+    return MF_COMPARE(sums[b].held_ns, sums[a].held_ns);
+}
+
+/* Publishes the main holders, and gives each waiter's longest. */
 static hold *publish_holders(const trace *events, const holds *found)
 {
     mf_context *ctx = events->ctx;
@@ -43,17 +52,40 @@ static hold *publish_holders(const trace *events, const holds *found)
                           (uint32_t)key[ON_CPU]};
         sum->held_ns += time_ns;
     }
+    uint32_t *order = mf_row_numbers(ctx, pairs.count);
+    mf_sort_rows(ctx, order, pairs.count, compare_longer_first, sums);
     hold *longest = MF_NEW(ctx, hold, events->thread_count);
+    size_t *row_counts = MF_NEW(ctx, size_t, events->thread_count);
     mf_table *table = mf_table_create(ctx, &holders_table);
-    for (const hold *sum = sums; sum < sums + pairs.count; sum++) {
-        MF_APPEND(ctx, table, tid_cell(events, sum->waiter), comm_cell(events, sum->waiter),
-                  tid_cell(events, sum->holder), comm_cell(events, sum->holder),
-                  mf_cell_int(sum->held_ns), cpu_cell(events, sum->main_cpu));
-        if (sum->held_ns > longest[sum->waiter].held_ns)
+    for (size_t i = 0; i < pairs.count; i++) {
+        const hold *sum = &sums[order[i]];
+        if (row_counts[sum->waiter]++ == 0)
             longest[sum->waiter] = *sum;
+        if (row_counts[sum->waiter] <= MAX_HOLDERS_PER_THREAD)
+            MF_APPEND(ctx, table, tid_cell(events, sum->waiter), comm_cell(events, sum->waiter),
+                      tid_cell(events, sum->holder), comm_cell(events, sum->holder),
+                      mf_cell_int(sum->held_ns), cpu_cell(events, sum->main_cpu));
     }
-    mf_table_sort(ctx, table, "-held_us");
     return longest;
+}
+
+/* Following a wait costs a step for each switch of its CPU, so fewer threads are followed where
+ * the run queues are very long. */
+static bool *choose_watched(const trace *events, const ledger *books, const uint32_t *waiters,
+                            size_t count)
+{
+    int64_t most_switches = 0;
+    for (size_t cpu = 0; cpu < events->cpu_numbers.count; cpu++)
+        most_switches = MF_MAX(most_switches, books->cpus[cpu].switches);
+    bool *is_watched = MF_NEW(events->ctx, bool, events->thread_count);
+    double turns = 0;
+    for (size_t i = 0; i < MF_MIN(count, MAX_WATCHED_THREADS); i++) {
+        turns += (double)most_switches * mf_ratio(account_wait_ns(&books->threads[waiters[i]]),
+                                                  events->last_ns - events->first_ns);
+        is_watched[waiters[i]] =
+            i < MIN_WATCHED_THREADS || turns <= MAX_TURNS_PER_EVENT * (double)events->event_count;
+    }
+    return is_watched;
 }
 
 static int64_t wanted_ns(const account *its)
@@ -110,9 +142,7 @@ void publish_waits(const trace *events, const ledger *books)
     const uint32_t *waiters = rank_threads(events, books, account_wait_ns, &count);
     if (!(events->knowledge & KNOWS_STATES))
         count = 0;
-    bool *is_watched = MF_NEW(ctx, bool, events->thread_count);
-    for (size_t i = 0; i < MF_MIN(count, MAX_WATCHED_THREADS); i++)
-        is_watched[waiters[i]] = true;
+    const bool *is_watched = choose_watched(events, books, waiters, count);
     holds found = {.keys = mf_groups_create(ctx, 3)};
     if (count > 0)
         replay(events,
