@@ -151,7 +151,7 @@ def table_blocks(name: str, makers: list[tuple[str, Json]]) -> list[str]:
     base = bases[0][1]
     role = "A result. " if base["result"] else "Crosses the stages. " if base["crosses"] else ""
     rows: dict[str, list[str]] = {}
-    for maker, decl in sorted(makers, key=lambda pair: pair[1]["extends"]):
+    for maker, decl in sorted(makers, key=lambda pair: bool(pair[1]["extends"])):
         for column in decl["columns"]:
             notes = (f" Added by `{maker}`." if decl["extends"] else "") + (" Hidden." * column["hidden"])
             type_name = f"decimal({column['decimals']})" if column["decimals"] else column["type"]
@@ -209,7 +209,7 @@ def manual_page(commands: list[Command]) -> str:
 def main(program: str, *flags: str) -> int:
     commands = read_commands(program)
     components = json.loads(ask(program, "plugins", "list", "--json"))
-    components.sort(key=lambda component: Path(component["plugin"]).name)
+    components.sort(key=lambda component: str(component["plugin"]))
     pages = {
         FOLDER / "commands.md": commands_page(commands),
         FOLDER / "plugins.md": plugins_page(components),

@@ -76,7 +76,9 @@ static void fill_nulls(const mf_column *column, size_t first_row, size_t end_row
 static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_rows)
 {
     release_cells(column);
-    *column = (mf_column){.decl = column->decl};
+    column->ints = NULL;
+    column->reals = NULL;
+    column->strs = NULL;
     if (column->decl.type == MF_STR) {
         column->strs = allocate_zeroed(capacity_rows, sizeof *column->strs);
         return;

@@ -66,7 +66,7 @@ static mf_node merge_params(mf_context *ctx, const mf_node *base_params, const m
     if (own_params && own_params->kind != MF_NODE_MAP)
         return *own_params;
     node_list params = {0};
-    for (size_t i = 0; i < mf_node_count(own_params); i++)
+    for (size_t i = 0; own_params && i < own_params->count; i++)
         *MF_PUSH(ctx, &params) = own_params->items[i];
     for (size_t i = 0; base_params->kind == MF_NODE_MAP && i < base_params->count; i++) {
         const mf_node *entry = &base_params->items[i];

@@ -96,6 +96,20 @@ mf_status shard_partial_save(const run *self, const source *of_source, uint64_t 
     return save_whole(self->ctx, partial, shard_partial_path(self, of_source));
 }
 
+/* The run indexes its steps and sources with these numbers. */
+static bool fits_run(const run *self, const source *of_source, const mf_table *journal)
+{
+    for (size_t row = 0; row < journal->row_count; row++) {
+        const journal_entry entry = journal_at(journal, row);
+        if (entry.source != (int64_t)of_source->info.index ||
+            (entry.kind == ENTRY_RAN && (uint64_t)entry.step >= self->pipeline->steps.count) ||
+            (entry.kind == ENTRY_REVISIT && (uint64_t)entry.value >= self->sources.count) ||
+            (entry.kind == ENTRY_FILE && entry.value & MF_FILE_PART && !entry.detail))
+            return false;
+    }
+    return true;
+}
+
 mf_status shard_partial_load(const run *self, const source *of_source, uint64_t run_digest,
                              const source_stamp *stamp, parcel_use use, store *partial)
 {
@@ -107,6 +121,8 @@ mf_status shard_partial_load(const run *self, const source *of_source, uint64_t 
         return mf_fail(ctx, "it is stale: made for another source");
     if (stamp && notes_number(ctx, partial, "stamp") != stamp_digest(stamp))
         return mf_fail(ctx, "it is stale: the source has changed since");
+    if (!fits_run(self, of_source, store_find(partial, JOURNAL_TABLE)))
+        return mf_fail(ctx, "it is damaged: its journal does not fit the run");
     notes_remove(partial);
     return MF_OK;
 }

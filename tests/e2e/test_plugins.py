@@ -102,6 +102,9 @@ class Check(harness.TestCase):
         lines = self.check(FAULTY).stdout.splitlines()
         self.assertEqual([line.split()[0] for line in lines], [*["ok"] * 5, str(FAULTY)])
 
+    def test_a_shorter_descriptor_is_not_read_past_its_end(self):
+        self.check(FAULTY, fault="older-headers")
+
     def test_each_fault_fails_its_check(self):
         for fault, check, said in [
             ("crash-on-load", "it cannot be loaded", "signal 5"),

@@ -243,7 +243,7 @@ class Analyze(Scale):
     mpirun = Mpi.mpirun
 
     def test_jobs_shards_and_mpi_write_the_same_bytes(self):
-        for folder in ("lib", "share"):
+        for folder in ("lib/moeflow", "share/moeflow"):
             shutil.copytree(harness.BUILD / folder, self.prefix / folder, dirs_exist_ok=True)
         self.model_moe("traces", "--format", "sglang", "--ranks", 4, "--cubes", 4,
                        "--cause", "late-rank,rank=2,cost=30%")

@@ -57,6 +57,10 @@ MF_EXPORT const mf_plugin *moeflow_plugin(void)
         plugin.abi_version = MF_ABI_VERSION + 1;
     if (has_fault("no-size"))
         analyzer.struct_size = 0;
+    if (has_fault("older-headers")) {
+        analyzer.struct_size = offsetof(mf_component, brings);
+        analyzer.brings = "what lies beyond its end";
+    }
     if (has_fault("no-stage"))
         analyzer.stage = 0;
     if (has_fault("wrong-default"))
