@@ -174,7 +174,9 @@ const char *bubble_fact(mf_context *ctx)
 
 const char *names_fact(mf_context *ctx, mf_str phase)
 {
-    const mf_table *names = mf_table_get(ctx, "name_summary");
+    const mf_table *names = mf_table_find(ctx, "name_summary");
+    if (!names)
+        return NULL;
     const int64_t *sources = mf_ints(ctx, names, "source");
     const mf_str *phases = mf_strs(ctx, names, "phase");
     mf_buffer list = mf_buffer_create(ctx);

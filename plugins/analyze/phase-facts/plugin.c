@@ -22,7 +22,9 @@ static const mf_table_decl waiting_groups_table = {
 static void copy_summary(mf_context *ctx, const mf_table_decl *decl, const char *summary_name,
                          mf_str key, size_t max_rows)
 {
-    const mf_table *summary = mf_table_get(ctx, summary_name);
+    const mf_table *summary = mf_table_find(ctx, summary_name);
+    if (!summary)
+        return;
     const mf_str *keys = mf_strs(ctx, summary, decl->columns[0].name);
     mf_table *table = mf_table_create(ctx, decl);
     for (size_t i = 0; i < summary->column_count; i++) {
@@ -111,11 +113,13 @@ static const mf_component phase_facts = {
     .stage = MF_STAGE_CROSS,
     .name = "phase-facts",
     .help = "Names the main phase, category, core, missing overlap and bubble of any trace.",
-    .needs = MF_NEEDS({"core_spread"}, {"phase_summary"}, {"category_summary"}, {"name_summary"},
-                      {"category_core_group_summary"}, {"core_time", NULL, MF_NEED_OPTIONAL},
-                      {"rank_overlap", NULL, MF_NEED_OPTIONAL},
-                      {"critical_path_phases", NULL, MF_NEED_OPTIONAL},
-                      {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(
+        {"core_spread"}, {"phase_summary", NULL, MF_NEED_OPTIONAL},
+        {"category_summary", NULL, MF_NEED_OPTIONAL}, {"name_summary", NULL, MF_NEED_OPTIONAL},
+        {"category_core_group_summary", NULL, MF_NEED_OPTIONAL},
+        {"core_time", NULL, MF_NEED_OPTIONAL}, {"rank_overlap", NULL, MF_NEED_OPTIONAL},
+        {"critical_path_phases", NULL, MF_NEED_OPTIONAL},
+        {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&highlights_table, &main_phase_table, &main_category_table,
                             &waiting_groups_table, &mf_findings_table),
     .run = run,

@@ -157,10 +157,13 @@ mf_status measure_cores(mf_context *ctx)
     mf_core_runs runs;
     MF_TRY(mf_core_runs_read(ctx, &runs));
     const mf_table *spans = runs.phased.spans;
+    /* The streams of a device are no peers of each other; the device analysis covers them. */
+    const bool has_cores = !mf_node_get(runs.phased.profile, "phases_from");
     tally self = {.ctx = ctx,
                   .phased = &runs.phased,
                   .group_of_span = mf_strs(ctx, spans, "core_group"),
-                  .self_ns = mf_table_create(ctx, &span_self_times)->columns[0].ints,
+                  .self_ns = has_cores ? mf_table_create(ctx, &span_self_times)->columns[0].ints
+                                       : MF_NEW(ctx, int64_t, spans->row_count),
                   .cores = MF_NEW(ctx, core_total, mf_table_get(ctx, "cores")->row_count),
                   .cell_keys = mf_groups_create(ctx, 3)};
     for (size_t i = 0; i < runs.ranks.count; i++) {
@@ -169,8 +172,7 @@ mf_status measure_cores(mf_context *ctx)
             add_run(&self, &rank->cores[core], rank);
     }
     mf_groups_release(&self.cell_keys);
-    /* The streams of a device are no peers of each other; the device analysis covers them. */
-    if (!mf_node_get(runs.phased.profile, "phases_from"))
+    if (has_cores)
         write_core_time(&self);
     write_spreads(&self);
     return MF_OK;

@@ -54,7 +54,7 @@ static mf_status map_spans(const mapping *map, mapped_trace *trace)
     mf_context *ctx = map->ctx;
     const mf_str *names = mf_strs(ctx, trace->spans, "name");
     const mf_str *cats = mf_strs(ctx, trace->spans, "cat");
-    const bool counts_unmapped = !mf_node_get(map->profile, "phases_from");
+    const bool maps_phases = !mf_node_get(map->profile, "phases_from");
     meaning *meanings = MF_NEW(ctx, meaning, mf_string_count(ctx));
     uint8_t *fate_of_cat = MF_NEW(ctx, uint8_t, mf_string_count(ctx));
     mf_table *added = mf_table_create(ctx, &span_phases);
@@ -69,7 +69,8 @@ static mf_status map_spans(const mapping *map, mapped_trace *trace)
             MF_TRY(mf_pattern_search(map->ignored_cats, mf_text(ctx, cats[row]), &is_ignored));
             fate_of_cat[cats[row]] = is_ignored ? IGNORED : KEPT;
         }
-        columns[NORMALIZED_NAME].strs[row] = name->normalized_name;
+        if (maps_phases)
+            columns[NORMALIZED_NAME].strs[row] = name->normalized_name;
         if (name->is_ignored || fate_of_cat[cats[row]] == IGNORED) {
             trace->ignored_count++;
             continue;
@@ -78,7 +79,7 @@ static mf_status map_spans(const mapping *map, mapped_trace *trace)
         columns[CATEGORY].strs[row] = name->category;
         if (map->sequence)
             columns[seq_index].ints[row] = name->seq;
-        if (!name->phase && counts_unmapped)
+        if (!name->phase && maps_phases)
             *MF_PUSH(ctx, &trace->unmapped_rows) = row;
     }
     trace->meaning_of_name = meanings;
