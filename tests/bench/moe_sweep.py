@@ -84,14 +84,23 @@ def draw_flags(rng, plan, file_format):
     return words
 
 
+def hides_its_sender(flags):
+    """With one expert per rank, one label holds both the sending and the wait for all senders."""
+    is_shallow = "--experts=1" in flags and "--format=sglang" not in flags
+    return is_shallow and any(flag.startswith("--cause=slow-sender") for flag in flags)
+
+
 def make_trace(number, folder, file_format):
     """Returns the trace's path, the model's flags and its truth.
 
-    A draw is replaced when a cause cannot reach its cost, or noise alone leaves a rank far behind.
+    A draw is replaced when a cause cannot reach its cost or leaves no sign in the trace, or when
+    noise alone leaves a rank far behind.
     """
     rng = random.Random(number)
     for draw in range(MAX_DRAWS):
         flags = draw_flags(rng, PLANS[number % len(PLANS)], file_format)
+        if hides_its_sender(flags):
+            continue
         command = [benchmark.MODEL_MOE, *flags, "--output", folder / f"trace-{draw}"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode == MODEL_IMPOSSIBLE:

@@ -40,6 +40,17 @@ class Causes(MoeCase):
                 cause = CAUSES[1] if variant == "--experts=1" else cause
                 self.assert_culprits(self.diagnose_model(variant, f"--cause={cause}")["causes"])
 
+    def test_a_sender_that_no_label_shows_is_not_guessed(self):
+        self.diagnose_model("--experts=1", "--cause=slow-sender,rank=1,cost=40%")
+        [finding] = self.findings()
+        self.assertEqual((finding["rule"], finding["subject"]), ("moe.bound", {"bound": "dispatch"}))
+        self.assertIn("cannot show whether one sender is slow", finding["advice"])
+
+    def test_one_very_slow_core_is_one_cause(self):
+        for experts in (1, 4):
+            truth = self.diagnose_model(f"--experts={experts}", "--cause=slow-core,rank=1,factor=12")
+            self.assert_culprits(truth["causes"])
+
     def test_two_causes_give_two_findings_with_the_larger_first(self):
         truth = self.diagnose_model(
             "--cause=late-rank,rank=0,cost=15%", "--cause=slow-core,rank=3,unit=2,cost=40%"
@@ -70,6 +81,10 @@ class Causes(MoeCase):
                 [finding] = self.findings("moe.")
                 self.assertEqual(finding["subject"], {"bound": bound})
                 self.assertIn(knob, finding["advice"])
+
+    def test_containers_alone_give_no_bound(self):
+        self.diagnose_events([on_core("processing", 0, 100), on_core(PROCESS, 0, 10)])
+        self.assertEqual(self.findings("moe.")[0]["subject"], {"bound": "unknown"})
 
     def test_a_core_with_one_more_tile_is_not_slow(self):
         self.diagnose_model("--ranks=1", "--experts=1", "--no-shared", "--width=3200")
@@ -107,8 +122,8 @@ class OneRank(MoeCase):
 class Launches(MoeCase):
     def test_traces_of_the_same_ranks_are_repeated_launches(self):
         traces = [
-            self.model_moe(f"t{launch}.json", f"--launch={launch}", HOT + ",last=1")[0]
-            for launch in range(3)
+            self.model_moe(f"t{launch}.json", f"--launch={launch}", *causes)[0]
+            for launch, causes in enumerate([[HOT], [HOT], []])
         ]
         self.diagnose(*traces)
         self.assertEqual(self.culprits(), [("moe.hot_expert", {"rank": 2, "expert": 1})])

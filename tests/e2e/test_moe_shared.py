@@ -39,7 +39,7 @@ class Shared(MoeCase):
         pipeline = self.write("pipeline.yaml", re.search(r"```yaml\n(.*?)```", design, re.S)[1])
         self.model_moe("trace.json", "--ranks=2", "--cause=late-rank,rank=1")
         self.moeflow("run", pipeline)
-        self.assertEqual(self.culprits(), [("moe.late_rank", {"rank": 1})])
+        self.assertIn("1. [high] Rank 1 launches", self.read_text("report.md"))
 
     def test_misleading_cases(self):
         for name, table, value, key, expected in [

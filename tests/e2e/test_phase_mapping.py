@@ -61,7 +61,7 @@ class Phases(MoeCase):
         self.assertEqual([name for name in REFERENCE_FILES if not (self.out / name).exists()], [])
 
     def test_the_profile_is_chosen_by_the_trace_or_the_operator(self):
-        trace = self.write_trace("t.json", [harness.span("processing", 0, 1)])
+        trace = self.write_trace("t.json", [harness.span(name, 0, 1) for name in ("processing", "a", "b")])
         self.assertIn("Profile: generic", self.moeflow("analyze", trace).stdout)
         self.moeflow("analyze", trace, "--operator", "fused_deep_moe")
         self.assertEqual(self.run_json()["profile"], "fused-deep-moe")

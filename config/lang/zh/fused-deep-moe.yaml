@@ -335,6 +335,12 @@
   "有 %lld 条记录只标记时刻，不构成区间。"
 "Times are rescaled to %s cycles per microsecond.":
   "时间已按每微秒 %s 个周期重新换算。"
+"What bounds the kernel is unknown":
+  "kernel 的瓶颈未知"
+"Add trace points inside the containers, and collect without a depth filter.":
+  "请在容器阶段内部增加打点，并且采集时不使用深度过滤。"
+"Over half of the critical path is under no label of work or waiting.":
+  "关键路径有一半以上不在任何工作或等待标签之下。"
 
 # The advice in the shipped profiles.
 "If it is padding that fills it, mask those tokens with x_active_mask.":

@@ -93,6 +93,30 @@ static bool has_gaps(const settings *rules)
     return is_any_blocked;
 }
 
+static bool is_mostly_labelled(mf_context *ctx, const mf_table *path)
+{
+    const mf_str container = mf_intern(ctx, mf_role_name(MF_ROLE_CONTAINER));
+    double labelled_share = 0;
+    for (size_t row = 0; row < path->row_count; row++) {
+        if (mf_strs(ctx, path, "role")[row] != container)
+            labelled_share += mf_reals(ctx, path, "share")[row];
+    }
+    return labelled_share >= 0.5;
+}
+
+static void report_unknown_bound(mf_context *ctx, const mf_table *path)
+{
+    mf_finding finding = mf_finding_create(ctx, "moe.bound", MF_INFO);
+    mf_finding_subject_text(&finding, "bound", "unknown");
+    finding.title = mf_tr(ctx, "What bounds the kernel is unknown");
+    finding.advice =
+        mf_tr(ctx, "Add trace points inside the containers, and collect without a depth filter.");
+    mf_finding_evidence(
+        &finding, path->name,
+        mf_tr(ctx, "Over half of the critical path is under no label of work or waiting."));
+    mf_finding_add(ctx, &finding);
+}
+
 void report_bound(const verdict *self)
 {
     mf_context *ctx = self->ctx;
@@ -109,8 +133,10 @@ void report_bound(const verdict *self)
     uint32_t *order = mf_row_numbers(ctx, count);
     mf_sort_rows(ctx, order, count, compare_parts, parts);
     const part *main = &parts[order[0]];
-    if (main->bound_ns == 0)
+    if (main->bound_ns == 0 || !is_mostly_labelled(ctx, path)) {
+        report_unknown_bound(ctx, path);
         return;
+    }
 
     const bool is_complete = self->most_ranks > 1 && !has_gaps(&self->rules);
     const double percent = 100 * mf_ratio(main->bound_ns, total_ns);

@@ -30,7 +30,8 @@ static cause base_cause(const launch *self, const rank *tested, const standing *
                    .core.id = MF_NULL_INT};
 }
 
-/* A late start adds to the other causes, which run side by side. */
+/* A late start adds to the other causes, which run side by side. Whatever they cost, the launch
+ * cannot be shorter than a usual rank's matmuls. */
 static int64_t least_cost_ns(const launch *self, const settings *rules, const cause_list *signs)
 {
     int64_t delay_ns = 0;
@@ -41,7 +42,9 @@ static int64_t least_cost_ns(const launch *self, const settings *rules, const ca
         else
             other_ns = MF_MAX(other_ns, sign->kind == STRAGGLER ? sign->lag_ns : sign->excess_ns);
     }
-    const int64_t base_ns = MF_MAX(mf_length_ns(mf_add_ns(delay_ns, other_ns), self->wall_ns), 0);
+    const int64_t matmuls_ns = MF_MAX(signs->items[0].standing.figures[CUBE_WORK].usual, 0);
+    const int64_t base_ns =
+        MF_MAX(mf_length_ns(mf_add_ns(delay_ns, other_ns), self->wall_ns), matmuls_ns);
     return MF_MAX(MF_MAX(rules->min_time_ns, 1), (int64_t)(rules->min_cost * (double)base_ns));
 }
 
@@ -102,7 +105,9 @@ static void weigh_together(cause_list *signs, int64_t least_ns)
         longest_lag_ns = MF_MAX(longest_lag_ns, sign->lag_ns);
     }
     for (cause *sign = signs->items; sign < end; sign++) {
-        if (largest_ns > 0 && sign->kind == HOT_EXPERT && sign->excess_ns >= least_ns &&
+        /* Of two ranks that both have a cause, neither lags, so the sign alone must do. */
+        const int64_t masked_ns = sign->rank_count == 2 ? least_ns : least_ns + least_ns / 2;
+        if (largest_ns > 0 && sign->kind == HOT_EXPERT && sign->excess_ns >= masked_ns &&
             sign->impact_ns == 0)
             sign->impact_ns = sign->excess_ns;
         if (sign->kind > HOT_EXPERT &&

@@ -95,6 +95,16 @@ static void read_cores(const reader *self)
     }
 }
 
+/* Expert times are means over the cores, which one very slow core can raise alone. */
+static bool is_only_a_core_slow(const reader *self)
+{
+    const compared *cubes = &self->figures[CUBE_WORK];
+    bool has_slow_core = false;
+    for (size_t i = 0; i < self->signs->count; i++)
+        has_slow_core |= self->signs->items[i].kind == SLOW_CORE;
+    return has_slow_core && mf_ratio(cubes->own, cubes->usual) < 1 + self->rules->min_slowdown;
+}
+
 /* Returns the factor by which the whole device is slow, or 1. */
 static double read_speed(const reader *self)
 {
@@ -102,7 +112,7 @@ static double read_speed(const reader *self)
     const compared *matmuls = &self->figures[EXPERT_CUBE_WORK];
     const double least = 1 + self->rules->min_slowdown;
     double cube_factor = place->steady_cube_factor;
-    if (mf_ratio(matmuls->own, matmuls->usual) > NOTABLE_FACTOR)
+    if (mf_ratio(matmuls->own, matmuls->usual) > NOTABLE_FACTOR && !is_only_a_core_slow(self))
         cube_factor =
             fmax(cube_factor, loaded_cube_factor(self->ctx, self->launch, self->rules, self->rank));
     cube_factor = cube_factor >= least ? cube_factor : 1;
@@ -156,7 +166,7 @@ static bool read_load(const reader *self, double device_factor)
     const bool is_alone = self->launch->rank_count == 1;
     const compared *cubes = &self->figures[EXPERT_CUBE_WORK];
     const compared *vectors = &self->figures[EXPERT_VECTOR_WORK];
-    if (!hottest || (!is_alone && cubes->usual == MF_NULL_INT))
+    if (!hottest || (!is_alone && (cubes->usual == MF_NULL_INT || is_only_a_core_slow(self))))
         return false;
     const double slow_share = 1 - 1 / device_factor;
     const int64_t own_ns = mf_add_ns(cubes->own, vectors->own);
