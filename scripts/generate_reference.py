@@ -153,10 +153,13 @@ def table_blocks(name: str, makers: list[tuple[str, Json]]) -> list[str]:
     rows: dict[str, list[str]] = {}
     for maker, decl in sorted(makers, key=lambda pair: bool(pair[1]["extends"])):
         for column in decl["columns"]:
-            notes = (f" Added by `{maker}`." if decl["extends"] else "") + (" Hidden." * column["hidden"])
             type_name = f"decimal({column['decimals']})" if column["decimals"] else column["type"]
-            cells = [type_name, column["unit"], prose(column["help"] or "") + notes]
-            rows.setdefault(column["name"], [f"`{column['name']}`", *cells])
+            row = rows.setdefault(column["name"], [f"`{column['name']}`", type_name, column["unit"], ""])
+            text = prose(column["help"] or "") + " Hidden." * column["hidden"]
+            if decl["extends"]:
+                row[-1] = f"{row[-1]} From `{maker}`: {text}".strip()
+            elif not row[-1]:
+                row[-1] = text
     made_by = code(sorted({maker for maker, _ in bases}))
     text = f"{prose(base['help'])} {role}Made by {made_by}."
     return [f"## {name}", text, table(["Column", "Type", "Unit", "Meaning"], rows.values())]

@@ -25,11 +25,16 @@ typedef struct scaffold {
     mf_texts written_paths;
 } scaffold;
 
+/* The folder's name, made into a plain one. */
 static const char *folder_name(mf_context *ctx, const char *folder)
 {
     char resolved[PATH_MAX];
     const mf_texts parts = mf_split(ctx, realpath(folder, resolved) ? resolved : folder, '/');
-    return parts.count > 0 ? parts.items[parts.count - 1] : "";
+    const char *last = parts.count > 0 ? parts.items[parts.count - 1] : "";
+    char *name = mf_format(ctx, "%s%s", isalpha((unsigned char)last[0]) ? "" : "plugin-", last);
+    for (char *at = name; *at; at++)
+        *at = isalnum((unsigned char)*at) || *at == '_' ? *at : '-';
+    return name;
 }
 
 static mf_status check_name(const scaffold *self, const registry *installed)

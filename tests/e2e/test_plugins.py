@@ -157,6 +157,7 @@ class Scaffold(harness.TestCase):
         code = (self.dir / "deep/slow-start/plugin.c").read_text()
         self.assertIn('.name = "slow-start"', code)
         self.assertIn('"slow_start.long_span"', code)
+        self.assertIn("plugin-2-v1-0.so", self.moeflow("plugins", "new", "2 v1.0", "--kind=mapper").stdout)
         self.moeflow("plugins", "new", "a folder", "--kind", "input", "--name", "mine")
         self.assertIn("use: mine", (self.dir / "a folder/pipeline.yaml").read_text())
 
@@ -166,7 +167,7 @@ class Scaffold(harness.TestCase):
             (["taken", "--kind", "input"], "taken is not empty"),
             (["new"], "--kind is missing"),
             (["new", "--kind", "analyser"], 'did you mean "analyzer"'),
-            (["a b", "--kind", "input"], "--name"),
+            (["new", "--kind", "input", "--name", "a b"], "is no name for a plugin"),
             (["union", "--kind", "analyzer"], 'the name "union" is taken'),
         ]:
             self.assertIn(said, self.moeflow("plugins", "new", *arguments, expect=2).stderr)
