@@ -23,13 +23,14 @@ analyzers:
   - union # time per phase, category, core group and name
   - overlap
   - bubble
-  - fused-deep-moe # the findings
+  - fused-deep-moe # the findings, and the analyzers that they rest on
 
 emitters:
   - csv
   - json
   - use: markdown
     top_n: 20
+  - html
   - use: png
     optional: true # needs cairo and pango
   - llm-prompt

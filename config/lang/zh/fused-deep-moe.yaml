@@ -253,12 +253,12 @@
   "%s 工作 %.0f%%，等待 %.0f%%，空闲 %.0f%%"
 "Core groups, from each core's first span to its last: %s.":
   "各核组（从每个核的第一个区间到最后一个区间）：%s。"
-"The busiest track is tid %s of rank %lld, with %s of work; the median is %s.":
-  "最忙的轨道是 rank %2$lld 的 tid %1$s，工作了 %3$s；中位数为 %4$s。"
+"The busiest track is %s of rank %lld, with %s of work; the median is %s.":
+  "最忙的轨道是 rank %2$lld 的 %1$s，工作了 %3$s；中位数为 %4$s。"
 "Most overlap is missing between %s and %s: on rank %lld they share %s of a possible %s.":
   "%s 与 %s 之间缺少的重叠最多：在 rank %lld 上它们重叠 %s，而最多可重叠 %s。"
-"The most time without a label is on tid %s of rank %lld: %s, with the longest gap (%s) in %s.":
-  "无标签时间最多的是 rank %2$lld 的 tid %1$s：共 %3$s，最长的空隙（%4$s）在 %5$s 中。"
+"The most time without a label is on %s of rank %lld: %s, with the longest gap (%s) in %s.":
+  "无标签时间最多的是 rank %2$lld 的 %1$s：共 %3$s，最长的空隙（%4$s）在 %5$s 中。"
 "Raw names to look at, in %s: %s.":
   "%s 中值得查看的原始名称：%s。"
 "The most self time is in %s: %.1f%% of core time":

@@ -143,27 +143,39 @@ static void set_expectations(comparer *self, const uint32_t *members, size_t cou
     }
 }
 
+/* Among the cells of one core. */
+static mf_str phase_of_most_excess(const comparer *self, const cell *first, const cell *end)
+{
+    int64_t *excess_ns = MF_NEW(self->ctx, int64_t, self->phased->phases.count);
+    uint32_t worst = first->phase;
+    for (const cell *each = first; each < end; each++) {
+        excess_ns[each->phase] =
+            mf_add_ns(excess_ns[each->phase], each->work_ns - each->expected_ns);
+        worst = excess_ns[each->phase] > excess_ns[worst] ? each->phase : worst;
+    }
+    mf_free(self->ctx, excess_ns);
+    return self->phased->phases.items[worst].name;
+}
+
 static void write_slow_cores(const comparer *self, mf_table *table)
 {
     const cell *const end = self->cells.items + self->cells.count;
     for (const cell *each = self->cells.items; each < end;) {
-        const cell *worst = each;
+        const cell *first = each;
         int64_t work_ns = 0;
         int64_t expected_ns = 0;
-        for (; each < end && each->core == worst->core; each++) {
+        for (; each < end && each->core == first->core; each++) {
             work_ns = mf_add_ns(work_ns, each->work_ns);
             expected_ns = mf_add_ns(expected_ns, each->expected_ns);
-            if (each->work_ns - each->expected_ns > worst->work_ns - worst->expected_ns)
-                worst = each;
         }
-        const mf_core_run *core = &self->rank->cores[worst->core];
+        const mf_core_run *core = &self->rank->cores[first->core];
         if (mf_ratio(work_ns, expected_ns) >= LISTED_SLOWNESS)
             MF_APPEND(self->ctx, table, mf_cell_int(self->rank->launch_id),
                       mf_cell_int(self->rank->rank), mf_cell_str(core->group),
                       mf_cell_int(core->core_id), mf_cell_int(work_ns), mf_cell_int(expected_ns),
                       mf_cell_int(work_ns - expected_ns),
                       mf_cell_real(mf_ratio(work_ns, expected_ns)),
-                      mf_cell_str(self->phased->phases.items[worst->phase].name));
+                      mf_cell_str(phase_of_most_excess(self, first, each)));
     }
 }
 

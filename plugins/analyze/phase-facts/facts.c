@@ -112,6 +112,15 @@ static size_t largest_row(const mf_table *table, const char *column)
     return largest;
 }
 
+static const char *core_name(mf_context *ctx, const mf_table *cores, size_t row)
+{
+    const int64_t id = mf_ints(ctx, cores, "core_id")[row];
+    if (id == MF_NULL_INT)
+        return mf_format(ctx, "tid %s", mf_text(ctx, mf_strs(ctx, cores, "tid")[row]));
+    return mf_format(ctx, "%s %lld", mf_text(ctx, mf_strs(ctx, cores, "core_group")[row]),
+                     (long long)id);
+}
+
 const char *busiest_core_fact(mf_context *ctx)
 {
     const mf_table *cores = mf_table_find(ctx, "core_time");
@@ -119,10 +128,9 @@ const char *busiest_core_fact(mf_context *ctx)
     if (row == SIZE_MAX || cores->row_count < 2)
         return NULL;
     const int64_t *work_ns = mf_ints(ctx, cores, "work_us");
-    return mf_tr(ctx,
-                 "The busiest track is tid %s of rank %lld, with %s of work; the median is %s.",
-                 mf_text(ctx, mf_strs(ctx, cores, "tid")[row]),
-                 (long long)mf_ints(ctx, cores, "rank")[row], mf_duration_text(ctx, work_ns[row]),
+    return mf_tr(ctx, "The busiest track is %s of rank %lld, with %s of work; the median is %s.",
+                 core_name(ctx, cores, row), (long long)mf_ints(ctx, cores, "rank")[row],
+                 mf_duration_text(ctx, work_ns[row]),
                  mf_duration_text(ctx, mf_median(ctx, work_ns, cores->row_count)));
 }
 
@@ -163,10 +171,9 @@ const char *bubble_fact(mf_context *ctx)
         return NULL;
     const mf_str container = mf_strs(ctx, cores, "max_gap_in")[row];
     return mf_tr(ctx,
-                 "The most time without a label is on tid %s of rank %lld: %s, with the longest "
+                 "The most time without a label is on %s of rank %lld: %s, with the longest "
                  "gap (%s) in %s.",
-                 mf_text(ctx, mf_strs(ctx, cores, "tid")[row]),
-                 (long long)mf_ints(ctx, cores, "rank")[row],
+                 core_name(ctx, cores, row), (long long)mf_ints(ctx, cores, "rank")[row],
                  mf_duration_text(ctx, mf_ints(ctx, cores, "bubble_us")[row]),
                  mf_duration_text(ctx, mf_ints(ctx, cores, "max_gap_us")[row]),
                  container ? mf_text(ctx, container) : "idle");

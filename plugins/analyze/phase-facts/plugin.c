@@ -97,8 +97,8 @@ static mf_status run(mf_context *ctx)
     const char *const facts[] = {phases_fact(ctx), categories_fact(ctx),   waits_fact(ctx),
                                  groups_fact(ctx), busiest_core_fact(ctx), overlap_fact(ctx),
                                  bubble_fact(ctx), names_fact(ctx, phase)};
-    static const char *const evidence_tables[MF_COUNT_OF(facts)] = {
-        "phase_shares", NULL, NULL, "category_shares", "core_time", "rank_overlap"};
+    static const char *const evidence_tables[MF_COUNT_OF(facts)] = {"phase_shares", NULL, NULL,
+                                                                    "category_shares", "core_time"};
     for (size_t i = 0; i < MF_COUNT_OF(facts); i++) {
         if (facts[i])
             MF_APPEND(ctx, mf_table_create(ctx, &highlights_table), mf_cell_text(facts[i]));
