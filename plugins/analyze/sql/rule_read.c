@@ -55,7 +55,7 @@ static mf_status read_texts(mf_context *ctx, const mf_node *node, rule *self)
     if (evidence && evidence->kind != MF_NODE_LIST)
         return template_read(ctx, evidence, MF_PUSH(ctx, &self->evidence));
     for (size_t i = 0; i < mf_node_count(evidence); i++)
-        MF_TRY(template_read(ctx, &evidence->items[i], MF_PUSH(ctx, &self->evidence)));
+        MF_TRY(template_read(ctx, mf_node_item(evidence, i), MF_PUSH(ctx, &self->evidence)));
     return MF_OK;
 }
 
@@ -99,7 +99,7 @@ static mf_status read_rule(mf_context *ctx, const mf_node *node, rule *self)
         return mf_bad_config(ctx, node, "the rule has no id");
     }
     MF_TRY(rule_fail(ctx, self, node, read_keys(ctx, node, self)));
-    return rule_fail(ctx, self, self->query, check_sql(ctx, self->query->text));
+    return rule_fail(ctx, self, self->query, check_sql(ctx, mf_node_text(node, "query", "")));
 }
 
 mf_status rules_read(mf_context *ctx, const mf_node *rules, rule_list *list)
