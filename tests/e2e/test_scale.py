@@ -5,31 +5,15 @@ import os
 import shutil
 import unittest
 
-import harness
+import divided
 import toy
+from divided import results
 
 SOURCES = [[1, 2], [30, 40], [], [5], [6, 7, 8], [9], [10], [11], [12], [13], [14]]
 TOTALS = [sum(values) for values in SOURCES]
-RELAY = "lib/moeflow/moeflow-mpi"
-# Open MPI stays on this machine: shared memory between processes, loopback to their launcher.
-LOCAL_MPI = {
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-}
-MPIRUN = shutil.which("mpirun", path=os.environ["PATH"] + ":/usr/lib64/openmpi/bin")
-needs_mpi = unittest.skipUnless(MPIRUN and (harness.BUILD / RELAY).exists(), "MPI is absent")
 
 
-def results(folder):
-    """run.json tells how the run was started, so it alone may differ."""
-    return toy.snapshot(folder, but=["run.json", "partials"])
-
-
-class Scale(toy.TestCase):
+class Scale(divided.TestCase):
     def setUp(self):
         super().setUp()
         self.write_sources(*SOURCES)
@@ -186,18 +170,8 @@ class Shards(Scale):
         self.assert_says(self.run_toy("--mpi", expect=2), "built without MPI")
 
 
-@needs_mpi
+@unittest.skipUnless(divided.HAS_MPI, "MPI is absent")
 class Mpi(Scale):
-    def mpirun(self, *arguments, nodes=(".",) * 3, expect=0):
-        """Each process works in one of `nodes`. Open MPI is not meant to be run by root."""
-        self.install(RELAY)
-        self.leave_root()
-        command = []
-        for node in nodes:
-            command += [":", "-n", 1, "-wdir", self.dir / node, self.binary, *arguments, "--mpi"]
-        env = {**self.env, **LOCAL_MPI}
-        return self.run_program(*self.as_user, MPIRUN, *command[1:], env=env, expect=expect)
-
     def test_three_processes_share_the_sources_and_write_the_same_bytes(self):
         expected = self.plain_result()
         done = self.mpirun("run", "p.yaml")
@@ -237,30 +211,10 @@ class Mpi(Scale):
         self.assertFalse(self.out.exists())
 
 
-class Analyze(Scale):
-    """The shipped command, with every shipped plugin, on modelled traces."""
-
-    mpirun = Mpi.mpirun
-
-    def test_jobs_shards_and_mpi_write_the_same_bytes(self):
-        for folder in ("lib/moeflow", "share/moeflow"):
-            shutil.copytree(harness.BUILD / folder, self.prefix / folder, dirs_exist_ok=True)
-        self.model_moe("traces", "--format", "sglang", "--ranks", 4, "--cubes", 4,
-                       "--cause", "late-rank,rank=2,cost=30%")
-        for plugin in ("png.so", "xlsx.so"):  # slow, and drawn from the tables that are compared
-            (self.plugins / plugin).unlink(missing_ok=True)
-        self.moeflow("analyze", "traces", "--jobs", 1, "--output-dir", "plain")
-        expected = results(self.dir / "plain")
-        self.assertLessEqual({"findings.json", "phase_instances.csv", "report.md"}, set(expected))
-        self.moeflow("analyze", "traces", "--jobs", 4, "--output-dir", "jobs")
-        for index in range(3):
-            self.moeflow("analyze", "traces", "--shard", f"{index}/3", "--output-dir", "shards")
-        self.moeflow("reduce", "shards")
-        folders = ["jobs", "shards"]
-        if MPIRUN and (harness.BUILD / RELAY).exists():
-            self.mpirun("analyze", "traces", "--output-dir", "mpi")
-            folders.append("mpi")
-        for folder in folders:
-            written = results(self.dir / folder)
-            different = [name for name in {*expected, *written} if written.get(name) != expected.get(name)]
-            self.assertEqual(different, [], folder)
+class Analyze(divided.TestCase):
+    def test_the_shipped_command_on_modelled_traces(self):
+        self.install_everything()
+        cause = "late-rank,rank=2,cost=30%"
+        self.model_moe("traces", "--format", "sglang", "--ranks", 4, "--cubes", 4, "--cause", cause)
+        files = self.assert_same_however_divided("analyze", "traces")
+        self.assertLessEqual({"findings.json", "phase_instances.csv", "report.html"}, files)
