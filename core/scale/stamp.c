@@ -64,6 +64,12 @@ bool stamp_take(mf_context *ctx, const char *path, source_stamp *stamp)
         return false;
     call *own = call_create(ctx);
     survey self = {.ctx = &own->ctx, .stamp = stamp, .seen = identities_create(&own->ctx)};
+    struct stat output;
+    struct stat source;
+    /* The output folder may lie in the source's, and is no part of it. */
+    if (stat(ctx->output_dir, &output) == 0 && stat(path, &source) == 0 &&
+        output.st_ino != source.st_ino)
+        identity_add(&self.seen, &output);
     add_path(&self, path);
     if (self.largest_path)
         stamp->content = digest_samples(self.largest_path, self.largest_bytes, stamp->content);

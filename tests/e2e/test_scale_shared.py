@@ -16,6 +16,14 @@ class Divided(divided.TestCase):
     def test_ascend_timelines(self):
         self.check("analyze", "msprof/made_4rank", "slow_ranks.csv")
 
+    def test_the_output_folder_may_lie_in_a_profile(self):
+        self.install_everything()
+        profile = shutil.copytree(harness.SHARED_DATA / "cluster/dp2-db/rank0_ascend_pt", self.dir / "p")
+        profile.chmod(0o755)
+        self.moeflow("analyze", "p", "--shard", "0/1", "--output-dir", "p/out")
+        self.moeflow("reduce", "p/out")
+        self.assertEqual(self.run_json(profile / "out")["sources"][0]["status"], "read")
+
     def test_ascend_results(self):
         self.check("ranks", "cluster/hostbound-8ranks", "slow_ranks.csv")
 
