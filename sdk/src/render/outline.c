@@ -52,8 +52,11 @@ mf_column_list mf_pick_columns(mf_context *ctx, const mf_table *table, const cha
             add_column(ctx, &list, is_shown(&table->columns[i]) ? &table->columns[i] : NULL);
         return list;
     }
-    if (tells_sources_apart && ctx->source_count > 1) {
-        const char *const added[] = {"source", ctx->sources[0]->label ? "label" : NULL};
+    /* One result folder can hold the rows of many sources. */
+    if (tells_sources_apart &&
+        (ctx->source_count > 1 || is_shown(mf_column_find(table, "source")))) {
+        const bool has_labels = ctx->source_count > 1 && ctx->sources[0]->label;
+        const char *const added[] = {"source", has_labels ? "label" : NULL};
         for (size_t i = 0; i < MF_COUNT_OF(added) && added[i]; i++) {
             const mf_column *column = mf_column_find(table, added[i]);
             if (is_shown(column) && !mf_list_contains(names, added[i]))
