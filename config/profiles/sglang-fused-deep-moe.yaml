@@ -7,7 +7,7 @@ detect:
   mapped_share: 50%
   priority: 50
 
-sequence: '\[group=(?<seq>\d+)\]'
+sequence: '\[(?:group|occ)=(?<seq>\d+)\]'
 
 # It spans a whole launch, on a track that is no core.
 ignore:
@@ -62,7 +62,7 @@ waits:
   gmm1: {for: dispatch_recv, same: seq}
   swiglu: {for: gmm1, same: seq, scope: unit}
   stage_barrier: {for: [gmm1, swiglu]}
-  gmm2: {for: quant}
+  gmm2: {for: quant, same: seq}
   combine: {for: gmm2, same: seq, scope: unit}
   weight_sum: {for: combine, scope: all_ranks}
 

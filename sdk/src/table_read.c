@@ -1,7 +1,5 @@
 #include <math.h>
-#include <moeflow/sdk/sort.h>
 #include <moeflow/sdk/tables.h>
-#include <string.h>
 
 const mf_table *mf_table_find(mf_context *ctx, const char *name)
 {
@@ -95,54 +93,4 @@ void mf_put_cell(mf_buffer *buffer, const mf_column *column, size_t row)
         mf_put_real(buffer, column->reals[row]);
     else
         mf_put(buffer, mf_text(buffer->ctx, column->strs[row]));
-}
-
-typedef struct sort_key {
-    const mf_column *column;
-    int direction;
-} sort_key;
-
-typedef struct row_order {
-    mf_context *ctx;
-    MF_VECTOR(sort_key) keys;
-} row_order;
-
-static int compare_cells(mf_context *ctx, const mf_column *column, uint32_t a, uint32_t b)
-{
-    if (column->decl.type == MF_INT)
-        return MF_COMPARE(column->ints[a], column->ints[b]);
-    if (column->decl.type == MF_REAL)
-        return MF_COMPARE(column->reals[a], column->reals[b]);
-    if (column->strs[a] == column->strs[b])
-        return 0;
-    return strcmp(mf_text(ctx, column->strs[a]), mf_text(ctx, column->strs[b])) < 0 ? -1 : 1;
-}
-
-static int compare_rows(const void *user, uint32_t a, uint32_t b)
-{
-    const row_order *order = user;
-    for (size_t i = 0; i < order->keys.count; i++) {
-        const sort_key *key = &order->keys.items[i];
-        int result = mf_cell_is_null(key->column, a) - mf_cell_is_null(key->column, b);
-        if (result == 0)
-            result = key->direction * compare_cells(order->ctx, key->column, a, b);
-        if (result != 0)
-            return result;
-    }
-    return 0;
-}
-
-uint32_t *mf_table_order(mf_context *ctx, const mf_table *table, const char *keys)
-{
-    row_order order = {.ctx = ctx};
-    const mf_texts names = mf_split(ctx, keys, ',');
-    for (size_t i = 0; i < names.count; i++) {
-        const bool descending = names.items[i][0] == '-';
-        const char *name = names.items[i] + descending;
-        const mf_column *column = required(ctx, mf_column_find(table, name), table, name);
-        *MF_PUSH(ctx, &order.keys) = (sort_key){column, descending ? -1 : 1};
-    }
-    uint32_t *rows = mf_row_numbers(ctx, table->row_count);
-    mf_sort_rows(ctx, rows, table->row_count, compare_rows, &order);
-    return rows;
 }

@@ -164,6 +164,38 @@ START_TEST(reals_are_short_and_read_back)
 }
 END_TEST
 
+static void check_against_printf(double value)
+{
+    char expected[MF_NUMBER_BYTES];
+    for (int digits = 15; digits <= 17; digits++) {
+        (void)snprintf(expected, sizeof expected, "%.*g", digits, value);
+        if (strtod(expected, NULL) == value)
+            break;
+    }
+    if (value == floor(value))
+        (void)snprintf(expected, sizeof expected, "%.1f", value);
+    if (!mf_equal(real_text(value), expected))
+        ck_abort_msg("%s is written as %s", expected, real_text(value));
+}
+
+START_TEST(reals_are_written_as_printf_writes_them)
+{
+    seeded random = {4};
+    for (int round = 0; round < 30000; round++) {
+        check_against_printf(ldexp(seeded_real(&random, -1, 1), (int)seeded_int(&random, -16, 50)));
+        check_against_printf(mf_ratio(seeded_int(&random, 0, 99999), seeded_int(&random, 1, 9999)));
+    }
+    for (int exponent = -15; exponent <= 15; exponent++) {
+        const double edges[] = {pow(10, exponent), ldexp(1, 3 * exponent)};
+        for (size_t i = 0; i < MF_COUNT_OF(edges); i++) {
+            check_against_printf(edges[i]);
+            check_against_printf(nextafter(edges[i], 0));
+            check_against_printf(nextafter(edges[i], INFINITY));
+        }
+    }
+}
+END_TEST
+
 START_TEST(time_sums_saturate)
 {
     ck_assert_int_eq(mf_add_ns(INT64_MAX, 1), INT64_MAX);
@@ -183,6 +215,7 @@ int main(void)
     tcase_add_test(cases, durations_need_a_unit);
     tcase_add_test(cases, decimals_are_written_exactly);
     tcase_add_test(cases, reals_are_short_and_read_back);
+    tcase_add_test(cases, reals_are_written_as_printf_writes_them);
     tcase_add_test(cases, time_sums_saturate);
     Suite *suite = suite_create("number");
     suite_add_tcase(suite, cases);

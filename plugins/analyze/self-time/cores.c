@@ -22,7 +22,10 @@ typedef struct tally {
     int64_t *self_ns; /* by span */
     core_total *cores;
     MF_VECTOR(uint32_t) core_order;
+    bool
+        is_indexed; /* by `cell_keys`; without launches and with one group a core, none is needed */
     mf_groups cell_keys;
+    uint32_t *last_cell_of_phase;
     MF_VECTOR(cell) cells;
     mf_pieces pieces;
 } tally;
@@ -55,6 +58,20 @@ static void add_pieces(tally *self, const mf_core_run *run, core_total *core)
     }
 }
 
+static cell *find_cell(tally *self, uint32_t core, uint32_t row)
+{
+    const cell key = {core, self->phased->phase_of_span[row], self->group_of_span[row]};
+    uint32_t *last = &self->last_cell_of_phase[key.phase];
+    const cell *known = *last < self->cells.count ? &self->cells.items[*last] : NULL;
+    if (!known || known->core != core || known->phase != key.phase || known->group != key.group)
+        *last = self->is_indexed
+                    ? mf_groups_add(&self->cell_keys, MF_KEY(core, key.phase, key.group))
+                    : (uint32_t)self->cells.count;
+    if (*last == self->cells.count)
+        *MF_PUSH(self->ctx, &self->cells) = key;
+    return &self->cells.items[*last];
+}
+
 static void add_run(tally *self, const mf_core_run *run, const mf_rank_run *rank)
 {
     const mf_phased *phased = self->phased;
@@ -68,12 +85,7 @@ static void add_run(tally *self, const mf_core_run *run, const mf_rank_run *rank
     add_pieces(self, run, core);
     for (size_t i = 0; i < run->row_count; i++) {
         const uint32_t row = run->rows[i];
-        const cell key = {run->core, phased->phase_of_span[row], self->group_of_span[row]};
-        const uint32_t index =
-            mf_groups_add(&self->cell_keys, MF_KEY(key.core, key.phase, key.group));
-        if (index == self->cells.count)
-            *MF_PUSH(self->ctx, &self->cells) = key;
-        cell *sum = &self->cells.items[index];
+        cell *sum = find_cell(self, run->core, row);
         sum->count++;
         sum->total_ns =
             mf_add_ns(sum->total_ns, mf_length_ns(phased->start_ns[row], phased->end_ns[row]));
@@ -146,7 +158,7 @@ static void write_spreads(const tally *self)
             mf_groups_add(&keys, MF_KEY(self->cores[each->core].rank, each->group, each->phase));
     }
     const mf_buckets peers = mf_bucket_rows(ctx, group_of_cell, self->cells.count, keys.count);
-    int64_t *values_ns = MF_NEW(ctx, int64_t, self->core_order.count);
+    int64_t *values_ns = MF_NEW(ctx, int64_t, self->cells.count);
     mf_table *table = mf_table_create(ctx, &core_spread_table);
     for (size_t i = 0; i < peers.count; i++)
         write_spread(self, mf_bucket(&peers, i), mf_bucket_size(&peers, i), values_ns, table);
@@ -165,6 +177,9 @@ mf_status measure_cores(mf_context *ctx)
                   .self_ns = has_cores ? mf_table_create(ctx, &span_self_times)->columns[0].ints
                                        : MF_NEW(ctx, int64_t, spans->row_count),
                   .cores = MF_NEW(ctx, core_total, mf_table_get(ctx, "cores")->row_count),
+                  .is_indexed = !has_cores || runs.ranks.items[0].launch_id !=
+                                                  runs.ranks.items[runs.ranks.count - 1].launch_id,
+                  .last_cell_of_phase = MF_NEW(ctx, uint32_t, runs.phased.phases.count),
                   .cell_keys = mf_groups_create(ctx, 3)};
     for (size_t i = 0; i < runs.ranks.count; i++) {
         const mf_rank_run *rank = &runs.ranks.items[i];

@@ -94,9 +94,10 @@ static int64_t head_time_ns(const joiner *self, uint32_t head)
 /* The head of the rank whose release fell last within the leg, or MF_NO_GROUP. */
 static uint32_t remote_release(const joiner *self, int64_t launch, const leg *wait, int64_t remote)
 {
-    const uint32_t bucket = mf_groups_find(
-        &self->release_keys,
-        MF_KEY(launch, wait->phase, remote == REMOTE_SAME_SEQ ? wait->seq : MF_NULL_INT));
+    const uint32_t bucket =
+        mf_groups_find(&self->release_keys,
+                       MF_KEY(launch, wait->phase,
+                              remote == REMOTE_SAME_SEQ ? MF_MAX(wait->seq, 0) : MF_NULL_INT));
     uint32_t latest = MF_NO_GROUP;
     int64_t latest_ns = wait->start_ns;
     for (size_t i = 0; bucket != MF_NO_GROUP && i < mf_bucket_size(&self->releases, bucket); i++) {

@@ -27,7 +27,8 @@ static void make_key(const rank_view *view, uint32_t waiter, uint32_t core, uint
     const wait_rule *rule = &view->rules[waiter];
     key[0] = waiter;
     key[1] = rule->scope == SCOPE_UNIT ? view->rank->cores[core].unit : 0;
-    key[2] = rule->has_same_seq ? seq_of(view, span) : MF_NULL_INT;
+    /* A name without a number is the first of its kind. */
+    key[2] = rule->has_same_seq ? MF_MAX(seq_of(view, span), 0) : MF_NULL_INT;
 }
 
 static void index_releases(rank_view *view)
