@@ -63,7 +63,7 @@ static void collect_cells(comparer *self)
             const bool has_expert = self->experts && self->tilings[phase] != TILES_UNKNOWN;
             const int64_t expert = has_expert ? self->experts[*span] : MF_NULL_INT;
             const uint32_t index = mf_groups_add(&keys, MF_KEY(core, phase, expert));
-            if (index == self->cells.count)
+            if (index >= self->cells.count)
                 *MF_PUSH(self->ctx, &self->cells) = (cell){core, phase, expert};
             cell *sum = &self->cells.items[index];
             sum->span_count++;

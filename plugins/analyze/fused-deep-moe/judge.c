@@ -32,7 +32,8 @@ static cause base_cause(const launch *self, const rank *tested, const standing *
 
 /* A late start adds to the other causes, which run side by side. Whatever they cost, the launch
  * cannot be shorter than a usual rank's matmuls. */
-static int64_t least_cost_ns(const launch *self, const settings *rules, const cause_list *signs)
+static int64_t least_cost_ns(const launch *self, const settings *rules, const cause_list *signs,
+                             const standing *any)
 {
     int64_t delay_ns = 0;
     int64_t other_ns = 0;
@@ -42,7 +43,7 @@ static int64_t least_cost_ns(const launch *self, const settings *rules, const ca
         else
             other_ns = MF_MAX(other_ns, sign->kind == STRAGGLER ? sign->lag_ns : sign->excess_ns);
     }
-    const int64_t matmuls_ns = MF_MAX(signs->items[0].standing.figures[CUBE_WORK].usual, 0);
+    const int64_t matmuls_ns = MF_MAX(any->figures[CUBE_WORK].usual, 0);
     const int64_t base_ns =
         MF_MAX(mf_length_ns(mf_add_ns(delay_ns, other_ns), self->wall_ns), matmuls_ns);
     return MF_MAX(MF_MAX(rules->min_time_ns, 1), (int64_t)(rules->min_cost * (double)base_ns));
@@ -161,7 +162,7 @@ void judge_launch(mf_context *ctx, const launch *self, const settings *rules, ca
         base.phase = base.exit_phase;
         *MF_PUSH(ctx, &signs) = base;
     }
-    const int64_t least_ns = least_cost_ns(self, rules, &signs);
+    const int64_t least_ns = least_cost_ns(self, rules, &signs, &standings[0]);
     for (size_t first = 0, last = 0; last < signs.count; last++) {
         if (signs.items[last].kind == STRAGGLER) {
             weigh_rank(&signs.items[first], last + 1 - first, least_ns);

@@ -224,7 +224,7 @@ double loaded_cube_factor(mf_context *ctx, const launch *self, const settings *r
             factors[count++] = (int64_t)(PER_MILLE * (double)own->cube_ns / expected_ns);
     }
     mf_sort_ints(ctx, factors, count);
-    const double factor = count > 0 ? (double)factors[(count - 1) / 2] / PER_MILLE : 0;
+    const int64_t median = count > 0 ? factors[(count - 1) / 2] : 0;
     mf_free(ctx, factors);
-    return factor;
+    return (double)median / PER_MILLE;
 }

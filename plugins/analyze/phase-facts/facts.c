@@ -25,7 +25,7 @@ ranking rank_by_self_time(mf_context *ctx, const char *column, keep kept)
         if (kept == KEEP_WAITS ? roles[row] != wait : kept != KEEP_ALL && roles[row] == container)
             continue;
         const uint32_t key = mf_groups_add(&keys, MF_KEY(names[row]));
-        if (key == sums.count)
+        if (key >= sums.count)
             MF_PUSH(ctx, &sums)->name = names[row];
         sums.items[key].self_ns = mf_add_ns(sums.items[key].self_ns, self_ns[row]);
     }

@@ -62,12 +62,12 @@ static cell *find_cell(tally *self, uint32_t core, uint32_t row)
 {
     const cell key = {core, self->phased->phase_of_span[row], self->group_of_span[row]};
     uint32_t *last = &self->last_cell_of_phase[key.phase];
-    const cell *known = *last < self->cells.count ? &self->cells.items[*last] : NULL;
-    if (!known || known->core != core || known->phase != key.phase || known->group != key.group)
+    const cell known = *last < self->cells.count ? self->cells.items[*last] : (cell){UINT32_MAX};
+    if (known.core != core || known.phase != key.phase || known.group != key.group)
         *last = self->is_indexed
                     ? mf_groups_add(&self->cell_keys, MF_KEY(core, key.phase, key.group))
                     : (uint32_t)self->cells.count;
-    if (*last == self->cells.count)
+    if (*last >= self->cells.count)
         *MF_PUSH(self->ctx, &self->cells) = key;
     return &self->cells.items[*last];
 }

@@ -14,7 +14,7 @@ static void chart_cores(mf_context *ctx, const mf_table *cores)
     for (size_t row = 0; row < cores->row_count; row++) {
         const bool has_id = ids[row] != MF_NULL_INT;
         const uint32_t name = mf_groups_add(&keys, MF_KEY(groups[row], ids[row]));
-        if (name == names.count)
+        if (name >= names.count)
             *MF_PUSH(ctx, &names) = mf_intern(
                 ctx, mf_format(ctx, "%s %lld", mf_text(ctx, groups[row]), (long long)ids[row]));
         MF_APPEND(ctx, table, mf_cell_int(ranks[row]),

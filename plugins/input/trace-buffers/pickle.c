@@ -84,12 +84,17 @@ static value pop_to_mark(machine *self)
 
 static void remember(machine *self, uint64_t index)
 {
-    self->has_failed |= index >= MAX_PICKLE_BYTES || self->stack.count == 0;
+    self->has_failed |= index >= MAX_PICKLE_BYTES;
     if (self->has_failed)
         return;
-    while (self->memo.count <= index)
+    const value top = pop(self);
+    push(self, top);
+    while (self->memo.count < index)
         *MF_PUSH(self->ctx, &self->memo) = (value){OTHER};
-    self->memo.items[index] = self->stack.items[self->stack.count - 1];
+    if (index < self->memo.count)
+        self->memo.items[index] = top;
+    else
+        *MF_PUSH(self->ctx, &self->memo) = top;
 }
 
 static void recall(machine *self, uint64_t index)

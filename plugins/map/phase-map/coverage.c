@@ -147,7 +147,7 @@ static void report_catch_alls(mf_context *ctx, const mapped_trace *trace)
         if (verdicts[names[row]] == KNOWN || !trace->phases[row])
             continue;
         const uint32_t group = mf_groups_add(&groups, MF_KEY(name->normalized_name));
-        if (group == labels.count)
+        if (group >= labels.count)
             MF_PUSH(ctx, &labels)->name = name;
         swallowed_label *label = &labels.items[group];
         label->count++;
