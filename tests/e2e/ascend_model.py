@@ -150,7 +150,13 @@ class Profile:
 
         def name(index, tid, text):
             kind = "process_name" if tid is None else "thread_name"
-            return {"ph": "M", "name": kind, "pid": pid(index), "tid": tid or 0, "args": {"name": text}}
+            return {
+                "ph": "M",
+                "name": kind,
+                "pid": pid(index),
+                "tid": tid or 0,
+                "args": {"name": text},
+            }
 
         def span(index, tid, text, start, duration, args):
             times = {"ts": microseconds(EPOCH_NS + int(start)), "dur": duration / 1000}
@@ -160,12 +166,16 @@ class Profile:
         events += [name(15, None, "Communication"), name(7, None, "CANN"), name(7, 9, "Thread 9")]
         if self.step is not None:
             events += [name(1, None, "Python"), name(1, 9, "Thread 9")]
-            events.append(span(1, 9, f"ProfilerStep#{self.step}", 0, 10**8, {}) | {"cat": "cpu_op"})
+            events.append(
+                span(1, 9, f"ProfilerStep#{self.step}", 0, 10**8, {}) | {"cat": "cpu_op"}
+            )
         for number, kernel in enumerate(self.kernels):
             ids = {"Physic Stream Id": 2, "Task Id": number, "connection_id": number}
             args = {"Task Type": "Other", **ids}
             events.append(span(13, 2, kernel.name, kernel.start, kernel.duration, args))
-            events.append(span(7, 9, "Node@launch", kernel.start - 500, 200, {"connection_id": number}))
+            events.append(
+                span(7, 9, "Node@launch", kernel.start - 500, 200, {"connection_id": number})
+            )
         groups = list(dict.fromkeys(one.group for one in self.ops))
         for one in self.ops:
             lane = 100 * groups.index(one.group)
@@ -188,7 +198,10 @@ class Profile:
         header = ["Name", "Type", "Accelerator Core", "Start Time(us)", "Duration(us)"]
         if path.name.startswith("op_summary"):
             header = ["Op Name", "OP Type", "Task Type", "Task Start Time(us)", "Task Duration(us)"]
-        rows = [(n, 2, k.name, k.op_type, k.core, k.start, k.duration) for n, k in enumerate(self.kernels)]
+        rows = [
+            (n, 2, k.name, k.op_type, k.core, k.start, k.duration)
+            for n, k in enumerate(self.kernels)
+        ]
         for one in self.ops:
             start, end = one.extent()
             kind = one.name.split("__")[0] + "_"
@@ -198,7 +211,9 @@ class Profile:
             writer = csv.writer(file)
             writer.writerow(["Device_id", "Task ID", "Stream ID", *header])
             for *ids, start, duration in rows:
-                writer.writerow([self.device, *ids, microseconds(EPOCH_NS + start) + "\t", duration / 1000])
+                writer.writerow(
+                    [self.device, *ids, microseconds(EPOCH_NS + start) + "\t", duration / 1000]
+                )
         return path
 
     def write_unified(self, path, has_masters=True):
@@ -222,7 +237,10 @@ class Profile:
             ops.append((text(one.name), *times, -1, text(one.group), number))
             for task in one.tasks:
                 link = LINKS.index(task.link) if task.link in LINKS else 65535
-                row = (text(one.name), add_task(task.start, task.duration, -1, task.name, 4 + task.plane))
+                row = (
+                    text(one.name),
+                    add_task(task.start, task.duration, -1, task.name, 4 + task.plane),
+                )
                 row += (text(task.name), task.plane, int(task.is_payload), task.src, task.dst)
                 row += (TRANSPORTS.index(task.transport), task.size, link, number)
                 steps.append(row + (task.is_master,) * has_masters)
@@ -230,7 +248,10 @@ class Profile:
         task_columns += "transportType, size, linkType, opId" + ", isMaster" * has_masters
         rank = -1 if self.rank is None else self.rank
         tables = {
-            "TASK": ("startNs, endNs, deviceId, connectionId, globalTaskId, taskType, streamId", tasks),
+            "TASK": (
+                "startNs, endNs, deviceId, connectionId, globalTaskId, taskType, streamId",
+                tasks,
+            ),
             "COMPUTE_TASK_INFO": ("name, globalTaskId, taskType, opType", kernels),
             "CANN_API": ("startNs, endNs, type, globalTid, connectionId, name", calls),
             "COMMUNICATION_OP": ("opName, startNs, endNs, connectionId, groupName, opId", ops),
@@ -246,7 +267,10 @@ class Profile:
         rank = -1 if self.rank is None else self.rank
         write_json(folder / f"info.json.{self.device}", {"hostname": self.host, "rank_id": rank})
         write_json(folder / "sample.json", {"profLevel": f"l{self.level}"})
-        clocks = {"collectionTimeBegin": str(EPOCH_NS // 1000), "clockMonotonicRaw": str(MONOTONIC_NS)}
+        clocks = {
+            "collectionTimeBegin": str(EPOCH_NS // 1000),
+            "clockMonotonicRaw": str(MONOTONIC_NS),
+        }
         write_json(folder / f"start_info.{self.device}", clocks)
         (folder / "data").mkdir()
         path = folder / "sqlite" / "hccl_single_device.db"
@@ -270,7 +294,9 @@ class Profile:
         """`groups` maps a communicator's name to its role and its global ranks."""
         settings = {"experimental_config": {"_profiler_level": f"Level{self.level}"}}
         write_json(folder / f"profiler_info_{self.rank}.json", {"config": settings})
-        listed = {key: {"group_name": g[0], "global_ranks": g[1]} for key, g in (groups or {}).items()}
+        listed = {
+            key: {"group_name": g[0], "global_ranks": g[1]} for key, g in (groups or {}).items()
+        }
         metadata = {"parallel_group_info": listed, "distributed_args": {"world_size": world_size}}
         write_json(folder / "profiler_metadata.json", metadata)
         exports = folder / "ASCEND_PROFILER_OUTPUT"
@@ -294,4 +320,6 @@ def sample(**identity):
     master = [wait(200_000), copy(500_000, 10_000, 0, "ON_CHIP"), copy(2_000_000, 100_000, 1)]
     planes = {0: [*master, wait(90_000)], 1: [wait(5_000), copy(1_000_000, 80_000, 2, "PCIE")]}
     send = {0: [payload(600_000, 3), payload(400_000, 3), *handshake(3, 97_000), wait(4_000)]}
-    return Profile([op("allReduce", 0, 100_000, planes), op("send", 1, 550_000, send)], kernels, **identity)
+    return Profile(
+        [op("allReduce", 0, 100_000, planes), op("send", 1, 550_000, send)], kernels, **identity
+    )

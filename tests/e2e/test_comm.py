@@ -38,7 +38,9 @@ class Figures(CommCase):
         self.assertEqual(times_ms(times[TOTAL]), [0.504, 0.2, 0.294, 0.2, 0.01])
         info = times[REDUCE]["Communication Time Info"]
         self.assertEqual(info["Start Timestamp(us)"], model.EPOCH_NS // 1000 + 100)
-        self.assertEqual((info["Wait Time Ratio"], info["Synchronization Time Ratio"]), (0.7436, 0.6667))
+        self.assertEqual(
+            (info["Wait Time Ratio"], info["Synchronization Time Ratio"]), (0.7436, 0.6667)
+        )
         buckets = times[TOTAL]["Communication Bandwidth Info"]
         self.assertEqual(
             {name: list(bucket.values()) for name, bucket in buckets.items()},
@@ -65,8 +67,13 @@ class Figures(CommCase):
     def test_database_rows(self):
         self.results(model.sample())
         tables = read_tables(self.results_folder / DATABASE)
-        rows = {name: [list(row.values())[2:] for row in table["rows"]] for name, table in tables.items()}
-        self.assertEqual(rows["CommAnalyzerTime"][1], [model.EPOCH_NS // 1000 + 550, 0.104, 0.1, 0.004, 0, 0])
+        rows = {
+            name: [list(row.values())[2:] for row in table["rows"]]
+            for name, table in tables.items()
+        }
+        self.assertEqual(
+            rows["CommAnalyzerTime"][1], [model.EPOCH_NS // 1000 + 550, 0.104, 0.1, 0.004, 0, 0]
+        )
         self.assertEqual(
             rows["CommAnalyzerBandwidth"],
             [
@@ -116,13 +123,18 @@ class Figures(CommCase):
 
     def test_size_keys_and_large_packets(self):
         sizes = [0, 4, 99, 100, 512_128, 32_000_000, 32_000_001]
-        profile = model.Profile([op("allReduce", 0, 1_000, {0: [copy(size, 10, 1) for size in sizes]})])
+        profile = model.Profile(
+            [op("allReduce", 0, 1_000, {0: [copy(size, 10, 1) for size in sizes]})]
+        )
         bucket = self.results(profile)[0][TOTAL]["Communication Bandwidth Info"]["HCCS"]
         self.assertEqual(list(bucket["Size Distribution"]), [repr(size / 1e6) for size in sizes])
         self.assertEqual(bucket["Large Packet Ratio"], 0.1429)
 
     def test_warm_up_tasks_and_later_iterations(self):
-        early, first, again = (op("allReduce", 0, start, {0: [copy(10**6, 1_000, 1)]}) for start in (-5_000, 0, 9_000))
+        early, first, again = (
+            op("allReduce", 0, start, {0: [copy(10**6, 1_000, 1)]})
+            for start in (-5_000, 0, 9_000)
+        )
         again.tasks[0].iteration = 1
         times, matrix = self.results(model.Profile([early, first, again]))
         self.assertEqual(times_ms(times[REDUCE]), [0.001, 0.001, 0, 0, 0])
@@ -155,7 +167,9 @@ class Figures(CommCase):
             key = f"{one.name}@{one.group}"
             items = walk(one, [task for task in one.tasks if task.is_master])
             waits = [time for kind, _, _, time in items if kind == "wait"]
-            moves = [place for place, item in enumerate(items) if item[0] not in ("wait", "ON_CHIP")]
+            moves = [
+                place for place, item in enumerate(items) if item[0] not in ("wait", "ON_CHIP")
+            ]
             first_move = moves[0] if moves else len(items)
             sync = sum(item[3] for item in items[:first_move] if item[0] == "wait")
             expected = [sum(items[place][3] for place in moves), sum(waits), sync]
@@ -165,8 +179,12 @@ class Figures(CommCase):
                 tasks = [task for task in one.tasks if task.plane == plane]
                 for kind, task, size, _ in walk(one, tasks, needs_ranks=True):
                     if kind != "wait":
-                        links[f"{task.src}-{task.src if task.dst == model.NONE else task.dst}"] += size
-            ours = {link: round(item["Transit Size(MB)"] * 1e6) for link, item in matrix[key].items()}
+                        links[
+                            f"{task.src}-{task.src if task.dst == model.NONE else task.dst}"
+                        ] += size
+            ours = {
+                link: round(item["Transit Size(MB)"] * 1e6) for link, item in matrix[key].items()
+            }
             self.assertEqual(list(ours.items()), list(links.items()), key)
 
 
@@ -265,23 +283,34 @@ class Places(CommCase):
         contents = []
         for jobs in (1, 3):
             self.moeflow("comm", "job", "--jobs", jobs)
-            contents.append([path.read_bytes() for path in sorted(self.dir.glob("job/*/analyze/*"))])
+            contents.append(
+                [path.read_bytes() for path in sorted(self.dir.glob("job/*/analyze/*"))]
+            )
         self.assertEqual(contents[0], contents[1])
-        waits = [times_ms(load(path)[TOTAL])[2] for path in sorted(self.dir.glob(f"job/*/analyze/{TIMES}"))]
+        waits = [
+            times_ms(load(path)[TOTAL])[2]
+            for path in sorted(self.dir.glob(f"job/*/analyze/{TIMES}"))
+        ]
         self.assertEqual(waits, [0.001, 0.002, 0.003])
 
     def test_devices_of_one_folder_stay_apart(self):
         model.sample(rank=4, device=0).write_device(self.dir / "PROF_1")
-        dataclasses.replace(model.sample(rank=5, device=1), ops=model.sample().ops[:1]).write_device(self.dir / "PROF_1")
+        dataclasses.replace(
+            model.sample(rank=5, device=1), ops=model.sample().ops[:1]
+        ).write_device(self.dir / "PROF_1")
         self.moeflow("comm", "PROF_1")
-        keys = [list(load(self.dir / f"PROF_1/analyze/device_{device}" / TIMES)) for device in (0, 1)]
+        keys = [
+            list(load(self.dir / f"PROF_1/analyze/device_{device}" / TIMES)) for device in (0, 1)
+        ]
         self.assertEqual(keys, [[REDUCE, SEND, TOTAL], [REDUCE, TOTAL]])
 
     def test_a_torch_folder_keeps_its_own_results(self):
         folder = model.sample().write_torch(self.dir / "a_ascend_pt", "timeline")
         stored = self.write(folder / "ASCEND_PROFILER_OUTPUT" / TIMES, "{}")
         self.moeflow("comm", folder)
-        self.assertEqual((list(load(folder / "analyze" / TIMES)), load(stored)), ([REDUCE, SEND, TOTAL], {}))
+        self.assertEqual(
+            (list(load(folder / "analyze" / TIMES)), load(stored)), ([REDUCE, SEND, TOTAL], {})
+        )
 
     def test_loose_files_do_not_share_results(self):
         for name in ("first.json", "second.json"):
@@ -346,8 +375,12 @@ class Clear(CommCase):
         broken.write_bytes(broken.read_bytes()[:5000])
         done = self.moeflow("comm", "job", "--clear", expect=3)
         self.assertRegex(done.stderr, "PROF_2.*hccl_single_device.db")
-        self.assertEqual((broken.exists(), (self.folder / "device_0" / "sqlite").exists()), (True, False))
-        self.assertEqual([path.parts[-3] for path in self.dir.glob(f"job/*/analyze/{TIMES}")], ["PROF_1"])
+        self.assertEqual(
+            (broken.exists(), (self.folder / "device_0" / "sqlite").exists()), (True, False)
+        )
+        self.assertEqual(
+            [path.parts[-3] for path in self.dir.glob(f"job/*/analyze/{TIMES}")], ["PROF_1"]
+        )
 
 
 class BadInput(CommCase):
@@ -356,7 +389,9 @@ class BadInput(CommCase):
         done = self.moeflow("comm", folder, "--clear", expect=1)
         for word in (*words, "hint:"):
             self.assertIn(word, done.stderr)
-        self.assertEqual({path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}, before)
+        self.assertEqual(
+            {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}, before
+        )
 
     def test_not_exported(self):
         folder = model.sample().write_prof(self.dir / "PROF_1")

@@ -18,26 +18,42 @@ class ReportCase(CommCase):
         return [tuple(row[column] for column in columns) for row in self.read_csv(name)]
 
     def write_rank(self, rank, *ops):
-        return model.Profile(list(ops), rank=rank).write_prof(self.dir / "job" / f"PROF_{rank}", "sqlite")
+        return model.Profile(list(ops), rank=rank).write_prof(
+            self.dir / "job" / f"PROF_{rank}", "sqlite"
+        )
 
 
 class Tables(ReportCase):
     def test_worked_example(self):
         self.report(sample().write_prof(self.dir / "PROF_1", "sqlite"))
         (summary,) = self.read_csv("comm_summary.csv")
-        self.assertEqual(list(summary.values())[:8], ["0", "2", "504.0", "200.0", "294.0", "200.0", "10.0", "4000000"])
         self.assertEqual(
-            self.rows("comm_bandwidth.csv", "transport", "packet_size", "packets", "bandwidth_gb_s"),
-            [("HCCS", "0.5 to 2 MB", "1", "20.0"), ("PCIE", "0.5 to 2 MB", "1", "12.5"), ("RDMA", "0.5 to 2 MB", "1", "10.0")],
+            list(summary.values())[:8],
+            ["0", "2", "504.0", "200.0", "294.0", "200.0", "10.0", "4000000"],
         )
-        self.assertEqual(self.rows("comm_kinds.csv", "kind", "elapse_us"), [("allreduce", "400.0"), ("send", "104.0")])
+        self.assertEqual(
+            self.rows(
+                "comm_bandwidth.csv", "transport", "packet_size", "packets", "bandwidth_gb_s"
+            ),
+            [
+                ("HCCS", "0.5 to 2 MB", "1", "20.0"),
+                ("PCIE", "0.5 to 2 MB", "1", "12.5"),
+                ("RDMA", "0.5 to 2 MB", "1", "10.0"),
+            ],
+        )
+        self.assertEqual(
+            self.rows("comm_kinds.csv", "kind", "elapse_us"),
+            [("allreduce", "400.0"), ("send", "104.0")],
+        )
         for name in ("comm_times.png", "comm_bandwidth.png", "comm_links.png"):
             self.assertIn(name, self.read_text("report.md"))
 
     def test_analyze_agrees_and_can_be_narrowed(self):
         folder = sample(step=7).write_torch(self.dir / "a_ascend_pt", "timeline")
         self.moeflow("analyze", folder, "--steps", 7)
-        self.assertEqual(self.rows("comm_longest_ops.csv", "step", "wait_us"), [("7", "290.0"), ("7", "4.0")])
+        self.assertEqual(
+            self.rows("comm_longest_ops.csv", "step", "wait_us"), [("7", "290.0"), ("7", "4.0")]
+        )
         self.assertFalse((folder / "analyze").exists())
         self.moeflow("analyze", folder, "--window", "520us..800us")
         self.assertEqual(self.rows("comm_summary.csv", "ops", "elapse_us"), [("1", "104.0")])
@@ -52,7 +68,11 @@ class GlobalRanks(ReportCase):
 
     def test_from_the_metadata(self):
         profile = model.Profile([self.exchange(1, 0, group=PP_NAME)], rank=6)
-        self.report(profile.write_torch(self.dir / "a_ascend_pt", "database", groups={PP_NAME: ("pp", [2, 6])}))
+        self.report(
+            profile.write_torch(
+                self.dir / "a_ascend_pt", "database", groups={PP_NAME: ("pp", [2, 6])}
+            )
+        )
         self.assertEqual(self.links(), [("6", "2", "")])
         self.assertEqual(self.rows("comm_kinds.csv", "group", "group_name"), [(PP_HASH, "pp")])
 
@@ -66,7 +86,11 @@ class GlobalRanks(ReportCase):
     def test_a_group_of_all_ranks(self):
         for world_size, link in ((4, ("1", "3", "")), (8, ("1", "", "3"))):
             profile = model.Profile([self.exchange(1, 3)], rank=1)
-            self.report(profile.write_torch(self.dir / f"{world_size}_ascend_pt", "database", world_size=world_size))
+            self.report(
+                profile.write_torch(
+                    self.dir / f"{world_size}_ascend_pt", "database", world_size=world_size
+                )
+            )
             self.assertEqual(self.links(), [link])
 
     def test_groups_that_share_a_name_are_not_guessed(self):
@@ -79,7 +103,9 @@ class GlobalRanks(ReportCase):
 class Findings(ReportCase):
     def write_job(self, waits_ns):
         for rank, wait_ns in enumerate(waits_ns):
-            self.write_rank(rank, op("allReduce", 0, 1_000, {0: [wait(wait_ns), copy(MB, 50_000, 0)]}, src=rank))
+            self.write_rank(
+                rank, op("allReduce", 0, 1_000, {0: [wait(wait_ns), copy(MB, 50_000, 0)]}, src=rank)
+            )
 
     def test_a_healthy_job_has_none(self):
         self.write_job([2_000, 1_000, 3_000, 100])
@@ -100,10 +126,20 @@ class Findings(ReportCase):
         self.assertEqual(len(self.findings("comm.waiting")), 1)
 
     def test_small_packets(self):
-        self.write_rank(0, op("allReduce", 0, 1_000, {0: [copy(8 * MB, 400_000, 1)] + [copy(4_000, 2_000, 1)] * 100}))
+        self.write_rank(
+            0,
+            op(
+                "allReduce",
+                0,
+                1_000,
+                {0: [copy(8 * MB, 400_000, 1)] + [copy(4_000, 2_000, 1)] * 100},
+            ),
+        )
         self.report("job")
         (finding,) = self.findings()
-        self.assertEqual((finding["rule"], finding["subject"]), ("comm.small_packets", {"transport": "HCCS"}))
+        self.assertEqual(
+            (finding["rule"], finding["subject"]), ("comm.small_packets", {"transport": "HCCS"})
+        )
         self.assertAlmostEqual(finding["impact_us"], 180, places=2)
 
 
@@ -136,7 +172,10 @@ class StoredResults(ReportCase):
         times, matrix = load(self.results / TIMES), load(self.results / MATRIX)
         times["Total Op Info"] = times.pop(TOTAL)
         group = sample().ops[0].group
-        condensed = {f"allreduce-{part}@{group}": matrix[TOTAL] for part in ("top1", "middle", "bottom2", "total")}
+        condensed = {
+            f"allreduce-{part}@{group}": matrix[TOTAL]
+            for part in ("top1", "middle", "bottom2", "total")
+        }
         self.write_json(self.exports / TIMES, {"step3": {"p2p": {}, "collective": times}})
         self.write_json(self.exports / MATRIX, {"step3": {"p2p": {}, "collective": condensed}})
         self.report(self.torch)

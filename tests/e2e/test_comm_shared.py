@@ -118,7 +118,9 @@ class EqualsCaptures(SharedCase):
             folder = parent / f"rank{rank}_ascend_pt"
             ours = read_tables(folder / "analyze" / DATABASE)
             theirs = read_tables(folder / "ASCEND_PROFILER_OUTPUT" / "analysis.db")
-            starts = [side["CommAnalyzerTime"]["rows"][0]["start_timestamp"] for side in (ours, theirs)]
+            starts = [
+                side["CommAnalyzerTime"]["rows"][0]["start_timestamp"] for side in (ours, theirs)
+            ]
             for row in ours["CommAnalyzerTime"]["rows"]:
                 row["start_timestamp"] += starts[1] - starts[0]
             for table in ("CommAnalyzerTime", "CommAnalyzerBandwidth"):
@@ -146,13 +148,17 @@ class Report(SharedCase):
             for row in self.read_csv("comm_links.csv")
         }
         self.assertEqual(len(transports), 12)
-        self.assertEqual([transports[link] for link in [("0", "1"), ("3", "2"), ("1", "3")]],
-                         ["HCCS", "PCIE", "RDMA"])
+        self.assertEqual(
+            [transports[link] for link in [("0", "1"), ("3", "2"), ("1", "3")]],
+            ["HCCS", "PCIE", "RDMA"],
+        )
 
     def test_stored_results_in_global_ranks(self):
         self.moeflow("comm", DATA / "torch_cann83_4rank", "--output-dir", self.out)
         links = self.read_csv("comm_links.csv")
         busy = {(row["src_rank"], row["dst_rank"]) for row in links if int(row["size_bytes"]) > 1e6}
-        self.assertEqual(busy, {(a, b) for pair in ("01", "23", "02", "13") for a, b in (pair, pair[::-1])})
+        self.assertEqual(
+            busy, {(a, b) for pair in ("01", "23", "02", "13") for a, b in (pair, pair[::-1])}
+        )
         (first, *_) = self.read_csv("comm_summary.csv")
         self.assertEqual((first["elapse_us"], first["untimed_ops"]), ("420174.26", "8"))

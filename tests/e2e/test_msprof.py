@@ -8,8 +8,11 @@ import ascend_model as model
 from ascend_model import EPOCH_NS, STAMP, sample
 from msprof_case import MsprofCase
 
-WORK = """SELECT cat, name, start_ns - %d, end_ns - start_ns FROM spans
-          WHERE cat IN ('kernel', 'comm_op') ORDER BY start_ns""" % EPOCH_NS
+WORK = (
+    """SELECT cat, name, start_ns - %d, end_ns - start_ns FROM spans
+          WHERE cat IN ('kernel', 'comm_op') ORDER BY start_ns"""
+    % EPOCH_NS
+)
 OPS = [
     ("comm_op", "hcom_allReduce__612_0_1", "100000", "400000"),
     ("comm_op", "hcom_send__612_1_1", "550000", "104000"),
@@ -56,8 +59,15 @@ class Forms(MsprofCase):
             self.assertEqual(self.select(sql, prof), [("Node@launch", "500")] * 3, form)
 
     def test_any_single_file_or_folder_knows_its_rank(self):
-        prof = sample(rank=6).write_prof(self.dir / "PROF_1", "timeline", "csv", "database", "sqlite")
-        parts = [*prof.glob("**/*.db"), *(prof / EXPORTS).iterdir(), prof / EXPORTS, prof / "device_0"]
+        prof = sample(rank=6).write_prof(
+            self.dir / "PROF_1", "timeline", "csv", "database", "sqlite"
+        )
+        parts = [
+            *prof.glob("**/*.db"),
+            *(prof / EXPORTS).iterdir(),
+            prof / EXPORTS,
+            prof / "device_0",
+        ]
         self.assertEqual(len(parts), 6)
         for part in parts:
             sql = "SELECT rank, (SELECT count(*) FROM spans WHERE cat = 'comm_op') FROM sources"
@@ -66,7 +76,12 @@ class Forms(MsprofCase):
     def test_renamed_and_compressed_files_are_known_by_content(self):
         timeline = sample().write_timeline(self.dir / "one.json")
         packed = self.write("two.gz", gzip.compress(timeline.read_bytes()))
-        for path in (timeline, packed, sample().write_csv(self.dir / "3.txt"), sample().write_unified(self.dir / "4")):
+        for path in (
+            timeline,
+            packed,
+            sample().write_csv(self.dir / "3.txt"),
+            sample().write_unified(self.dir / "4"),
+        ):
             self.assertEqual(self.select(WORK, path), SAMPLE_WORK, path)
 
     def test_a_vector_collective_counts_once(self):
@@ -82,7 +97,9 @@ class Forms(MsprofCase):
             model.alter(database, "PRAGMA journal_mode = WAL")
         before = {path: path.is_file() and path.read_bytes() for path in prof.rglob("*")}
         self.moeflow("analyze", prof)
-        self.assertEqual({path: path.is_file() and path.read_bytes() for path in prof.rglob("*")}, before)
+        self.assertEqual(
+            {path: path.is_file() and path.read_bytes() for path in prof.rglob("*")}, before
+        )
 
 
 class Exports(MsprofCase):
@@ -94,7 +111,9 @@ class Exports(MsprofCase):
         events = sample().events()
         names = [event for event in events if event["ph"] == "M"]
         spans = [event for event in events if event["ph"] != "M"]
-        paths = [self.prof / EXPORTS / f"msprof_slice_{n}_{int(STAMP) + n}.json" for n in range(count)]
+        paths = [
+            self.prof / EXPORTS / f"msprof_slice_{n}_{int(STAMP) + n}.json" for n in range(count)
+        ]
         return [model.write_json(path, names + spans[n::count]) for n, path in enumerate(paths)]
 
     def test_all_slices_are_read(self):
@@ -108,7 +127,9 @@ class Exports(MsprofCase):
         self.assertIn("slice 1", self.warnings)
 
     def test_the_newest_export_wins(self):
-        model.Profile([], sample().kernels).write_timeline(self.prof / EXPORTS / "msprof_20240101000000.json")
+        model.Profile([], sample().kernels).write_timeline(
+            self.prof / EXPORTS / "msprof_20240101000000.json"
+        )
         sample().write_timeline(self.prof / EXPORTS / f"msprof_{STAMP}.json")
         self.assertEqual(self.select(WORK, self.prof), SAMPLE_WORK)
         self.assertIn("newest export", self.warnings)
@@ -117,7 +138,9 @@ class Exports(MsprofCase):
         events = sample().events()
         for event in events:
             if "ts" in event:
-                event["ts"] = (int(event["ts"].replace(".", "")) - EPOCH_NS + model.MONOTONIC_NS) / 1000
+                event["ts"] = (
+                    int(event["ts"].replace(".", "")) - EPOCH_NS + model.MONOTONIC_NS
+                ) / 1000
         folder = self.prof / "device_0" / "timeline"
         for name in ("msprof_0_1.json", "hccl_0_1.json", "task_time_0_1.json"):
             model.write_json(folder / name, events)
@@ -133,7 +156,9 @@ class Identity(MsprofCase):
 
     def test_unknown_ranks_are_numbered_by_host_and_device(self):
         for name, host, device in (("a", "node10", 0), ("b", "node2", 1), ("c", "node2", 0)):
-            sample(rank=None, host=host, device=device).write_prof(self.dir / "job" / f"PROF_{name}", "csv")
+            sample(rank=None, host=host, device=device).write_prof(
+                self.dir / "job" / f"PROF_{name}", "csv"
+            )
         self.assertEqual(self.select(RANKS, "job"), [("2",), ("1",), ("0",)])
         self.assertEqual(self.warnings.count("names no rank"), 3)
 
@@ -167,7 +192,9 @@ class BadInput(MsprofCase):
         self.assert_refused(torch, "not exported", "analyse()", f"--output={torch}/PROF_1")
 
     def test_level_0_is_analyzed_as_far_as_it_goes(self):
-        done = self.moeflow("analyze", sample(level=0).write_torch(self.dir / "a_ascend_pt", "timeline"))
+        done = self.moeflow(
+            "analyze", sample(level=0).write_torch(self.dir / "a_ascend_pt", "timeline")
+        )
         self.assertIn("level 0", done.stderr)
         self.assertIn("level 1", self.findings("data.level0")[0]["advice"])
         self.assertEqual(self.read_csv("device_breakdown.csv")[0]["comm_ns"], "504000")
@@ -189,7 +216,11 @@ class BadInput(MsprofCase):
 
     def test_damage_beside_the_timeline_costs_only_itself(self):
         prof = sample().write_prof(self.dir / "PROF_1", "timeline", "csv", "sqlite")
-        for name in ("device_0/sqlite/hccl_single_device.db", f"{EXPORTS}/op_summary_{STAMP}.csv", "device_0/sample.json"):
+        for name in (
+            "device_0/sqlite/hccl_single_device.db",
+            f"{EXPORTS}/op_summary_{STAMP}.csv",
+            "device_0/sample.json",
+        ):
             self.write(prof / name, "damaged\n")
         stderr = self.moeflow("analyze", prof).stderr
         for name in ("hccl_single_device.db", "op_summary", "sample.json"):

@@ -32,7 +32,9 @@ class Counts(MsprofCase):
             ("prof_2023_timeline/*/*/timeline/msprof_0_2_1.json", 1108, OLD),
         ]:
             with self.subTest(pattern):
-                counts = {name: int(count) for name, count in self.select(BY_PROCESS, only(pattern))}
+                counts = {
+                    name: int(count) for name, count in self.select(BY_PROCESS, only(pattern))
+                }
                 self.assertEqual(counts, spans)
                 self.assertEqual(self.select(EVENTS, only(pattern)), [(str(events),)])
 
@@ -73,9 +75,15 @@ class Counts(MsprofCase):
             {"Ascend Hardware": "1742", "Communication": "376", "CANN": "3972", "Python": "2899"},
         )
         counts = dict(self.select("SELECT cat, count(*) FROM spans GROUP BY 1", folder))
-        self.assertEqual([counts[cat] for cat in ("kernel", "comm_op", "comm_task")], ["345", "4", "372"])
+        self.assertEqual(
+            [counts[cat] for cat in ("kernel", "comm_op", "comm_task")], ["345", "4", "372"]
+        )
 
     def test_ranks(self):
         sql = "SELECT rank FROM sources ORDER BY path"
-        self.assertEqual(self.select(sql, DATA / "made_4rank" / "input"), [("2",), ("3",), ("1",), ("0",)])
-        self.assertEqual(self.select(sql, DATA / "torch_cann83_4rank"), [("0",), ("1",), ("2",), ("3",)])
+        self.assertEqual(
+            self.select(sql, DATA / "made_4rank" / "input"), [("2",), ("3",), ("1",), ("0",)]
+        )
+        self.assertEqual(
+            self.select(sql, DATA / "torch_cann83_4rank"), [("0",), ("1",), ("2",), ("3",)]
+        )

@@ -26,6 +26,7 @@ struct mf_stream {
     void *decoder_state;
     bool is_inside_member;
     mf_stream_damage damage;
+    uint64_t packed_bytes, unpacked_bytes;
     bool input_has_ended;
     byte_range input; /* what is left of `input_buffer` */
     unsigned char *input_buffer;
@@ -165,11 +166,28 @@ mf_status mf_stream_open(mf_context *ctx, const char *path, mf_stream **stream)
     return mf_fail(ctx, "%s: this build cannot read zstd", mf_stream_name(path));
 }
 
+static bool has_grown_too_far(const mf_stream *stream)
+{
+    return stream->unpacked_bytes > MF_STREAM_FREE_BYTES &&
+           stream->unpacked_bytes / MF_STREAM_MAX_RATIO > stream->packed_bytes;
+}
+
+static mf_status fail_to_unpack(const mf_stream *stream)
+{
+    mf_hint(stream->ctx,
+            "if that is as it should be, unpack it first: a plain file may have any size");
+    return mf_fail(stream->ctx, "%s: it unpacks to more than the limit of %d times its size",
+                   mf_stream_name(stream->path), MF_STREAM_MAX_RATIO);
+}
+
 mf_status mf_stream_close(mf_stream *stream)
 {
     const int error_number = stream->error_number;
-    const mf_status status =
-        error_number == 0 ? MF_OK : fail_to_read(stream->ctx, stream->path, error_number);
+    mf_status status = MF_OK;
+    if (error_number != 0)
+        status = fail_to_read(stream->ctx, stream->path, error_number);
+    else if (has_grown_too_far(stream))
+        status = fail_to_unpack(stream);
     destroy_stream(stream);
     return status;
 }
@@ -190,18 +208,20 @@ static size_t read_decoded(mf_stream *stream, unsigned char *start, size_t size_
 {
     size_t filled = 0;
     while (filled < size_bytes && stream->damage == MF_STREAM_INTACT &&
-           (stream->is_inside_member || start_member(stream))) {
+           !has_grown_too_far(stream) && (stream->is_inside_member || start_member(stream))) {
         require_input(stream, 1, INPUT_BYTES);
-        const bool has_input = input_size(stream) > 0;
+        const size_t offered_bytes = input_size(stream);
         unsigned char *const from = start + filled;
         byte_range out = {from, from + MF_MIN(size_bytes - filled, MAX_DECODE_BYTES)};
         const decode_result result =
             stream->decoder->decode(stream->decoder_state, &stream->input, &out);
         filled += (size_t)(out.at - from);
+        stream->unpacked_bytes += (size_t)(out.at - from);
+        stream->packed_bytes += offered_bytes - input_size(stream);
         stream->is_inside_member = result == DECODE_MORE;
         if (result == DECODE_CORRUPT)
             stream->damage = MF_STREAM_CORRUPT;
-        else if (result == DECODE_MORE && !has_input && out.at == from)
+        else if (result == DECODE_MORE && offered_bytes == 0 && out.at == from)
             stream->damage = MF_STREAM_CUT;
     }
     return filled;

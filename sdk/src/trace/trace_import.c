@@ -1,12 +1,14 @@
 #include "trace_import.h"
 
+#include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/tables.h>
 #include <string.h>
 
-trace_import mf_import_create(mf_timeline *timeline)
+trace_import mf_import_create(mf_timeline *timeline, const char *path)
 {
     mf_context *ctx = timeline->ctx;
     return (trace_import){.timeline = timeline,
+                          .path = path,
                           .pair_phase = mf_intern(ctx, "BE"),
                           .bound_flow_cat = mf_intern(ctx, "bind_id"),
                           .async_lanes = mf_groups_create(ctx, 3),
@@ -41,10 +43,12 @@ static void add_mark(trace_import *import, pair_marks *marks, const event_record
                      uint32_t lane, uint32_t payload)
 {
     const mf_timeline *timeline = import->timeline;
+    const bool is_end = record->kind == RECORD_END || record->kind == RECORD_ASYNC_END;
+    import->usage.begins_less_ends += is_end ? -1 : 1;
     *MF_PUSH(timeline->ctx, marks) =
         (pair_mark){.time_ns = record->time_ns,
                     .offset_bytes = record->offset_bytes & INT64_MAX,
-                    .is_end = record->kind == RECORD_END || record->kind == RECORD_ASYNC_END,
+                    .is_end = is_end,
                     .name = record->name == timeline->empty_text ? MF_NULL_STR : record->name,
                     .cat = record->cat,
                     .lane = lane,
@@ -107,13 +111,16 @@ static void add_description(trace_import *import, const event_record *record)
     }
 }
 
-void mf_import_batch(trace_import *import, event_batch *batch)
+mf_status mf_import_batch(trace_import *import, event_batch *batch)
 {
+    mf_context *ctx = import->timeline->ctx;
     mf_buffer *arg_records = &import->timeline->arg_records;
     const uint32_t args_shift = mf_next_args(arg_records) - 1;
     mf_put_bytes(arg_records, batch->arg_records.data, batch->arg_records.size_bytes);
     for (size_t i = 0; i < batch->records.count; i++) {
         const event_record *record = &batch->records.items[i];
+        if (record->kind <= RECORD_ASYNC_END)
+            mf_usage_add_name(ctx, &import->usage, record->name);
         if (record->kind <= RECORD_END) {
             add_span_event(import, record,
                            record->args == NO_ARGS ? NO_ARGS : record->args + args_shift);
@@ -131,6 +138,8 @@ void mf_import_batch(trace_import *import, event_batch *batch)
     for (size_t phase = 0; phase < PHASE_COUNT; phase++)
         import->phase_counts[phase] += batch->phase_counts[phase];
     mf_batch_clear(batch);
+    import->usage.track_count = import->timeline->tracks.count;
+    return mf_usage_check(ctx, &import->usage, mf_stream_name(import->path));
 }
 
 /* Counts a row under its top-level key, so that one large value cannot crowd the others out. */
@@ -156,10 +165,14 @@ static bool is_essential(const char *key)
                             key);
 }
 
-void mf_import_scalar(trace_import *import, const char *key, const mf_json_value *value)
+void mf_import_scalar(trace_import *import, const char *key, const mf_json_value *value,
+                      bool is_whole)
 {
     mf_timeline *timeline = import->timeline;
-    if (value->kind == MF_JSON_NULL || value->size_bytes > MF_TRACE_MAX_METADATA_BYTES ||
+    import->has_ftrace_text |= value->kind == MF_JSON_STRING && value->size_bytes > 0 &&
+                               mf_equal(key, "systemTraceEvents");
+    if (!is_whole || value->kind == MF_JSON_NULL ||
+        value->size_bytes > MF_TRACE_MAX_METADATA_BYTES ||
         strnlen(key, MF_TRACE_MAX_METADATA_BYTES + 1) > MF_TRACE_MAX_METADATA_BYTES ||
         !(is_essential(key) || has_room_for(import, key)))
         return;
@@ -206,7 +219,7 @@ static void close_async_span(void *user, const pair_mark *begin, const pair_mark
               mf_cell_str(begin->cat), mf_cell_str((mf_str)pid_cat_id[2]));
 }
 
-void mf_import_finish(trace_import *import, const char *path)
+void mf_import_finish(trace_import *import)
 {
     mf_timeline *timeline = import->timeline;
     mf_context *ctx = timeline->ctx;
@@ -229,5 +242,9 @@ void mf_import_finish(trace_import *import, const char *path)
                               (int64_t)count);
     }
     mf_timeline_add_dropped(timeline, (int64_t)mf_damage_dropped_count(&import->damage));
-    mf_damage_report(ctx, &import->damage, path, event_count);
+    mf_damage_report(ctx, &import->damage, import->path, event_count);
+    mf_free(ctx, import->usage.is_name);
+    if (import->has_ftrace_text)
+        mf_warn(ctx, "%s also holds ftrace text, which is left out here; `moeflow host` reads it",
+                mf_stream_name(import->path));
 }

@@ -5,6 +5,7 @@
 #include "event_batch.h"
 #include "pairing.h"
 #include "timeline_state.h"
+#include "trace_limits.h"
 
 /* The group that a pair of strings had last time. */
 typedef struct recent_pair {
@@ -16,6 +17,9 @@ typedef struct recent_pair {
 
 typedef struct trace_import {
     mf_timeline *timeline;
+    const char *path;
+    trace_usage usage;
+    bool has_ftrace_text;
     mf_str pair_phase, bound_flow_cat;
     damage_log damage;
     uint64_t phase_counts[PHASE_COUNT];
@@ -26,11 +30,12 @@ typedef struct trace_import {
     size_t rows_of_top_key, metadata_row_count;
 } trace_import;
 
-trace_import mf_import_create(mf_timeline *timeline);
-/* Takes the batch's events, and clears it. */
-void mf_import_batch(trace_import *import, event_batch *batch);
-void mf_import_scalar(trace_import *import, const char *key, const mf_json_value *value);
+trace_import mf_import_create(mf_timeline *timeline, const char *path);
+/* Takes the batch's events, and clears it. Fails past a limit. */
+mf_status mf_import_batch(trace_import *import, event_batch *batch);
+void mf_import_scalar(trace_import *import, const char *key, const mf_json_value *value,
+                      bool is_whole);
 /* Pairs begins and ends, and reports the counts and the damage. */
-void mf_import_finish(trace_import *import, const char *path);
+void mf_import_finish(trace_import *import);
 
 #endif

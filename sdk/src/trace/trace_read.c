@@ -42,19 +42,17 @@ static void add_event(void *batch, void *decoder, const parsed_event *event)
 
 static mf_status import_batch(void *user, void *batch)
 {
-    mf_import_batch(user, batch);
-    return MF_OK;
+    return mf_import_batch(user, batch);
 }
 
 static void import_scalar(void *user, const char *key, const mf_json_value *value, bool is_whole)
 {
-    if (is_whole)
-        mf_import_scalar(user, key, value);
+    mf_import_scalar(user, key, value, is_whole);
 }
 
 mf_status mf_read_trace_in_blocks(mf_timeline *timeline, const char *path, size_t block_bytes)
 {
-    trace_import import = mf_import_create(timeline);
+    trace_import import = mf_import_create(timeline, path);
     const block_consumer consumer = {.user = &import,
                                      .arg_keys = &timeline->plan.keys,
                                      .damage = &import.damage,
@@ -67,7 +65,7 @@ mf_status mf_read_trace_in_blocks(mf_timeline *timeline, const char *path, size_
                                      .take = import_batch,
                                      .scalar = import_scalar};
     MF_TRY(mf_read_blocks(timeline->ctx, path, &consumer, block_bytes));
-    mf_import_finish(&import, path);
+    mf_import_finish(&import);
     return MF_OK;
 }
 

@@ -10,6 +10,12 @@ MF_BEGIN_DECLS
 
 /* A file with a larger event, or with deeper nesting than MF_JSON_MAX_DEPTH, is refused. */
 #define MF_TRACE_MAX_EVENT_BYTES ((size_t)64 * 1024 * 1024)
+/* So is, when it is read into a timeline, one with more of these. */
+#define MF_TRACE_MAX_NAMES 500000 /* distinct, of intervals */
+#define MF_TRACE_MAX_NAME_BYTES ((size_t)1024 * 1024)
+#define MF_TRACE_MAX_ALL_NAMES_BYTES ((size_t)128 * 1024 * 1024)
+#define MF_TRACE_MAX_TRACKS 500000
+#define MF_TRACE_MAX_OPEN_EVENTS 4000000 /* begins less ends, or the reverse, in file order */
 /* What `metadata` keeps of the values beside the events, which may be of any size. */
 #define MF_TRACE_MAX_METADATA_BYTES 1024  /* of one key or value */
 #define MF_TRACE_MAX_METADATA_PER_KEY 512 /* rows below one top-level key */

@@ -6,6 +6,10 @@
 
 MF_BEGIN_DECLS
 
+/* Past this much decompressed text, a file that has grown more than so many times is refused. */
+#define MF_STREAM_FREE_BYTES ((uint64_t)256 * 1024 * 1024)
+#define MF_STREAM_MAX_RATIO 200
+
 typedef struct mf_stream mf_stream;
 
 typedef enum mf_stream_damage {
@@ -21,7 +25,7 @@ mf_status mf_stream_open(mf_context *ctx, const char *path, mf_stream **stream);
 size_t mf_stream_read(mf_stream *stream, void *out, size_t size_bytes);
 /* Ask at the end. The caller owes the user a warning for damage. */
 mf_stream_damage mf_stream_damage_of(const mf_stream *stream);
-/* Fails when a read did. */
+/* Fails when a read did, or stopped at the limit above. */
 mf_status mf_stream_close(mf_stream *stream);
 
 /* True for an uncompressed regular file, which many threads may read at once by offset. */

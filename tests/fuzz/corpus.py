@@ -1,0 +1,116 @@
+"""The inputs that each fuzz target starts from. All are modelled or the project's own files."""
+
+import gzip
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+sys.path.append(str(ROOT / "tests" / "e2e"))
+import ascend_model
+import sched_model
+
+# By target: the sources whose string literals make its dictionary.
+TARGETS = {
+    "trace": ["sdk/src/trace"],
+    "analyze": ["plugins/map", "plugins/analyze/device", "config/profiles"],
+    "ascend": ["plugins/input/msprof", "plugins/map/comm-ops", "sdk/src/ascend"],
+    "ftrace": ["plugins/input/ftrace"],
+    "kernel-export": ["plugins/input/kernel-export"],
+    "shapes": ["plugins/analyze/kernels/tensors.c", "config/operators.yaml"],
+    "tables": [],
+    "pipeline": ["core/pipeline", "config/pipelines"],
+    "profile": ["config/profiles"],
+    "costs": ["plugins/analyze/kernels/formula.c", "config/operators.yaml"],
+}
+TRACE, KERNELS = HERE / "samples" / "trace.json", HERE / "samples" / "kernels.csv"
+
+
+def run(*command):
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def contents(*paths):
+    return [path.read_bytes() for path in paths]
+
+
+def traces(build, scratch):
+    small = ("--ranks", "2", "--experts", "2", "--cubes", "1")
+    run(build / "models" / "model-moe", "--output", scratch / "moe.json", *small)
+    return contents(TRACE, scratch / "moe.json") + [gzip.compress(TRACE.read_bytes(), mtime=0)]
+
+
+def ascend_files(build, scratch):
+    profile = ascend_model.sample(step=1)
+    folder = profile.write_prof(scratch / "PROF_1", "timeline", "csv")
+    run(build / "bin" / "moeflow", "comm", folder)
+    return contents(*sorted(folder.glob("mindstudio*/*")), *sorted(folder.glob("analyze/*.json")))
+
+
+def scheduler_traces():
+    machine = sched_model.Machine(1, cpu_count=2, thread_count=4)
+    events = list(machine.events(12))
+    texts = [sched_model.text(events, layout) for layout in sched_model.LAYOUTS]
+    return [text.encode() for text in [*texts, sched_model.insight_json(machine.slices)]]
+
+
+def encoded_tables(build, scratch):
+    """A table file is 16 bytes of header, the tables, and 8 bytes of checksum."""
+    pipeline = scratch / "read.yaml"
+    pipeline.write_text("emitters: [json]\n", encoding="utf-8")
+    run(build / "bin" / "moeflow", "run", pipeline, TRACE, "--output-dir", scratch / "result")
+    return [(scratch / "result" / "tables.moeflow").read_bytes()[16:-8]]
+
+
+def pipelines():
+    """The target lets none name a file in another folder."""
+    paths = sorted([*ROOT.glob("config/pipelines/*"), *ROOT.glob("examples/*.yaml")])
+    return [text for text in contents(*paths) if not re.search(rb"\.\./", text)]
+
+
+def make_seeds(target, build, scratch):
+    own = contents(*sorted((HERE / "seeds" / target).glob("*")))
+    makers = {
+        "trace": lambda: traces(build, scratch),
+        "analyze": lambda: traces(build, scratch)[:2]
+        + ascend_files(build, scratch)
+        + contents(KERNELS),
+        "ascend": lambda: ascend_files(build, scratch),
+        "ftrace": scheduler_traces,
+        "kernel-export": lambda: contents(KERNELS, TRACE),
+        "tables": lambda: encoded_tables(build, scratch),
+        "pipeline": pipelines,
+        "profile": lambda: contents(*sorted(ROOT.glob("config/profiles/*"))),
+        "costs": lambda: contents(ROOT / "config" / "operators.yaml"),
+    }
+    return own + makers.get(target, list)()
+
+
+def write_seeds(target, build, folder):
+    """`build` holds the programs that make some of them. Returns their paths."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, seed in enumerate(make_seeds(target, build, Path(scratch))):
+            (folder / f"seed-{number:02}").write_bytes(seed)
+    return sorted(folder.iterdir())
+
+
+def findings(target):
+    """Inputs that once caused a fault."""
+    return sorted((HERE / "findings" / target).glob("*"))
+
+
+def dictionary(target):
+    words = {"9223372036854775807", "-9223372036854775", "4294967295", "1e308", "1e-9"}
+    for source in (ROOT / name for name in TARGETS[target]):
+        for path in source.rglob("*.*") if source.is_dir() else [source]:
+            pattern = (
+                r"[A-Za-z_][\w:-]{2,30}" if path.suffix == ".yaml" else r'"([ !#$&-[\]-~]{2,40})"'
+            )
+            words.update(re.findall(pattern, path.read_text(encoding="utf-8"), re.ASCII))
+    return "".join(f'"{word}"\n' for word in sorted(words))
