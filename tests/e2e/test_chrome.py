@@ -216,6 +216,29 @@ class Errors(ChromeCase):
         huge = gzip.compress(b"x" * 2**20) * 65
         self.check_error(gzip.compress(b'[{"name":"') + huge, "limit of 64 MiB")
 
+    def test_limits_on_what_a_trace_makes_us_keep(self):
+        def trace(count, fields):
+            return "[" + "".join(f'{{"ph":"X","ts":0,"dur":0,{fields % i}}},' for i in range(count))
+
+        self.check_error(trace(500_001, '"name":"%x"'), "limit of 500000 distinct names")
+        self.check_error(trace(500_001, '"tid":%d'), "limit of 500000 tracks")
+        self.check_error(trace(1, '"name":"%d' + "x" * 2**20 + '"'), "limit of 1 MiB")
+        tail = gzip.compress(b"x" * 10**6 + b'"},')
+        heads = (gzip.compress(b'{"ph":"X","ts":0,"dur":0,"name":"%d' % i) for i in range(135))
+        self.check_error(gzip.compress(b"[") + tail.join(heads) + tail, "limit of 128 MiB")
+        begins = gzip.compress(b'{"ph":"B","ts":1},' * 100_001) * 40
+        self.check_error(gzip.compress(b"[") + begins, "limit of 4000000 open begin events")
+
+    def test_limit_on_the_decompressed_size(self):
+        padding = gzip.compress(b"x" * 2**20) * 300
+        start = gzip.compress(b'{"traceEvents":[' + FIRST + b'],"note":"')
+        self.check_error(start + padding, "limit of 200 times its size", "unpack it first")
+
+    def test_embedded_ftrace_text_is_mentioned(self):
+        for text in ("", "# tracer: nop\n"):
+            trace = self.write_trace("t.json", [harness.span("a", 0, 1)], systemTraceEvents=text)
+            self.assertEqual("moeflow host" in self.run_input(trace).stderr, bool(text))
+
 
 class Scale(ChromeCase):
     """Sizes at which a quadratic step would run into the time-out."""

@@ -67,9 +67,9 @@ def encoded_tables(build, scratch):
 
 
 def pipelines():
-    """The target lets none name a file in another folder."""
+    """But for diff, which checks its flags by starting moeflow."""
     paths = sorted([*ROOT.glob("config/pipelines/*"), *ROOT.glob("examples/*.yaml")])
-    return [text for text in contents(*paths) if not re.search(rb"\.\./", text)]
+    return [text for text in contents(*paths) if b"use: diff" not in text]
 
 
 def make_seeds(target, build, scratch):
