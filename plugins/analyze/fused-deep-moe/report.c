@@ -2,9 +2,9 @@
 #include "verdict.h"
 
 #define MAX_FINDINGS 12
-/* Below these parts of the wall time or of the launches, a cause is a level less severe. */
-#define MAJOR_WALL_PARTS 20
-#define RARE_LAUNCH_PARTS 10
+/* Of the wall time of the launches that have the cause, and of all launches. */
+#define MAJOR_SHARE 0.05
+#define MINOR_OVERALL_SHARE 0.02
 
 const mf_table_decl causes_table = {
     "moe_causes", "The causes found in each launch.", MF_TABLE_RESULT,
@@ -36,13 +36,14 @@ static const char *rule_of(mf_context *ctx, const cause *self)
 
 static mf_level severity_of(const verdict *self, const cause *shown, size_t launch_count)
 {
-    const bool is_rare = launch_count * RARE_LAUNCH_PARTS < self->launch_count;
+    const double share = mf_ratio(shown->impact_ns, shown->wall_ns);
     const bool is_usual = launch_count * 2 >= self->launch_count;
     if (shown->kind > HOT_EXPERT)
         return is_usual ? MF_MEDIUM : MF_LOW;
-    if (is_rare)
+    if (!is_usual &&
+        share * (double)launch_count < MINOR_OVERALL_SHARE * (double)self->launch_count)
         return MF_LOW;
-    const bool is_major = shown->impact_ns >= shown->wall_ns / MAJOR_WALL_PARTS;
+    const bool is_major = share >= MAJOR_SHARE;
     const bool has_peers = shown->rank_count > 1 || shown->kind == SLOW_CORE;
     return is_usual && is_major && has_peers ? MF_HIGH : MF_MEDIUM;
 }

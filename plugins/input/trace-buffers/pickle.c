@@ -99,8 +99,10 @@ static void remember(machine *self, uint64_t index)
 
 static void recall(machine *self, uint64_t index)
 {
-    self->has_failed |= index >= self->memo.count;
-    push(self, index < self->memo.count ? self->memo.items[index] : (value){OTHER});
+    if (self->memo.items && index < self->memo.count)
+        push(self, self->memo.items[index]);
+    else
+        self->has_failed = true;
 }
 
 static bool is_pair(const value *tested)
