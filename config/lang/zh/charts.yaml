@@ -20,6 +20,7 @@
 "chart: effect": "影响"
 "chart: expert": "专家"
 "chart: format": "格式"
+"chart: gap": "空闲间隙"
 "chart: intervals": "区间数"
 "chart: key": "对象"
 "chart: kind": "类型"

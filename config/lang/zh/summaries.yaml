@@ -179,3 +179,5 @@
 "Profile: %s": "Profile：%s"
 "Profile %s leaves out %zu interval(s) that are not work.":
   "Profile %s 排除了 %zu 个不属于实际工作的区间。"
+"The self time in warm-up launches.": "预热下发中的自身耗时。"
+"Ascend MoE Trace Report": "昇腾 MoE trace 分析报告"

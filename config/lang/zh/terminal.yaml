@@ -15,6 +15,5 @@
 "Shard %zu/%zu read %zu of %zu sources and skipped %zu finished ones.":
   "分片 %zu/%zu 读取了 %zu 个输入（共 %zu 个），跳过了 %zu 个已完成的输入。"
 "When every shard is done: %s": "所有分片完成后运行：%s"
-"No finding asks for a change.": "未发现需要处理的问题。"
 "Nothing of high or medium severity was found.": "未发现严重程度为高或中的问题。"
 "Next: %s": "下一步：%s"

@@ -69,7 +69,7 @@ static size_t find_offsets(const alignment *self, const rank_input *rank, bool b
     for (size_t i = 0; i < rank->collectives.count; i++) {
         const collective *one = &rank->collectives.items[i];
         const uint32_t known = mf_groups_find(&self->known.keys, &one->key);
-        if (known != MF_NO_GROUP && one->is_named == by_name)
+        if (known < self->known.ends_ns.count && one->is_named == by_name)
             offsets_ns[count++] = mf_length_ns(mf_add_ns(one->end_ns, rank->shift_ns),
                                                self->known.ends_ns.items[known]);
     }

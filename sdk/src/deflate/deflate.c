@@ -30,12 +30,31 @@ static bool start(mf_deflater *deflater, mf_deflate_format format)
     return true;
 }
 
+static void step(mf_deflater *deflater)
+{
+    if (isal_deflate(&deflater->stream) != COMP_OK)
+        mf_panic(deflater->ctx, "cannot compress");
+}
+
+/* For the first byte of a stream, the fast loop of ISA-L 2.30 hashes the stream's address, so about
+ * one run in 200 gave other bytes. A byte that is flushed alone does not reach that loop. */
+static void flush_first_byte(mf_deflater *deflater)
+{
+    const uint32_t rest_bytes = deflater->stream.avail_in - 1;
+    deflater->stream.avail_in = 1;
+    deflater->stream.flush = SYNC_FLUSH;
+    step(deflater);
+    deflater->stream.flush = NO_FLUSH;
+    deflater->stream.avail_in += rest_bytes;
+}
+
 /* True when the input is used up and, after the last of it, the stream is complete. */
 static bool advance(mf_deflater *deflater, bool is_last)
 {
+    if (deflater->stream.total_in == 0 && deflater->stream.avail_in > 0)
+        flush_first_byte(deflater);
     deflater->stream.end_of_stream = is_last;
-    if (isal_deflate(&deflater->stream) != COMP_OK)
-        mf_panic(deflater->ctx, "cannot compress");
+    step(deflater);
     return is_last ? deflater->stream.internal_state.state == ZSTATE_END
                    : deflater->stream.avail_in == 0;
 }
