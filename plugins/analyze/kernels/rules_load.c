@@ -83,7 +83,8 @@ static mf_status read_gemm(mf_context *ctx, const mf_node *node, cost_rule *rule
         return mf_bad_config(ctx, node,
                              "a GEMM is three sizes from 1, M,N,K, whose product is at most 1e18");
     rule->has_gemm = true;
-    memcpy(rule->gemm, sizes.items, sizeof rule->gemm);
+    for (size_t i = 0; i < sizes.count; i++)
+        rule->gemm[i] = sizes.items[i];
     return MF_OK;
 }
 
