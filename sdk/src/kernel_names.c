@@ -5,7 +5,8 @@
 #define ANONYMOUS "(anonymous namespace)::"
 #define WRAPPERS                                                                                   \
     "cutlass::device_kernel,cutlass::Kernel,cutlass::Kernel2,flash::enable_sm90_or_later,"         \
-    "flash::enable_sm80_to_sm89,ck_tile::kentry"
+    "flash::enable_sm80_to_sm89,ck_tile::kentry,cutlass_cudnn_infer::Kernel,"                      \
+    "cutlass_cudnn_train::Kernel"
 
 static bool is_digit(char letter)
 {
@@ -33,7 +34,8 @@ static const char *put_qualified_name(mf_buffer *out, const char *at)
     while (*at && !strchr(",>", *at)) {
         if (mf_starts_with(at, ANONYMOUS)) {
             at += strlen(ANONYMOUS);
-        } else if (*at == '(' || (*at == ' ' && strchr("(>,", at[1]))) {
+        } else if (*at == '(' ||
+                   (*at == ' ' && strchr("(>,", at[1]) && !mf_starts_with(at + 1, ANONYMOUS))) {
             break;
         } else if (*at == '<') {
             arguments = at + 1;
