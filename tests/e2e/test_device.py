@@ -204,7 +204,7 @@ class Ascend(made.Case):
                 self.assertEqual(self.by("stage_summary.csv", "stage", "own_us"), own)
 
     def test_preparing_runs_from_the_mark_to_the_first_kernel(self):
-        self.analyze(self.profile().write_torch(self.dir / "a_ascend_pt", "timeline"))
+        self.analyze(self.profile().write_prof(self.dir / "PROF_1", "timeline"))
         (times,) = self.read_csv("step_trace_time.csv")
         self.assertEqual((times["Device_id"], times["Step"], times["Preparing"]), ("2", "7", "10.0"))
 

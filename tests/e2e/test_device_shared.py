@@ -39,7 +39,6 @@ class Kineto(made.Case):
         self.analyze(CHROME / "deepseek-v3-train.json.gz")
         self.assertEqual(self.column("device_breakdown.csv", "overlap_pct"), ["96.32"])
         self.assertEqual(self.rules("device."), ["device.compute_bound"])
-        # The ranges dispatch(F) and dispatch(B) also launch the layout kernels, which are routing.
         comm_by_range = self.by("kernels_by_range.csv", "range", "comm_ns", int)
         comm_by_stage = self.by("stage_summary.csv", "stage", "comm_us", ns)
         self.assertEqual(comm_by_stage["dispatch"] + comm_by_stage["combine"], sum(comm_by_range.values()))
@@ -98,10 +97,10 @@ class Ascend(made.Case):
                 self.assertAlmostEqual(sum(float(row["total_us"]) for row in rows), total_us, delta=0.03)
 
     def test_operator_statistics_match_the_profiler(self):
-        folder = MSPROF / "torch_910a_text_l1/rank0_ascend_pt"
+        folder = sorted(MSPROF.glob("prof_910b_derived/input/PROF_*"))[0]
         self.analyze(folder)
         found = {(row["op"], row["core_type"]): row for row in self.read_csv("operator_stats.csv")}
-        captured = read_rows(folder / "ASCEND_PROFILER_OUTPUT/op_statistic.csv")
+        captured = read_rows(*folder.glob("*/op_statistic_*.csv"))
         self.assertGreater(len(captured), 10)
         for row in captured:
             ours = found[row["OP Type"], row["Core Type"]]

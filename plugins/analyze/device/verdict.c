@@ -1,6 +1,7 @@
 /* The triage verdict, and the findings that say where its time goes. */
 #include "sums.h"
 
+#include <math.h>
 #include <moeflow/sdk/next_command.h>
 
 /* Of the devices' time. */
@@ -24,10 +25,10 @@ static int64_t sum_of(const job *self, const char *column)
 /* Every device counts alike, as in Ascend's script. */
 static double mean_pct(const job *self, const char *column)
 {
-    double sum_pct = 0;
+    int64_t hundredths = 0;
     for (size_t i = 0; i < self->rows.count; i++)
-        sum_pct += mf_reals(self->ctx, self->triage, column)[self->rows.items[i]];
-    return sum_pct / (double)self->rows.count;
+        hundredths += llround(100 * mf_reals(self->ctx, self->triage, column)[self->rows.items[i]]);
+    return round((double)hundredths / (double)self->rows.count) / 100;
 }
 
 static const char *per_device(const job *self, int64_t sum_ns)

@@ -1,0 +1,250 @@
+"""`moeflow diff`, on made traces whose differences are known."""
+
+import json
+import shutil
+
+import device_case as made
+import harness
+from device_case import ATTENTION, COMBINE, EXPERTS, Trace
+
+GMM1 = "dispatch-gmm1 moe-process"
+
+
+class Case(made.Case):
+    def diff(self, before, after, *flags, **options):
+        """As `moeflow diff`, without the reports."""
+        lean = self.write("lean_diff.yaml", "extends: diff\nemitters: [csv, json]\n")
+        sides = {"before.json": before, "after.json": after}
+        paths = [self.save(side, name) if isinstance(side, Trace) else side for name, side in sides.items()]
+        return self.moeflow("run", lean, *paths, *flags, **options)
+
+    def line(self, key, metric):
+        """Before, after and the kind of change."""
+        (row,) = [r for r in self.read_csv("diff.csv") if (r["key"], r["metric"]) == (key, metric)]
+        return float(row["before"]), float(row["after"]), row["change"]
+
+    def save_runs(self, folder, pauses):
+        for number, pause in enumerate(pauses):
+            self.save(Trace().steps(1, layers=1, pause=pause), f"{folder}/run{number}.json")
+        return folder
+
+
+class InKernel(Case):
+    def slow_down_gmm1(self, path, factor, ranks):
+        """Stretches each core's time over its GMM1 tiles; what follows on the core moves along."""
+        events = json.loads(path.read_text())["traceEvents"]
+        tiles = {}
+        for event in events:
+            if event["ph"] == "X" and event["name"].startswith(GMM1) and int(event["pid"]) in ranks:
+                tiles.setdefault((event["pid"], event["tid"]), []).append((event["ts"], event["dur"]))
+        self.assertTrue(tiles)
+        for event in filter(lambda each: each["ph"] == "X", events):
+            own = tiles.get((event["pid"], event["tid"]), [])
+            start, end = (
+                round(time + (factor - 1) * sum(min(max(time - ts, 0), dur) for ts, dur in own), 3)
+                for time in (event["ts"], event["ts"] + event["dur"])
+            )
+            event.update(ts=start, dur=round(end - start, 3))
+        return self.write_trace("slow.json", events)
+
+    def test_a_slower_gmm1_comes_first(self):
+        balanced, _ = self.model_moe("balanced.json", "--cubes", 4)
+        self.diff(balanced, self.slow_down_gmm1(balanced, 1.5, range(4)), "--fail-above", "5%", expect=4)
+        self.assertEqual(self.read_header("diff.csv")[:7], "table,key,metric,before,after,delta,delta_pct".split(","))
+        first = self.read_csv("diff.csv")[0]
+        self.assertEqual((first["table"], first["key"]), ("self_time", "dispatch_gmm1_moe_process (cube)"))
+        self.assertAlmostEqual(float(first["delta_pct"]), 50, delta=0.1)
+        self.assertEqual(self.findings("diff.slower")[0]["subject"]["key"], first["key"])
+
+    def test_work_comes_before_the_waits_that_it_causes(self):
+        balanced, _ = self.model_moe("balanced.json", "--cubes", 4)
+        slow, _ = self.model_moe("slow.json", "--cubes", 4, "--cause", "slow-device,rank=2,part=cubes")
+        self.diff(balanced, slow)
+        self.assertIn("gmm1", self.read_csv("diff.csv")[0]["key"])
+        evidence = [item["text"] for item in self.findings("diff.slower")[0]["evidence"]]
+        self.assertTrue(any(text.startswith("The work of rank 2 changed") for text in evidence), evidence)
+        subject = {"rule": "moe.slow_device", "subject": "rank=2"}
+        self.assertIn(subject, [finding["subject"] for finding in self.findings("diff.introduced")])
+        self.diff(slow, balanced, "--fail-above", "0%")
+        self.assertIn(subject, [finding["subject"] for finding in self.findings("diff.fixed")])
+        self.assertEqual({finding["severity"] for finding in self.findings()}, {"info"})
+
+    def test_two_healthy_runs_pass(self):
+        runs = [self.model_moe(f"{seed}.json", "--cubes", 4, "--seed", seed)[0] for seed in (1, 2)]
+        self.diff(*runs, "--fail-above", "5%")
+        self.assertLessEqual({finding["severity"] for finding in self.findings()}, {"info", "low"})
+
+    def test_launches_are_compared_one_to_one_without_the_warm_up(self):
+        flags = ["--format", "sglang", "--ranks", 2, "--cubes", 2, "--launches"]
+        self.diff(self.model_moe("a", *flags, 4)[0], self.model_moe("b", *flags, 9, "--warmup", 2)[0], "--fail-above=5%")
+        self.assertEqual(self.column("diff_runs.csv", "units"), ["4", "7"])
+        largest = self.read_csv("diff.csv")[0]
+        self.assertLess(abs(float(largest["delta_pct"])), 20, largest)
+
+
+class Device(Case):
+    def test_the_change_is_split_per_step_whatever_the_counts(self):
+        self.diff(Trace().steps(2), Trace().steps(5, slower={EXPERTS: 1.5, COMBINE: 0.5}, pause=10))
+        self.assertEqual(self.line("step", "step_us"), (630, 745, "up"))
+        rows = self.read_csv("diff.csv")
+        self.assertEqual((rows[0]["key"], rows[0]["delta"], rows[0]["delta_pct"]), (EXPERTS, "150.0", "50.0"))
+        stages = {r["key"]: float(r["delta"]) for r in rows if r["part"] == "stage" and r["change"] != "same"}
+        self.assertEqual(stages, {"expert_matmul": 150, "combine": -45, "idle": 10})
+        sizes = [abs(float(row["delta"])) for row in rows if row["metric"] != "count"]
+        self.assertEqual(sizes, sorted(sizes, reverse=True))
+
+    def test_what_is_new_and_what_is_gone(self):
+        self.diff(Trace().steps(2), Trace().steps(2, slower={made.NORM: 0}, extra={"fused_norm": 2}))
+        self.assertEqual(self.line("fused_norm", "total_us"), (0, 6, "new"))
+        self.assertEqual(self.line(made.NORM, "total_us"), (15, 0, "gone"))
+        self.assertEqual(self.line(made.NORM, "count"), (3, 0, "gone"))
+
+    def test_the_files_of_ranks_are_one_run(self):
+        for rank in range(3):
+            self.save(Trace(rank).steps(2), f"a/{rank}.json")
+            self.save(Trace(rank).steps(2, slower={EXPERTS if rank == 1 else COMBINE: 2}), f"b/{rank}.json")
+        self.diff("a", "b")
+        self.assertEqual(self.column("diff_runs.csv", "ranks"), ["3", "3"])
+        self.assertEqual(self.line("rank 1", "compute_us"), (480, 780, "up"))
+        self.assertEqual(self.line("rank 2", "exposed_comm_us"), (150, 240, "up"))
+
+    def test_a_run_without_steps_is_one_step_or_a_whole_trace(self):
+        self.diff(Trace().step(), Trace().steps(4))
+        self.assertEqual(self.line("step", "step_us"), (630, 630, "same"))
+        whole = Trace()
+        for number in range(80):
+            whole.kernel(EXPERTS if number < 50 else f"kernel_{number}", 1000 + 30 * number, 30)
+        self.diff(whole, Trace().steps(4))
+        self.assertEqual(self.line("trace", "wall_us"), (2400, 2520, "up"))
+
+    def test_filters_narrow_both_sides(self):
+        slow_start = Trace().step("ProfilerStep#0", pause=5000).steps(2)
+        self.diff(Trace().steps(2), slow_start, "--fail-above=5%", expect=4)
+        self.diff(Trace().steps(2), slow_start, "--fail-above=5%", "--steps=1-")
+
+
+class Workload(Case):
+    def serve(self, batches, factor=1):
+        """A step takes 510 us, and 3 us of attention for each request."""
+        trace = Trace()
+        for batch in batches:
+            trace.decode(batch, slower={ATTENTION: batch / 40 * factor})
+        return trace
+
+    def test_larger_batches_are_no_slowdown(self):
+        self.diff(self.serve([10, 10, 10, 90]), self.serve([10, 90, 90, 200]), "--fail-above", "1%")
+        self.assertEqual(self.line("step", "step_us"), (600, 600, "same"))
+        self.assertEqual(self.line("decode batch=200", "step_us"), (0, 1110, "new"))
+        (finding,) = self.findings("diff.workload_changed")
+        self.assertIn("+202.5 us is workload", finding["evidence"][1]["text"])
+
+    def test_smaller_batches_hide_no_slowdown(self):
+        self.diff(self.serve([10, 90, 90, 90]), self.serve([10, 10, 10, 90], 1.5), "--fail-above=5%", expect=4)
+        self.assertEqual(self.line("step", "step_us"), (720, 825, "up"))
+        self.assertEqual(self.line("attention", "own_us"), (210, 315, "up"))
+
+    def test_without_an_equal_batch_the_speed_is_unknown(self):
+        done = self.diff(self.serve([10, 10]), self.serve([90, 90]), "--fail-above", "5%")
+        self.assertIn("--fail-above was not checked", done.stderr)
+        self.assertEqual(self.rules("diff.")[0], "diff.workload_changed")
+        self.assertEqual({row["change"] for row in self.read_csv("diff.csv")}, {"new", "gone"})
+
+
+class Repeats(Case):
+    def test_one_difference_is_noise_among_scattered_runs_and_change_among_steady_ones(self):
+        self.diff(self.save_runs("a", [70, 100, 130]), self.save_runs("b", [80, 110, 140]))
+        self.assertEqual(self.line("step", "step_us"), (330, 340, "noise"))
+        # t(0.975, 4) = 2.776, and the standard error is 30 * sqrt(2 / 3).
+        self.assertAlmostEqual(self.by("diff.csv", "metric", "noise")["step_us"], 68.0, delta=0.05)
+        self.assertEqual(self.rules("diff."), ["diff.no_change"])
+        self.diff(self.save_runs("a", [99, 100, 101]), self.save_runs("b", [109, 110, 111]))
+        self.assertEqual(self.line("step", "step_us"), (330, 340, "up"))
+        self.assertEqual(self.findings("diff.slower")[0]["confidence"], "high")
+
+    def test_one_disturbed_run_neither_fails_the_gate_nor_hides_a_change(self):
+        before = self.save_runs("a", [100, 101, 102, 103])
+        self.diff(before, self.save_runs("b", [100, 101, 102, 900]), "--fail-above=5%")
+        self.diff(before, self.save_runs("b", [150, 151, 152, 900]))
+        self.assertEqual(self.line("step", "step_us"), (331.5, 381.5, "up"))
+
+    def test_runs_may_be_result_folders_or_flags(self):
+        self.save_runs("a", [10, 20])
+        self.diff("a", "a/run0.json", "--also-after", "a/run1.json")
+        expected = self.read_text("diff.csv")
+        self.assertEqual(self.column("diff_runs.csv", "side"), ["before", "before", "after", "after"])
+        self.analyze("a", "--output-dir", "both")
+        for number in range(2):
+            self.analyze(f"a/run{number}.json", "--output-dir", f"each/{number}")
+        shutil.rmtree(self.dir / "a")
+        self.diff("both", "each")
+        self.assertEqual(self.read_text("diff.csv"), expected)
+
+
+class Gate(Case):
+    def test_exactly_the_limit_passes_and_the_results_are_written_either_way(self):
+        sides = Trace().steps(1, pause=370), Trace().steps(1, pause=420)
+        self.diff(*sides, "--fail-above", "5%")
+        shutil.rmtree(self.out)
+        self.assertIn("grew by 5.00%", self.diff(*sides, "--fail-above", "0.049", expect=4).stderr)
+        self.assertEqual(self.line("step", "step_us"), (1000, 1050, "up"))
+
+    def test_wrong_flags_are_usage_errors(self):
+        for flag in ("--fail-above=5", "--fail-above=-1%", "--fail-above=much", "--steps=x", "--profile=none"):
+            with self.subTest(flag):
+                done = self.diff(Trace().step(), Trace().step(), flag, expect=2)
+                self.assertIn(flag.split("=")[1], done.stderr)
+        self.assertIn("after is missing", self.moeflow("diff", "before.json", expect=2).stderr)
+
+
+class BadInput(Case):
+    def test_different_kinds(self):
+        kernel_trace, _ = self.model_moe("moe.json", "--ranks", 1, "--cubes", 1)
+        error = self.diff(Trace().step(), kernel_trace, expect=1).stderr
+        self.assertRegex(error, "different kinds: .*before.json is a GPU trace, and .*moe.json is a trace of")
+        self.assertFalse((self.out / "diff.csv").exists())
+
+    def test_nothing_in_common(self):
+        other = Trace()
+        other.kernel("unrelated", 5, 5)
+        self.assertIn("nothing in common", self.diff(Trace().step(), other, expect=1).stderr)
+        traces = [self.write_trace(f"{name}.json", [harness.span(name, 0, 5)]) for name in "ab"]
+        self.assertIn("nothing in common", self.diff(*traces, expect=1).stderr)
+
+    def test_an_unreadable_side_fails_and_leaves_the_earlier_result(self):
+        self.diff(Trace().step(), Trace().step())
+        earlier = self.read_text("diff.csv")
+        error = self.diff("before.json", self.write("broken.json", "no trace"), expect=1).stderr
+        self.assertIn("broken.json:1", error)
+        self.assertEqual(self.read_text("diff.csv"), earlier)
+
+    def test_a_broken_rank_is_named_and_the_rest_is_compared(self):
+        self.save(Trace().step(), "job/rank0.json")
+        self.write("job/rank1.json", "")
+        self.diff(Trace().step(), "job", expect=3)
+        self.assertIn("rank1.json", self.findings("data.source_failed")[0]["title"])
+        self.assertEqual(self.rules("diff."), ["diff.no_change"])
+
+    def test_a_result_folder_is_neither_overwritten_nor_narrowed(self):
+        self.analyze(Trace().steps(2))
+        stored = (self.out / "tables.moeflow").read_bytes()
+        self.diff("output", "trace.json", expect=(1, 2))
+        self.assertEqual((self.out / "tables.moeflow").read_bytes(), stored)
+        done = self.diff("output", "trace.json", "--steps=1", "--output-dir=other", expect=1)
+        self.assertIn("--steps cannot narrow", done.stderr)
+
+
+class Report(Case):
+    def test_names_stay_text_in_both_languages(self):
+        names = ["</script>", "=cmd()", "a|b", "专家"]
+        before = self.save(Trace().steps(2), "before.json")
+        after = self.save(Trace().steps(2, extra=dict.fromkeys(names, 30)), "after.json")
+        self.assertIn("Step time: 630.0 us before, 990.0 us after (+57.1%).", self.moeflow("diff", before, after).stdout)
+        new = {row["key"] for row in self.read_csv("diff.csv") if row["change"] == "new"}
+        self.assertLessEqual({"</script>", "'=cmd()", "a|b", "专家"}, new)
+        report = self.read_text("report.md")
+        self.assertIn("## New\n", report)
+        self.assertNotIn("## Gone\n", report)
+        self.assertIn("a\\|b", report)
+        page = self.read_text("report.html")
+        self.assertEqual(page.count("</script>"), page.count("<script"))
+        self.assertIn("增加", self.moeflow("diff", before, after, "--lang", "zh").stdout)
