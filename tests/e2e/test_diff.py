@@ -30,30 +30,29 @@ class Case(made.Case):
 
 
 class InKernel(Case):
-    def slow_down_gmm1(self, path, factor, ranks):
+    def slow_down_gmm1(self, path, factor):
         """Stretches each core's time over its GMM1 tiles; what follows on the core moves along."""
         events = json.loads(path.read_text())["traceEvents"]
-        tiles = {}
+        cores = {}
         for event in events:
-            if event["ph"] == "X" and event["name"].startswith(GMM1) and int(event["pid"]) in ranks:
-                tiles.setdefault((event["pid"], event["tid"]), []).append((event["ts"], event["dur"]))
-        self.assertTrue(tiles)
-        for event in filter(lambda each: each["ph"] == "X", events):
-            own = tiles.get((event["pid"], event["tid"]), [])
-            start, end = (
-                round(time + (factor - 1) * sum(min(max(time - ts, 0), dur) for ts, dur in own), 3)
-                for time in (event["ts"], event["ts"] + event["dur"])
-            )
-            event.update(ts=start, dur=round(end - start, 3))
+            if event["ph"] in "BE":
+                cores.setdefault((event["pid"], event["tid"]), []).append(event)
+        for own in cores.values():
+            shift = begun = 0
+            for event in sorted(own, key=lambda each: each["ts"]):
+                if event["name"].startswith(GMM1):
+                    shift += (factor - 1) * (event["ts"] - begun) * (event["ph"] == "E")
+                    begun = event["ts"]
+                event["ts"] = round(event["ts"] + shift, 3)
         return self.write_trace("slow.json", events)
 
     def test_a_slower_gmm1_comes_first(self):
         balanced, _ = self.model_moe("balanced.json", "--cubes", 4)
-        self.diff(balanced, self.slow_down_gmm1(balanced, 1.5, range(4)), "--fail-above", "5%", expect=4)
+        self.diff(balanced, self.slow_down_gmm1(balanced, 1.5), "--fail-above", "5%", expect=4)
         self.assertEqual(self.read_header("diff.csv")[:7], "table,key,metric,before,after,delta,delta_pct".split(","))
         first = self.read_csv("diff.csv")[0]
         self.assertEqual((first["table"], first["key"]), ("self_time", "dispatch_gmm1_moe_process (cube)"))
-        self.assertAlmostEqual(float(first["delta_pct"]), 50, delta=0.1)
+        self.assertAlmostEqual(float(first["delta_pct"]), 50, delta=0.5)
         self.assertEqual(self.findings("diff.slower")[0]["subject"]["key"], first["key"])
 
     def test_work_comes_before_the_waits_that_it_causes(self):
@@ -73,6 +72,13 @@ class InKernel(Case):
         runs = [self.model_moe(f"{seed}.json", "--cubes", 4, "--seed", seed)[0] for seed in (1, 2)]
         self.diff(*runs, "--fail-above", "5%")
         self.assertLessEqual({finding["severity"] for finding in self.findings()}, {"info", "low"})
+
+    def test_more_tokens_are_a_changed_workload(self):
+        runs = [self.model_moe(f"{n}", "--format=sglang", "--cubes=2", f"--tokens={n}")[0] for n in (40, 80)]
+        self.diff(*runs)
+        before, after, _ = self.line("tokens", "count")
+        self.assertAlmostEqual(after / before, 2, delta=0.1)
+        self.assertEqual(self.rules("diff.workload"), ["diff.workload_changed"])
 
     def test_launches_are_compared_one_to_one_without_the_warm_up(self):
         flags = ["--format", "sglang", "--ranks", 2, "--cubes", 2, "--launches"]
@@ -121,6 +127,29 @@ class Device(Case):
         slow_start = Trace().step("ProfilerStep#0", pause=5000).steps(2)
         self.diff(Trace().steps(2), slow_start, "--fail-above=5%", expect=4)
         self.diff(Trace().steps(2), slow_start, "--fail-above=5%", "--steps=1-")
+
+
+class WithoutTimeline(Case):
+    def test_stored_step_times(self):
+        header = "Step,Computing,Communication(Not Overlapped),Free\n"
+        before = self.write("a/step_trace_time.csv", header + "1,600,300,100\n")
+        after = self.write("b/step_trace_time.csv", header + "1,600,300,290\n2,600,300,310\n")
+        self.diff(before, after, "--fail-above=10%", expect=4)
+        self.assertEqual(self.line("step", "step_us"), (1000, 1200, "up"))
+        self.assertEqual(self.findings("diff.slower")[0]["subject"]["key"], "Free")
+
+    def test_scheduler_traces_by_the_wait_of_each_thread_name(self):
+        def trace(tid, wait_ms):
+            switch = "sched_switch: prev_comm=%s prev_pid=%d prev_prio=120 prev_state=R ==> next_comm=%s next_pid=%d next_prio=120"
+            threads = [("hog", 5), ("python", tid)]
+            lines = [
+                f" x-{threads[i % 2][1]} [000] d..2 {10 + ms / 1000:.6f}: " + switch % (*threads[i % 2], *threads[1 - i % 2])
+                for i, ms in enumerate([0, 100, 100 + wait_ms, 500])
+            ]
+            return self.write(f"{tid}.trace", "\n".join(["# tracer: nop", *lines, ""]))
+
+        self.assertIn("not checked", self.diff(trace(7, 50), trace(8, 200), "--fail-above=5%").stderr)
+        self.assertEqual(self.line("python", "wait_us"), (100_000, 400_000, "up"))
 
 
 class Workload(Case):

@@ -22,6 +22,12 @@ class Captured(test_diff.Case):
         self.diff(DATA / "msprof/torch_910a_text_l1", DATA / "msprof/torch_910a_db_l1")
         self.assertEqual(self.findings("diff.faster")[0]["subject"]["key"], "hcom_allReduce_")
 
+    def test_kernel_exports_are_compared_per_launch(self):
+        folder = DATA / "kernels/ncu"
+        self.diff(folder / "rmsnorm_h100_details.csv", folder / "rmsnorm_h100_raw.csv", "--fail-above=1%")
+        self.assertEqual({row["change"] for row in self.read_csv("diff.csv")}, {"same"})
+        self.assertIn("kernel_groups", self.column("diff.csv", "table"))
+
     def test_unrelated_programs_are_refused(self):
         done = self.diff(DATA / "chrome/deepseek-v3-train.json.gz", DATA / "chrome/two-ranks", expect=1)
         self.assertIn("nothing in common", done.stderr)

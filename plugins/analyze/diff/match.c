@@ -54,7 +54,8 @@ static mf_status check_kinds(const comparison *self)
     for (const run *other = first; other < first + self->runs.count; other++) {
         if (mf_equal(run_text(self, first, "kind"), run_text(self, other, "kind")))
             continue;
-        mf_hint(self->ctx, "compare inputs that one profiler recorded in the same way");
+        mf_hint(self->ctx, "compare inputs that one profiler recorded in the same way, or result "
+                           "folders that one command wrote");
         return mf_fail(self->ctx, "the inputs are of different kinds: %s is %s, and %s is %s",
                        run_text(self, first, "path"), run_text(self, first, "kind"),
                        run_text(self, other, "path"), run_text(self, other, "kind"));

@@ -120,6 +120,24 @@ static void record_rank_work(const run_record *run, const mf_table *spread,
     }
 }
 
+/* Traces that lack the tokens still show the tiles that they fill. */
+static void record_expert_load(const run_record *run)
+{
+    mf_context *ctx = run->from->ctx;
+    const mf_table *loads = results_table(run->from, LOAD_TABLE, "launch,tokens,tiles", NULL);
+    if (!loads)
+        return;
+    const char *column = mf_ints(ctx, loads, "tokens")[0] == MF_NULL_INT ? "tiles" : "tokens";
+    const mf_buckets launches = mf_group_by(ctx, loads, "launch");
+    int64_t sum = 0;
+    for (size_t i = 0; i < launches.count; i++)
+        sum = mf_add_ns(sum, group_sum(ctx, loads, column, &launches, i));
+    record_part(
+        run, &(part_record){
+                 MF_NULL_STR, PART_COUNT, LOAD_TABLE, "count", mf_intern(ctx, column), MF_NULL_STR,
+                 count_per_unit(sum, (int64_t)(launches.count * run->rank_count)), MF_NULL_INT});
+}
+
 bool record_phases(run_record *run)
 {
     mf_context *ctx = run->from->ctx;
@@ -138,6 +156,7 @@ bool record_phases(run_record *run)
         launches.all = launches.judged = 1;
     }
     record_self_times(run, spread, &launches);
+    record_expert_load(run);
     if (run->rank_count > 1)
         record_rank_work(run, spread, &launches);
     return true;

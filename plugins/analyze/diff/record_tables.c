@@ -52,6 +52,13 @@ static void record_step_columns(const run_record *run, const mf_table *table,
     }
 }
 
+/* The table of a job that recorded only its communication has empty cells. */
+static bool has_times(mf_context *ctx, const mf_table *table)
+{
+    const mf_buckets all = group_rank_rows(ctx, table, NULL);
+    return all.count > 0 && group_sum(ctx, table, "Computing", &all, 0) > 0;
+}
+
 bool record_step_times(run_record *run)
 {
     mf_context *ctx = run->from->ctx;
@@ -60,9 +67,9 @@ bool record_step_times(run_record *run)
     const mf_table *table =
         own ? own
             : results_table(run->from, "cluster_step_trace_time", STEP_COLUMN_LIST, "Type,Index");
-    const mf_buckets steps = table ? group_rank_rows(ctx, table, "Step") : (mf_buckets){0};
-    if (steps.count == 0)
+    if (!table || !has_times(ctx, table))
         return false;
+    const mf_buckets steps = group_rank_rows(ctx, table, "Step");
     run->kind = "a table of Ascend step times";
     run->basis = run->table = "step_trace_time";
     run->per = UNIT_STEP;

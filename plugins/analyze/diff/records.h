@@ -8,6 +8,8 @@
 #define UNITS_TABLE "diff:units"
 #define PARTS_TABLE "diff:parts"
 #define FINDINGS_TABLE "diff:findings"
+/* Its parts say how much work a launch was given. */
+#define LOAD_TABLE "expert_load"
 
 extern const mf_table_decl runs_table, units_table, parts_table, run_findings_table;
 

@@ -46,9 +46,23 @@ static void place_by_table(const results *all, const char *name, const mf_groups
     }
 }
 
-static places *find_places(const results *all, const mf_groups *sources)
+/* The summary of a cluster is a few files, each with a name of its own. */
+static void place_cluster_files(const results *all, const mf_table *rows, const mf_groups *sources,
+                                places *taken)
+{
+    mf_context *ctx = all->ctx;
+    for (size_t row = 0; row < rows->row_count; row++) {
+        const char *name = mf_path_name(mf_text(ctx, mf_strs(ctx, rows, "path")[row]));
+        places *own = &taken[mf_groups_find(sources, &mf_ints(ctx, rows, "source")[row])];
+        if (mf_equal(mf_text(ctx, mf_strs(ctx, rows, "format")[row]), "cluster"))
+            *MF_PUSH(ctx, own) = mf_intern(ctx, mf_ends_with(name, ".csv") ? ".csv" : name);
+    }
+}
+
+static places *find_places(const results *all, const mf_table *rows, const mf_groups *sources)
 {
     places *taken = MF_NEW(all->ctx, places, sources->count);
+    place_cluster_files(all, rows, sources, taken);
     place_numbered_profiles(all, sources, taken);
     place_by_table(all, "sources", sources, taken);
     place_by_table(all, "rank_clocks", sources, taken);
@@ -78,7 +92,7 @@ run_split split_into_runs(const results *all)
     for (size_t row = 0; row < sources->row_count; row++)
         mf_groups_add(&self.sources, &mf_ints(ctx, sources, "source")[row]);
     self.run_of_source = MF_NEW(ctx, uint32_t, self.sources.count);
-    const places *taken = find_places(all, &self.sources);
+    const places *taken = find_places(all, sources, &self.sources);
     mf_groups occupied = mf_groups_create(ctx, 3);
     for (size_t row = 0; row < sources->row_count; row++) {
         const uint32_t source =

@@ -8,6 +8,7 @@
 #define HIGH_SLOWDOWN 0.10
 #define NOTABLE_MIX_DISTANCE 0.05
 #define NOTABLE_SHIFT 0.03
+#define NOTABLE_LOAD_CHANGE 0.10
 /* Of the parts of each side's time that both have. */
 #define MIN_SHARED_PRODUCT 0.04
 
@@ -254,6 +255,30 @@ static void report_mix(const comparison *self)
     mf_finding_add(ctx, &finding);
 }
 
+/* Launches cannot be matched by their load as serving steps are, so this can only warn. */
+static void report_expert_load(const comparison *self)
+{
+    mf_context *ctx = self->ctx;
+    const mf_str table = mf_intern(ctx, LOAD_TABLE);
+    for (const measure *at = self->measures.items; at < self->measures.items + self->measures.count;
+         at++) {
+        if (at->table != table || (at->verdict != SLOWER && at->verdict != FASTER) ||
+            mf_ratio(llabs(at->delta), at->sides[BEFORE]) < NOTABLE_LOAD_CHANGE)
+            continue;
+        mf_finding finding = mf_finding_create(ctx, "diff.workload_changed", MF_LOW);
+        finding.title = mf_tr(
+            ctx, "The load of the experts changed by %+.0f%%, so not all of the change is speed",
+            100 * mf_ratio(at->delta, at->sides[BEFORE]));
+        mf_finding_evidence(&finding, diff_table.name,
+                            mf_tr(ctx, "A rank has %.0f %s per launch before, and %.0f after.",
+                                  (double)at->sides[BEFORE] / 1000, mf_text(ctx, at->key),
+                                  (double)at->sides[AFTER] / 1000));
+        finding.advice =
+            mf_tr(ctx, "To compare speed alone, give both sides the same tokens and routing.");
+        mf_finding_add(ctx, &finding);
+    }
+}
+
 static void report_setup(const comparison *self)
 {
     mf_context *ctx = self->ctx;
@@ -300,6 +325,7 @@ void judge_change(const comparison *self)
     if (self->has_common_workload)
         report_speed(self);
     report_mix(self);
+    report_expert_load(self);
     report_setup(self);
     report_strangers(self);
 }
