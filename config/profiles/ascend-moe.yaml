@@ -6,7 +6,7 @@ detect:
   cat: '^comm_op$'
   priority: 20
 
-# docs/devices.md explains the keys. `op` is the operator type, such as GroupedMatmul.
+# docs/device.md explains the keys. `op` is the operator type, such as GroupedMatmul.
 device:
   # The profiler lists these as ordinary kernels.
   fused_comm: '^(Cam)?(MoeDistribute\w+|NotifyDispatch\w*|(Moe)?(Dispatch|Combine)Normal\w*|DistributeBarrier)$'

@@ -5,7 +5,7 @@ detect:
   cat: '^(kernel|Kernel|gpu_memcpy|gpu_memset)$'
   priority: 10
 
-# docs/devices.md explains the keys. `op` is a kernel's qualified function name, without template
+# docs/device.md explains the keys. `op` is a kernel's qualified function name, without template
 # arguments and parameters, whose types would mislead; `name` is the whole name.
 device:
   comm: '(?i)nccl|rccl|mccl|cross_device_reduce|all_reduce_kernel'

@@ -1,9 +1,11 @@
 """The device analysis, on made Kineto and Ascend timelines."""
 
 import random
+import sys
 
 import ascend_model as ascend
 import device_case as made
+import harness
 from device_case import ALL_REDUCE, COMBINE, DISPATCH, EXPERTS, Trace, ns
 
 STEP_TIME_HEADER = (
@@ -171,6 +173,13 @@ class Verdict(made.Case):
         self.analyze(Trace().steps(2, extra={notify: 40}))
         self.assertEqual(self.findings("device.communication_bound")[0]["subject"], {"stage": "dispatch"})
         self.assertEqual(self.findings("device.peer_wait")[0]["impact_us"], 240)
+
+    def test_a_known_culprit_comes_before_the_communication_that_waits_for_it(self):
+        job = harness.ROOT / "tests" / "model" / "ep_job.py"
+        self.run_program(sys.executable, job, "--output=job", "--ranks=4", "--cause=slow-compute", "--factor=1.12")
+        self.analyze("job")
+        self.assertEqual(self.findings()[0]["rule"], "ranks.slow_rank")
+        self.assertEqual(self.findings("device.communication_bound")[0]["severity"], "low")
 
     def test_without_kernels_it_is_unknown(self):
         self.analyze(ascend.Profile(ascend.sample().ops).write_prof(self.dir / "PROF_1", "timeline"))

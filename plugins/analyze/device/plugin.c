@@ -104,7 +104,8 @@ static const mf_component overall = {
     .name = NAME,
     .help = HELP,
     .needs =
-        MF_NEEDS({"triage", NULL, 0}, {"steps", NULL, MF_NEED_OPTIONAL},
+        MF_NEEDS({"triage", NULL, 0}, {"slow_ranks", NULL, MF_NEED_OPTIONAL},
+                 {MF_FINDINGS_TABLE, NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL},
                  {"step_work", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
                  {"operator_stats", NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
                  {"idle_causes", NULL, MF_NEED_OPTIONAL}, {"host_calls", NULL, MF_NEED_OPTIONAL}),

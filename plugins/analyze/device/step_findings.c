@@ -92,7 +92,7 @@ static void explain_slow_step(mf_context *ctx, const int64_t *excess_ns, mf_find
     } else if (part == EXPOSED) {
         text = mf_tr(ctx, "It has %s more exposed communication than the median step.", time);
         finding->advice = mf_tr(ctx, "Another rank was probably late in that step. Compare the "
-                                     "ranks in it with moeflow ranks.");
+                                     "ranks in it with `moeflow ranks`.");
     } else {
         text = mf_tr(ctx, "It computes %s longer than the median step.", time);
         finding->advice = mf_tr(ctx, "That step has more work: longer sequences, hot experts or "

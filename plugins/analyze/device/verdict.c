@@ -189,6 +189,33 @@ static void explain_exposure(const job *self, mf_finding *finding)
         finding->next_command = mf_command_on_sources(ctx, "ranks", NULL);
 }
 
+/* The title of the finding in which the comparison of ranks names a culprit, or NULL. */
+static const char *known_culprit(mf_context *ctx)
+{
+    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
+    for (size_t row = 0; findings && row < findings->row_count; row++) {
+        if (mf_list_contains("ranks.slow_rank,ranks.expert_imbalance,ranks.slow_link",
+                             mf_text(ctx, mf_strs(ctx, findings, "rule")[row])) &&
+            mf_list_contains("high,medium", mf_text(ctx, mf_strs(ctx, findings, "severity")[row])))
+            return mf_text(ctx, mf_strs(ctx, findings, "title")[row]);
+    }
+    return NULL;
+}
+
+/* Waiting in communication is the symptom of a culprit, and must not be listed before it. */
+static void add_symptom(mf_context *ctx, mf_finding *finding)
+{
+    const char *culprit = known_culprit(ctx);
+    if (culprit) {
+        finding->severity = MF_LOW;
+        mf_finding_evidence(finding, "slow_ranks",
+                            mf_tr(ctx, "Part of it is waiting for a known cause: %s.", culprit));
+        finding->advice = mf_tr(ctx, "Remove that cause first, then measure again.");
+        finding->next_command = NULL;
+    }
+    mf_finding_add(ctx, finding);
+}
+
 static void report_exposure(const job *self, bool is_verdict)
 {
     mf_context *ctx = self->ctx;
@@ -202,7 +229,7 @@ static void report_exposure(const job *self, bool is_verdict)
                     self->exposed_pct)
             : mf_tr(ctx, "Exposed communication takes %.1f%% of the time", self->exposed_pct);
     explain_exposure(self, &finding);
-    mf_finding_add(ctx, &finding);
+    add_symptom(ctx, &finding);
 }
 
 static void report_busy(const job *self, bool is_compute_bound)
@@ -225,7 +252,7 @@ static void report_busy(const job *self, bool is_compute_bound)
                             mf_tr(ctx, "The longest operators: %s.", operators));
     }
     finding.advice = mf_tr(ctx, "Further gains lie in the longest kernels. Check them against the "
-                                "roofline with moeflow kernels.");
+                                "roofline with `moeflow kernels`.");
     mf_finding_add(ctx, &finding);
 }
 
@@ -278,10 +305,10 @@ static void report_peer_waits(const job *self)
                         mf_tr(ctx, "Notify and barrier kernels that no compute hides: %s.",
                               list_largest(self, stages_table.name, "stage", "peer_wait_us")));
     finding.advice = mf_tr(ctx, "These kernels move no tokens, so suspect a late rank and not a "
-                                "slow link. Compare the traces of all ranks with moeflow ranks.");
+                                "slow link. Compare the traces of all ranks with `moeflow ranks`.");
     if (self->rows.count > 1)
         finding.next_command = mf_command_on_sources(ctx, "ranks", NULL);
-    mf_finding_add(ctx, &finding);
+    add_symptom(ctx, &finding);
 }
 
 void judge_bound(mf_context *ctx)
