@@ -47,7 +47,7 @@ mf_status staging_create(mf_context *ctx, const char *output_dir, staging *area)
     return MF_OK;
 }
 
-/* Unique among the processes and threads of one run, and ascending within a process. */
+/* Unique among the processes and threads of one run. */
 static const char *unique_name(mf_context *ctx)
 {
     static atomic_uint counter;
