@@ -29,6 +29,8 @@ if(MOEFLOW_SANITIZE)
   set(CMAKE_C_FLAGS_SANITIZE "-O1 -g1")
   set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # Clang takes NULL + 0, the end of an empty vector, for an overflow.
+  add_compile_options("$<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>")
   add_link_options(-fsanitize=address,undefined)
 endif()
 
