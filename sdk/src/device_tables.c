@@ -73,13 +73,42 @@ const mf_table_decl mf_device_left_out_table = {
     .columns = MF_COLUMNS(MF_INT_COLUMN("span", "", "The task's row in spans.")),
 };
 
+/* In the order of `mf_step_time`. */
+#define STEP_TIMES                                                                                 \
+    MF_US_COLUMN("Computing", "The union of kernels, fused dispatch and combine included."),       \
+        MF_US_COLUMN("Communication(Not Overlapped)", "Communication while nothing computes."),    \
+        MF_US_COLUMN("Overlapped", "Communication while a kernel computes."),                      \
+        MF_US_COLUMN("Communication", "The union of communication operators, waiting included."),  \
+        MF_US_COLUMN("Free", "Neither computing nor communication; copies count as free."),        \
+        MF_US_COLUMN("Stage", "From the first start to the last end, less the bubble."),           \
+        MF_US_COLUMN("Bubble", "The total of receive operators."),                                 \
+        MF_US_COLUMN("Communication(Not Overlapped and Exclude Receive)",                          \
+                     "Communication that is not overlapped, less the bubble."),                    \
+        MF_US_COLUMN("Preparing", "From the step's mark on the host to its first kernel.")
+
+#define STEP_TRACE_COLUMNS                                                                         \
+    MF_STR_COLUMN("Device_id", "The device's id on its host."),                                    \
+        MF_INT_COLUMN("Step", "", "The step; empty when there are none."), STEP_TIMES,             \
+        MF_INT_COLUMN("rank", "", "The rank.")
+
+const mf_table_decl mf_step_trace_table = {
+    .name = "step_trace_time",
+    .help = "Each step by the definitions of the Ascend profiler.",
+    .flags = MF_TABLE_RESULT,
+    .columns = MF_COLUMNS(STEP_TRACE_COLUMNS),
+};
+
 const mf_table_decl mf_stored_step_times_table = {
     .name = "stored_step_times",
     .help = "The step times that the profiler stored, for a folder without a full timeline.",
-    .columns = MF_COLUMNS(MF_STR_COLUMN("Device_id", "The device's id on its host."),
-                          MF_INT_COLUMN("Step", "", "The step."), MF_STEP_TIME_COLUMNS,
-                          MF_INT_COLUMN("rank", "", "The rank.")),
+    .columns = MF_COLUMNS(STEP_TRACE_COLUMNS),
 };
+
+const char *mf_step_time_name(mf_step_time time)
+{
+    enum { FIRST_TIME_COLUMN = 2 };
+    return mf_step_trace_table.columns[FIRST_TIME_COLUMN + time].name;
+}
 
 const char *mf_task_kind_name(mf_task_kind kind)
 {

@@ -113,8 +113,7 @@ void write_triage(const view *source, const device *owner)
 static int64_t stored_sum_ns(mf_context *ctx, const mf_table *stored, const mf_buckets *devices,
                              size_t which, mf_step_time time)
 {
-    static const mf_column_decl COLUMNS[] = {MF_STEP_TIME_COLUMNS};
-    const int64_t *times_ns = mf_ints(ctx, stored, COLUMNS[time].name);
+    const int64_t *times_ns = mf_ints(ctx, stored, mf_step_time_name(time));
     int64_t sum_ns = 0;
     for (size_t i = 0; i < mf_bucket_size(devices, which); i++)
         add_ns(&sum_ns, MF_MAX(times_ns[mf_bucket(devices, which)[i]], 0));

@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/step_times.h>
 
 #define NAME "device"
 #define HELP                                                                                       \
@@ -59,7 +60,7 @@ static mf_status run_source(mf_context *ctx)
         return mf_skip(ctx, "there are no device tasks and no step times");
     const bool is_triaged = has_tasks && analyze_tasks(ctx, stored != NULL);
     if (stored)
-        mf_table_copy_rows(ctx, mf_table_create(ctx, &step_trace_table), stored, NULL,
+        mf_table_copy_rows(ctx, mf_table_create(ctx, &mf_step_trace_table), stored, NULL,
                            stored->row_count);
     if (!is_triaged)
         write_stored_triage(ctx, stored);
@@ -89,7 +90,7 @@ static const mf_component per_source = {
         {"spans", "selected", MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
         {"device_steps", NULL, MF_NEED_OPTIONAL}, {"device_gaps", NULL, MF_NEED_OPTIONAL},
         {"device_periods", NULL, MF_NEED_OPTIONAL}, {"stored_step_times", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&breakdown_table, &triage_table, &step_trace_table, &steps_table,
+    .produces = MF_PRODUCES(&breakdown_table, &triage_table, &mf_step_trace_table, &steps_table,
                             &layers_table, &stages_table, &kernels_table, &operators_table,
                             &ranges_table, &host_operators_table, &step_work_table, &gaps_table,
                             &idle_causes_table, &host_calls_table, MF_REPORT_TABLES),

@@ -103,7 +103,7 @@ static void add_step(mf_context *ctx, const device *owner, const step_span *step
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         sums_ns[lane] = take_lane_ns(all, lane, step->range, &extent);
     const int64_t length_ns = MF_MAX(mf_length_ns(extent.start_ns, extent.end_ns), 0);
-    MF_APPEND(ctx, mf_table_create(ctx, &step_trace_table), mf_cell_str(owner->id),
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_step_trace_table), mf_cell_str(owner->id),
               mf_cell_int(step->number), mf_cell_int(sums_ns[COMPUTING]),
               mf_cell_int(sums_ns[NOT_OVERLAPPED]),
               mf_cell_int(sums_ns[COMMUNICATION] - sums_ns[NOT_OVERLAPPED]),
@@ -122,7 +122,7 @@ void write_step_trace(const view *source, const device *owner)
     const size_t count = MF_MAX(owner->steps.end - owner->steps.first, 1);
     const step_span *steps = find_step_spans(source, owner, count);
     lanes all = find_lanes(source, owner);
-    mf_table_create(ctx, &step_trace_table);
+    mf_table_create(ctx, &mf_step_trace_table);
     for (size_t i = 0; i < count; i++) {
         if (steps[i].range.start_ns != INT64_MAX)
             add_step(ctx, owner, &steps[i], &all);

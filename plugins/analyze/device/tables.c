@@ -1,6 +1,6 @@
 #include "tables.h"
 
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/tables.h>
 
 #define RANK MF_INT_COLUMN("rank", "", "The rank.")
 #define DEVICE MF_STR_COLUMN("device", "The device's id on its host.")
@@ -57,12 +57,6 @@ const mf_table_decl triage_table = {
                MF_US_COLUMN("host_late_us", "Free time before a task that was launched late."),
                MF_US_COLUMN("queued_us", "Free time before a task that was queued already."),
                MF_US_COLUMN("stream_wait_us", "Free time spent waiting for another stream."))};
-
-const mf_table_decl step_trace_table = {
-    "step_trace_time", "Each step by the definitions of the Ascend profiler.", MF_TABLE_RESULT,
-    MF_COLUMNS(MF_STR_COLUMN("Device_id", "The device's id on its host."),
-               MF_INT_COLUMN("Step", "", "The step; empty when there are none."),
-               MF_STEP_TIME_COLUMNS, RANK)};
 
 const mf_table_decl steps_table = {
     "steps", "The time of each step on each device.", MF_TABLE_RESULT,

@@ -4,9 +4,9 @@
 #include <moeflow/table.h>
 
 /* Made for each source. */
-extern const mf_table_decl breakdown_table, triage_table, step_trace_table, steps_table,
-    layers_table, stages_table, kernels_table, operators_table, ranges_table, host_operators_table,
-    step_work_table, gaps_table, idle_causes_table, host_calls_table;
+extern const mf_table_decl breakdown_table, triage_table, steps_table, layers_table, stages_table,
+    kernels_table, operators_table, ranges_table, host_operators_table, step_work_table, gaps_table,
+    idle_causes_table, host_calls_table;
 /* Made once, from those. */
 extern const mf_table_decl step_summary_table, step_stages_table, device_time_table;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define NAME "diff"
+#define NO_SIDES "the input is labelled neither before nor after"
 #define HELP "Finds what changed between the runs labelled before and those labelled after."
 
 /* Thousandths of a per cent, so that a growth of exactly the limit passes. */
@@ -57,8 +58,23 @@ static mf_status apply_limit(const comparison *self)
     return MF_GATE_FAILED;
 }
 
+static bool is_on_a_side(const mf_source *source)
+{
+    return mf_equal(source->label, "before") || mf_equal(source->label, "after");
+}
+
+static mf_status record(mf_context *ctx)
+{
+    return is_on_a_side(ctx->source) ? record_source(ctx) : mf_skip(ctx, NO_SIDES);
+}
+
 static mf_status compare(mf_context *ctx)
 {
+    bool has_sides = false;
+    for (size_t i = 0; i < ctx->source_count; i++)
+        has_sides |= is_on_a_side(ctx->sources[i]);
+    if (!has_sides)
+        return mf_skip(ctx, NO_SIDES);
     comparison self;
     MF_TRY(match_sides(ctx, &self));
     MF_TRY(measure_sides(&self));
@@ -112,7 +128,7 @@ static const mf_component per_source = {
     .produces = MF_PRODUCES(&runs_table, &units_table, &parts_table, &run_findings_table,
                             &mf_findings_table),
     .prepare = prepare,
-    .run = record_source,
+    .run = record,
 };
 
 static const mf_component overall = {

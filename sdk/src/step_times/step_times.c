@@ -6,7 +6,6 @@
 
 #define TABLE "StepTraceTime"
 
-static const mf_column_decl CSV_COLUMNS[MF_STEP_TIME_COUNT] = {MF_STEP_TIME_COLUMNS};
 static const char *const DATABASE_COLUMNS[MF_STEP_TIME_COUNT] = {
     "computing",  "communication_not_overlapped",
     "overlapped", "communication",
@@ -22,7 +21,7 @@ static mf_status read_csv(mf_context *ctx, const char *path, mf_step_rows *rows)
     const int step = mf_csv_column(csv, "Step");
     int times[MF_STEP_TIME_COUNT];
     for (size_t i = 0; i < MF_STEP_TIME_COUNT; i++)
-        times[i] = mf_csv_column(csv, CSV_COLUMNS[i].name);
+        times[i] = mf_csv_column(csv, mf_step_time_name((mf_step_time)i));
     while (mf_csv_next(csv)) {
         mf_step_row *row = MF_PUSH(ctx, rows);
         row->device = mf_csv_int(csv, device);

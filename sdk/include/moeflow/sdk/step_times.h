@@ -20,18 +20,9 @@ typedef enum mf_step_time {
     MF_STEP_TIME_COUNT
 } mf_step_time;
 
-/* In that order, under the profiler's names. */
-#define MF_STEP_TIME_COLUMNS                                                                       \
-    MF_US_COLUMN("Computing", "The union of kernels, fused dispatch and combine included."),       \
-        MF_US_COLUMN("Communication(Not Overlapped)", "Communication while nothing computes."),    \
-        MF_US_COLUMN("Overlapped", "Communication while a kernel computes."),                      \
-        MF_US_COLUMN("Communication", "The union of communication operators, waiting included."),  \
-        MF_US_COLUMN("Free", "Neither computing nor communication; copies count as free."),        \
-        MF_US_COLUMN("Stage", "From the first start to the last end, less the bubble."),           \
-        MF_US_COLUMN("Bubble", "The total of receive operators."),                                 \
-        MF_US_COLUMN("Communication(Not Overlapped and Exclude Receive)",                          \
-                     "Communication that is not overlapped, less the bubble."),                    \
-        MF_US_COLUMN("Preparing", "From the step's mark on the host to its first kernel.")
+/* step_trace_time.csv, with the rank on the right. These two need no further library. */
+extern const mf_table_decl mf_step_trace_table;
+const char *mf_step_time_name(mf_step_time time); /* the profiler's name for the column */
 
 /* What a file does not say is MF_NULL_INT. */
 typedef struct mf_step_row {
