@@ -231,7 +231,12 @@ class BadInput(MsprofCase):
         path = sample().write_csv(self.dir / "kernel_details.csv")
         path.write_text(path.read_text().replace(",10.0", ",N/A"))
         self.assertEqual(self.select("SELECT intervals, dropped FROM sources", path), [("4", "1")])
-        self.assertIn("line 3", self.warnings)
+        self.assertIn('line 3 has "N/A"', self.warnings)
+
+    def test_decimal_commas_are_named(self):
+        path = sample().write_csv(self.dir / "kernel_details.csv")
+        path.write_text(path.read_text().replace(",", ";").replace(".", ","))
+        self.assert_refused(path, 'line 2 has "30,0"', "decimal point")
 
     def test_a_csv_of_another_export_is_noticed(self):
         prof = sample().write_prof(self.dir / "PROF_1", "timeline")

@@ -1,8 +1,9 @@
 # The fuzz targets. Every build replays their seeds and past findings; `./dev fuzz` searches.
 option(MOEFLOW_FUZZ "Build the fuzzer; needs clang, and -fsanitize=fuzzer-no-link in CMAKE_C_FLAGS" OFF)
 
+find_package(ZLIB REQUIRED)
 add_library(fuzz-targets OBJECT session.c targets.c)
-target_link_libraries(fuzz-targets PUBLIC moeflow_core moeflow_sdk_trace)
+target_link_libraries(fuzz-targets PUBLIC moeflow_core moeflow_sdk_trace ZLIB::ZLIB)
 target_compile_definitions(fuzz-targets PRIVATE FUZZ_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 
 # The host finds its plugins from a program that is one folder deep.

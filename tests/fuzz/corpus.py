@@ -22,6 +22,7 @@ TARGETS = {
     "ftrace": ["plugins/input/ftrace"],
     "kernel-export": ["plugins/input/kernel-export"],
     "shapes": ["plugins/analyze/kernels/tensors.c", "config/operators.yaml"],
+    "buffers": ["plugins/input/trace-buffers"],
     "tables": [],
     "pipeline": ["core/pipeline", "config/pipelines"],
     "profile": ["config/profiles"],
@@ -42,6 +43,12 @@ def traces(build, scratch):
     small = ("--ranks", "2", "--experts", "2", "--cubes", "1")
     run(build / "models" / "model-moe", "--output", scratch / "moe.json", *small)
     return contents(TRACE, scratch / "moe.json") + [gzip.compress(TRACE.read_bytes(), mtime=0)]
+
+
+def raw_buffers(build, scratch):
+    small = ("--format", "raw", "--ranks", "1", "--experts", "1", "--cubes", "1")
+    run(build / "models" / "model-moe", "--output", scratch, *small)
+    return [b"\0".join(contents(scratch / "point_map.json", *scratch.glob("*.pt")))]
 
 
 def ascend_files(build, scratch):
@@ -82,6 +89,7 @@ def make_seeds(target, build, scratch):
         "ascend": lambda: ascend_files(build, scratch),
         "ftrace": scheduler_traces,
         "kernel-export": lambda: contents(KERNELS, TRACE),
+        "buffers": lambda: raw_buffers(build, scratch),
         "tables": lambda: encoded_tables(build, scratch),
         "pipeline": pipelines,
         "profile": lambda: contents(*sorted(ROOT.glob("config/profiles/*"))),

@@ -13,14 +13,14 @@ import corpus
 
 # Interned strings last as long as a process, so each lives for one round only.
 ROUND_S = 60
-MAX_INPUT_BYTES = 32 * 1024
+INPUT_BYTES = 32 * 1024  # or the size of the largest seed
 
 
 def search(target, folder, build, seconds):
     """Runs one round, and returns its exit code, its CPU time and its log."""
     flags = {
         "max_total_time": max(round(seconds), 1),
-        "max_len": MAX_INPUT_BYTES,
+        "max_len": max(INPUT_BYTES, *(seed.stat().st_size for seed in folder.glob("seeds/*"))),
         "timeout": 60,
         "rss_limit_mb": 2048,
         "dict": folder / "dictionary",

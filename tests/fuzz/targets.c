@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define READ_ONLY(input)                                                                           \
     "params: {paths: {type: paths, positional: true}}\n"                                           \
@@ -17,6 +18,7 @@
 typedef struct target {
     const char *name;
     bool (*run)(mf_context *ctx, mf_bytes input);
+    const char *file; /* the name under which the input is saved */
     const char *pipeline;
     const char *flag;   /* that takes the input; NULL when it is the source */
     const char *sample; /* the source when it is not */
@@ -38,9 +40,9 @@ static void require(bool holds, const char *what)
     abort();
 }
 
-static void save(mf_bytes input)
+static void save(const char *path, mf_bytes input)
 {
-    FILE *file = fopen(chosen.path, "wbe");
+    FILE *file = fopen(path, "wbe");
     require(file && fwrite(input.data, 1, input.size, file) == input.size && fclose(file) == 0,
             "cannot write the input");
 }
@@ -53,7 +55,7 @@ static bool open_session(const char *pipeline_text)
 static bool run_on_source(mf_context *ctx, mf_bytes input)
 {
     (void)ctx;
-    save(input);
+    save(chosen.path, input);
     return session_run(&chosen.session);
 }
 
@@ -106,6 +108,49 @@ static bool run_on_shapes(mf_context *ctx, mf_bytes input)
     return run_on_source(ctx, (mf_bytes){csv.data, csv.size_bytes});
 }
 
+static size_t field_at(const char *record, size_t offset, size_t size_bytes)
+{
+    uint32_t value = 0;
+    memcpy(&value, record + offset, size_bytes);
+    return value;
+}
+
+/* Makes the checksums in a zip's directory fit, or no change to a member would get past them. */
+static void mend_checksums(char *zip, size_t size_bytes)
+{
+    enum { CHECKSUM = 16, PACKED_SIZE = 20, MEMBER_OFFSET = 42, ENTRY_BYTES = 46 };
+    enum { NAME_SIZE = 26, EXTRA_SIZE = 28, MEMBER_HEADER_BYTES = 30 };
+    for (char *entry = zip; (size_t)(entry - zip) + ENTRY_BYTES <= size_bytes; entry++) {
+        if (memcmp(entry, "PK\1\2", 4) != 0)
+            continue;
+        const size_t header = field_at(entry, MEMBER_OFFSET, 4);
+        if (header + MEMBER_HEADER_BYTES > size_bytes)
+            continue;
+        const size_t start = header + MEMBER_HEADER_BYTES + field_at(zip + header, NAME_SIZE, 2) +
+                             field_at(zip + header, EXTRA_SIZE, 2);
+        const size_t member_bytes = field_at(entry, PACKED_SIZE, 4);
+        if (start + member_bytes > size_bytes)
+            continue;
+        const uint32_t checksum =
+            (uint32_t)crc32(0, (const Bytef *)zip + start, (uInt)member_bytes);
+        memcpy(entry + CHECKSUM, &checksum, sizeof checksum);
+    }
+}
+
+/* The input is a point map, a NUL, and the buffers of one rank. */
+static bool run_on_buffers(mf_context *ctx, mf_bytes input)
+{
+    const size_t map_bytes = strnlen(input.data, input.size);
+    const size_t zip_bytes = input.size - MF_MIN(map_bytes + 1, input.size);
+    char *zip = mf_copy_text(ctx, input.data + input.size - zip_bytes, zip_bytes);
+    const char *map_path = mf_path_join(ctx, chosen.folder, "point_map.json");
+    mend_checksums(zip, zip_bytes);
+    save(map_path, (mf_bytes){input.data, map_bytes});
+    const bool is_done = run_on_source(ctx, (mf_bytes){zip, zip_bytes});
+    unlink(map_path);
+    return is_done;
+}
+
 /* Settings name other files. Without slashes those stay in the scratch folder. */
 static const char *without_paths(mf_context *ctx, mf_bytes input)
 {
@@ -119,7 +164,7 @@ static const char *without_paths(mf_context *ctx, mf_bytes input)
 static bool run_with_settings(mf_context *ctx, mf_bytes input)
 {
     (void)ctx;
-    save(input);
+    save(chosen.path, input);
     const bool is_done = open_session(chosen.target->pipeline) && session_run(&chosen.session);
     session_close(&chosen.session);
     return is_done;
@@ -158,16 +203,19 @@ static bool decode_tables(mf_context *ctx, mf_bytes input)
 }
 
 static const target targets[] = {
-    {"trace", run_on_trace, READ_ONLY("chrome") "mappers: [phase-map]"},
-    {"analyze", run_on_source, REPORTED("analyze")},
-    {"ascend", run_on_source, READ_ONLY("msprof") "analyzers: [comm]"},
-    {"ftrace", run_on_source, "extends: host\nemitters: [csv]"},
-    {"kernel-export", run_on_source, "extends: kernels\nemitters: [kernels-csv]"},
-    {"shapes", run_on_shapes, "extends: kernels\nemitters: [kernels-csv]"},
-    {"tables", decode_tables},
-    {"pipeline", check_pipeline},
-    {"profile", run_with_profile, "extends: analyze\nemitters: [json]", "--profile", "trace.json"},
-    {"costs", run_with_settings, "extends: kernels\nemitters: [json]", "--costs", "kernels.csv"},
+    {"trace", run_on_trace, "input", READ_ONLY("chrome") "mappers: [phase-map]"},
+    {"analyze", run_on_source, "input", REPORTED("analyze")},
+    {"ascend", run_on_source, "input", READ_ONLY("msprof") "analyzers: [comm]"},
+    {"ftrace", run_on_source, "input", "extends: host\nemitters: [csv]"},
+    {"kernel-export", run_on_source, "input", "extends: kernels\nemitters: [kernels-csv]"},
+    {"shapes", run_on_shapes, "input", "extends: kernels\nemitters: [kernels-csv]"},
+    {"buffers", run_on_buffers, "rank0.pt", READ_ONLY("trace-buffers")},
+    {"tables", decode_tables, "unused"},
+    {"pipeline", check_pipeline, "unused"},
+    {"profile", run_with_profile, "input.yaml", "extends: analyze\nemitters: [json]", "--profile",
+     "trace.json"},
+    {"costs", run_with_settings, "input.yaml", "extends: kernels\nemitters: [json]", "--costs",
+     "kernels.csv"},
 };
 
 static void clean_up(void)
@@ -203,7 +251,7 @@ bool fuzz_choose(const char *target_name)
     chosen.folder =
         mkdtemp(mf_format(ctx, "%s/moeflow-fuzz-XXXXXX", temporary ? temporary : "/tmp"));
     require(chosen.folder && atexit(clean_up) == 0, "cannot make a scratch folder");
-    chosen.path = mf_path_join(ctx, chosen.folder, chosen.target->flag ? "input.yaml" : "input");
+    chosen.path = mf_path_join(ctx, chosen.folder, chosen.target->file);
     *MF_PUSH(ctx, &chosen.arguments) = "--lang=en"; /* a catalog would outlast its session */
     /* libFuzzer sizes its counters by the libraries that are loaded before the first input. */
     open_session("{}");

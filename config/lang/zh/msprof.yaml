@@ -1,6 +1,7 @@
 # Ascend profiles.
-"%s: %zu row(s) without a start or a duration were dropped, the first at line %zu.":
-  "%s：已丢弃 %zu 行缺少开始时间或时长的数据，第一处在第 %zu 行。"
+"%s: %zu row(s) without a start or a duration were dropped; %s.":
+  "%s：已丢弃 %zu 行缺少开始时间或时长的数据；%s。"
+"line %zu has \"%s\"": "第 %zu 行为“%s”"
 "Export the profile again.": "请重新导出性能数据。"
 "%s: %zu row(s) without a start, or with an end before it, were dropped.":
   "%s：已丢弃 %zu 行缺少开始时间或结束早于开始的数据。"

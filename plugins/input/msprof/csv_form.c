@@ -37,12 +37,16 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
     const int op_type = mf_csv_column(csv, "Type|OP Type");
     const int core_type = mf_csv_column(csv, "Accelerator Core|Task Type|kernel_type");
     size_t bad_count = 0;
-    size_t first_bad_line = 0;
+    const size_t first_row = rows->count;
+    const char *first_fault = NULL;
     while (mf_csv_next(csv)) {
         int64_t start_ns = number_or_null(csv, start, MICROSECOND_DECIMALS);
         const int64_t duration_ns = number_or_null(csv, duration, MICROSECOND_DECIMALS);
         if (start_ns == MF_NULL_INT || duration_ns < 0) {
-            first_bad_line = bad_count++ == 0 ? mf_csv_line(csv) : first_bad_line;
+            if (bad_count++ == 0)
+                first_fault =
+                    mf_tr(ctx, "line %zu has \"%s\"", mf_csv_line(csv),
+                          mf_text(ctx, mf_csv_str(csv, duration_ns < 0 ? duration : start)));
             continue;
         }
         start_ns = mf_add_ns(start_ns, epoch_shift_ns(self, start_ns));
@@ -56,15 +60,18 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
                                            .core_type = text_or_null(csv, core_type)};
     }
     MF_TRY(mf_csv_close(csv));
+    if (bad_count > 0 && rows->count == first_row) {
+        mf_hint(
+            ctx,
+            "give the file as the profiler wrote it: times are microseconds with a decimal point");
+        return mf_fail(ctx, "%s: no row has a start and a duration: %s", path, first_fault);
+    }
     mf_timeline_add_dropped(self->timeline, (int64_t)bad_count);
     if (bad_count > 0)
-        report_loss(
-            ctx, "data.dropped",
-            mf_tr(
-                ctx,
-                "%s: %zu row(s) without a start or a duration were dropped, the first at line %zu.",
-                path, bad_count, first_bad_line),
-            mf_tr(ctx, "Export the profile again."));
+        report_loss(ctx, "data.dropped",
+                    mf_tr(ctx, "%s: %zu row(s) without a start or a duration were dropped; %s.",
+                          path, bad_count, first_fault),
+                    mf_tr(ctx, "Export the profile again."));
     return MF_OK;
 }
 
