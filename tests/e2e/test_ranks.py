@@ -297,6 +297,12 @@ class BadInput(RanksCase):
             self.assertRegex(done.stderr, rf"step_trace_time.csv:2: Computing is .*{words}")
             self.assertEqual(self.column("slow_ranks", "rank"), ["0", "2"])
 
+    def test_an_empty_table_is_named(self):
+        self.step_csv(0, (400, 100))
+        self.step_csv(1, (400, 100))
+        self.step_csv(2)
+        self.assertRegex(self.ranks("job").stderr, r"r2_ascend_pt has no .* step times")
+
     def test_a_cluster_table_with_a_rank_twice_is_refused(self):
         rows = line(1, "rank", 3, *times(400, 100)) * 2
         table = self.write("cluster.csv", f"Step,Type,Index,{CSV_HEADER}\n{rows}")

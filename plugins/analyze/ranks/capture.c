@@ -132,6 +132,12 @@ static void publish_device(const source_facts *source, device_data *data, size_t
     } else if (!(made.flags & UNIT_HAS_KERNELS)) {
         made.flags |= UNIT_ONLY_EXCHANGES;
     }
+    if (made.steps.count == 0 && source->links.keys.count == 0 &&
+        !mf_selection_narrows(&source->selection))
+        mf_warn(ctx,
+                "%s has no kernels, step times or communication, and is left out of the comparison "
+                "of ranks",
+                ctx->source->path);
     unit_publish(ctx, &made, number);
     publish_series(source, &work, number);
     publish_links(source, data->rank, number);

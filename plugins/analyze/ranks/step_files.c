@@ -99,7 +99,8 @@ static mf_status read_csv(mf_context *ctx, const char *path, step_rows *rows)
     MF_TRY(mf_csv_open(ctx, path, STEP_CSV_COLUMNS, &csv));
     int columns[FIELD_COUNT];
     for (size_t field = 0; field < FIELD_COUNT; field++)
-        columns[field] = mf_csv_column(csv, field_name(field));
+        columns[field] =
+            mf_csv_column(csv, field == FIELD_DEVICE ? "Device_id|DeviceId" : field_name(field));
     while (mf_csv_next(csv)) {
         const char *texts[FIELD_COUNT];
         for (size_t field = 0; field < FIELD_COUNT; field++)
