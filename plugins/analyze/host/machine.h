@@ -20,14 +20,15 @@ typedef struct cpu_state {
     /* Until a switch says who runs, the thread that logs the events. It is in no account. */
     bool is_presumed;
     bool has_logged;
-    open_handler handlers[MAX_OPEN_HANDLERS];
-    size_t handler_count;
 
     /* Only while threads are watched. */
     uint32_t first_thread;
     MF_VECTOR(uint32_t) turns; /* the rows of its switches and holes */
     stretches pending;         /* of the open slice, which a hole would void */
     int64_t described_ns;
+
+    size_t handler_count;
+    open_handler handlers[MAX_OPEN_HANDLERS];
 } cpu_state;
 
 typedef struct thread_state {

@@ -18,9 +18,10 @@ static account *account_of(machine *self, uint32_t thread, uint32_t cpu)
     return &books->place_accounts.items[place];
 }
 
-static bool is_real(const machine *self, uint32_t thread)
+static bool is_followed(const machine *self, uint32_t thread)
 {
-    return thread != NONE && thread != self->events->idle;
+    return thread != NONE && thread != self->events->idle &&
+           (!self->plan->wants_only_waits || is_watched(self, thread));
 }
 
 static void enter_state(machine *self, uint32_t thread, activity what)
@@ -52,8 +53,8 @@ static void end_slice(machine *self, uint32_t cpu, figure kept_as)
         return;
     const int64_t length_ns = self->now_ns - state->since_ns;
     cpu_account *totals = &self->books.cpus[cpu];
-    add_to(is_real(self, state->thread) ? &totals->busy_ns : &totals->idle_ns, length_ns);
-    if (is_real(self, state->thread))
+    add_to(is_followed(self, state->thread) ? &totals->busy_ns : &totals->idle_ns, length_ns);
+    if (is_followed(self, state->thread))
         add_to(&account_of(self, state->thread, cpu)->of[kept_as], length_ns);
 }
 
@@ -119,9 +120,9 @@ static void play_switch(machine *self, size_t row, uint32_t cpu, uint32_t previo
         drop_slice(self, cpu);
     note_turn(self, cpu, row);
     self->books.cpus[cpu].switches++;
-    if (is_real(self, previous))
+    if (is_followed(self, previous))
         switch_out(self, previous, cpu, events->meanings[events->details[row]].is_runnable);
-    if (is_real(self, next))
+    if (is_followed(self, next))
         switch_in(self, next, cpu);
     start_slice(self, cpu, next, false);
 }
@@ -137,7 +138,7 @@ static void play_wake(machine *self, size_t row, mf_sched_kind kind, uint32_t cp
 {
     const trace *events = self->events;
     const uint32_t thread = events->meanings[events->targets[row]].thread;
-    if (!is_real(self, thread))
+    if (!is_followed(self, thread))
         return;
     thread_state *state = &self->threads[thread];
     if (state->what == RUNNING || state->what == DESCHEDULED)
@@ -169,7 +170,7 @@ static void play_migration(machine *self, size_t row)
     const uint32_t thread = events->meanings[events->targets[row]].thread;
     const uint32_t from = events->meanings[events->details[row]].cpu;
     const uint32_t to = events->meanings[events->target_cpus[row]].cpu;
-    if (!is_real(self, thread) || to == NONE || from == to)
+    if (!is_followed(self, thread) || to == NONE || from == to)
         return;
     account_of(self, thread, to)->of[MIGRATIONS]++;
     thread_state *state = &self->threads[thread];
@@ -201,7 +202,7 @@ static void charge_handler(machine *self, const open_handler *ended, bool is_sof
     if (self->plan->splits_by_cpu)
         count_handler(&books->place_handlers, key, self_ns);
     add_to(is_soft ? &books->cpus[cpu].softirq_ns : &books->cpus[cpu].hardirq_ns, self_ns);
-    if (is_real(self, ended->thread)) {
+    if (is_followed(self, ended->thread)) {
         account *charged = account_of(self, ended->thread, cpu);
         charged->of[is_soft ? SOFTIRQ_COUNT : HARDIRQ_COUNT]++;
         add_to(&charged->of[is_soft ? SOFTIRQ_NS : HARDIRQ_NS], self_ns);
@@ -240,6 +241,11 @@ static void presume_thread(machine *self, uint32_t cpu, uint32_t thread)
         state->described_ns = self->events->first_ns;
 }
 
+static bool is_of_handler(mf_sched_kind kind)
+{
+    return kind >= MF_SCHED_HARDIRQ_ENTRY && kind <= MF_SCHED_SOFTIRQ_EXIT;
+}
+
 static void play_event(machine *self, size_t row)
 {
     const trace *events = self->events;
@@ -254,7 +260,7 @@ static void play_event(machine *self, size_t row)
     }
     if (kind == MF_SCHED_WAKING || kind == MF_SCHED_WAKEUP || kind == MF_SCHED_WAKEUP_NEW)
         play_wake(self, row, kind, cpu, thread);
-    else if (cpu == NONE)
+    else if (cpu == NONE || (is_of_handler(kind) && self->plan->wants_only_waits))
         return;
     else if (kind == MF_SCHED_SWITCH)
         play_switch(self, row, cpu, thread);

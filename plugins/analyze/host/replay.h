@@ -87,6 +87,8 @@ typedef struct replay_plan {
     /* Optional, by thread. A wait is cut at every switch of its CPU, so watching all threads would
      * cost the events times the length of the run queues. */
     const bool *is_watched;
+    /* Passes over interrupts and the other threads, which leaves the ledger of no use. */
+    bool wants_only_waits;
     /* Gets the stretches of each watched thread, in order of their ends. */
     void (*observe)(void *user, uint32_t thread, const stretch *seen);
     void *user;

@@ -145,8 +145,10 @@ void publish_waits(const trace *events, const ledger *books)
     const bool *is_watched = choose_watched(events, books, waiters, count);
     holds found = {.keys = mf_groups_create(ctx, 3)};
     if (count > 0)
-        replay(events,
-               &(replay_plan){.is_watched = is_watched, .observe = observe, .user = &found});
+        replay(events, &(replay_plan){.is_watched = is_watched,
+                                      .wants_only_waits = true,
+                                      .observe = observe,
+                                      .user = &found});
     const hold *longest = publish_holders(events, &found);
 
     mf_table *table = mf_table_create(ctx, &waits_table);

@@ -53,10 +53,10 @@ mf_str capture_number(capture *self, int64_t number)
     return number < 0 ? MF_NULL_STR : find_number(self, number)->text;
 }
 
-static bool is_same(piece known, piece text)
+static bool is_same(const spelling *known, piece text)
 {
-    return known.start && size_of(known) == size_of(text) &&
-           memcmp(known.start, text.start, size_of(text)) == 0;
+    return known->size_bytes > 0 && known->size_bytes == size_of(text) &&
+           memcmp(known->bytes, text.start, size_of(text)) == 0;
 }
 
 /* The kernel cuts names at 15 bytes, also in the middle of a character. */
@@ -67,11 +67,10 @@ static mf_str intern_valid(capture *self, piece text)
     return mf_intern(self->ctx, mf_buffer_text(&self->scratch));
 }
 
-static void remember(capture *self, piece *kept, piece text)
+static void remember(spelling *kept, piece text)
 {
-    char *copy = mf_realloc(self->ctx, (char *)kept->start, size_of(text) + 1, 1);
-    memcpy(copy, text.start, size_of(text));
-    *kept = (piece){copy, copy + size_of(text)};
+    kept->size_bytes = size_of(text) <= sizeof kept->bytes ? (uint8_t)size_of(text) : 0;
+    memcpy(kept->bytes, text.start, kept->size_bytes);
 }
 
 mf_str capture_text(capture *self, piece text)
@@ -79,8 +78,8 @@ mf_str capture_text(capture *self, piece text)
     size_t slot = 0;
     for (const char *at = text.start; at < text.end; at++)
         slot = (slot * 31 + (unsigned char)*at) % RECENT_TEXT_COUNT;
-    if (!is_same(self->recent_texts[slot].spelling, text)) {
-        remember(self, &self->recent_texts[slot].spelling, text);
+    if (!is_same(&self->recent_texts[slot].spelled, text)) {
+        remember(&self->recent_texts[slot].spelled, text);
         self->recent_texts[slot].text = intern_valid(self, text);
     }
     return self->recent_texts[slot].text;
@@ -98,9 +97,9 @@ mf_str capture_stamp(capture *self, int64_t cpu, int64_t time_ns)
 
 static void rename_thread(capture *self, numbered *thread, piece comm)
 {
-    if (is_same(thread->spelling, comm))
+    if (is_same(&thread->spelled, comm))
         return;
-    remember(self, &thread->spelling, comm);
+    remember(&thread->spelled, comm);
     thread->comm = intern_valid(self, comm);
 }
 

@@ -14,13 +14,20 @@ typedef struct sched_event {
     mf_str cpu, tid, target, target_cpu, detail;
 } sched_event;
 
+/* Text as the file had it, kept in place so that comparing with it costs no further cache miss.
+ * The kernel's names fit; longer ones are interned each time. */
+typedef struct spelling {
+    uint8_t size_bytes;
+    char bytes[31];
+} spelling;
+
 /* A number that stands for a thread, a CPU or an interrupt, or for several of these. */
 typedef struct numbered {
     int64_t number;
     mf_str text;
     bool is_thread, is_cpu;
     mf_str comm;
-    piece spelling; /* of `comm` */
+    spelling spelled; /* of `comm` */
     int64_t named_ns;
     int64_t pid;
 } numbered;
@@ -41,7 +48,7 @@ typedef struct capture {
     uint32_t recent_numbers[RECENT_NUMBER_COUNT]; /* by the low bits: where it likely is */
     /* States and names repeat, so most need not be checked and interned again. */
     struct {
-        piece spelling;
+        spelling spelled;
         mf_str text;
     } recent_texts[RECENT_TEXT_COUNT];
     mf_buffer scratch;
