@@ -36,12 +36,15 @@ static void step(mf_deflater *deflater)
         mf_panic(deflater->ctx, "cannot compress");
 }
 
-/* For the first byte of a stream, the fast loop of ISA-L 2.30 hashes the stream's address, so about
- * one run in 200 gave other bytes. A byte that is flushed alone does not reach that loop. */
-static void flush_first_byte(mf_deflater *deflater)
+/* When its fast loop starts a stream, ISA-L 2.30 puts a hash of the stream's address into its
+ * table, and about one run in 200 gives other bytes. A short start that is flushed alone avoids
+ * that. */
+static void flush_start(mf_deflater *deflater)
 {
-    const uint32_t rest_bytes = deflater->stream.avail_in - 1;
-    deflater->stream.avail_in = 1;
+    enum { START_BYTES = 16 };
+    const uint32_t start_bytes = MF_MIN(deflater->stream.avail_in, (uint32_t)START_BYTES);
+    const uint32_t rest_bytes = deflater->stream.avail_in - start_bytes;
+    deflater->stream.avail_in = start_bytes;
     deflater->stream.flush = SYNC_FLUSH;
     step(deflater);
     deflater->stream.flush = NO_FLUSH;
@@ -51,8 +54,8 @@ static void flush_first_byte(mf_deflater *deflater)
 /* True when the input is used up and, after the last of it, the stream is complete. */
 static bool advance(mf_deflater *deflater, bool is_last)
 {
-    if (deflater->stream.total_in == 0 && deflater->stream.avail_in > 0)
-        flush_first_byte(deflater);
+    if (deflater->stream.internal_state.has_hist == IGZIP_NO_HIST && deflater->stream.avail_in > 0)
+        flush_start(deflater);
     deflater->stream.end_of_stream = is_last;
     step(deflater);
     return is_last ? deflater->stream.internal_state.state == ZSTATE_END
