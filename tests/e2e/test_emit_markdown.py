@@ -7,8 +7,8 @@ from canned import finding, headings, measures, section
 
 
 class Markdown(canned.TestCase):
-    def report(self, *sources, emitters=("markdown",)):
-        self.emit(list(emitters), *sources)
+    def report(self, *sources, emitters=("markdown",), **options):
+        self.emit(list(emitters), *sources, **options)
         return self.read_text("report.md")
 
     def test_order_of_sections(self):
@@ -58,7 +58,7 @@ class Markdown(canned.TestCase):
 
     def test_failed_sources_come_first(self):
         failed = finding("bad.json could not be read", "low", rule="data.source_failed")
-        report = self.report({"findings": [finding("Slow"), failed]})
+        report = self.report({"findings": [finding("Slow"), failed]}, expect=3)
         self.assertLess(report.index("bad.json"), report.index("## Automatic Diagnosis"))
 
     def test_columns_order_numbers_and_cut_rows(self):

@@ -14,7 +14,7 @@ static void write_causes(const view *source, const rank_view *rank, const int64_
     MF_VECTOR(cause_sum) sums = {0};
     for (size_t gap = rank->gaps.first; gap < rank->gaps.end; gap++) {
         const uint32_t group = mf_groups_add(&keys, MF_KEY(causes[gap], syncs[gap]));
-        cause_sum *sum = group == sums.count ? MF_PUSH(ctx, &sums) : &sums.items[group];
+        cause_sum *sum = group >= sums.count ? MF_PUSH(ctx, &sums) : &sums.items[group];
         sum->count++;
         add_ns(&sum->total_ns, lengths_ns[gap - rank->gaps.first]);
         sum->max_ns = MF_MAX(sum->max_ns, lengths_ns[gap - rank->gaps.first]);

@@ -41,7 +41,7 @@ static call_sums add_up_calls(mf_context *ctx, const mf_table *spans)
     const int64_t *starts = mf_ints(ctx, spans, "start_ns"), *ends = mf_ints(ctx, spans, "end_ns");
     const int64_t *tracks = mf_ints(ctx, spans, "track");
     const int64_t *selected = mf_find_ints(spans, "selected");
-    uint32_t *sum_of_name = MF_NEW(ctx, uint32_t, mf_string_count(ctx)); /* from 1 */
+    mf_groups seen = mf_groups_create(ctx, 1);
     call_sums sums = {0};
     MF_VECTOR(open_call) open = {0};
     for (size_t span = 0; span < spans->row_count; span++) {
@@ -49,10 +49,9 @@ static call_sums add_up_calls(mf_context *ctx, const mf_table *spans)
             open.count = 0;
         if (levels[cats[span]] == LEVEL_NONE || (selected && !selected[span]))
             continue;
-        if (sum_of_name[names[span]] == 0) {
+        const uint32_t sum = mf_groups_add(&seen, MF_KEY(names[span]));
+        if (sum >= sums.count)
             *MF_PUSH(ctx, &sums) = (call_sum){names[span], (level)levels[cats[span]]};
-            sum_of_name[names[span]] = (uint32_t)sums.count;
-        }
         while (open.count > 0 && open.items[open.count - 1].end_ns <= starts[span])
             open.count--;
         int64_t end_ns = ends[span];
@@ -61,13 +60,12 @@ static call_sums add_up_calls(mf_context *ctx, const mf_table *spans)
             end_ns = MF_MIN(end_ns, outer.end_ns);
             add_ns(&sums.items[outer.sum].self_ns, -mf_length_ns(starts[span], end_ns));
         }
-        const uint32_t sum = sum_of_name[names[span]] - 1;
         sums.items[sum].count++;
         add_ns(&sums.items[sum].total_ns, mf_length_ns(starts[span], ends[span]));
         add_ns(&sums.items[sum].self_ns, mf_length_ns(starts[span], end_ns));
         *MF_PUSH(ctx, &open) = (open_call){end_ns, sum};
     }
-    mf_free(ctx, sum_of_name);
+    mf_groups_release(&seen);
     return sums;
 }
 

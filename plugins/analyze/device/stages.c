@@ -18,7 +18,7 @@ static void add_device(const view *source, const device *owner, stage_list *stag
     const mf_str *roles = mf_strs(ctx, source->tasks, "role");
     for (size_t task = owner->tasks.first; task < owner->tasks.end; task++) {
         const uint32_t index = mf_groups_add(&stages->names, MF_KEY(source->stages[task]));
-        if (index == stages->items.count)
+        if (index >= stages->items.count)
             MF_PUSH(ctx, &stages->items)->name = source->stages[task];
         stage *sum = &stages->items.items[index];
         sum->count++;

@@ -36,7 +36,7 @@ static void merge(tally *sum, const tally *more)
 static void add_tally(tallies *self, const int64_t *key, const tally *more)
 {
     const uint32_t group = mf_groups_add(&self->keys, key);
-    if (group == self->items.count)
+    if (group >= self->items.count)
         *MF_PUSH(self->keys.ctx, &self->items) = *more;
     else
         merge(&self->items.items[group], more);

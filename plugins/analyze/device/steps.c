@@ -93,7 +93,7 @@ static void collect_runs(const view *source, const device *owner, layer_runs *se
             continue;
         const uint32_t step = source->step_rows[task];
         const size_t index = first_run + mf_groups_add(&seen, MF_KEY(step, layers[task]));
-        if (index == self->runs.count) {
+        if (index >= self->runs.count) {
             MF_PUSH(ctx, &self->runs)->window = (mf_interval){source->starts[task], -INT64_MAX};
             *MF_PUSH(ctx, &self->layer_of_run) =
                 mf_groups_add(&self->layers, MF_KEY(step == MF_NO_GROUP ? MF_NULL_STR : modes[step],

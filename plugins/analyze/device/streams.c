@@ -22,7 +22,7 @@ static stream_list measure_streams(const view *source, row_range tasks)
     stream_list streams = {0};
     for (size_t task = tasks.first; task < tasks.end; task++) {
         const uint32_t index = mf_groups_add(&seen, MF_KEY(names[task]));
-        if (index == streams.count)
+        if (index >= streams.count)
             *MF_PUSH(source->ctx, &streams) = (stream){names[task], 0, 0, -INT64_MAX, task};
         stream *at = &streams.items[index];
         add_ns(&at->sum_ns, duration_ns(source, task));

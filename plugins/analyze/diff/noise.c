@@ -6,7 +6,8 @@
 static double t_quantile(double degrees)
 {
     static const double SMALL[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447};
-    if (degrees >= (double)MF_COUNT_OF(SMALL))
+    const size_t listed_count = MF_COUNT_OF(SMALL);
+    if (degrees >= (double)listed_count)
         return 1.96 + 2.37 / degrees + 3.3 / (degrees * degrees);
     const size_t whole = (size_t)MF_MAX(degrees, 1.0);
     return SMALL[whole - 1] *

@@ -47,7 +47,7 @@ static mf_buckets group_by_workload(mf_context *ctx, const mf_table *table, cons
 static int64_t step_count_of(const workloads *known, mf_str workload)
 {
     const uint32_t index = mf_groups_find(&known->names, MF_KEY(workload));
-    return index == MF_NO_GROUP ? 0 : known->step_counts.items[index];
+    return index < known->step_counts.count ? known->step_counts.items[index] : 0;
 }
 
 static workloads record_steps(const run_record *run, const mf_table *steps)

@@ -103,7 +103,7 @@ run_split split_into_runs(const results *all)
             run++;
         for (size_t i = 0; i < taken[source].count; i++)
             mf_groups_add(&occupied, MF_KEY(run, format, taken[source].items[i]));
-        if (run == self.paths.count)
+        if (run >= self.paths.count)
             *MF_PUSH(ctx, &self.paths) = (mf_texts){0};
         *MF_PUSH(ctx, &self.paths.items[run]) = mf_text(ctx, mf_strs(ctx, sources, "path")[row]);
         self.run_of_source[source] = run;

@@ -70,7 +70,7 @@ static void charge(splitter *self, int cause, actor who, const stretch *part)
         return;
     const uint32_t group = mf_groups_add(
         &self->keys, MF_KEY(self->current.rank, cause, who.thread, who.tid, part->by, part->irq));
-    if (group == self->shares.count)
+    if (group >= self->shares.count)
         (void)MF_PUSH(self->ctx, &self->shares);
     share *sum = &self->shares.items[group];
     if (sum->last_gap != self->current.row + 1) {

@@ -26,7 +26,7 @@ int64_t account_irq_ns(const account *self)
 void count_handler(handler_totals *into, const int64_t *key, int64_t self_ns)
 {
     const uint32_t group = mf_groups_add(&into->keys, key);
-    if (group == into->sums.count)
+    if (group >= into->sums.count)
         MF_PUSH(into->keys.ctx, &into->sums)->main_cpu = (uint32_t)key[HANDLER_CPU];
     handler_total *sum = &into->sums.items[group];
     sum->count++;

@@ -13,7 +13,7 @@ static account *account_of(machine *self, uint32_t thread, uint32_t cpu)
     if (!self->plan->splits_by_cpu)
         return &books->threads[thread];
     const uint32_t place = mf_groups_add(&books->places, MF_KEY(thread, cpu));
-    if (place == books->place_accounts.count)
+    if (place >= books->place_accounts.count)
         (void)MF_PUSH(self->ctx, &books->place_accounts);
     return &books->place_accounts.items[place];
 }

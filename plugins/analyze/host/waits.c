@@ -26,7 +26,7 @@ static void observe(void *user, uint32_t thread, const stretch *seen)
     if (seen->what != DESCHEDULED)
         return;
     const uint32_t group = mf_groups_add(&self->keys, MF_KEY(thread, seen->by, seen->cpu));
-    if (group == self->times_ns.count)
+    if (group >= self->times_ns.count)
         (void)MF_PUSH(self->keys.ctx, &self->times_ns);
     self->times_ns.items[group] += seen->end_ns - seen->start_ns;
 }

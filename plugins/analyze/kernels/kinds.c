@@ -169,7 +169,7 @@ static uint32_t kernel_of_kind(kind_index *index, const mf_launch *launch, const
         hash = mf_hash_bytes(mf_text(ctx, parts[i]), strlen(mf_text(ctx, parts[i])), hash);
     found.key = (int64_t)(hash >> 1);
     const uint32_t number = mf_groups_add(&index->kernel_keys, &found.key);
-    if (number == index->kernels.count)
+    if (number >= index->kernels.count)
         *MF_PUSH(ctx, &index->kernels) = found;
     return number;
 }

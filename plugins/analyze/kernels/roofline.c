@@ -59,7 +59,7 @@ void report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_s
         size_t at = 0;
         while (at < found.count && found.items[at].tflops != tflops)
             at++;
-        if (at == found.count)
+        if (at >= found.count)
             *MF_PUSH(ctx, &found) = (roof){tflops, bandwidth_gb_s, mf_buffer_create(ctx)};
         mf_put_list_item(&found.items[at].types, type);
         found.items[at].is_used |= used_peaks & bit || !(used_peaks & ~(1U << PEAK_NONE));

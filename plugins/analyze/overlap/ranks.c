@@ -56,7 +56,7 @@ void write_rank_overlap(mf_context *ctx, const mf_phased *phased, const mf_inter
             continue;
         const uint32_t set =
             mf_groups_add(&rank_phases, MF_KEY(ranks[row], phased->phase_of_span[row]));
-        if (set == sets.count)
+        if (set >= sets.count)
             *MF_PUSH(ctx, &sets) = (mf_intervals){0};
         mf_intervals_add(ctx, &sets.items[set], phased->start_ns[row], phased->end_ns[row]);
     }

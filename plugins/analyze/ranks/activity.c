@@ -11,7 +11,7 @@ static step_window *widen_step(mf_context *ctx, step_windows *windows, mf_groups
                                int64_t step, mf_interval time)
 {
     const uint32_t place = mf_groups_add(steps, &step);
-    if (place == windows->count)
+    if (place >= windows->count)
         *MF_PUSH(ctx, windows) =
             (step_window){.step = step, .time = time, .preparing_ns = MF_NULL_INT};
     step_window *window = &windows->items[place];
@@ -79,7 +79,7 @@ static mf_str group_of_task(task_reader *self, size_t row)
     const int64_t digits = joint ? (int64_t)mf_hash_bytes(joint, strnlen(joint, 5), 0) : 0;
     const uint32_t place =
         mf_groups_add(&self->group_keys, MF_KEY(self->groups[row], self->group_ranks[row], digits));
-    if (place == self->shared_groups.count)
+    if (place >= self->shared_groups.count)
         *MF_PUSH(ctx, &self->shared_groups) =
             is_ascend ? shared_group(self->source, mf_text(ctx, self->groups[row]), name)
                       : kineto_group(ctx, self->groups[row], self->group_ranks[row]);

@@ -166,7 +166,7 @@ search_result align_search(const sequence *reference, const sequence *other)
         if (!isinf(next.jitter))
             keep_finalist(sampled, &sampled_count, next);
     }
-    alignment finalists[FINALIST_COUNT];
+    alignment finalists[FINALIST_COUNT] = {0};
     search_result result = {.best = {.jitter = INFINITY}};
     for (size_t i = 0; i < sampled_count; i++) {
         const alignment next = align_at(reference, other, sampled[i].shift);

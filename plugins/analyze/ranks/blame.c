@@ -239,7 +239,7 @@ void report_slow_ranks(job *self)
             continue;
         const int64_t host = member->unit.host ? member->unit.host : -1 - (int64_t)i;
         const uint32_t fold = mf_groups_add(&hosts, MF_KEY(host, member->verdict.cause));
-        if (fold == folds.count)
+        if (fold >= folds.count)
             (void)MF_PUSH(ctx, &folds);
         *MF_PUSH(ctx, &folds.items[fold]) = order[i];
     }

@@ -106,7 +106,7 @@ static void add_stored_steps(const source_facts *source, const step_rows *rows, 
         const uint32_t place = mf_groups_add(&places, &row->device);
         if (place >= all->count && has_timeline)
             continue;
-        if (place == all->count)
+        if (place >= all->count)
             *MF_PUSH(ctx, all) = (device_data){
                 .rank = mf_add_ns(MF_MAX(source->identity.rank, 0), place), .id = row->device};
         if (mf_selects_step(&source->selection, row->record.step))

@@ -158,7 +158,7 @@ static void judge_pass(layer_judge *self, const meetings *meeting, const attende
     for (size_t i = 0; i < self->count && number == NONE; i++)
         number = attendee_value(self->present[i], EXCHANGE_LAYER);
     const uint32_t place = mf_groups_add(&self->layer_keys, &number);
-    if (place == self->layers.count)
+    if (place >= self->layers.count)
         MF_PUSH(ctx, &self->layers)->layer = number;
     layer_sums *layer = &self->layers.items[place];
 
@@ -172,7 +172,7 @@ static void judge_pass(layer_judge *self, const meetings *meeting, const attende
         durations_ns = mf_add_ns(durations_ns, attendee_value(self->present[i], EXCHANGE_DURATION));
         busiest = own_ns > attendee_value(busiest, EXCHANGE_EXPERTS) ? self->present[i] : busiest;
     }
-    const int64_t mean_ns = experts_ns / (int64_t)self->count;
+    const int64_t mean_ns = experts_ns / (int64_t)MF_MAX(self->count, 1);
     const int64_t max_ns = attendee_value(busiest, EXCHANGE_EXPERTS);
     const bool is_imbalanced = find_hot_ranks(self, layer);
     const size_t last_count = ++counts_of(self, layer, last->series->rank)->last_count;

@@ -14,7 +14,7 @@ static void add_transfer(mf_context *ctx, link_sums *self, const int64_t *transf
     /* The key is the fields before LINK_PACKETS. */
     const size_t place = (size_t)mf_groups_add(&self->keys, transfer) * LINK_FIELD_COUNT;
     for (size_t field = 0; field < LINK_FIELD_COUNT; field++) {
-        if (place + field == self->rows.count)
+        if (place + field >= self->rows.count)
             *MF_PUSH(ctx, &self->rows) = transfer[field];
         else if (field >= LINK_PACKETS)
             self->rows.items[place + field] =
@@ -45,7 +45,7 @@ void publish_links(const source_facts *source, int64_t rank, size_t unit_number)
             !mf_selects_step(&source->selection, steps[row]))
             continue;
         const uint32_t place = mf_groups_add(&keys, MF_KEY(groups[row], transports[row]));
-        if (place == all.count)
+        if (place >= all.count)
             *MF_PUSH(ctx, &all) =
                 (link_sums){groups[row], transports[row], mf_groups_create(ctx, LINK_PACKETS)};
         const int64_t packet_bytes =

@@ -118,8 +118,9 @@ static const size_class *class_to_compare(const link_judge *self, mf_str transpo
         const int64_t distance = tried % 2 ? -(tried + 1) / 2 : tried / 2;
         const uint32_t place =
             mf_groups_find(&self->class_keys, MF_KEY(transport, mf_add_ns(own, distance)));
-        const size_t count =
-            place == MF_NO_GROUP ? 0 : self->classes.items[place].paces_fs.count - (tried == 0);
+        const size_t count = place < self->classes.count
+                                 ? self->classes.items[place].paces_fs.count - (tried == 0)
+                                 : 0;
         if (count > *peer_count) {
             *peer_count = count;
             best = &self->classes.items[place];
@@ -210,11 +211,11 @@ static void judge_rank(link_judge *self, const link_record *records, size_t coun
             const uint32_t member =
                 mf_groups_find(&self->member_keys, MF_KEY(record->group, number));
             const int64_t target =
-                member == MF_NO_GROUP ? MF_NULL_INT : self->members.items[member];
+                member < self->members.count ? self->members.items[member] : MF_NULL_INT;
             const uint32_t place = mf_groups_add(
                 &keys, member == MF_NO_GROUP ? MF_KEY(record->transport, record->group, number)
                                              : MF_KEY(record->transport, NONE, target));
-            if (place == links.count)
+            if (place >= links.count)
                 *MF_PUSH(ctx, &links) =
                     (judged_link){record->rank, target, number, record->group, record->transport};
             add_transfers(self, &links.items[place], &rows, row);

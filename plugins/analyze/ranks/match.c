@@ -433,7 +433,7 @@ static void complete_hashes(job *self)
                 continue;
             const uint32_t ending =
                 mf_groups_add(&endings, MF_KEY(mf_intern(ctx, name + strlen(name) - 3)));
-            if (ending == wholes.count)
+            if (ending >= wholes.count)
                 *MF_PUSH(ctx, &wholes) = pass == 0 ? next->channel : MF_NULL_STR;
             if (pass == 0 && wholes.items[ending] != next->channel)
                 wholes.items[ending] = MF_NULL_STR;
@@ -495,7 +495,7 @@ void match_series(job *self)
         const uint32_t channel = mf_groups_add(
             &keys, MF_KEY(next->channel, next->flags & SERIES_P2P,
                           spans_stages ? 0 : self->ranks.items[next->rank].unit.stage));
-        if (channel == channels.count)
+        if (channel >= channels.count)
             (void)MF_PUSH(ctx, &channels);
         *MF_PUSH(ctx, &channels.items[channel]) = order[i];
         self->series.items[order[i]].channel_number = channel;

@@ -250,7 +250,7 @@ static void add_cycle(mf_context *ctx, cycle_sums *sums, const meetings *meeting
         medians_ns[what] = mf_median(ctx, sums->values_ns, count);
     }
     const uint32_t place = mf_groups_add(&sums->steps, MF_KEY(step));
-    if (place == sums->typical.count)
+    if (place >= sums->typical.count)
         MF_PUSH(ctx, &sums->typical)->step = step == NONE ? MF_NULL_INT : step;
     int64_t *typical_ns = sums->typical.items[place].value_ns;
     for (size_t what = 0; what <= MEASURE_LENGTH; what++)
@@ -260,7 +260,7 @@ static void add_cycle(mf_context *ctx, cycle_sums *sums, const meetings *meeting
         if (next->exchange == 0)
             continue;
         const uint32_t cell = mf_groups_add(&sums->cells, MF_KEY(next->series->rank, place));
-        if (cell == sums->offsets.count)
+        if (cell >= sums->offsets.count)
             *MF_PUSH(ctx, &sums->offsets) = (sample){.rank = next->series->rank, .step = place};
         int64_t *offsets_ns = sums->offsets.items[cell].value_ns;
         for (int what = 0; what < CYCLE_MEASURES; what++)
@@ -283,7 +283,7 @@ static void sample_cycles(const job *owner, const cohort *group, peer_set *set)
         size_t count = 0;
         for (size_t i = 0; witness && i < it.attendee_count; i++)
             count += (it.attendees[i].series->flags & SERIES_MAIN) != 0;
-        if (count == it.attendee_count)
+        if (witness && count == it.attendee_count)
             add_cycle(ctx, &sums, &it, attendee_value(witness, EXCHANGE_STEP));
     }
     for (size_t i = 0; i < sums.offsets.count; i++) {

@@ -178,7 +178,7 @@ void publish_series(const source_facts *source, const activity *work, size_t uni
         const mf_str ungrouped = next->flags & SERIES_FUSED ? fused : names[i].kind;
         const mf_str name = next->group ? next->group : ungrouped;
         channel_of[i] = mf_groups_add(&keys, MF_KEY(name, next->flags & SERIES_P2P));
-        if (channel_of[i] == channels.count)
+        if (channel_of[i] >= channels.count)
             *MF_PUSH(ctx, &channels) = (channel){name, next->group ? SERIES_GROUPED : 0};
         channels.items[channel_of[i]].flags |= next->flags;
         channels.items[channel_of[i]].token_exchange_count +=

@@ -58,7 +58,7 @@ static rank_sets known_groups(const job *self)
             continue;
         const uint32_t set =
             mf_groups_add(&keys, MF_KEY(next->channel_number, is_grouped ? 0 : next->cohort));
-        if (set == sets.count)
+        if (set >= sets.count)
             *MF_PUSH(ctx, &sets) = (rank_set){.is_p2p = next->flags & SERIES_P2P,
                                               .is_all_to_all = next->flags & SERIES_ALL_TO_ALL};
         *MF_PUSH(ctx, &sets.items[set].ranks) = next->rank;
@@ -193,7 +193,7 @@ static void append_stage_rows(const job *self, mf_table *table, const stage *of)
         for (size_t j = 0; j < member->steps.count; j++) {
             const step_record *record = &member->steps.items[j];
             const uint32_t step = mf_groups_add(&steps, MF_KEY(record->step));
-            if (step == largest.count)
+            if (step >= largest.count)
                 *MF_PUSH(ctx, &largest) = *record;
             for (size_t time = 0; time < FILE_TIME_COUNT; time++)
                 largest.items[step].times_ns[time] =

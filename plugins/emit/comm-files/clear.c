@@ -123,7 +123,7 @@ static int open_profile(mf_context *ctx, const char *path, const mf_node *named)
 mf_status clear_profile(mf_context *ctx, const mf_ascend_profile *profile, const mf_node *named)
 {
     const char *device_folder = profile->devices.count == 1 ? profile->devices.items->folder : NULL;
-    if (mf_equal(device_folder, profile->path))
+    if (device_folder && mf_equal(device_folder, profile->path))
         return clear_subfolder(ctx, open_profile(ctx, device_folder, named), device_folder);
     const char *path = profile->prof_folder;
     if (!path)

@@ -35,7 +35,7 @@ static void add_packets(op_times *self, const packet_size *packets)
 {
     const uint32_t place =
         mf_groups_add(&self->size_keys, MF_KEY(packets->bucket, packets->size_bytes));
-    if (place == self->sizes.count)
+    if (place >= self->sizes.count)
         *MF_PUSH(self->size_keys.ctx, &self->sizes) =
             (packet_size){packets->bucket, packets->size_bytes};
     self->sizes.items[place].count += packets->count;
@@ -83,7 +83,7 @@ void op_matrix_add_transfers(op_matrix *self, const mf_hccl_transfers *transfers
         const mf_hccl_transfer *transfer = &transfers->items[i];
         const uint32_t place =
             mf_groups_add(&self->link_keys, MF_KEY(transfer->src_rank, transfer->dst_rank));
-        if (place == self->links.count)
+        if (place >= self->links.count)
             *MF_PUSH(self->link_keys.ctx, &self->links) =
                 (link_figures){transfer->src_rank, transfer->dst_rank};
         self->links.items[place].transport = transfer->transport;

@@ -81,7 +81,7 @@ static void read_metric_rows(csv_reader *self)
         const uint32_t number = mf_groups_add(
             &numbers, MF_KEY(field_key(csv, self->id), field_key(csv, self->process),
                              field_key(csv, self->device), field_key(csv, self->name), round));
-        if (number == launches.count)
+        if (number >= launches.count)
             *MF_PUSH(ctx, &launches) = start_launch(self);
         const char *name = mf_csv_text(csv, name_column);
         const char *unit = mf_csv_text(csv, unit_column);

@@ -10,7 +10,7 @@ void id_map_put(id_map *map, int64_t id, uint32_t value)
 uint32_t id_map_get(const id_map *map, int64_t id, uint32_t fallback)
 {
     const uint32_t place = mf_groups_find(&map->ids, &id);
-    return place == MF_NO_GROUP ? fallback : map->values.items[place];
+    return place < map->values.count ? map->values.items[place] : fallback;
 }
 
 mf_str string_cell(const unified *self, sqlite3_stmt *query, int column)

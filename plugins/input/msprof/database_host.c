@@ -43,7 +43,7 @@ static void read_cann_calls(unified *self)
         const int64_t level = mf_database_int(query, TYPE_CELL);
         const mf_str name = string_cell(self, query, NAME_CELL);
         const uint32_t kind = mf_groups_add(&kinds, MF_KEY(level, name));
-        if (kind == names.count)
+        if (kind >= names.count)
             *MF_PUSH(ctx, &names) = cann_name(ctx, level, name);
         const uint32_t span =
             add_call(self, query, "CANN", names.items[kind], self->reading->cats.cann_api);

@@ -142,7 +142,8 @@ static void read_tasks(unified *self, op_list *list, bool wants_spans, bool want
     while (mf_database_next(&self->database, query)) {
         const uint32_t place = id_map_get(&list->places, mf_database_int(query, OP_CELL), NO_ROW);
         const mf_interval time = time_cells(query);
-        if (place == NO_ROW || time.start_ns == MF_NULL_INT || time.end_ns < time.start_ns) {
+        if (place >= list->ops.count || time.start_ns == MF_NULL_INT ||
+            time.end_ns < time.start_ns) {
             stray_count++;
             continue;
         }

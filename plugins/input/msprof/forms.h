@@ -21,7 +21,7 @@ void add_kernel_spans(reading *self, const kernel_rows *rows, bool has_ops);
 
 /* Each leaves the timeline sorted, if it makes one. */
 mf_status read_timeline_form(reading *self, bool wants_spans, bool wants_tasks);
-mf_status read_database_form(reading *self, bool wants_spans, bool wants_tasks);
+mf_status read_database_form(reading *owner, bool wants_spans, bool wants_tasks);
 mf_status read_csv_form(reading *self);
 
 bool has_hccl_database(const reading *self);

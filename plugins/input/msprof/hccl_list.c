@@ -52,7 +52,7 @@ uint32_t hccl_op(hccl_list *list, int64_t device, mf_str name, mf_str group, int
     if (op < list->ops->row_count)
         return op;
     const uint32_t known_name = mf_groups_add(&list->names, MF_KEY(device, name, group));
-    if (known_name == list->first_run_of_name.count)
+    if (known_name >= list->first_run_of_name.count)
         *MF_PUSH(ctx, &list->first_run_of_name) = op;
     MF_APPEND(ctx, list->ops, mf_cell_int(MF_NULL_INT), mf_cell_int(device),
               mf_cell_int(MF_NULL_INT), mf_cell_str(name), mf_cell_str(group),
@@ -166,7 +166,7 @@ void hccl_infer_masters(hccl_list *list, const mf_interval *event_of_op)
     MF_VECTOR(mf_interval) extents = {0};
     for (size_t task = 0; task < list->task_count; task++) {
         const uint32_t lane = mf_groups_add(&lanes, MF_KEY(ops[task], planes[task]));
-        const bool is_new = lane == extents.count;
+        const bool is_new = lane >= extents.count;
         widen(is_new ? MF_PUSH(ctx, &extents) : &extents.items[lane], hccl_task_extent(list, task),
               is_new);
     }

@@ -60,7 +60,7 @@ static step_marks find_marks(const reading *self, mf_str cat, const char *prefix
 static void begin_step_by(mf_groups *steps, step_marks *starts, int64_t step, int64_t time_ns)
 {
     const uint32_t place = mf_groups_add(steps, &step);
-    if (place == starts->count)
+    if (place >= starts->count)
         *MF_PUSH(steps->ctx, starts) = (step_mark){{time_ns, time_ns}, step};
     mf_interval *time = &starts->items[place].time;
     time->start_ns = MF_MIN(time->start_ns, time_ns);

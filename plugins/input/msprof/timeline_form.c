@@ -98,7 +98,7 @@ static void classify_device_event(reading *self, classifier *state, uint32_t row
     const mf_str name = self->spans.names[row];
     const mf_str type = (mf_str)args[ARG_TASK_TYPE].integer;
     const uint32_t kind = mf_groups_add(&state->kinds, MF_KEY(name, type));
-    if (kind == state->cats.count)
+    if (kind >= state->cats.count)
         *MF_PUSH(ctx, &state->cats) =
             stream_task_category(self, mf_text(ctx, name), mf_text(ctx, type));
     self->spans.cats[row] = state->cats.items[kind];

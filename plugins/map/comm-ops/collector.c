@@ -104,7 +104,7 @@ collector collector_create(mf_context *ctx, const mf_ascend_profile *profile)
 static const mf_ascend_group *members_of(collector *self, mf_str hash)
 {
     const uint32_t place = mf_groups_add(&self->group_ids, MF_KEY(hash));
-    if (place == self->groups.count)
+    if (place >= self->groups.count)
         *MF_PUSH(self->ctx, &self->groups) =
             mf_ascend_find_group(self->profile, mf_text(self->ctx, hash), "");
     return self->groups.items[place];
@@ -144,7 +144,7 @@ void collector_add_op(collector *self, const op_place *place, mf_str name,
 traffic *traffic_sums_add(traffic_sums *self, const int64_t *key, const traffic *moved)
 {
     const uint32_t place = mf_groups_add(&self->keys, key);
-    if (place == self->sums.count)
+    if (place >= self->sums.count)
         MF_PUSH(self->keys.ctx, &self->sums)->transport = moved->transport;
     traffic *sum = &self->sums.items[place];
     sum->size_bytes = mf_add_ns(sum->size_bytes, moved->size_bytes);

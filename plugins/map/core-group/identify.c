@@ -120,7 +120,7 @@ mf_status identify_cores(mf_context *ctx, const core_rules *rules, core_list *co
         if (memcmp(key, last_key, sizeof key) != 0) {
             memcpy(last_key, key, sizeof key);
             index = mf_groups_add(&known, key);
-            if (index == cores->count)
+            if (index >= cores->count)
                 *MF_PUSH(ctx, cores) =
                     (core){.track = key[0], .rank = key[1], .id = key[2], .type = (mf_str)key[3]};
         }

@@ -53,7 +53,7 @@ static void choose_part(mf_context *ctx, const export_file *files, size_t count,
     else
         choose_slices(ctx, files + whole_count, count - whole_count, chosen, oddities);
     const size_t unused_count = count - (chosen->count - first_chosen);
-    if (unused_count > 0)
+    if (unused_count > 0 && chosen->count > first_chosen)
         *MF_PUSH(ctx, oddities) =
             mf_format(ctx, "%s is the newest export; %zu other file(s) of its kind are not read",
                       chosen->items[first_chosen], unused_count);

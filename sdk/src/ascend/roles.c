@@ -117,7 +117,8 @@ static bool is_ascend_trace(const char *head)
             return true;
     }
     const bool has_text_times = strstr(head, "\"ts\": \"") || strstr(head, "\"ts\":\"");
-    return *head == '[' && has_text_times && (strstr(head, "\"cpu_op\"") || strstr(head, "\"python_function\""));
+    return *head == '[' && has_text_times &&
+           (strstr(head, "\"cpu_op\"") || strstr(head, "\"python_function\""));
 }
 
 static file_role role_of_json(mf_context *ctx, const char *path, const char *head)

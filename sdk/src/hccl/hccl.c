@@ -69,7 +69,7 @@ static plane_index index_planes(const mf_hccl *self, bool joins_runs)
                                self->planes[task] == self->planes[task - 1];
         plane_of_task[task] = continues ? plane_of_task[task - 1]
                                         : mf_groups_add(&keys, MF_KEY(op, self->planes[task]));
-        if (plane_of_task[task] == op_of_plane.count)
+        if (plane_of_task[task] >= op_of_plane.count)
             *MF_PUSH(ctx, &op_of_plane) = (uint32_t)op;
     }
     const plane_index index = {mf_bucket_rows(ctx, op_of_plane.items, keys.count, self->op_count),

@@ -92,12 +92,12 @@ static void collect_points(mf_context *ctx, const mf_chart_view *chart, size_t m
         label_count = MF_MAX(label_count, (size_t)label + 1);
         if (label >= max_labels)
             continue;
-        if (label == data->labels.count)
+        if (label >= data->labels.count)
             *MF_PUSH(ctx, &data->labels) = joined_cells(ctx, &chart->label, row);
         const uint32_t series = key_of_row(&series_set, row);
         if (series >= max_series)
             continue;
-        if (series == data->series.count)
+        if (series >= data->series.count)
             MF_PUSH(ctx, &data->series)->name = joined_cells(ctx, &chart->series, row);
         const uint32_t cell = mf_groups_add(&cells, MF_KEY(label, series));
         if (cell >= data->points.count)

@@ -10,7 +10,7 @@ static uint32_t add_key(mf_context *ctx, arg_plan *plan, const char *key)
     uint32_t index = 0;
     while (index < plan->keys.count && !mf_equal(plan->keys.items[index], key))
         index++;
-    if (index == plan->keys.count)
+    if (index >= plan->keys.count)
         *MF_PUSH(ctx, &plan->keys) = key;
     return index;
 }

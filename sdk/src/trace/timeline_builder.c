@@ -48,7 +48,7 @@ bool mf_timeline_has_process(const mf_timeline *timeline, mf_str name)
 uint32_t mf_timeline_track(mf_timeline *timeline, mf_str pid, mf_str tid)
 {
     const uint32_t track = mf_groups_add(&timeline->track_ids, MF_KEY(pid, tid));
-    if (track == timeline->tracks.count)
+    if (track >= timeline->tracks.count)
         *MF_PUSH(timeline->ctx, &timeline->tracks) =
             (track_info){.pid = pid, .tid = tid, .sort_index = MF_NULL_INT};
     return track;
@@ -57,7 +57,7 @@ uint32_t mf_timeline_track(mf_timeline *timeline, mf_str pid, mf_str tid)
 process_info *mf_timeline_process(mf_timeline *timeline, mf_str pid)
 {
     const uint32_t process = mf_groups_add(&timeline->process_ids, MF_KEY(pid));
-    if (process == timeline->processes.count)
+    if (process >= timeline->processes.count)
         MF_PUSH(timeline->ctx, &timeline->processes)->sort_index = MF_NULL_INT;
     return &timeline->processes.items[process];
 }
