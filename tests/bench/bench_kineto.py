@@ -3,6 +3,10 @@
 import benchmark
 
 
+def trace_of(bench, intervals=900_000):
+    name = f"kineto-{intervals}.json"
+    return bench.modelled(name, benchmark.MODEL_KINETO, "--intervals", intervals)
+
+
 def run(bench):
-    trace = bench.modelled("kineto.json", benchmark.MODEL_KINETO, "--intervals", 900_000)
-    bench.check_analyze("analyze", trace, time_at_most=3, memory_at_most=0.5)
+    bench.check_analyze(trace_of(bench), time_at_most=3, memory_at_most=0.5)

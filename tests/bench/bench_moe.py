@@ -2,9 +2,12 @@
 
 import benchmark
 
-FLAGS = "--ranks 64 --dialect rich --loads uneven --cause hot-expert,rank=41,expert=1".split()
+FLAGS = "--dialect rich --loads uneven --cause hot-expert,rank=41,expert=1".split()
+
+
+def trace_of(bench, ranks=64):
+    return bench.modelled(f"moe-{ranks}-ranks.json", benchmark.MODEL_MOE, "--ranks", ranks, *FLAGS)
 
 
 def run(bench):
-    trace = bench.modelled("moe-64-ranks.json", benchmark.MODEL_MOE, *FLAGS)
-    bench.check_analyze("analyze", trace, time_at_most=2, memory_at_most=0.35)
+    bench.check_analyze(trace_of(bench), time_at_most=2, memory_at_most=0.35)

@@ -1,5 +1,6 @@
 """What a benchmark module works with. Each `bench_NAME.py` here defines `run(bench)`."""
 
+import gzip
 import hashlib
 import os
 import shutil
@@ -14,12 +15,18 @@ MODEL_MOE = BUILD / "models" / "model-moe"
 MODEL_KINETO = BUILD / "models" / "model-kineto"
 CACHE = BUILD / "bench-cache"
 ROUNDS = 5
+STAMP = "recipe.sha256"
 
 
 def size_bytes(path):
     """Of a file, or of all files below a folder."""
     files = path.rglob("*") if path.is_dir() else [path]
     return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def compress(source, target):
+    with open(source, "rb") as plain, gzip.open(target, "wb", compresslevel=6) as packed:
+        shutil.copyfileobj(plain, packed)
 
 
 def fingerprint(recipe):
@@ -43,7 +50,7 @@ class Bench:
         It is made again when `recipe` changes: a list of values, and of Paths whose content counts.
         """
         folder = CACHE / name
-        stamp, wanted = folder / "recipe.sha256", fingerprint(recipe)
+        stamp, wanted = folder / STAMP, fingerprint(recipe)
         if not stamp.is_file() or stamp.read_text() != wanted:
             print(f"  making {name}")
             shutil.rmtree(folder, ignore_errors=True)
@@ -71,7 +78,7 @@ class Bench:
         if not is_met:
             self.misses.append(what)
 
-    def check_time(self, what, product, yardstick, at_most, rounds=ROUNDS):
+    def check_time(self, what, product, yardstick, at_most, rounds=ROUNDS, unit="x the yardstick"):
         """Runs the two commands in turn, and compares the best wall time of each."""
         pairs = [(measure.run(yardstick), measure.run(product)) for _ in range(rounds)]
         theirs, ours = (min(timings) for timings in zip(*pairs))
@@ -79,7 +86,7 @@ class Bench:
             f"       moeflow {ours.wall_s:.3f} s ({ours.cpu_s:.2f} s CPU), "
             f"yardstick {theirs.wall_s:.3f} s ({theirs.cpu_s:.2f} s CPU), best of {rounds}"
         )
-        self.check(f"{what}, wall time", ours.wall_s / theirs.wall_s, "x the yardstick", at_most)
+        self.check(f"{what}, wall time", ours.wall_s / theirs.wall_s, unit, at_most)
 
     def check_memory(self, what, product, input_path, at_most):
         """Compares the peak RSS of the command's processes with the size of its input."""
@@ -87,8 +94,16 @@ class Bench:
         print(f"       moeflow {peak_bytes / 1e6:.0f} MB, input {input_bytes / 1e6:.0f} MB")
         self.check(f"{what}, peak RSS", peak_bytes / input_bytes, "x the input", at_most)
 
-    def check_analyze(self, what, trace, time_at_most, memory_at_most):
-        """A whole default `analyze` of a Chrome trace, against simdjson."""
-        product = [MOEFLOW, "analyze", trace, "--output-dir", self.scratch / "output"]
-        self.check_time(what, product, [self.simdjson(), trace], time_at_most)
-        self.check_memory(what, product, trace, memory_at_most)
+    def analyze(self, trace):
+        """The command for a whole default `analyze`."""
+        return [MOEFLOW, "analyze", trace, "--output-dir", self.scratch / "output"]
+
+    def check_analyze(self, trace, time_at_most, memory_at_most):
+        """Of a cached Chrome trace against simdjson, and of its gzip form against the plain."""
+        plain = self.analyze(trace)
+        self.check_time("analyze", plain, [self.simdjson(), trace], time_at_most)
+        self.check_memory("analyze", plain, trace, memory_at_most)
+        packed = self.cached(
+            trace.name + ".gz", lambda path: compress(trace, path), [trace.parent / STAMP]
+        )
+        self.check_time("analyze, gzip", self.analyze(packed), plain, 1.5, unit="x plain input")

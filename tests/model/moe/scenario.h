@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_RANKS = 64, MAX_EXPERTS = 24, MAX_UNITS = 36, MAX_CAUSES = 8, MAX_LAUNCHES = 1000 };
+enum { MAX_RANKS = 640, MAX_EXPERTS = 24, MAX_UNITS = 36, MAX_CAUSES = 8, MAX_LAUNCHES = 1000 };
 
 /* A unit is one cube core with its two vector cores. */
 enum core_group { CUBE, VECTOR_RECV, VECTOR_SEND, GROUP_COUNT };
