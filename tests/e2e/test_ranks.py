@@ -275,6 +275,28 @@ class BadInput(RanksCase):
         self.assertIn("Duplicate rank 1", self.top_of_report())
         self.assertEqual(self.column("slow_ranks", "own_us", float), [500, 500])
 
+    def test_mixed_runs_give_one_warning_and_no_sure_culprit(self):
+        for rank in range(2):
+            self.step_csv(rank, (400, 100))
+            self.step_csv(rank, (400, 100), root=f"second{rank}_ascend_pt")
+        self.step_csv(2, (700, 100))
+        self.ranks("job")
+        self.assertIn("Duplicate rank(s) 0, 1: 2 sources", self.top_of_report())
+        self.assertEqual(len(self.findings("data.duplicate_rank")), 1)
+        [slow] = self.findings("ranks.slow_rank")
+        self.assertEqual((slow["severity"], slow["confidence"]), ("low", "low"))
+
+    def test_a_rank_with_another_pace_is_doubted(self):
+        for rank, (own_us, step_us) in enumerate([(500, 1000), (500, 1000), (3000, 3500)]):
+            row = f"{rank},1,{own_us},500,0,500,0,{step_us},0,500,0\n"
+            text = f"Device_id,Step,{CSV_HEADER}\n{row}"
+            self.write(self.profile(rank) / "step_trace_time.csv", text)
+        self.ranks("job")
+        [slow] = self.findings("ranks.slow_rank")
+        self.assertIn("(83 %)", slow["title"])
+        self.assertNotEqual(slow["confidence"], "high")
+        self.assertIn("come from the same run", self.read_text("report.md"))
+
     def test_files_of_one_profile_are_one_rank(self):
         for rank in range(2):
             self.step_csv(rank, (400 + 200 * rank, 100))

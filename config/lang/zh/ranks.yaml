@@ -87,8 +87,14 @@
   "请让每份 profile 保留 profiler_info_<rank>.json。"
 "Duplicate rank %lld: %s is left out of the comparison of ranks":
   "Rank %lld 重复：%s 未参与 rank 间的比较"
-"%s has the same rank, and is used.":
-  "%s 的 rank 相同，已被采用。"
+"Duplicate rank(s) %s: %zu sources are left out of the comparison of ranks":
+  "Rank %s 重复：%zu 个输入未参与 rank 间的比较"
+"Rank %lld is taken from %s, and not from %s.":
+  "Rank %lld 取自 %s，未采用 %s。"
+"Its step lasts %s, and its peers' %s. The ranks of one job keep one pace, so check that they come from the same run.":
+  "它的 step 耗时 %s，其他 rank 为 %s。同一作业的各 rank 步调应当一致，请确认它们来自同一次运行。"
+"The input may hold several runs, and no exchange shows that this rank ran with its peers.":
+  "输入可能包含多次运行，且没有任何通信表明该 rank 与其他 rank 属于同一次运行。"
 "Give one capture of one job at a time.":
   "请每次只给出一个作业的一次采集。"
 "Missing ranks: %s":

@@ -114,7 +114,8 @@ alignment align_given(const sequence *reference, const sequence *other, int64_t 
 static bool is_ahead(const alignment *better, const alignment *worse, double standard_errors)
 {
     const double lead = worse->jitter - better->jitter;
-    const double error = hypot(better->jitter_error, worse->jitter_error);
+    const double error = sqrt(better->jitter_error * better->jitter_error +
+                              worse->jitter_error * worse->jitter_error);
     return lead >= CLEAR_LEAD || lead > MF_MAX(standard_errors * error, MIN_LEAD);
 }
 

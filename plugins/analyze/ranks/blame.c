@@ -1,6 +1,9 @@
 /* The findings about single ranks: slow ones, and those with hot experts. */
 #include "job.h"
 
+/* The steps of ranks that wait for each other differ in length by less than this factor. */
+#define MAX_PACE_RATIO 1.25
+
 mf_level severity_of(const job *self, int64_t cost_ns, int64_t whole_ns)
 {
     return mf_ratio(cost_ns, whole_ns) > 2 * self->min_difference ? MF_HIGH : MF_MEDIUM;
@@ -80,10 +83,27 @@ static bool may_be_a_stage(const job *self, const rank *member)
     return !self->knows_stages && member->verdict.cause != CAUSE_HOST && self->series.count == 0;
 }
 
+static bool keeps_another_pace(const verdict *of)
+{
+    const int64_t own_ns = of->value_ns[MEASURE_LENGTH], peers_ns = of->peers_ns[MEASURE_LENGTH];
+    return mf_ratio(MF_MAX(own_ns, peers_ns), MF_MIN(own_ns, peers_ns)) > MAX_PACE_RATIO;
+}
+
+/* Duplicates, or unnamed ranks that nobody asked to compare, suggest a folder of several runs. */
+static bool may_be_another_run(const job *self, const rank *member)
+{
+    const bool met_peers = member->waits[0].matched_count + member->waits[1].matched_count > 0;
+    const bool is_stray = !self->is_required && !(member->unit.flags & UNIT_NAMES_RANK);
+    return (self->has_duplicates || is_stray) &&
+           (!met_peers || keeps_another_pace(&member->verdict));
+}
+
 static mf_level confidence_in(const job *self, const rank *member)
 {
     const verdict *of = &member->verdict;
-    const int doubt_count = (of->basis == BASIS_SHARES) +
+    if (may_be_another_run(self, member))
+        return MF_LOW;
+    const int doubt_count = (of->basis == BASIS_SHARES) + keeps_another_pace(of) +
                             (2 * of->slow_step_count < of->step_count) +
                             (may_be_a_stage(self, member) || self->has_missing_ranks) +
                             (member->waits[0].matched_count > 0 && caused_ns(member) == 0);
@@ -141,7 +161,8 @@ static const char *title_of(const job *self, const indexes *folded)
     const rank *worst = &self->ranks.items[folded->items[0]];
     const verdict *of = &worst->verdict;
     const char *excess = mf_duration_text(ctx, excess_ns(of, MEASURE_OWN));
-    const double percent = 100 * mf_ratio(excess_ns(of, MEASURE_OWN), of->peers_ns[MEASURE_LENGTH]);
+    const int64_t step_ns = MF_MAX(of->peers_ns[MEASURE_LENGTH], of->value_ns[MEASURE_OWN]);
+    const double percent = 100 * mf_ratio(excess_ns(of, MEASURE_OWN), step_ns);
     const char *reason = of->cause == CAUSE_HOST      ? mf_tr(ctx, "starved by the host")
                          : of->cause == CAUSE_COMPUTE ? mf_tr(ctx, "slow compute")
                                                       : mf_tr(ctx, "cause unknown");
@@ -161,7 +182,9 @@ static void report_slow(job *self, const indexes *folded)
     const verdict *of = &worst->verdict;
     mf_finding finding = mf_finding_create(
         ctx, "ranks.slow_rank",
-        severity_of(self, excess_ns(of, MEASURE_OWN), of->peers_ns[MEASURE_LENGTH]));
+        may_be_another_run(self, worst)
+            ? MF_LOW
+            : severity_of(self, excess_ns(of, MEASURE_OWN), of->peers_ns[MEASURE_LENGTH]));
     finding.impact_ns = verdict_total_ns(of, excess_ns(of, MEASURE_OWN));
     finding.confidence = confidence_in(self, worst);
     finding.title = title_of(self, folded);
@@ -176,6 +199,18 @@ static void report_slow(job *self, const indexes *folded)
     }
     add_time_evidence(self, &finding, of);
     add_wait_evidence(self, &finding, worst);
+    if (keeps_another_pace(of))
+        mf_finding_evidence(&finding, slow_ranks_table.name,
+                            mf_tr(ctx,
+                                  "Its step lasts %s, and its peers' %s. The ranks of one job keep "
+                                  "one pace, so check that they come from the same run.",
+                                  mf_duration_text(ctx, of->value_ns[MEASURE_LENGTH]),
+                                  mf_duration_text(ctx, of->peers_ns[MEASURE_LENGTH])));
+    else if (may_be_another_run(self, worst))
+        mf_finding_evidence(&finding, matches_table.name,
+                            mf_tr(ctx,
+                                  "The input may hold several runs, and no exchange shows that "
+                                  "this rank ran with its peers."));
     if (may_be_a_stage(self, worst))
         mf_finding_evidence(&finding, stages_table.name,
                             mf_tr(ctx,

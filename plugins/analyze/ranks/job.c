@@ -4,6 +4,7 @@
 #include <moeflow/sdk/selection.h>
 
 #define MAX_LISTED_RUNS 12
+#define MAX_LISTED_DUPLICATES 4
 
 enum content { HAS_STEPS = 1, HAS_SERIES = 2, HAS_LINKS = 4, HAS_EXCHANGE_STEPS = 8 };
 
@@ -191,21 +192,38 @@ static int compare_claims(const void *user, uint32_t a, uint32_t b)
     return MF_COMPARE(y->flags & UNIT_HAS_KERNELS, x->flags & UNIT_HAS_KERNELS);
 }
 
-static void report_duplicate(job *self, const rank *kept, const loaded_unit *again)
+typedef struct duplicate {
+    int64_t rank;
+    const char *used_path, *path;
+} duplicate;
+
+/* One finding for all, since a second capture of a job doubles every rank. The ranks ascend. */
+static void report_duplicates(job *self, const duplicate *all, size_t count)
 {
     mf_context *ctx = self->ctx;
-    const char *first = ctx->sources[kept->source]->path;
-    const char *second = ctx->sources[again->source]->path;
     self->has_duplicates = true;
-    mf_warn(ctx, "rank %" PRId64 " is in both %s and %s; the second is left out of the comparison",
-            kept->unit.rank, first, second);
     mf_finding finding = mf_finding_create(ctx, "data.duplicate_rank", MF_HIGH);
-    mf_finding_subject_int(&finding, "rank", kept->unit.rank);
-    mf_finding_subject_text(&finding, "path", second);
-    finding.title = mf_tr(ctx, "Duplicate rank %lld: %s is left out of the comparison of ranks",
-                          (long long)kept->unit.rank, second);
-    mf_finding_evidence(&finding, "sources",
-                        mf_tr(ctx, "%s has the same rank, and is used.", first));
+    mf_finding_subject_int(&finding, "rank", all->rank);
+    mf_finding_subject_text(&finding, "path", all->path);
+    numbers ranks = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || all[i].rank != all[i - 1].rank)
+            *MF_PUSH(ctx, &ranks) = all[i].rank;
+        mf_warn(ctx,
+                "rank %" PRId64 " is in both %s and %s; the second is left out of the comparison",
+                all[i].rank, all[i].used_path, all[i].path);
+        if (i < MAX_LISTED_DUPLICATES)
+            mf_finding_evidence(&finding, "sources",
+                                mf_tr(ctx, "Rank %lld is taken from %s, and not from %s.",
+                                      (long long)all[i].rank, all[i].used_path, all[i].path));
+    }
+    finding.title =
+        count == 1
+            ? mf_tr(ctx, "Duplicate rank %lld: %s is left out of the comparison of ranks",
+                    (long long)all->rank, all->path)
+            : mf_tr(ctx,
+                    "Duplicate rank(s) %s: %zu sources are left out of the comparison of ranks",
+                    number_list_text(ctx, &ranks), count);
     finding.advice = mf_tr(ctx, "Give one capture of one job at a time.");
     mf_finding_add(ctx, &finding);
 }
@@ -238,6 +256,7 @@ static void join_units(loader *self)
     uint32_t *order = mf_row_numbers(ctx, self->count);
     mf_sort_rows(ctx, order, self->count, compare_claims, self);
     rank *current = NULL;
+    MF_VECTOR(duplicate) duplicates = {0};
     self->rank_contents = MF_NEW(ctx, int, self->count);
     for (size_t i = 0; i < self->count; i++) {
         loaded_unit *next = &self->units[order[i]];
@@ -254,8 +273,12 @@ static void join_units(loader *self)
         if (belongs)
             take_unit(owner, next, contents);
         else
-            report_duplicate(owner, current, next);
+            *MF_PUSH(ctx, &duplicates) =
+                (duplicate){next->unit.rank, ctx->sources[current->source]->path,
+                            ctx->sources[next->source]->path};
     }
+    if (duplicates.count > 0)
+        report_duplicates(owner, duplicates.items, duplicates.count);
 }
 
 static void load_steps(loader *self)
