@@ -111,13 +111,6 @@ static mf_status copy_part(scaffold *self, const char *part)
     return MF_OK;
 }
 
-static const char *shell_word(mf_context *ctx, const char *text)
-{
-    mf_buffer word = mf_buffer_create(ctx);
-    mf_put_shell_word(&word, text);
-    return mf_buffer_text(&word);
-}
-
 static mf_status print_next_steps(const scaffold *self, const char *kind)
 {
     mf_context *ctx = self->ctx;
@@ -131,7 +124,7 @@ static mf_status print_next_steps(const scaffold *self, const char *kind)
                        "  moeflow run pipeline.yaml\n"
                        "  moeflow analyze YOUR_PROFILE --plugin build/%s.so\n",
                        kind, self->name, mf_path_join(ctx, self->folder, "plugin.c"),
-                       shell_word(ctx, self->folder), shell_word(ctx, prefix), self->name));
+                       mf_shell_word(ctx, self->folder), mf_shell_word(ctx, prefix), self->name));
 }
 
 mf_status scaffold_create(mf_context *ctx, const registry *installed, const char *folder,

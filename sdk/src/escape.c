@@ -118,6 +118,13 @@ void mf_put_shell_word(mf_buffer *buffer, const char *text)
     mf_put_char(buffer, '\'');
 }
 
+const char *mf_shell_word(mf_context *ctx, const char *text)
+{
+    mf_buffer word = mf_buffer_create(ctx);
+    mf_put_shell_word(&word, text);
+    return mf_buffer_text(&word);
+}
+
 void mf_put_printable(mf_buffer *buffer, const char *text)
 {
     for (const char *end = text + strlen(text); text < end;) {

@@ -37,11 +37,6 @@ bool mf_is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return mf_compare_natural(*(const char *const *)a, *(const char *const *)b);
-}
-
 bool mf_list_folder(mf_context *ctx, const char *folder, mf_texts *names)
 {
     *names = (mf_texts){0};
@@ -53,8 +48,7 @@ bool mf_list_folder(mf_context *ctx, const char *folder, mf_texts *names)
             *MF_PUSH(ctx, names) = mf_format(ctx, "%s", entry->d_name);
     }
     closedir(listing);
-    if (names->count > 1)
-        qsort((void *)names->items, names->count, sizeof *names->items, compare_names);
+    mf_sort_texts(names);
     return true;
 }
 

@@ -11,6 +11,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "table files are littl
 #define MAGIC_BYTES (sizeof MAGIC - 1)
 #define FORMAT_VERSION 1
 #define MAX_NUMBER_BYTES 10
+#define BLOCK_ROWS ((size_t)256)
 #define MAX_DECIMALS 18
 #define READ_BYTES ((size_t)64 * 1024)
 #define STORED_FLAGS (MF_TABLE_CROSSES | MF_TABLE_RESULT | MF_TABLE_DISTINCT)
@@ -25,17 +26,22 @@ typedef struct encoder {
     mf_groups strings;
 } encoder;
 
-static void put_number(encoder *self, uint64_t number)
+static char *write_number(char *at, uint64_t number)
 {
-    char *const start = mf_buffer_reserve(self->out, MAX_NUMBER_BYTES);
-    char *at = start;
     for (; number >= 0x80; number >>= 7)
         *at++ = (char)(number | 0x80);
     *at++ = (char)number;
-    self->out->size_bytes += (size_t)(at - start);
+    return at;
 }
 
-static void put_string(encoder *self, mf_str id)
+static void put_number(encoder *self, uint64_t number)
+{
+    char *const start = mf_buffer_reserve(self->out, MAX_NUMBER_BYTES);
+    self->out->size_bytes += (size_t)(write_number(start, number) - start);
+}
+
+/* Returns the string's number in the file. */
+static uint32_t put_string(encoder *self, mf_str id)
 {
     const size_t known_count = self->strings.count;
     const uint32_t number = mf_groups_add(&self->strings, MF_KEY(id));
@@ -45,6 +51,7 @@ static void put_string(encoder *self, mf_str id)
         put_number(self, strlen(text));
         mf_put(self->out, text);
     }
+    return number;
 }
 
 static void put_text(encoder *self, const char *text)
@@ -52,22 +59,49 @@ static void put_text(encoder *self, const char *text)
     put_string(self, mf_intern(self->out->ctx, text ? text : ""));
 }
 
-static void put_cells(encoder *self, const mf_column *column, size_t row_count)
+static void put_ints(encoder *self, const int64_t *values, size_t count)
 {
     uint64_t previous = 0;
-    for (size_t row = 0; row < row_count; row++) {
-        if (column->decl.type == MF_INT) {
-            const uint64_t step = (uint64_t)column->ints[row] - previous;
-            put_number(self, step << 1 ^ (0 - (step >> 63)));
+    for (size_t first = 0; first < count; first += BLOCK_ROWS) {
+        char *const start = mf_buffer_reserve(self->out, BLOCK_ROWS * MAX_NUMBER_BYTES);
+        char *at = start;
+        for (size_t row = first; row < MF_MIN(first + BLOCK_ROWS, count); row++) {
+            const uint64_t step = (uint64_t)values[row] - previous;
+            at = write_number(at, step << 1 ^ (0 - (step >> 63)));
             previous += step;
-        } else if (column->decl.type == MF_REAL) {
-            /* NaNs differ in their bits between machines. */
-            const double value = isnan(column->reals[row]) ? (double)NAN : column->reals[row];
-            mf_put_bytes(self->out, &value, sizeof value);
-        } else {
-            put_string(self, column->strs[row]);
         }
+        self->out->size_bytes += (size_t)(at - start);
     }
+}
+
+static void put_reals(encoder *self, const double *values, size_t count)
+{
+    for (size_t row = 0; row < count; row++) {
+        /* NaNs differ in their bits between machines. */
+        const double value = isnan(values[row]) ? (double)NAN : values[row];
+        mf_put_bytes(self->out, &value, sizeof value);
+    }
+}
+
+static void put_strings(encoder *self, const mf_str *ids, size_t count)
+{
+    uint32_t number = 0;
+    for (size_t row = 0; row < count; row++) {
+        if (row > 0 && ids[row] == ids[row - 1])
+            put_number(self, number);
+        else
+            number = put_string(self, ids[row]);
+    }
+}
+
+static void put_cells(encoder *self, const mf_column *column, size_t row_count)
+{
+    if (column->decl.type == MF_INT)
+        put_ints(self, column->ints, row_count);
+    else if (column->decl.type == MF_REAL)
+        put_reals(self, column->reals, row_count);
+    else
+        put_strings(self, column->strs, row_count);
 }
 
 static void put_table(encoder *self, const mf_table *table)

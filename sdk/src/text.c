@@ -1,5 +1,6 @@
 #include <ctype.h>
 #include <moeflow/sdk/text.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -45,6 +46,17 @@ int mf_compare_natural(const char *a, const char *b)
         b += b_size;
     }
     return *a != *b ? MF_COMPARE((unsigned char)*a, (unsigned char)*b) : byte_order;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return mf_compare_natural(*(const char *const *)a, *(const char *const *)b);
+}
+
+void mf_sort_texts(mf_texts *texts)
+{
+    if (texts->count > 1)
+        qsort((void *)texts->items, texts->count, sizeof *texts->items, compare_texts);
 }
 
 /* The next trimmed item; `*list` becomes NULL after the last. */

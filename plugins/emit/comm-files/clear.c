@@ -21,11 +21,6 @@ static int open_below(int folder, const char *name)
     return openat(folder, name, FOLDER_FLAGS | O_NOFOLLOW);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return mf_compare_natural(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Unlike `mf_list_folder`, with the hidden ones. */
 static mf_texts names_in(mf_context *ctx, int folder)
 {
@@ -40,8 +35,7 @@ static mf_texts names_in(mf_context *ctx, int folder)
         closedir(listing);
     else if (own >= 0)
         close(own);
-    if (names.count > 1)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    mf_sort_texts(&names);
     return names;
 }
 

@@ -3,18 +3,11 @@
 #define LEVEL_1_ADVICE                                                                             \
     "profile again with profiler_level=ProfilerLevel.Level1, or with msprof --task-time=l1"
 
-static const char *shell_word(mf_context *ctx, const char *text)
-{
-    mf_buffer word = mf_buffer_create(ctx);
-    mf_put_shell_word(&word, text);
-    return mf_buffer_text(&word);
-}
-
 static const char *export_command(const reading *self)
 {
     const mf_ascend_profile *profile = &self->profile;
     return mf_format(self->ctx, "msprof --export=on --output=%s",
-                     profile->prof_folder ? shell_word(self->ctx, profile->prof_folder)
+                     profile->prof_folder ? mf_shell_word(self->ctx, profile->prof_folder)
                                           : "<PROF folder>");
 }
 
@@ -39,7 +32,7 @@ mf_status refuse_level_0(const reading *self)
 {
     mf_context *ctx = self->ctx;
     mf_hint(ctx, LEVEL_1_ADVICE "; `moeflow analyze %s` shows kernels, steps and overlap even now",
-            shell_word(ctx, self->profile.path));
+            mf_shell_word(ctx, self->profile.path));
     return mf_fail(ctx, "%s was profiled at level 0, which records no communication tasks",
                    self->profile.path);
 }
@@ -48,7 +41,7 @@ mf_status refuse_without_tasks(const reading *self)
 {
     mf_context *ctx = self->ctx;
     const mf_ascend_profile *profile = &self->profile;
-    const char *path = shell_word(ctx, profile->path);
+    const char *path = mf_shell_word(ctx, profile->path);
     if (self->has_ops) {
         mf_hint(ctx,
                 LEVEL_1_ADVICE "; `moeflow analyze %s` shows kernels, steps and overlap even now",
@@ -93,7 +86,7 @@ mf_status refuse_damaged(const reading *self, const char *damaged)
         if (!others[i] || (damaged && mf_starts_with(damaged, others[i])))
             continue;
         mf_hint(self->ctx, "name %s to use that instead, or export again with `%s`",
-                shell_word(self->ctx, others[i]), export_command(self));
+                mf_shell_word(self->ctx, others[i]), export_command(self));
         return MF_FAILED;
     }
     mf_hint(self->ctx, "copy the file again, or export again with `%s`", export_command(self));

@@ -41,6 +41,7 @@ void mf_put_json_string(mf_buffer *buffer, const char *text);
 void mf_put_csv_field(mf_buffer *buffer, const char *text);
 /* One word of a shell command, quoted when it has to be. */
 void mf_put_shell_word(mf_buffer *buffer, const char *text);
+const char *mf_shell_word(mf_context *ctx, const char *text);
 /* For a terminal: control characters are spelled out as \xNN. */
 void mf_put_printable(mf_buffer *buffer, const char *text);
 /* `data` with U+FFFD for each NUL and each byte that is not UTF-8. Returns how many there were. */
@@ -56,6 +57,7 @@ bool mf_ends_with(const char *text, const char *suffix);
 int mf_compare_natural(const char *a, const char *b);
 
 typedef MF_VECTOR(const char *) mf_texts;
+void mf_sort_texts(mf_texts *texts); /* by mf_compare_natural */
 /* The trimmed, non-empty items of a list, in the call's memory. NULL has none. */
 mf_texts mf_split(mf_context *ctx, const char *list, char separator);
 bool mf_list_contains(const char *comma_separated, const char *item);
