@@ -61,6 +61,11 @@ void mf_put_bytes(mf_buffer *buffer, const void *data, size_t size_bytes)
 {
     if (size_bytes == 0)
         return;
+    if (buffer->file && size_bytes >= FILE_BUFFER_BYTES) {
+        drain(buffer); /* the host remembers a failure */
+        buffer->ctx->host->file_write(buffer->ctx, buffer->file, data, size_bytes);
+        return;
+    }
     memcpy(mf_buffer_reserve(buffer, size_bytes), data, size_bytes);
     buffer->size_bytes += size_bytes;
 }
