@@ -3,10 +3,11 @@
 #include <string.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
+/* ncu leaves out the namespace. */
 #define WRAPPERS                                                                                   \
     "cutlass::device_kernel,cutlass::Kernel,cutlass::Kernel2,flash::enable_sm90_or_later,"         \
     "flash::enable_sm80_to_sm89,ck_tile::kentry,cutlass_cudnn_infer::Kernel,"                      \
-    "cutlass_cudnn_train::Kernel"
+    "cutlass_cudnn_train::Kernel,device_kernel,Kernel2"
 
 static bool is_digit(char letter)
 {
@@ -76,8 +77,25 @@ static void put_demangled(mf_buffer *out, const char *name)
         put_mangled_names(out, wrapped + strlen("NS_"));
 }
 
+/* ncu writes an anonymous namespace as "<unnamed>::", and may cut off its "<". */
+static const char *without_unnamed(mf_context *ctx, const char *name)
+{
+    static const char mark[] = "unnamed>::";
+    if (!strstr(name, mark))
+        return name;
+    mf_buffer plain = mf_buffer_create(ctx);
+    const char *rest = name;
+    for (const char *at = NULL; (at = strstr(rest, mark)) != NULL; rest = at + strlen(mark))
+        mf_put_bytes(&plain, rest,
+                     (size_t)(at - rest) - (at > rest && at[-1] == '<' &&
+                                            (at - 1 == name || strchr(" :<,(", at[-2]))));
+    mf_put(&plain, rest);
+    return mf_buffer_text(&plain);
+}
+
 const char *mf_gpu_function_name(mf_context *ctx, const char *name)
 {
+    name = without_unnamed(ctx, name);
     /* Not C++: a plain symbol, or a name that someone wrote by hand. */
     if (!mf_starts_with(name, "_Z") && !mf_starts_with(name, "void ") && !strpbrk(name, "<(:"))
         return name;

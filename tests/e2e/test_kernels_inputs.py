@@ -53,6 +53,14 @@ class GpuTools(KernelCase):
                     self.metrics()["MemoryWorkloadAnalysis", "Memory Throughput"], "1250.0"
                 )
 
+    def test_a_row_without_a_metric_is_no_launch(self):
+        rows = "Kernel ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n1,add,Duration,us,5\nTotal,,,,5\n"
+        self.assert_cells(self.kernels(self.write("mcu.csv", rows)), "type duration_us", [("add", 5)])
+
+    def test_a_wrapper_without_its_namespace_is_named_by_what_it_wraps(self):
+        self.kernels(self.write("ncu.txt", console_text([gpu_launch("void Kernel2<sm80_gemm_32x32>(Params)")])))
+        self.assert_cells(self.read_csv("kernel_ranking.csv"), "kernel", [("sm80_gemm_32x32 (64, 2, 1)",)])
+
     def test_missing_metrics_stay_missing(self):
         launches = [gpu_launch("a", compute="n/a", memory=90), gpu_launch("b", us=None)]
         rows = self.kernels(self.write("r.csv", details_page(launches)))
@@ -229,6 +237,16 @@ class AscendTools(KernelCase):
         )
         self.assertEqual(self.metrics()["LaunchStats", "Slowest Core / Mean"], "1.2")
         self.assertIn("throttled, to 800 of 1650 MHz", self.read_text("report.md"))
+
+    def test_a_row_of_totals_is_no_core(self):
+        self.write("op/OpBasicInfo.csv", "Op Name,Op Type,Task Duration(us),\nadd,vector,10,\n")
+        cores = "block_id,sub_block_id,aiv_vec_time(us),\n0,vector0,6,\n1,vector0,8,\n"
+        self.write("op/PipeUtilization.csv", cores + "Total,,14,\n")
+        self.assert_cells(self.kernels("op"), "compute_pct", [(70,)])
+        self.assertIn("PipeUtilization.csv:4: the row has no block_id", self.done.stderr)
+        self.write("op/PipeUtilization.csv", cores.replace("aiv_vec_time(us)", "Vector Time"))
+        self.kernels("op")
+        self.assertIn("no time in a column such as aiv_vec_time(us)", self.done.stderr)
 
     def test_a_profile_with_only_a_database(self):
         path = self.write("r_ascend_pt/ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_0.db", b"")

@@ -207,6 +207,23 @@ class RepeatedRuns(KernelCase):
         ):
             self.assertEqual(self.read_text(name), self.read_text(self.dir / "serial" / name))
 
+    def test_captures_of_different_kernels_add_up(self):
+        self.kernels(*self.write_runs([gpu_launch("norm", 30)], [gpu_launch("gemm", 100)]))
+        self.assert_cells(self.read_csv("kernel_ranking.csv"), "op time_us", [("gemm", 100), ("norm", 30)])
+        self.assertIn("130.0 us of kernel time, by bound", self.done.stdout)
+        self.assertEqual(self.done.stderr, "")
+
+    def test_the_roofline_has_the_bandwidth_of_its_title(self):
+        def measured(name, us, gb_s):
+            rate = ("Memory Workload Analysis", "Memory Throughput", "Gbyte/s", gb_s)
+            return [gpu_launch(name, us, more=[(SOL, "DRAM Throughput", "%", 50), rate])]
+
+        paths = self.write_runs(measured("short", 10, 500), measured("long", 90, 510))
+        self.kernels(*paths, "--kernel", "long", "--flops", "1e6", "--bytes", "1e6")
+        sql = "select title, label from report_plots, report_plot_items where kind = 'line'"
+        line = self.moeflow("query", self.out, "--sql", sql).stdout.splitlines()[1]
+        self.assertRegex(line, r'^"Roofline: unknown device, (1000|1020) GB/s",\1 GB/s$')
+
     def test_runs_that_differ_otherwise_warn(self):
         def clocked(ghz):
             return gpu_launch("clocked", more=[(SOL, "SM Frequency", "Ghz", ghz)])

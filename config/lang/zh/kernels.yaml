@@ -239,8 +239,12 @@
   "%s，Green Context（%s）"
 "Roofline: %s":
   "Roofline：%s"
-"A point is a kernel, numbered as in L2 and coloured by its bound; its distance below the roof of its data type is what it leaves unused. Of %zu kernels, %zu are drawn, %zu have only an upper bound, and the others have no FLOP count or next to no time.":
-  "每个点是一个 kernel，编号同 L2，颜色表示瓶颈；它与所用数据类型的屋顶线之间的距离就是未用到的性能。共 %zu 个 kernel，画出 %zu 个，%zu 个只有上界，其余没有 FLOP 数或耗时极少。"
+"A point is a kernel, numbered as in L2 and coloured by its bound; its distance below the roof of its data type is what it leaves unused.":
+  "每个点是一个 kernel，编号同 L2，颜色表示瓶颈；它与所用数据类型的屋顶线之间的距离就是未用到的性能。"
+"%s Not drawn, since their work is only an upper bound: %zu.":
+  "%s有 %zu 个 kernel 的工作量只有上界，未画出。"
+"%s Not drawn, for want of a FLOP count or of time: %zu.":
+  "%s有 %zu 个 kernel 没有 FLOP 数或耗时极少，未画出。"
 "Device: %s, as given.":
   "设备：%s（由命令行指定）。"
 "Device: %s, as the capture names it.":

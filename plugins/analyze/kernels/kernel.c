@@ -53,27 +53,11 @@ double kernel_gb_s(const kernel *of)
     return per_ns(of, of->rated.cost.bytes);
 }
 
-const char *function_name(mf_context *ctx, const char *name)
-{
-    /* ncu writes an anonymous namespace as "<unnamed>::", and may cut off its "<". */
-    static const char mark[] = "unnamed>::";
-    if (!strstr(name, mark))
-        return mf_gpu_function_name(ctx, name);
-    mf_buffer plain = mf_buffer_create(ctx);
-    const char *rest = name;
-    for (const char *at = NULL; (at = strstr(rest, mark)) != NULL; rest = at + strlen(mark))
-        mf_put_bytes(&plain, rest,
-                     (size_t)(at - rest) - (at > rest && at[-1] == '<' &&
-                                            (at - 1 == name || strchr(" :<,(", at[-2]))));
-    mf_put(&plain, rest);
-    return mf_gpu_function_name(ctx, mf_buffer_text(&plain));
-}
-
 const char *kernel_op_text(mf_context *ctx, const kernel *of)
 {
     if (of->op == MF_NULL_STR)
         return mf_tr(ctx, "unnamed kernel");
-    return mf_shorten(ctx, function_name(ctx, mf_text(ctx, of->op)), MAX_OP_CHARACTERS);
+    return mf_shorten(ctx, mf_gpu_function_name(ctx, mf_text(ctx, of->op)), MAX_OP_CHARACTERS);
 }
 
 /* Where the last size of the first `slot_count` slots ends. */

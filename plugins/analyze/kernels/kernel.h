@@ -32,8 +32,6 @@ verdict kernel_verdict(const kernel *of, const thresholds *limits);
 /* NaN for an upper bound, which was not achieved. */
 double kernel_tflops(const kernel *of);
 double kernel_gb_s(const kernel *of);
-/* Without return type, template arguments and parameters. */
-const char *function_name(mf_context *ctx, const char *name);
 /* The operator or function, short enough for a sentence. */
 const char *kernel_op_text(mf_context *ctx, const kernel *of);
 /* The same with its shapes or its grid. */

@@ -34,7 +34,7 @@ static name_list distinct_names(mf_context *ctx, const mf_launches *launches)
     mf_free(ctx, is_seen);
     names.functions = (const char **)mf_alloc(ctx, names.count, sizeof(char *));
     for (size_t i = 0; i < names.count; i++)
-        names.functions[i] = function_name(ctx, mf_text(ctx, names.items[i]));
+        names.functions[i] = mf_gpu_function_name(ctx, mf_text(ctx, names.items[i]));
     return names;
 }
 
@@ -118,9 +118,9 @@ static cost cost_of_launch(const kind_index *index, const mf_launch *launch, mf_
     const cost_rule *rule =
         index->rule_of_name ? index->rule_of_name[launch->texts[MF_LAUNCH_NAME]] : NULL;
     if (!rule)
-        rule =
-            rule_for_op(rules, launch->texts[MF_LAUNCH_OP] ? mf_text(ctx, op)
-                                                           : function_name(ctx, mf_text(ctx, op)));
+        rule = rule_for_op(rules, launch->texts[MF_LAUNCH_OP]
+                                      ? mf_text(ctx, op)
+                                      : mf_gpu_function_name(ctx, mf_text(ctx, op)));
     cost result = rule_cost(ctx, rules, rule, launch->texts, index->tensors);
     /* PyTorch calls the tensors float even when the kernel multiplies them as TF32. */
     if (result.peak == PEAK_FP32 && launch->texts[MF_LAUNCH_INPUT_TYPES] && !is_ascend(index) &&

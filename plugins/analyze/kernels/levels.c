@@ -66,7 +66,7 @@ static const char *bounds_sentence(const summary *of, const mf_table *times,
     if (partition != MF_NULL_STR)
         return mf_tr(ctx, "Green Context (%s): %s of kernel time, by bound: %s.",
                      mf_text(ctx, partition), total, mf_buffer_text(&shares));
-    if (of->run_count > 1)
+    if (of->run_count > 1 && !of->are_pieces)
         return mf_tr(ctx, "%s of kernel time per source, by bound: %s.", total,
                      mf_buffer_text(&shares));
     return mf_tr(ctx, "%s of kernel time, by bound: %s.", total, mf_buffer_text(&shares));

@@ -37,8 +37,8 @@ static void draw_roof(mf_context *ctx, const char *file, roof *drawn)
 }
 
 /* Types with one peak share a roof. Of several captures of a device, the first gives the peaks. */
-void report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_str device_name,
-                  mf_str partition, unsigned used_peaks)
+double report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_str device_name,
+                    mf_str partition, unsigned used_peaks)
 {
     MF_VECTOR(roof) found = {0};
     unsigned seen_peaks = 0;
@@ -73,6 +73,7 @@ void report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_s
                             (const double[]){1, 10},
                             (const double[]){bandwidth_gb_s / 1e3, bandwidth_gb_s / 1e2}, 2,
                             MF_LINE_EXTENDS});
+    return bandwidth_gb_s;
 }
 
 void report_roofline_plot(mf_context *ctx, const char *file, const char *title, const char *text,
@@ -133,6 +134,21 @@ static double drawable_ns(const summary *of, const uint32_t *places, size_t coun
     return total_ns;
 }
 
+static const char *chart_text(mf_context *ctx, size_t count, size_t point_count,
+                              size_t bounded_count)
+{
+    const char *text =
+        mf_tr(ctx, "A point is a kernel, numbered as in L2 and coloured by its bound; its distance "
+                   "below the roof of its data type is what it leaves unused.");
+    if (bounded_count > 0)
+        text = mf_tr(ctx, "%s Not drawn, since their work is only an upper bound: %zu.", text,
+                     bounded_count);
+    if (count > point_count + bounded_count)
+        text = mf_tr(ctx, "%s Not drawn, for want of a FLOP count or of time: %zu.", text,
+                     count - point_count - bounded_count);
+    return text;
+}
+
 /* `places` are those of the ranking. Draws nothing when there is neither a point nor a roof. */
 static bool report_chart(const summary *of, const char *file, const uint32_t *places, size_t count)
 {
@@ -160,15 +176,10 @@ static bool report_chart(const summary *of, const char *file, const uint32_t *pl
     }
     if (point_count == 0 && (first->device == MF_NULL_STR || isnan(first->rated.bandwidth_gb_s)))
         return false;
-    report_roofs(ctx, mf_table_find(ctx, roofs_table.name), file, first->device, first->partition,
-                 used_peaks);
-    const char *text = mf_tr(
-        ctx,
-        "A point is a kernel, numbered as in L2 and coloured by its bound; its distance below the "
-        "roof of its data type is what it leaves unused. Of %zu kernels, %zu are drawn, %zu have "
-        "only an upper bound, and the others have no FLOP count or next to no time.",
-        count, point_count, bounded_count);
-    report_roofline_plot(ctx, file, chart_title(ctx, first, first->rated.bandwidth_gb_s), text,
+    const double bandwidth_gb_s = report_roofs(ctx, mf_table_find(ctx, roofs_table.name), file,
+                                               first->device, first->partition, used_peaks);
+    const char *text = chart_text(ctx, count, point_count, bounded_count);
+    report_roofline_plot(ctx, file, chart_title(ctx, first, bandwidth_gb_s), text,
                          ranking_table.name);
     return true;
 }
@@ -237,6 +248,9 @@ static void report_devices(const summary *of)
 void report_rooflines(const summary *of)
 {
     mf_context *ctx = of->ctx;
+    mf_report_color(ctx, bound_word(ctx, BOUND_COMPUTE), "#2f7ebc");
+    mf_report_color(ctx, bound_word(ctx, BOUND_MEMORY), "#e58a2e");
+    mf_report_color(ctx, bound_word(ctx, BOUND_LATENCY), "#7b61b3");
     mf_groups charts = mf_groups_create(ctx, 2);
     uint32_t *chart_of = MF_NEW(ctx, uint32_t, of->parts_of.count);
     for (size_t i = 0; i < of->parts_of.count; i++) {

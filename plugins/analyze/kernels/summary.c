@@ -17,6 +17,15 @@ static bool are_repeated_runs(mf_context *ctx)
     return seen.count < 2 && !ctx->sources[0]->label;
 }
 
+static bool is_any_kernel_in_most_sources(const summary *of)
+{
+    for (size_t i = 0; i < of->parts_of.count; i++) {
+        if (2 * mf_bucket_size(&of->parts_of, i) > of->run_count)
+            return true;
+    }
+    return false;
+}
+
 static uint32_t sample_of(const summary *of, const kernel *part)
 {
     return mf_groups_find(&of->sample_keys, MF_KEY(part->source, part->typical_row));
@@ -68,6 +77,8 @@ summary summary_create(mf_context *ctx, const settings *asked)
                     .parts_of = mf_group_by(ctx, groups, "key"),
                     .partitions = mf_groups_create(ctx, 1)};
     self.run_count = self.captures->row_count;
+    self.are_pieces = self.are_repeats && !is_any_kernel_in_most_sources(&self);
+    self.are_repeats &= !self.are_pieces;
     index_samples(&self);
     self.kernels = MF_NEW(ctx, kernel, self.parts_of.count);
     self.partition_ns = MF_NEW(ctx, int64_t, self.parts_of.count);
@@ -84,7 +95,7 @@ summary summary_create(mf_context *ctx, const settings *asked)
 
 int64_t per_run_ns(const summary *of, int64_t total_ns)
 {
-    return total_ns == MF_NULL_INT ? MF_NULL_INT : total_ns / (int64_t)of->run_count;
+    return total_ns == MF_NULL_INT || of->are_pieces ? total_ns : total_ns / (int64_t)of->run_count;
 }
 
 double share_of_time(const summary *of, mf_str partition, int64_t time_ns)

@@ -21,6 +21,7 @@ typedef struct summary {
     const mf_table *captures; /* a row for each source that was rated */
     size_t run_count;
     bool are_repeats; /* the sources are runs of one job, not its ranks */
+    bool are_pieces;  /* each captured other kernels of one run, so their times add up */
 
     const kernel *parts;   /* each kernel of each source */
     mf_buckets parts_of;   /* by pooled kernel */
@@ -43,7 +44,7 @@ typedef struct explained {
 } explained;
 
 summary summary_create(mf_context *ctx, const settings *asked);
-/* The mean over the sources. */
+/* The mean over the sources, or their sum when they are pieces. */
 int64_t per_run_ns(const summary *of, int64_t total_ns);
 /* Of the time of its partition. */
 double share_of_time(const summary *of, mf_str partition, int64_t time_ns);
@@ -75,9 +76,9 @@ void report_rooflines(const summary *of);
 /* For --gemm: the answer that needs no capture. */
 void report_gemm(mf_context *ctx, const settings *asked, const cost_rule *rule);
 /* Draws the roofs of one device and partition, and marks the ridges of the types in `used_peaks`,
- * which has a bit for each. */
-void report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_str device_name,
-                  mf_str partition, unsigned used_peaks);
+ * which has a bit for each. Returns the bandwidth that it drew, in GB/s, or NaN. */
+double report_roofs(mf_context *ctx, const mf_table *roofs, const char *file, mf_str device_name,
+                    mf_str partition, unsigned used_peaks);
 void report_roofline_plot(mf_context *ctx, const char *file, const char *title, const char *text,
                           const char *table);
 void report_roofs_section(mf_context *ctx, const settings *asked, const mf_table *roofs,

@@ -123,12 +123,18 @@ static mf_status read_basic_info(mf_context *ctx, const char *path, mf_launch *l
     return mf_csv_close(csv);
 }
 
-static void add_up_cores(mf_context *ctx, core_table *table)
+static void add_up_cores(mf_context *ctx, const char *path, core_table *table)
 {
     mf_csv *csv = table->csv;
     const int count = (int)mf_csv_column_count(csv);
     table->totals = MF_NEW(ctx, column_total, (size_t)count);
+    const int block = mf_csv_column(csv, "block_id");
     while (mf_csv_next(csv)) {
+        if (block != MF_CSV_ABSENT && !is_numbered(mf_csv_text(csv, block), "")) {
+            mf_warn(ctx, "%s:%zu: the row has no block_id, so it is no core and is left out", path,
+                    mf_csv_line(csv));
+            continue;
+        }
         for (int column = 0; column < count; column++) {
             const char *name = mf_csv_column_name(csv, column);
             const bool is_used = strcasestr(name, "(us)") || strcasestr(name, "_fops") ||
@@ -210,7 +216,7 @@ static mf_status read_core_file(mf_context *ctx, op_file file, const char *path,
 {
     core_table table = {0};
     MF_TRY(mf_csv_open(ctx, path, "sub_block_id|block_id|aic_time(us)|aiv_time(us)", &table.csv));
-    add_up_cores(ctx, &table);
+    add_up_cores(ctx, path, &table);
     double *metrics = launch->metrics;
     if (isnan(metrics[MF_METRIC_CORE_IMBALANCE]))
         metrics[MF_METRIC_CORE_IMBALANCE] =
@@ -218,6 +224,9 @@ static mf_status read_core_file(mf_context *ctx, op_file file, const char *path,
                  total_of(&table, "aiv_time(us)").max / mean_of(&table, "aiv_time(us)"));
     if (file == PIPES) {
         take_pipes(ctx, &table, metrics);
+        if (isnan(fmax(metrics[MF_METRIC_CUBE_US], metrics[MF_METRIC_VECTOR_US])))
+            mf_warn(ctx, "%s has no time in a column such as aiv_vec_time(us) or aic_cube_time(us)",
+                    path);
     } else if (file == ARITHMETIC) {
         take_operations(ctx, &table, launch);
     } else if (file == MEMORY) {

@@ -19,7 +19,8 @@ bool is_gpu_csv_header(const char *line)
     if (!strpbrk(line, ",;\t"))
         return false;
     return (strcasestr(line, "Metric Name") && strcasestr(line, "Metric Value")) ||
-           (strcasestr(line, "Process ID") && strcasestr(line, "Kernel Name"));
+           (strcasestr(line, "Process ID") &&
+            (strcasestr(line, "Kernel Name") || strcasestr(line, "Grid Size")));
 }
 
 static gpu_launch start_launch(const csv_reader *self)
@@ -73,7 +74,8 @@ static void read_metric_rows(csv_reader *self)
     int64_t first_metric = 0;
     int64_t round = 0; /* without ids, a launch starts where the first metric comes again */
     while (mf_csv_next(csv)) {
-        if (!is_launch_row(self))
+        if (!is_launch_row(self) ||
+            mf_csv_size(csv, name_column) + mf_csv_size(csv, message_column) == 0)
             continue;
         if (launches.count == 0)
             first_metric = field_key(csv, name_column);
