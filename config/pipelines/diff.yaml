@@ -5,12 +5,12 @@ params:
     type: path
     positional: true
     required: true
-    help: A profile or a result folder, or a folder of repeated runs.
+    help: A profile, a result folder or a folder of repeated runs, before the change.
   after:
     type: path
     positional: true
     required: true
-    help: The same, after the change.
+    help: The profile, result folder or runs after the change.
   also_before:
     type: paths
     help: A further run before the change; may be repeated.

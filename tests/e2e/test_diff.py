@@ -6,6 +6,7 @@ import shutil
 import device_case as made
 import harness
 from device_case import ATTENTION, COMBINE, EXPERTS, Trace
+from kernel_case import console_text, gpu_launch
 
 GMM1 = "dispatch-gmm1 moe-process"
 
@@ -27,6 +28,28 @@ class Case(made.Case):
         for number, pause in enumerate(pauses):
             self.save(Trace().steps(1, layers=1, pause=pause), f"{folder}/run{number}.json")
         return folder
+
+
+class KernelExports(Case):
+    def compare(self, before, after, *flags, **options):
+        texts = [console_text([gpu_launch(*launch) for launch in side]) for side in (before, after)]
+        return self.diff(self.write("before.txt", texts[0]), self.write("after.txt", texts[1]), *flags, **options)
+
+    def test_a_kernel_with_other_template_arguments_is_the_same_kernel(self):
+        before, after = [("void gemm<64>(float *)", 100)], [("void gemm<128>(float *, int)", 120)]
+        self.compare(before, after, "--fail-above=5%", expect=4)
+        self.assertEqual(self.line("gemm", "kernel_us"), (100, 120, "up"))
+
+    def test_forms_that_cannot_be_paired_are_new_and_gone(self):
+        kept = ("void gemm<8>(float *)", 50)
+        after = [kept, ("void gemm<32>(float *)", 60), ("void gemm<128>(float *)", 70)]
+        self.compare([kept, ("void gemm<64>(float *)", 100)], after)
+        self.assertEqual(self.line("void gemm<64>(float *)", "kernel_us"), (100, 0, "gone"))
+        self.assertEqual(self.line("void gemm<32>(float *)", "kernel_us"), (0, 60, "new"))
+
+    def test_a_finding_remains_when_its_kernel_moves_in_the_ranking(self):
+        self.compare([("a", 110, 10, 10), ("b", 100, 10, 10)], [("a", 100, 10, 10), ("b", 110, 10, 10)])
+        self.assertEqual(self.column("diff_findings.csv", "status"), ["remains", "remains"])
 
 
 class InKernel(Case):

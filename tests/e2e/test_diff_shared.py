@@ -22,6 +22,12 @@ class Captured(test_diff.Case):
         self.diff(DATA / "msprof/torch_910a_text_l1", DATA / "msprof/torch_910a_db_l1")
         self.assertEqual(self.findings("diff.faster")[0]["subject"]["key"], "hcom_allReduce_")
 
+    def test_exposed_communication_remains_beside_a_new_verdict(self):
+        """It takes 73.9 % of rank 0's time and 72.5 % of rank 1's, whose verdict is the host."""
+        self.diff(*(DATA / f"cluster/dp2-text/rank{rank}_ascend_pt" for rank in (0, 1)))
+        statuses = {row["rule"]: row["status"] for row in self.read_csv("diff_findings.csv")}
+        self.assertEqual(statuses, {"device.exposed_communication": "remains", "device.host_bound": "introduced"})
+
     def test_kernel_exports_are_compared_per_launch(self):
         folder = DATA / "kernels/ncu"
         self.diff(folder / "rmsnorm_h100_details.csv", folder / "rmsnorm_h100_raw.csv", "--fail-above=1%")

@@ -67,6 +67,8 @@ void describe_comparison(const comparison *self);
 
 /* Of a row of a table of records.h; MF_NO_GROUP when its run is not compared. */
 uint32_t run_of_row(const comparison *self, const mf_table *table, size_t row);
+/* The function of a C++ signature; any other key as it is. */
+mf_str short_kernel_name(mf_context *ctx, mf_str key);
 /* The median over a side's runs, in which a null counts as 0. */
 int64_t side_value(const comparison *self, const int64_t *by_run, int side);
 typedef MF_VECTOR(uint32_t) row_list;

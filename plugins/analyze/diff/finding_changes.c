@@ -76,7 +76,7 @@ void compare_findings(const comparison *self)
     mf_context *ctx = self->ctx;
     const mf_table *found = mf_table_get(ctx, FINDINGS_TABLE);
     mf_table *table = mf_table_create(ctx, &diff_findings_table);
-    const mf_buckets alike = mf_group_by(ctx, found, "rule,subject");
+    const mf_buckets alike = mf_group_by(ctx, found, "lasting_rule,subject");
     for (size_t group = 0; group < alike.count; group++) {
         sighting seen = {0};
         uint32_t last_run = MF_NO_GROUP;

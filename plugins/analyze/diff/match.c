@@ -2,6 +2,8 @@
 #include "comparison.h"
 
 #include <math.h>
+#include <moeflow/sdk/kernel_names.h>
+#include <string.h>
 
 static const char *const LABELS[SIDE_COUNT] = {"before", "after"};
 
@@ -63,20 +65,75 @@ static mf_status check_kinds(const comparison *self)
     return MF_OK;
 }
 
+mf_str short_kernel_name(mf_context *ctx, mf_str key)
+{
+    const char *text = mf_text(ctx, key);
+    const bool is_signature = strpbrk(text, "<(") || mf_starts_with(text, "_Z");
+    return is_signature ? mf_intern(ctx, mf_gpu_function_name(ctx, text)) : key;
+}
+
+/* The side whose runs alone have these rows, or SIDE_COUNT. */
+static int only_side(const comparison *self, const mf_table *units, const uint32_t *rows,
+                     size_t count)
+{
+    bool is_on[SIDE_COUNT] = {false, false};
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t owner = run_of_row(self, units, rows[i]);
+        if (owner != MF_NO_GROUP)
+            is_on[self->runs.items[owner].side] = true;
+    }
+    return is_on[BEFORE] == is_on[AFTER] ? SIDE_COUNT : is_on[AFTER];
+}
+
+/* By row of `units`. Tuning changes a kernel's template arguments or parameters, so a function with
+ * one form that is gone and one that is new is a single workload, under its short name. */
+static const mf_str *name_workloads(const comparison *self, const mf_table *units)
+{
+    mf_context *ctx = self->ctx;
+    const mf_str *keys = mf_strs(ctx, units, "workload");
+    if (self->runs.items[0].per != UNIT_KERNEL)
+        return keys;
+    const mf_buckets forms = mf_group_by(ctx, units, "workload");
+    mf_groups functions = mf_groups_create(ctx, 1);
+    uint32_t *function_of = MF_NEW(ctx, uint32_t, forms.count);
+    size_t *counts[SIDE_COUNT] = {MF_NEW(ctx, size_t, forms.count),
+                                  MF_NEW(ctx, size_t, forms.count)};
+    for (size_t i = 0; i < forms.count; i++) {
+        const uint32_t *rows = mf_bucket(&forms, i);
+        const int side = only_side(self, units, rows, mf_bucket_size(&forms, i));
+        function_of[i] = MF_NO_GROUP;
+        if (side == SIDE_COUNT)
+            continue;
+        function_of[i] = mf_groups_add(&functions, MF_KEY(short_kernel_name(ctx, keys[rows[0]])));
+        counts[side][function_of[i]]++;
+    }
+    mf_str *names = MF_NEW(ctx, mf_str, units->row_count);
+    for (size_t i = 0; i < forms.count; i++) {
+        const uint32_t function = function_of[i];
+        const bool is_paired = function != MF_NO_GROUP && counts[BEFORE][function] == 1 &&
+                               counts[AFTER][function] == 1;
+        const uint32_t *rows = mf_bucket(&forms, i);
+        for (size_t j = 0; j < mf_bucket_size(&forms, i); j++)
+            names[rows[j]] =
+                is_paired ? (mf_str)mf_groups_key(&functions, function)[0] : keys[rows[j]];
+    }
+    return names;
+}
+
 static void read_loads(comparison *self)
 {
     mf_context *ctx = self->ctx;
     const mf_table *units = mf_table_get(ctx, UNITS_TABLE);
     const int64_t *times_ns = mf_ints(ctx, units, "time_ns"),
                   *weights = mf_ints(ctx, units, "weight");
+    const mf_str *names = name_workloads(self, units);
     const mf_buckets groups = mf_group_by(ctx, units, "source,run,workload");
     for (size_t group = 0; group < groups.count; group++) {
         const uint32_t *rows = mf_bucket(&groups, group);
         load found = {.run = run_of_row(self, units, rows[0])};
         if (found.run == MF_NO_GROUP)
             continue;
-        found.workload =
-            mf_groups_add(&self->workloads, MF_KEY(mf_strs(ctx, units, "workload")[rows[0]]));
+        found.workload = mf_groups_add(&self->workloads, MF_KEY(names[rows[0]]));
         found.weight = group_sum(ctx, units, "weight", &groups, group);
         double mean_ns = 0;
         for (size_t i = 0; i < mf_bucket_size(&groups, group); i++)

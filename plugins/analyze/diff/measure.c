@@ -66,6 +66,8 @@ static void measure_totals(comparison *self)
         const mf_str name = (mf_str)mf_groups_key(&self->workloads, at->workload)[0];
         measure *time =
             find_total(self, has_samples(self->per) ? PART_WORKLOAD : PART_KERNEL, name, metric);
+        if (self->per == UNIT_KERNEL)
+            time->name = short_kernel_name(self->ctx, name);
         time->values[at->run] = at->mean_ns;
         time->has_effect = self->has_common_workload;
         add_share(&time->effects_ns[at->run], at->mean_ns, at->share);

@@ -51,7 +51,9 @@ static mf_status apply_limit(const comparison *self)
     if ((double)headline->delta * LIMIT_PARTS <= (double)limit * (double)headline->sides[BEFORE])
         return MF_OK;
     mf_fail(ctx, "%s grew by %.2f%%, more than the %s of --fail-above%s",
-            self->per == UNIT_STEP ? "step time" : "wall time",
+            self->per == UNIT_STEP   ? "step time"
+            : has_samples(self->per) ? "wall time"
+                                     : "the time per launch",
             100 * mf_ratio(headline->delta, headline->sides[BEFORE]),
             mf_option_text(ctx, "fail_above"),
             headline->verdict == NOISE ? "; that is within the noise, so measure more runs" : "");

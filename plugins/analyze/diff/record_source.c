@@ -6,7 +6,7 @@
 
 #define SOURCE_FAILED_RULE "data.source_failed"
 /* Keys of a subject whose values mean nothing in another run. */
-#define PASSING_KEYS "source,path,file,step,launch,tid,by_tid,pid"
+#define PASSING_KEYS "source,path,file,step,launch,tid,by_tid,pid,place"
 
 static const char *lasting_subject(mf_context *ctx, const char *json)
 {
@@ -25,6 +25,12 @@ static const char *lasting_subject(mf_context *ctx, const char *json)
         mf_json_put_text(&subject, &value);
     }
     return mf_buffer_text(&subject);
+}
+
+/* Exposed communication has one rule as the verdict, and another beside a different verdict. */
+static const char *lasting_rule(const char *rule)
+{
+    return mf_equal(rule, "device.exposed_communication") ? "device.communication_bound" : rule;
 }
 
 static const mf_table *findings_of(const results *from)
@@ -46,6 +52,7 @@ static void record_findings(const run_record *run)
             continue;
         const char *subject = mf_text(ctx, mf_strs(ctx, findings, "subject")[row]);
         MF_APPEND(ctx, table, mf_cell_int(run->number), mf_cell_str(rule),
+                  mf_cell_text(lasting_rule(mf_text(ctx, rule))),
                   mf_cell_text(lasting_subject(ctx, subject)), mf_cell_str(severity),
                   mf_cell_str(mf_strs(ctx, findings, "title")[row]),
                   mf_cell_int(mf_ints(ctx, findings, "impact_us")[row]),

@@ -30,6 +30,7 @@ const mf_table_decl parts_table = {
 const mf_table_decl run_findings_table = {
     FINDINGS_TABLE, "The findings of each run that ask for attention.", MF_TABLE_CROSSES,
     MF_COLUMNS(RUN, MF_STR_COLUMN("rule", "The rule."),
+               MF_STR_COLUMN("lasting_rule", "The same for rules that report one problem."),
                MF_STR_COLUMN("subject", "The subject, without what differs from run to run."),
                MF_STR_COLUMN("severity", "The severity."), MF_STR_COLUMN("title", "The title."),
                MF_US_COLUMN("impact_us", "The impact."), MF_STR_COLUMN("advice", "The advice."))};
