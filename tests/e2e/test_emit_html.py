@@ -119,6 +119,23 @@ class Page(canned.TestCase):
         self.show({"findings": [found], "measures": measures(3), "report_sections": sections})
         self.assertEqual(self.tab.texts(".finding a"), ["Core 1"])
 
+    def test_bars_spell_their_columns_as_words_and_round_once(self):
+        bars = chart("bar", "Groups", table="core_group_summary", label="core_group", value="union_us")
+        self.show({"core_group_summary": [{"core_group": "cube", "union_us": 142.449}], "report_charts": [bars]})
+        self.open_all_blocks()
+        self.assertEqual(self.tab.texts(".bars > div"), ["core group", "union (us)", "", "cube", "", "142.4 us"])
+
+    def test_a_marked_column_is_named_once(self):
+        rows = [{"name": f"name {i}", "core": i, "time_us": 1} for i in range(100)]
+        charts = [chart("stacked", "By name"), chart("stacked", "By core", label="core")]
+        self.show({"measures": rows, "report_charts": charts})
+        self.open_all_blocks()
+        drawn = self.tab.evaluate(
+            "const drawn = []; CanvasRenderingContext2D.prototype.fillText = (text) => drawn.push(text);"
+            "setFocus({name: '45', core: '45'}); drawn"
+        )
+        self.assertEqual({text.strip() for text in drawn if "45" in text}, {"name 45", "core 45"})
+
     def test_the_timeline_zooms_and_pans(self):
         spans = [("Core 0", 0, 400_000, "wait"), ("Core 0", 400_000, 1_000_000, "gmm")]
         self.show(excerpt([*spans, ("Core 0", 400_000, 1_000_000, None)]))

@@ -50,3 +50,11 @@
   "汇总不含这些事件。请检查 trace 缓冲区是否写满、是否提前返回，或采集是否在某个区间内开始或结束。"
 "%s holds %llu events; the first fault is at byte %llu.":
   "%s 共有 %llu 个事件，第一处问题位于第 %llu 字节。"
+"%s %s":
+  "%s%s"
+"%s. %s":
+  "%s。%s"
+"The row's source, as numbered in sources.":
+  "该行来自哪个输入，编号同 sources 表。"
+"The label of the row's input.":
+  "该行所属输入的标签。"

@@ -62,7 +62,7 @@ static void report_untimed_ops(mf_context *ctx, const totals *all)
                          "which times a plane that moves data.")
             : mf_tr(ctx, "Do not read their idle time as a host problem. Bandwidths and links "
                          "count every plane, and hold.");
-    mf_warn(ctx, "%s. %s", finding.title, finding.advice);
+    mf_warn(ctx, "%s", mf_tr(ctx, "%s. %s", finding.title, finding.advice));
     mf_finding_add(ctx, &finding);
 }
 

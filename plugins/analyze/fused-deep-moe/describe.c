@@ -238,5 +238,5 @@ void describe_cause(const verdict *self, const cause *shown, mf_finding *finding
     describers[shown->kind](&(writer){ctx, shown, shown->standing.figures, shown->rank, finding});
     const char *more = mf_node_text(self->rules.advice, CAUSE_NAMES[shown->kind], NULL);
     if (more)
-        finding->advice = mf_format(ctx, "%s %s", finding->advice, translated(ctx, more));
+        finding->advice = mf_tr(ctx, "%s %s", finding->advice, translated(ctx, more));
 }

@@ -38,7 +38,7 @@ static void put_parts(mf_buffer *out, const mf_chart_view *chart, const mf_chart
     for (size_t i = 0; i < data->points.count; i++) {
         const mf_chart_point *point = &data->points.items[i];
         mf_putf(out, "[%u,%u,", point->label, point->series);
-        put_number(out, point->value, VALUE_DIGITS + 1);
+        put_number(out, point->value, 2 * VALUE_DIGITS);
         if (point->note) {
             mf_put_char(out, ',');
             put_string(out, point->note, MAX_NAME_CHARACTERS);

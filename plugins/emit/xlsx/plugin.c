@@ -84,7 +84,6 @@ static mf_buffer open_destination(mf_context *ctx)
     }
     if (!path)
         return mf_buffer_open(ctx, "report" SUFFIX, 0);
-    mf_note(ctx, "Workbook: %s", path);
     return mf_buffer_open(ctx, path, MF_FILE_AT_PATH);
 }
 

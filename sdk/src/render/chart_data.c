@@ -6,6 +6,7 @@
 #include <moeflow/sdk/group.h>
 #include <moeflow/sdk/sort.h>
 #include <string.h>
+#include <strings.h>
 
 /* Below this no sum of cells overflows. */
 #define MAX_MAGNITUDE 1e290
@@ -50,12 +51,32 @@ const char *mf_chart_word(mf_context *ctx, const char *word)
     return is_known ? translation : word;
 }
 
+/* A column's name as an axis shows it: "bandwidth_gb_s" in GB/s is "bandwidth". */
+static const char *caption_of(mf_context *ctx, const char *name, const char *unit)
+{
+    const char *word = mf_chart_word(ctx, name);
+    if (word != name)
+        return word;
+    char *caption = mf_copy_text(ctx, name, strlen(name));
+    char *suffix = mf_format(ctx, " %s", unit);
+    for (char *at = caption; (at = strchr(at, '_')) != NULL;)
+        *at = ' ';
+    for (char *at = suffix; (at = strchr(at, '/')) != NULL;)
+        *at = ' ';
+    if (strlen(caption) > strlen(suffix)) {
+        char *ending = caption + strlen(caption) - strlen(suffix);
+        if (strcasecmp(ending, suffix) == 0)
+            *ending = '\0';
+    }
+    return caption;
+}
+
 static const char *joined_names(mf_context *ctx, const mf_column_list *columns, bool is_shown)
 {
     mf_buffer names = mf_buffer_create(ctx);
     for (size_t i = 0; i < columns->count; i++) {
         const char *name = columns->items[i]->decl.name;
-        mf_putf(&names, "%s%s", i > 0 ? " / " : "", is_shown ? mf_chart_word(ctx, name) : name);
+        mf_putf(&names, "%s%s", i > 0 ? " / " : "", is_shown ? caption_of(ctx, name, "") : name);
     }
     return mf_buffer_text(&names);
 }
@@ -312,7 +333,7 @@ mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size
         stack_points(ctx, &data);
     mf_choose_colors(ctx, data.series.items, colored_count);
     choose_unit(ctx, &chart->value->decl, &data);
-    data.value_name = mf_chart_word(ctx, data.value_name);
+    data.value_name = caption_of(ctx, data.value_name, data.unit);
     for (size_t i = 0; i < colored_count; i++) {
         data.series.items[i].name = mf_chart_word(ctx, data.series.items[i].name);
         if (chart->kind == MF_CHART_PIE)

@@ -67,9 +67,10 @@ function showBarColumns(container, data, { stacks, low, high }) {
     const labelWidth = Math.min(largest(stacks.map(({ label }) => paint.measure(label))), 160);
     const step = labelStep(pitch, labelWidth + 14);
     const drawStack = (stack, i, extra = 0) => {
+      const [start, end] = [i, i + 1].map((edge) => Math.round(left + edge * pitch));
       for (const { from, size, color } of stack.parts) {
         const y = yOf(from + size);
-        paint.box(left + i * pitch - extra, y, pitch - (pitch > 4) + 2 * extra, yOf(from) - y, color);
+        paint.box(start - extra, y, end - start - (pitch > 4) + 2 * extra, yOf(from) - y, color);
       }
     };
     stacks.forEach((stack, i) => {
@@ -83,7 +84,8 @@ function showBarColumns(container, data, { stacks, low, high }) {
     const align = x > paint.width / 2 ? "right" : "left";
     drawStack(stacks[marked], marked, pitch < 4 ? 2 : 0);
     paint.box(x - 0.5, 2, 1, yOf(stacks[marked].high) - 4, ALERT);
-    paint.text(` ${data.labelName} ${stacks[marked].label} `, x, 9, { color: ALERT, align });
+    const { label } = stacks[marked];
+    paint.text(/^\d+$/.test(label) ? ` ${data.labelName} ${label} ` : ` ${label} `, x, 9, { color: ALERT, align });
   });
   addTip(painter.canvas, (x) => {
     const stack = stacks[Math.floor((x - left) / pitch)];
