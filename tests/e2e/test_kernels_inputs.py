@@ -153,6 +153,10 @@ class BadInput(KernelCase):
                 self.assertIn(message, self.refused(path))
                 self.assertEqual(self.read_text("kernels.csv"), earlier)
 
+    def test_a_raw_page_without_kernel_names_says_so(self):
+        page = raw_page("add", {"gpu__time_duration.sum": ("us", 5)}).replace("Kernel Name", "Remark")
+        self.assertIn('no column "Kernel Name"', self.refused(self.write("raw.csv", page)))
+
     def test_one_bad_run_of_several(self):
         good = self.write("a.txt", console_text([gpu_launch()]))
         bad = self.write("b.txt", "==WARNING== No kernels were profiled.\n")

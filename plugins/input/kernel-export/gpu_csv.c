@@ -5,7 +5,7 @@
 #include <moeflow/sdk/csv_read.h>
 #include <string.h>
 
-#define METRIC_COLUMNS "Metric Name|Process ID,Metric Value|Kernel Name"
+#define METRIC_COLUMNS "Metric Name|Process ID,Kernel Name|Metric Value"
 
 typedef struct csv_reader {
     gpu_reader gpu;
