@@ -73,7 +73,7 @@ static void put_findings(const run *self, mf_buffer *out)
     mf_context *ctx = self->ctx;
     const mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
     const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
-    if (outcome_has_file(self, MF_FILE_REPORT) &&
+    if (self->sources.count > 0 && outcome_has_file(self, MF_FILE_REPORT) &&
         !outcome_has_finding(self, "severity", "high,medium"))
         put_line(out, "", mf_tr(ctx, "Nothing of high or medium severity was found."));
     for (size_t row = 0; impacts_ns && row < MF_MIN(findings->row_count, SHOWN_FINDINGS); row++) {

@@ -188,6 +188,7 @@ class Gemm(KernelCase):
         )
         self.assertIn("170.67 FLOP/B", done.stdout)
         self.assertIn("256.00 FLOP/B", done.stdout)
+        self.assertNotIn("severity", done.stdout)
         self.assert_cells(
             self.read_csv("kernel_gemm.csv"),
             "count_bytes flops bytes intensity ridge roofline_side ideal_us",

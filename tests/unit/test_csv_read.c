@@ -52,6 +52,7 @@ static const char *const variants[][2] = {
     {"\xef\xbb\xbf\"Name\",Duration(us)\r\na,1.5\r\nb,2", "2:a=1500 3:b=2000 "},
     {"Name,Duration(us)\ra,1.5\rb,2\r", "2:a=1500 3:b=2000 "},
     {" DURATION (us) ; op name\n1.5;a,b\n", "2:a,b=1500 "},
+    {"op_name,Duration_(us)\na,1.5\n", "2:a=1500 "},
     {"Name\tx\tDuration(us)\na\t\t1.5\n", "2:a=1500 "},
     {"Times, by name\n\nName,Duration(us)\n\n , \na,\"1.5\t\"\n", "6:a=1500 "},
     {"Name,Duration(us)\n\"a\r\n\"\"b\"\"\",1\nc,N/A\nd\n", "2:a\n\"b\"=1000 4:c= 5:d= "},

@@ -30,8 +30,8 @@ struct mf_csv {
 static bool is_same_name(const char *text, const char *name, const char *name_end)
 {
     for (;; text++, name++) {
-        text += strspn(text, " \t");
-        while (name < name_end && *name == ' ')
+        text += strspn(text, " \t_");
+        while (name < name_end && (*name == ' ' || *name == '_'))
             name++;
         if (name == name_end || *text == '\0')
             return name == name_end && *text == '\0';

@@ -38,7 +38,7 @@ bool mf_csv_has_columns(mf_context *ctx, const char *path, const char *required_
 mf_status mf_csv_close(mf_csv *csv);
 
 /* The column with the first of the `|`-separated names that the header has, whatever its letter
- * case and blanks, or MF_CSV_ABSENT. */
+ * case, blanks and underscores, or MF_CSV_ABSENT. */
 int mf_csv_column(const mf_csv *csv, const char *names);
 size_t mf_csv_column_count(const mf_csv *csv);
 const char *mf_csv_column_name(const mf_csv *csv, int column); /* lasts for the call */
