@@ -33,6 +33,8 @@ void help_put_option(mf_buffer *out, const char *term, const mf_option *option)
 {
     mf_buffer text = mf_buffer_create(out->ctx);
     mf_put(&text, option->help ? option->help : "");
+    if (text.size_bytes > 0 && isalnum((unsigned char)mf_buffer_text(&text)[text.size_bytes - 1]))
+        mf_put_char(&text, '.');
     if (option->choices)
         mf_putf(&text, " One of: %s.", option->choices);
     if (option->default_text && !mf_equal(option->default_text, "false"))

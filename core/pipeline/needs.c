@@ -2,6 +2,7 @@
 
 #include "host/declarations.h"
 #include <moeflow/sdk.h>
+#include <string.h>
 
 /* Whether `giver` hands `taker` the table and, unless it is NULL, the column. */
 static bool gives(const mf_component *giver, const mf_component *taker, const char *table,
@@ -21,18 +22,40 @@ static bool gives(const mf_component *giver, const mf_component *taker, const ch
            (taker->stage != MF_STAGE_SOURCE && mf_list_contains("source,label", column));
 }
 
+static bool is_given(const pipeline *self, const mf_component *taker, const char *table,
+                     const char *column)
+{
+    for (size_t i = 0; i < self->steps.count; i++) {
+        if (gives(self->steps.items[i].component, taker, table, column))
+            return true;
+    }
+    return false;
+}
+
+/* The installed component to add: one that is named after the column comes first. May be NULL. */
+static const mf_component *find_giver(const pipeline *self, const mf_component *taker,
+                                      const char *table, const char *column)
+{
+    const mf_component *found = NULL;
+    for (size_t i = 0; i < self->plugins.components.count; i++) {
+        const mf_component *giver = &self->plugins.components.items[i].component;
+        if (!gives(giver, taker, table, column))
+            continue;
+        if (column && strstr(giver->name, column))
+            return giver;
+        found = found ? found : giver;
+    }
+    return found;
+}
+
 static mf_status check_given(mf_context *ctx, const pipeline *self, const step *taker,
                              const char *table, const char *column)
 {
-    for (size_t i = 0; i < self->steps.count; i++) {
-        if (gives(self->steps.items[i].component, taker->component, table, column))
-            return MF_OK;
-    }
-    for (size_t i = 0; i < self->plugins.components.count; i++) {
-        const mf_component *giver = &self->plugins.components.items[i].component;
-        if (gives(giver, taker->component, table, column))
-            mf_hint(ctx, "add the \"%s\" %s", giver->name, kind_name(giver->kind));
-    }
+    if (is_given(self, taker->component, table, column))
+        return MF_OK;
+    const mf_component *giver = find_giver(self, taker->component, table, column);
+    if (giver)
+        mf_hint(ctx, "add the \"%s\" %s", giver->name, kind_name(giver->kind));
     mf_hint(ctx, "no installed plugin gives it to the %s stage; see `moeflow plugins show %s`",
             stage_name(taker->component->stage), taker->component->name);
     if (column)

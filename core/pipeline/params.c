@@ -210,6 +210,8 @@ mf_status params_check_required(mf_context *ctx, const param_set *set)
             continue;
         mf_hint(ctx, "%s%s--help shows the usage", self->declared.help,
                 self->declared.help[0] ? " " : "");
+        if (self->is_positional && mf_equal(self->declared.name, "paths"))
+            return mf_bad_config(ctx, NULL, "no path is given");
         return mf_bad_config(ctx, NULL, "%s is missing",
                              self->is_positional ? self->declared.name : self->flags.items[0]);
     }
