@@ -77,6 +77,26 @@ class SelfTime(MoeCase):
         self.assertEqual(float(self.read_csv("overlap_summary.csv")[0]["overlap_us"]), 60)
         self.assertEqual(self.column("rank_overlap", "overlap_us", "rank"), {"0": 0, "1": 0})
 
+    def test_overlap_is_missing_only_where_the_hardware_allows_it(self):
+        def highlights(second_name, second_type):
+            events = [on_core("gemm", 0, 30), on_core(second_name, 30, 50, core_type=second_type)]
+            self.moeflow("analyze", self.write_trace("t.json", events), "--output-dir", self.out)
+            return self.read_text("statistical_summary.md")
+
+        self.assertIn("they share 0 ns of a possible 20.0 us", highlights("softmax", 1))
+        self.assertIn("overlap is missing", highlights("allreduce", 0))
+        self.assertNotIn("overlap is missing", highlights("softmax", 0))
+        self.assertNotIn("overlap is missing", highlights("wait", 1))
+
+    def test_the_stages_of_a_device_are_not_paired_in_the_highlights(self):
+        kernels = [harness.span(name, 10 * i + 1, 10, cat="kernel") for i, name in enumerate(["gemm", "ncclAllReduce"])]
+        self.moeflow("analyze", self.write_trace("t.json", kernels), "--output-dir", self.out)
+        self.assertNotIn("overlap is missing", self.read_text("statistical_summary.md"))
+
+    def test_without_phases_the_phase_map_is_suggested(self):
+        pipeline = self.write("p.yaml", "input: {use: chrome}\nanalyzers: [union]")
+        self.assertIn('add the "phase-map" mapper', self.moeflow("check", pipeline, expect=2).stderr)
+
     def test_percentiles_and_outliers_among_cores_and_ranks(self):
         events = [
             on_core(PROCESS, 0, 90 if (rank, core) == (1, 4) else 60 if rank == 3 else 20 + core, core, rank)

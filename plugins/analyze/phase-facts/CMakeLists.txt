@@ -1,1 +1,1 @@
-moeflow_plugin(phase-facts)
+moeflow_plugin(phase-facts LIBRARIES moeflow_sdk_render)

@@ -1,6 +1,10 @@
 #include "facts.h"
 
+#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/profile.h>
+
 #define LISTED 4
+#define NAME_CHARACTERS 80
 
 static int compare_ranked(const void *user, uint32_t a, uint32_t b)
 {
@@ -134,21 +138,73 @@ const char *busiest_core_fact(mf_context *ctx)
                  mf_duration_text(ctx, mf_median(ctx, work_ns, cores->row_count)));
 }
 
-/* Within one rank, the pair whose smaller phase runs longest without the other. */
+static bool is_named_pair(mf_context *ctx, mf_str a, mf_str b)
+{
+    const mf_node *pairs = mf_node_get(mf_node_get(mf_profile(ctx), "overlap"), "pairs");
+    for (size_t i = 0; i < mf_node_count(pairs); i++) {
+        if (mf_phases_include(&pairs->items[i], mf_text(ctx, a)) &&
+            mf_phases_include(&pairs->items[i], mf_text(ctx, b)))
+            return true;
+    }
+    return false;
+}
+
+/* Two kinds of work can hide each other when they need different hardware: no core group runs
+ * both, or one communicates while the other computes. */
+static bool use_different_hardware(mf_context *ctx, mf_str a, mf_str b)
+{
+    const mf_table *spread = mf_table_get(ctx, "core_spread");
+    const mf_str *phases = mf_strs(ctx, spread, "phase");
+    const mf_str *groups = mf_strs(ctx, spread, "core_group");
+    const mf_str *roles = mf_strs(ctx, spread, "role");
+    MF_VECTOR(mf_str) groups_of_a = {0};
+    const char *categories[2] = {NULL, NULL};
+    bool is_work = true;
+    for (size_t row = 0; row < spread->row_count; row++) {
+        if (phases[row] != a && phases[row] != b)
+            continue;
+        const char *role = mf_text(ctx, roles[row]);
+        is_work &= !mf_equal(role, "wait") && !mf_equal(role, "container");
+        categories[phases[row] == b] = mf_text(ctx, mf_strs(ctx, spread, "category")[row]);
+        if (phases[row] == a)
+            *MF_PUSH(ctx, &groups_of_a) = groups[row];
+    }
+    bool is_shared = false;
+    for (size_t row = 0; row < spread->row_count && !is_shared; row++) {
+        for (size_t i = 0; phases[row] == b && i < groups_of_a.count; i++)
+            is_shared |= groups_of_a.items[i] == groups[row];
+    }
+    mf_free(ctx, groups_of_a.items);
+    const bool is_a_computing = mf_equal(categories[0], "compute");
+    return is_work && (!is_shared || (mf_equal(categories[!is_a_computing], "compute") &&
+                                      mf_equal(categories[is_a_computing], "communication")));
+}
+
+/* Within one rank, the pair that could overlap and whose smaller phase runs longest without the
+ * other. On a device any kernel may hide communication, so pairs say nothing there. */
 const char *overlap_fact(mf_context *ctx)
 {
     const mf_table *pairs = mf_table_find(ctx, "rank_overlap");
-    if (!pairs)
+    if (!pairs || mf_node_get(mf_profile(ctx), "phases_from"))
         return NULL;
+    const mf_str *phases_a = mf_strs(ctx, pairs, "phase_a");
+    const mf_str *phases_b = mf_strs(ctx, pairs, "phase_b");
     const int64_t *both_ns = mf_ints(ctx, pairs, "overlap_us");
     const int64_t *a_ns = mf_ints(ctx, pairs, "union_us_a");
     const int64_t *b_ns = mf_ints(ctx, pairs, "union_us_b");
     size_t worst = 0;
     int64_t apart_ns = 0;
-    for (size_t row = 0; row < pairs->row_count; row++) {
-        if (MF_MIN(a_ns[row], b_ns[row]) - both_ns[row] > apart_ns) {
-            apart_ns = MF_MIN(a_ns[row], b_ns[row]) - both_ns[row];
-            worst = row;
+    const mf_buckets same = mf_group_by(ctx, pairs, "phase_a,phase_b");
+    for (size_t pair = 0; pair < same.count; pair++) {
+        const uint32_t *rows = mf_bucket(&same, pair);
+        if (!is_named_pair(ctx, phases_a[*rows], phases_b[*rows]) &&
+            !use_different_hardware(ctx, phases_a[*rows], phases_b[*rows]))
+            continue;
+        for (const uint32_t *row = rows; row < rows + mf_bucket_size(&same, pair); row++) {
+            if (MF_MIN(a_ns[*row], b_ns[*row]) - both_ns[*row] > apart_ns) {
+                apart_ns = MF_MIN(a_ns[*row], b_ns[*row]) - both_ns[*row];
+                worst = *row;
+            }
         }
     }
     if (apart_ns == 0)
@@ -156,8 +212,7 @@ const char *overlap_fact(mf_context *ctx)
     return mf_tr(ctx,
                  "Most overlap is missing between %s and %s: on rank %lld they share %s of a "
                  "possible %s.",
-                 mf_text(ctx, mf_strs(ctx, pairs, "phase_a")[worst]),
-                 mf_text(ctx, mf_strs(ctx, pairs, "phase_b")[worst]),
+                 mf_text(ctx, phases_a[worst]), mf_text(ctx, phases_b[worst]),
                  (long long)mf_ints(ctx, pairs, "rank")[worst],
                  mf_duration_text(ctx, both_ns[worst]),
                  mf_duration_text(ctx, apart_ns + both_ns[worst]));
@@ -193,7 +248,7 @@ const char *names_fact(mf_context *ctx, mf_str phase)
             continue;
         source = sources[row];
         mf_putf(&list, "%s\"%s\" %s", count++ > 0 ? ", " : "",
-                mf_text(ctx, mf_strs(ctx, names, "name")[row]),
+                mf_shorten(ctx, mf_text(ctx, mf_strs(ctx, names, "name")[row]), NAME_CHARACTERS),
                 mf_duration_text(ctx, mf_ints(ctx, names, "total_us")[row]));
     }
     return list.size_bytes > 0 ? mf_tr(ctx, "Raw names to look at, in %s: %s.", mf_text(ctx, phase),
