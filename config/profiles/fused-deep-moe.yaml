@@ -360,6 +360,8 @@ diagnosis:
       supports: [hot_expert, slow_device]
     - any: [dispatch_gmm1_recv_token, dispatch_gmm1_wait_moe_token, dispatch_sync_all]
       needed_by: [hot_expert, slow_device, busy_rank]
+    - any: [dispatch_gmm1_moe_dispatch_swiglu_wait_flag]
+      supports: [slow_core, slow_device]
     - any: [gmm2_combine_block_epilogue_calc]
       supports: [hot_expert, slow_core, slow_device]
 

@@ -16,8 +16,9 @@ ignore:
 cores:
   rank_args: [rank, rank_id]
   pid_is_rank: true
-  # The roles of the vector cores are not known for this kernel, so they stay one group.
-  splits: []
+  # Each cube has two vector cores. Their roles are not known for this kernel, so they stay one group.
+  splits:
+    - {type: '(?i)^AIV$', into: [vector, vector]}
 
 phases:
   dispatch_send: ['^dispatch_send\b']
@@ -71,7 +72,7 @@ experts:
   tokens_arg: dispatch_recv_aiv_token_count
 
 work:
-  tiles: {gmm1: unknown, gmm2: unknown}
+  tiles: {gmm1: unknown, swiglu: unknown, gmm2: unknown, combine: unknown}
 
 diagnosis:
   sends: [dispatch_send]

@@ -46,6 +46,12 @@ class Causes(MoeCase):
         self.assertEqual((finding["rule"], finding["subject"]), ("moe.bound", {"bound": "dispatch"}))
         self.assertIn("cannot show whether one sender is slow", finding["advice"])
 
+    def test_a_hot_expert_among_empty_ones(self):
+        # Its rank is also the only one on which every expert has tokens.
+        flags = "--seed=1947764904 --cubes=20 --tokens=32 --loads=sparse --hidden=4096".split()
+        truth = self.diagnose_model(*flags, "--cause=hot-expert,rank=1,expert=2,cost=15%")
+        self.assert_culprits(truth["causes"])
+
     def test_one_very_slow_core_is_one_cause(self):
         for experts in (1, 4):
             truth = self.diagnose_model(f"--experts={experts}", "--cause=slow-core,rank=1,factor=12")
@@ -178,6 +184,14 @@ class MissingLabels(MoeCase):
                 self.diagnose_without(labels, "--cause=late-rank,rank=1,cost=40%")
                 self.assertEqual(self.culprits(), [("moe.late_rank", {"rank": 1})])
 
+    def test_the_partners_of_a_slow_core_are_not_blamed(self):
+        self.diagnose_without(["wait-flag"], "--cause=slow-core,rank=1,unit=7,factor=3")
+        self.assertEqual(self.culprits(), [("moe.slow_core", {"rank": 1, "core_group": "cube", "core_id": 7})])
+
+    def test_no_rank_is_cleared_without_the_labels(self):
+        self.diagnose_without(["moe-process"])
+        self.assertIn("What was traced", self.findings("moe.bound")[0]["title"])
+
     def test_a_hot_expert_is_less_sure_without_the_final_wait(self):
         self.diagnose_without(["combine-wait-status"], "--cause=hot-expert,rank=1,expert=2")
         self.assertEqual(self.culprits(), [("moe.hot_expert", {"rank": 1, "expert": 2})])
@@ -204,6 +218,21 @@ class CollectorDamage(MoeCase):
         for count, rules in [(511, {"data.buffer_overflow"}), (100, set())]:
             self.diagnose_events([*(on_core(PROCESS, i, i + 1) for i in range(count)), lone])
             self.assertEqual(self.data_rules(), rules | {"data.unpaired"})
+
+    def test_the_rank_that_a_cut_leaves_in_part_is_not_blamed(self):
+        trace, _ = self.model_moe("t.json", "--ranks=2")
+        text = trace.read_bytes()
+        for percent in range(60, 100, 5):
+            with self.subTest(percent):
+                self.diagnose(self.write("cut.json", text[: len(text) * percent // 100]))
+                self.assertEqual(self.culprits(), [])
+                self.assertIn("What was traced", self.findings("moe.bound")[0]["title"])
+
+    def test_a_culprit_beyond_the_cut_is_said_to_be_untraced(self):
+        trace, _ = self.model_moe("t.json", "--ranks=4", "--cause=hot-expert,rank=3,expert=0,cost=50%")
+        text = trace.read_bytes()
+        self.diagnose(self.write("cut.json", text[: len(text) * 30 // 100]))
+        self.assertEqual(len(self.findings("moe.untraced_rank")), 1)
 
     def test_a_wrong_point_map_lowers_the_confidence(self):
         trace, _ = self.model_moe("t.json", HOT)

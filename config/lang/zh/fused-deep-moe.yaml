@@ -131,6 +131,8 @@
   "它的专家共收到 %lld 个 token；典型 rank 为 %lld 个。"
 "Its experts have %lld tiles; those of a typical rank have %lld.":
   "它的专家共有 %lld 个 tile；典型 rank 为 %lld 个。"
+"The other ranks need %s to get past %s; it needs %s.":
+  "其他 rank 用了 %1$s 才走完 %2$s；它只用了 %3$s。"
 "The other ranks spend %s in %s waiting for it; it spends %s there.":
   "其他 rank 在 %2$s 中等了它 %1$s；它自己在该阶段只用了 %3$s。"
 "It finishes its experts %s after a typical rank.":

@@ -14,6 +14,7 @@
                                  "raw counters.")
 #define ENTRY_PHASE MF_STR_COLUMN("entry_phase", "The early wait for every other rank.")
 #define ENTRY_WAIT MF_US_COLUMN("entry_wait_us", "Its mean length per core.")
+#define ENTRY_END MF_NS_COLUMN("entry_end_ns", "From the rank's start to the early wait's end.")
 #define EXIT_PHASE MF_STR_COLUMN("exit_phase", "The final wait for every other rank.")
 #define EXIT_WAIT MF_US_COLUMN("exit_wait_us", "Its mean length per core.")
 #define ORIGIN MF_NS_COLUMN("origin_ns", "The rank's start on the trace's clock.")
@@ -25,14 +26,13 @@ const mf_table_decl core_offsets = {
 /* Its instants count from the origin. */
 const mf_table_decl anchors_table = {
     ANCHORS_TABLE, "The instants that ranks share, on each rank's own clock.", MF_TABLE_CROSSES,
-    MF_COLUMNS(LAUNCH_ID, RANK, IS_WARMUP, MF_STR_COLUMN("profile", "The profile."), ORIGIN,
-               DURATION, CORE_SKEW, ENTRY_PHASE, ENTRY_WAIT,
-               MF_NS_COLUMN("entry_start_ns", "When the last core begins the early wait."),
-               MF_NS_COLUMN("entry_end_ns", "When the early wait ends."),
-               MF_INT_COLUMN("entry_is_pure", "", "1 when the early wait holds no work."),
-               EXIT_PHASE, EXIT_WAIT,
-               MF_NS_COLUMN("exit_start_ns", "When the last core begins the final wait."),
-               MF_NS_COLUMN("exit_end_ns", "When the final wait ends."))};
+    MF_COLUMNS(
+        LAUNCH_ID, RANK, IS_WARMUP, MF_STR_COLUMN("profile", "The profile."), ORIGIN, DURATION,
+        CORE_SKEW, ENTRY_PHASE, ENTRY_WAIT,
+        MF_NS_COLUMN("entry_start_ns", "When the last core begins the early wait."), ENTRY_END,
+        MF_INT_COLUMN("entry_is_pure", "", "1 when the early wait holds no work."), EXIT_PHASE,
+        EXIT_WAIT, MF_NS_COLUMN("exit_start_ns", "When the last core begins the final wait."),
+        MF_NS_COLUMN("exit_end_ns", "When the final wait ends."))};
 
 const mf_table_decl launches_table = {
     "launches", "The launches of the kernel, each with all of its ranks.", MF_TABLE_RESULT,
@@ -48,7 +48,7 @@ const mf_table_decl rank_clocks_table = {
                MF_STR_COLUMN("aligned_on", "The phase whose end gave the offset; empty for none."),
                MF_US_COLUMN("arrival_us", "When its last core reached the final wait."), DURATION,
                CORE_SKEW, ENTRY_PHASE, ENTRY_WAIT, EXIT_PHASE, EXIT_WAIT,
-               MF_INT_COLUMN("source", "", "The source."), LAUNCH_ID, ORIGIN)};
+               MF_INT_COLUMN("source", "", "The source."), LAUNCH_ID, ORIGIN, ENTRY_END)};
 
 const char *counter_column(mf_context *ctx, const mf_node *profile, const char *key)
 {

@@ -129,6 +129,8 @@ static mf_status run(mf_context *ctx)
         is_collected |= mf_metadata_value(ctx, signs[i]) != NULL;
     if (!is_collected)
         return mf_skip(ctx, "the trace is not from the in-kernel collector");
+    if (stated_count(ctx, "damage.truncated") > 0)
+        MF_APPEND(ctx, mf_table_create(ctx, &doubts_table), mf_cell_text("data.truncated"));
     check_point_map(ctx);
     check_depth(ctx);
     check_buffers(ctx, check_pairs(ctx));

@@ -48,6 +48,13 @@ static void read_tilings(comparer *self)
     }
 }
 
+/* A mixed phase is compared only where the profile lists it under `work.tiles`. */
+static bool is_compared(const comparer *self, uint32_t phase)
+{
+    const mf_role role = self->phased->phases.items[phase].role;
+    return role == MF_ROLE_WORK || (role == MF_ROLE_MIXED && self->tilings[phase] != TILE_PER_SPAN);
+}
+
 static void collect_cells(comparer *self)
 {
     const mf_phased *phased = self->phased;
@@ -57,7 +64,9 @@ static void collect_cells(comparer *self)
         const mf_core_run *run = &self->rank->cores[core];
         for (const uint32_t *span = run->rows; span < run->rows + run->row_count; span++) {
             const uint32_t phase = phased->phase_of_span[*span];
-            const bool is_work = phased->phases.items[phase].role == MF_ROLE_WORK;
+            const bool is_work =
+                is_compared(self, phase) && (phased->phases.items[phase].role == MF_ROLE_WORK ||
+                                             self->waited_ns[*span] != MF_NULL_INT);
             if (!is_work && !self->is_counter[phase])
                 continue;
             const bool has_expert = self->experts && self->tilings[phase] != TILES_UNKNOWN;
@@ -109,8 +118,7 @@ static mf_buckets group_peers(const comparer *self, bool is_by_expert)
         const cell *each = &self->cells.items[i];
         const int64_t *key = MF_KEY(self->rank->cores[each->core].group, each->phase,
                                     is_by_expert ? each->expert : 0);
-        const bool is_work = self->phased->phases.items[each->phase].role == MF_ROLE_WORK;
-        group_of_cell[i] = is_work ? mf_groups_add(&keys, key) : MF_NO_GROUP;
+        group_of_cell[i] = is_compared(self, each->phase) ? mf_groups_add(&keys, key) : MF_NO_GROUP;
     }
     const mf_buckets peers =
         mf_bucket_rows(self->ctx, group_of_cell, self->cells.count, keys.count);
@@ -170,12 +178,12 @@ static void write_slow_cores(const comparer *self, mf_table *table)
         }
         const mf_core_run *core = &self->rank->cores[first->core];
         if (mf_ratio(work_ns, expected_ns) >= LISTED_SLOWNESS)
-            MF_APPEND(self->ctx, table, mf_cell_int(self->rank->launch_id),
-                      mf_cell_int(self->rank->rank), mf_cell_str(core->group),
-                      mf_cell_int(core->core_id), mf_cell_int(work_ns), mf_cell_int(expected_ns),
-                      mf_cell_int(work_ns - expected_ns),
-                      mf_cell_real(mf_ratio(work_ns, expected_ns)),
-                      mf_cell_str(phase_of_most_excess(self, first, each)));
+            MF_APPEND(
+                self->ctx, table, mf_cell_int(self->rank->launch_id), mf_cell_int(self->rank->rank),
+                mf_cell_str(core->group), mf_cell_int(core->core_id), mf_cell_int(work_ns),
+                mf_cell_int(expected_ns), mf_cell_int(work_ns - expected_ns),
+                mf_cell_real(mf_ratio(work_ns, expected_ns)),
+                mf_cell_str(phase_of_most_excess(self, first, each)), mf_cell_int(core->unit));
     }
 }
 
@@ -188,6 +196,7 @@ static void write_phase(comparer *self, const uint32_t *members, size_t count, m
     cell total = {0};
     int64_t core_expected_ns = 0;
     int64_t busiest_ns = 0;
+    int64_t tiled_ns = 0; /* a core whose tiles went unrecorded says nothing of the rate */
     for (size_t i = 0; i < count; i++) {
         const cell *each = &self->cells.items[members[i]];
         if (i == 0 || each->core != self->cells.items[members[i - 1]].core)
@@ -197,12 +206,13 @@ static void write_phase(comparer *self, const uint32_t *members, size_t count, m
         busiest_ns = MF_MAX(busiest_ns, core_expected_ns);
         total.expected_ns = mf_add_ns(total.expected_ns, each->expected_ns);
         total.tiles += each->tiles;
+        tiled_ns = mf_add_ns(tiled_ns, each->tiles > 0 ? each->expected_ns : 0);
     }
     MF_APPEND(self->ctx, table, mf_cell_int(self->rank->launch_id), mf_cell_int(self->rank->rank),
               mf_cell_str(core->group), mf_cell_str(core->kind),
               mf_cell_str(self->phased->phases.items[first->phase].name),
               mf_cell_int(mf_median(self->ctx, self->values, core_count)),
-              mf_cell_int(total.tiles > 0 ? total.expected_ns / total.tiles : MF_NULL_INT),
+              mf_cell_int(total.tiles > 0 ? tiled_ns / total.tiles : MF_NULL_INT),
               mf_cell_int(busiest_ns - total.expected_ns / (int64_t)MF_MAX(core_count, 1)));
 }
 

@@ -13,7 +13,8 @@
         MF_US_COLUMN("expected_us", "What its peers need for the same tiles."),                    \
         MF_US_COLUMN("excess_us", "The difference."),                                              \
         MF_REAL_COLUMN("slowness", "", "Its work over the expected."),                             \
-        MF_STR_COLUMN("phase", "Where the excess is largest.")
+        MF_STR_COLUMN("phase", "Where the excess is largest."),                                    \
+        MF_INT_COLUMN("unit", "", "The physical unit that the core belongs to.")
 #define WORK_COLUMNS                                                                               \
     RANK, CORE_GROUP, MF_STR_COLUMN("core_kind", "The kind of core, such as cube or vector."),     \
         MF_STR_COLUMN("phase", "The phase."),                                                      \

@@ -87,10 +87,10 @@ static const char *list_bounds(mf_context *ctx, const part *parts, const uint32_
 
 static bool has_gaps(const settings *rules)
 {
-    bool is_any_blocked = false;
+    bool is_any_missing = false;
     for (int kind = 0; kind < CAUSE_KIND_COUNT; kind++)
-        is_any_blocked |= rules->is_blocked[kind];
-    return is_any_blocked;
+        is_any_missing |= rules->is_blocked[kind] || rules->is_weakened[kind];
+    return is_any_missing;
 }
 
 static bool is_mostly_labelled(mf_context *ctx, const mf_table *path)
@@ -138,7 +138,7 @@ void report_bound(const verdict *self)
         return;
     }
 
-    const bool is_complete = self->most_ranks > 1 && !has_gaps(&self->rules);
+    const bool is_complete = self->most_ranks > 1 && !has_gaps(&self->rules) && !self->has_doubts;
     const double percent = 100 * mf_ratio(main->bound_ns, total_ns);
     mf_finding finding = mf_finding_create(ctx, "moe.bound", is_complete ? MF_LOW : MF_INFO);
     mf_finding_subject_text(&finding, "bound", main->bound);

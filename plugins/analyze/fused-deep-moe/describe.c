@@ -58,10 +58,14 @@ static void describe_late_rank(const writer *self)
     mf_context *ctx = self->ctx;
     self->finding->title = mf_tr(ctx, "Rank %lld launches %s late, and the others wait for it",
                                  self->rank, time_text(self, self->cause->excess_ns));
+    const compared *until = &self->figures[UNTIL_RELEASE];
+    const char *phase = mf_text(ctx, self->cause->entry_phase);
     add(self, "rank_clocks",
-        mf_tr(ctx, "The other ranks spend %s in %s waiting for it; it spends %s there.",
-              time_text(self, wait->upper), mf_text(ctx, self->cause->entry_phase),
-              time_text(self, wait->own)));
+        surplus(wait->upper, wait->own) >= surplus(until->upper, until->own) / 2
+            ? mf_tr(ctx, "The other ranks spend %s in %s waiting for it; it spends %s there.",
+                    time_text(self, wait->upper), phase, time_text(self, wait->own))
+            : mf_tr(ctx, "The other ranks need %s to get past %s; it needs %s.",
+                    time_text(self, until->upper), phase, time_text(self, until->own)));
     add(self, "rank_clocks",
         mf_tr(ctx, "Its own timeline looks short, as every rank's time starts at its own launch."));
     self->finding->advice =

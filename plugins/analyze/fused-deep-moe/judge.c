@@ -120,14 +120,31 @@ static void weigh_together(cause_list *signs, int64_t least_ns)
     }
 }
 
-/* When every traced rank waits long, the one that they wait for was not traced. */
+static bool is_blamed(const cause_list *causes, const launch *self, const rank *tested)
+{
+    for (size_t i = causes->count; i > 0 && causes->items[i - 1].launch == self->number; i--) {
+        if (causes->items[i - 1].rank == tested->number)
+            return true;
+    }
+    return false;
+}
+
+/* When every traced rank waits long, the one that they wait for was not traced. A rank whose wait
+ * was lost, as at the end of a cut file, counts only if it has a cause. */
 static void find_untraced(mf_context *ctx, const launch *self, const settings *rules, bool is_entry,
                           cause_list *causes)
 {
-    const mf_str phase = is_entry ? self->ranks[0].entry_phase : self->ranks[0].exit_phase;
+    mf_str phase = MF_NULL_STR;
     int64_t shortest_ns = INT64_MAX;
-    for (const rank *each = self->ranks; each < self->ranks + self->rank_count; each++)
+    for (const rank *each = self->ranks; each < self->ranks + self->rank_count; each++) {
+        const mf_str own = is_entry ? each->entry_phase : each->exit_phase;
+        if (!own && is_blamed(causes, self, each))
+            return;
+        if (!own)
+            continue;
+        phase = own;
         shortest_ns = MF_MIN(shortest_ns, is_entry ? each->entry_wait_ns : each->exit_wait_ns);
+    }
     if (!phase || shortest_ns / UNTRACED_TIMES < rules->min_time_ns ||
         mf_ratio(shortest_ns, self->wall_ns) < rules->min_untraced_wait)
         return;
@@ -148,7 +165,7 @@ static void find_untraced(mf_context *ctx, const launch *self, const settings *r
 
 void judge_launch(mf_context *ctx, const launch *self, const settings *rules, cause_list *causes)
 {
-    standing *standings = compare_ranks(ctx, self);
+    standing *standings = compare_ranks(ctx, self, rules);
     cause_list found = {0};
     cause_list signs = {0};
     for (size_t i = 0; i < self->rank_count; i++) {

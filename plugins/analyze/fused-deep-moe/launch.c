@@ -80,9 +80,9 @@ static void add_work(record from, const settings *rules, rank *to)
 
 static void add_slow_core(record from, rank *to)
 {
-    *MF_PUSH(from.ctx, &to->slow_cores) =
-        (slow_core){name_in(from, "core_group"), name_in(from, "phase"), number_in(from, "core_id"),
-                    number_in(from, "work_us"), number_in(from, "expected_us")};
+    *MF_PUSH(from.ctx, &to->slow_cores) = (slow_core){
+        name_in(from, "core_group"), name_in(from, "phase"),         number_in(from, "core_id"),
+        number_in(from, "work_us"),  number_in(from, "expected_us"), number_in(from, "unit")};
 }
 
 static record record_of(mf_context *ctx, const rank_rows *rows, uint32_t clock, size_t index)
@@ -102,6 +102,7 @@ static rank read_rank(const launch_reader *reader, const settings *rules, uint32
                    .arrival_ns = number_in(clock, "arrival_us"),
                    .cubes_done_ns = MF_NULL_INT,
                    .entry_wait_ns = number_in(clock, "entry_wait_us"),
+                   .until_release_ns = number_in(clock, "entry_end_ns"),
                    .exit_wait_ns = number_in(clock, "exit_wait_us"),
                    .entry_phase = name_in(clock, "entry_phase"),
                    .exit_phase = name_in(clock, "exit_phase")};

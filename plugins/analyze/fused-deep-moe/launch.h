@@ -16,13 +16,14 @@ typedef struct phase_work {
 
 typedef struct slow_core {
     mf_str group, phase;
-    int64_t id, work_ns, expected_ns;
+    int64_t id, work_ns, expected_ns, unit;
 } slow_core;
 
 /* Instants are on the launch's clock. */
 typedef struct rank {
     int64_t number, source, origin_ns, offset_ns, duration_ns;
     int64_t arrival_ns, cubes_done_ns, entry_wait_ns, exit_wait_ns;
+    int64_t until_release_ns; /* from its own start to the end of the early wait */
     mf_str entry_phase, exit_phase;
     MF_VECTOR(expert) experts;
     MF_VECTOR(phase_work) work;

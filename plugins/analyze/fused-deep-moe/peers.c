@@ -4,6 +4,7 @@
 
 /* Loads this close count as the same. */
 #define SAME_LOAD 0.97
+#define AGREEING_RANKS 2
 
 int64_t surplus(int64_t own, int64_t peers)
 {
@@ -40,7 +41,14 @@ static void add_known(int64_t *sum, int64_t value)
         *sum = mf_add_ns(MF_MAX(*sum, 0), value);
 }
 
-static void measure_figures(const rank *self, int64_t *figures)
+static bool has_tokens(const expert *self, const settings *rules)
+{
+    if (self->tokens != MF_NULL_INT || self->tiles != MF_NULL_INT)
+        return self->tokens > 0 || self->tiles > 0;
+    return expert_work_ns(self) > rules->min_time_ns;
+}
+
+static void measure_figures(const rank *self, const settings *rules, int64_t *figures)
 {
     for (int i = 0; i < FIGURE_COUNT; i++)
         figures[i] = MF_NULL_INT;
@@ -48,6 +56,7 @@ static void measure_figures(const rank *self, int64_t *figures)
     figures[ARRIVAL] = self->arrival_ns;
     figures[CUBES_DONE] = self->cubes_done_ns;
     figures[ENTRY_WAIT] = self->entry_wait_ns;
+    figures[UNTIL_RELEASE] = self->until_release_ns;
     figures[EXIT_WAIT] = self->exit_wait_ns;
     if (self->entry_phase)
         figures[ENTRY_END] = mf_add_ns(self->offset_ns, self->entry_wait_ns);
@@ -67,6 +76,7 @@ static void measure_figures(const rank *self, int64_t *figures)
         add_known(&figures[EXPERT_VECTOR_WORK], each->vector_ns);
         add_known(&figures[TILES], each->tiles);
         add_known(&figures[TOKENS], each->tokens);
+        add_known(&figures[ACTIVE_EXPERTS], has_tokens(each, rules));
     }
 }
 
@@ -128,7 +138,7 @@ static void compare_steady_work(mf_context *ctx, const launch *self, standing *s
     mf_free(ctx, rates);
 }
 
-standing *compare_ranks(mf_context *ctx, const launch *self)
+standing *compare_ranks(mf_context *ctx, const launch *self, const settings *rules)
 {
     const size_t count = self->rank_count;
     standing *standings = MF_NEW(ctx, standing, count);
@@ -136,7 +146,7 @@ standing *compare_ranks(mf_context *ctx, const launch *self)
     compared *results = MF_NEW(ctx, compared, count);
     for (size_t i = 0; i < count; i++) {
         int64_t figures[FIGURE_COUNT];
-        measure_figures(&self->ranks[i], figures);
+        measure_figures(&self->ranks[i], rules, figures);
         for (size_t kind = 0; kind < FIGURE_COUNT; kind++)
             values[kind * count + i] = figures[kind];
     }
@@ -149,13 +159,6 @@ standing *compare_ranks(mf_context *ctx, const launch *self)
     mf_free(ctx, values);
     compare_steady_work(ctx, self, standings);
     return standings;
-}
-
-static bool has_tokens(const expert *self, const settings *rules)
-{
-    if (self->tokens != MF_NULL_INT || self->tiles != MF_NULL_INT)
-        return self->tokens > 0 || self->tiles > 0;
-    return expert_work_ns(self) > rules->min_time_ns;
 }
 
 expert typical_expert(mf_context *ctx, const launch *self, const settings *rules,
@@ -195,20 +198,25 @@ static double load_ratio(const expert *self, const expert *other)
     return fmax(by_tokens, mf_ratio(MF_MAX(self->tiles, 0), other->tiles));
 }
 
-/* Time grows no faster than load, so each other expert gives an upper bound. */
+/* Time grows no faster than load, so each other expert gives an upper bound. Where there are
+ * enough ranks, two must agree: one that seems fast does not make all the others slow. */
 static double expected_cube_ns(const launch *self, const settings *rules, const rank *tested,
                                const expert *own)
 {
     double least_ns = INFINITY;
+    double second_ns = INFINITY;
     for (const rank *peer = self->ranks; peer < self->ranks + self->rank_count; peer++) {
+        double bound_ns = INFINITY;
         for (size_t i = 0; peer != tested && i < peer->experts.count; i++) {
             const expert *other = &peer->experts.items[i];
             const double ratio = load_ratio(own, other);
             if (ratio > 0 && has_tokens(other, rules))
-                least_ns = fmin(least_ns, (double)other->cube_ns * fmax(1, ratio * SAME_LOAD));
+                bound_ns = fmin(bound_ns, (double)other->cube_ns * fmax(1, ratio * SAME_LOAD));
         }
+        second_ns = fmin(second_ns, fmax(least_ns, bound_ns));
+        least_ns = fmin(least_ns, bound_ns);
     }
-    return least_ns;
+    return self->rank_count > AGREEING_RANKS + 1 && isfinite(second_ns) ? second_ns : least_ns;
 }
 
 double loaded_cube_factor(mf_context *ctx, const launch *self, const settings *rules,

@@ -17,6 +17,7 @@ typedef enum figure {
     CUBES_DONE,
     ENTRY_WAIT,
     ENTRY_END,
+    UNTIL_RELEASE,
     EXIT_WAIT,
     SEND_WORK,
     CUBE_WORK,
@@ -25,6 +26,7 @@ typedef enum figure {
     EXPERT_VECTOR_WORK,
     TILES,
     TOKENS,
+    ACTIVE_EXPERTS, /* those with tokens */
     FIGURE_COUNT
 } figure;
 
@@ -35,7 +37,7 @@ typedef struct standing {
 } standing;
 
 /* One for each rank. */
-standing *compare_ranks(mf_context *ctx, const launch *self);
+standing *compare_ranks(mf_context *ctx, const launch *self, const settings *rules);
 /* `own` less `peers`; 0 when either is unknown. */
 int64_t surplus(int64_t own, int64_t peers);
 

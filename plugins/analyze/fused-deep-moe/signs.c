@@ -54,7 +54,10 @@ static void read_delay(const reader *self)
 {
     const int64_t delay_ns = surplus(self->figures[OFFSET].own, self->figures[OFFSET].usual);
     const compared *wait = &self->figures[ENTRY_WAIT];
-    const int64_t waited_ns = surplus(wait->upper, wait->own);
+    /* A trace may show the waiting as a gap before the span, and not inside it. */
+    const compared *until = &self->figures[UNTIL_RELEASE];
+    const int64_t waited_ns =
+        MF_MAX(surplus(wait->upper, wait->own), surplus(until->upper, until->own));
     if (delay_ns > 0 && waited_ns >= part_of(delay_ns, CONFIRMED_DELAY))
         add_sign(self, LATE_RANK, delay_ns, 1)->phase = self->rank->entry_phase;
 }
@@ -79,11 +82,25 @@ static int64_t common_excess_ns(const reader *self, const slow_core *core)
     return common_ns;
 }
 
+/* The cores of a unit hand each other tiles, so one that is slow makes the others look slow
+ * wherever their waiting has no label. */
+static bool has_slower_partner(const rank *self, const slow_core *core)
+{
+    for (size_t i = 0; core->unit != MF_NULL_INT && i < self->slow_cores.count; i++) {
+        const slow_core *other = &self->slow_cores.items[i];
+        if (other->unit == core->unit &&
+            other->work_ns - other->expected_ns > core->work_ns - core->expected_ns)
+            return true;
+    }
+    return false;
+}
+
 static void read_cores(const reader *self)
 {
     for (size_t i = 0; i < self->rank->slow_cores.count; i++) {
         slow_core core = self->rank->slow_cores.items[i];
-        if (core.work_ns - core.expected_ns < self->rules->min_time_ns || core.id == MF_NULL_INT)
+        if (core.work_ns - core.expected_ns < self->rules->min_time_ns || core.id == MF_NULL_INT ||
+            has_slower_partner(self->rank, &core))
             continue;
         core.expected_ns = mf_add_ns(core.expected_ns, common_excess_ns(self, &core));
         const double factor = mf_ratio(core.work_ns, core.expected_ns);
@@ -155,6 +172,21 @@ static void read_mixed_sends(const reader *self)
     sign->is_unsure = true;
 }
 
+/* The work that the rank does beyond its peers' because more of its experts have any tokens: each
+ * of them loads its weights, however few they are. */
+static int64_t breadth_ns(const reader *self, const expert *typical)
+{
+    const compared *active = &self->figures[ACTIVE_EXPERTS];
+    return MF_MAX(surplus(active->own, active->usual), 0) * expert_work_ns(typical);
+}
+
+/* Where tokens are counted, time alone makes no expert hot: it may be unlabelled waiting. */
+static bool may_be_hot(const reader *self, const expert *hottest, const expert *typical)
+{
+    return hottest->tokens == MF_NULL_INT || typical->tokens <= 0 ||
+           mf_ratio(hottest->tokens, typical->tokens) >= self->rules->hot_factor;
+}
+
 /* Returns whether the rank has a hot expert. */
 static bool read_load(const reader *self, double device_factor)
 {
@@ -179,9 +211,11 @@ static bool read_load(const reader *self, double device_factor)
     const int64_t hot_ns = expert_work_ns(hottest) - part_of(expert_work_ns(hottest), slow_share);
     const int64_t beyond_ns = hot_ns - expert_work_ns(&typical);
     const double factor = mf_ratio(hot_ns, expert_work_ns(&typical));
-    const bool is_hot = is_alone ? factor >= self->rules->lone_hot_factor
-                                 : (factor >= self->rules->hot_factor || factor == 0) &&
-                                       beyond_ns >= part_of(excess_ns, CONCENTRATION);
+    const int64_t depth_ns = excess_ns - breadth_ns(self, &typical);
+    const bool stands_out = is_alone ? factor >= self->rules->lone_hot_factor
+                                     : (factor >= self->rules->hot_factor || factor == 0) &&
+                                           beyond_ns >= part_of(depth_ns, CONCENTRATION);
+    const bool is_hot = stands_out && may_be_hot(self, hottest, &typical);
     if (is_alone && !is_hot)
         return false;
     cause *sign =

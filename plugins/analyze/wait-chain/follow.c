@@ -172,9 +172,12 @@ static mf_interval waiting_in(const rank_view *view, uint32_t core, const mf_pie
                                : mf_add_ns(phased->end_ns[piece->span],
                                            view->offsets_ns[view->rank->cores[core].core]);
     release found = {.time_ns = piece->start_ns};
-    if (rule->is_releaser && !(role == MF_ROLE_WORK && has_labelled_wait) &&
-        mf_length_ns(piece->start_ns, piece->end_ns) > rule->above_ns)
-        find_release(view, core, piece->span, end_ns, &found);
+    const bool may_wait = rule->is_releaser && !(role == MF_ROLE_WORK && has_labelled_wait) &&
+                          mf_length_ns(piece->start_ns, piece->end_ns) > rule->above_ns;
+    /* A mixed span that ends before any release only polled, and found nothing to do. */
+    if (may_wait && !find_release(view, core, piece->span, end_ns, &found) &&
+        role == MF_ROLE_MIXED && has_releases(view, core, piece->span))
+        return waiting;
     waiting.end_ns = MF_MAX(MF_MIN(found.time_ns, piece->end_ns), piece->start_ns);
     return waiting;
 }

@@ -1,5 +1,8 @@
 #include "rank_view.h"
 
+/* A shorter span may have had nothing to do, and so nothing to wait for. */
+#define MIN_WORKING_NS 2000
+
 mf_status rank_view_create(mf_context *ctx, const mf_phased *phased, rank_view *view)
 {
     wait_rule *rules = NULL;
@@ -64,6 +67,53 @@ static void index_releases(rank_view *view)
     mf_free(ctx, times_ns.items);
 }
 
+/* The bucket of `releases_by_key` that the span waits for, or MF_NO_GROUP. */
+static uint32_t releases_of(const rank_view *view, uint32_t core, uint32_t span)
+{
+    const uint32_t waiter = view->phased->phase_of_span[span];
+    const wait_rule *rule = &view->rules[waiter];
+    if (!rule->is_releaser || rule->scope == SCOPE_ALL_RANKS || view->is_refuted[waiter])
+        return MF_NO_GROUP;
+    int64_t key[3];
+    make_key(view, waiter, core, span, key);
+    return mf_groups_find(&view->release_keys, key);
+}
+
+/* Work cannot end before its input exists. Where all of it did, for some counter, the phase does
+ * not wait as the profile says, and a release that falls inside it is a coincidence. */
+static void find_refuted_waits(rank_view *view)
+{
+    const mf_phased *phased = view->phased;
+    int64_t *last_ends_ns = MF_NEW(view->ctx, int64_t, view->releases_by_key.count);
+    bool *has_work = MF_NEW(view->ctx, bool, view->releases_by_key.count);
+    for (uint32_t core = 0; core < view->rank->core_count; core++) {
+        const mf_core_run *run = &view->rank->cores[core];
+        for (const uint32_t *span = run->rows; span < run->rows + run->row_count; span++) {
+            const uint32_t waiter = phased->phase_of_span[*span];
+            const wait_rule *rule = &view->rules[waiter];
+            if (!rule->has_same_seq || rule->at != AT_END ||
+                phased->phases.items[waiter].role != MF_ROLE_WORK ||
+                mf_length_ns(phased->start_ns[*span], phased->end_ns[*span]) < MIN_WORKING_NS)
+                continue;
+            const uint32_t bucket = releases_of(view, core, *span);
+            if (bucket == MF_NO_GROUP)
+                continue;
+            const int64_t end_ns = mf_add_ns(phased->end_ns[*span], view->offsets_ns[run->core]);
+            last_ends_ns[bucket] = has_work[bucket] ? MF_MAX(last_ends_ns[bucket], end_ns) : end_ns;
+            has_work[bucket] = true;
+        }
+    }
+    for (size_t i = 0; i < view->releases_by_key.count; i++) {
+        const uint32_t last =
+            mf_bucket(&view->releases_by_key, i)[mf_bucket_size(&view->releases_by_key, i) - 1];
+        if (has_work[i] &&
+            mf_add_ns(last_ends_ns[i], view->slack_ns) < view->releases.items[last].time_ns)
+            view->is_refuted[mf_groups_key(&view->release_keys, i)[0]] = true;
+    }
+    mf_free(view->ctx, has_work);
+    mf_free(view->ctx, last_ends_ns);
+}
+
 void rank_view_load(rank_view *view, const mf_rank_run *rank)
 {
     view->rank = rank;
@@ -81,25 +131,28 @@ void rank_view_load(rank_view *view, const mf_rank_run *rank)
         }
     }
     index_releases(view);
+    view->is_refuted = MF_NEW(view->ctx, bool, view->phased->phases.count);
+    find_refuted_waits(view);
 }
 
 void rank_view_unload(rank_view *view)
 {
     mf_free(view->ctx, view->first_piece);
+    mf_free(view->ctx, view->is_refuted);
     mf_groups_release(&view->release_keys);
     mf_buckets_release(view->ctx, &view->releases_by_key);
+}
+
+bool has_releases(const rank_view *view, uint32_t core, uint32_t span)
+{
+    return releases_of(view, core, span) != MF_NO_GROUP;
 }
 
 bool find_release(const rank_view *view, uint32_t core, uint32_t span, int64_t until_ns,
                   release *found)
 {
-    const uint32_t waiter = view->phased->phase_of_span[span];
-    const wait_rule *rule = &view->rules[waiter];
-    if (!rule->is_releaser || rule->scope == SCOPE_ALL_RANKS)
-        return false;
-    int64_t key[3];
-    make_key(view, waiter, core, span, key);
-    const uint32_t bucket = mf_groups_find(&view->release_keys, key);
+    const wait_rule *rule = &view->rules[view->phased->phase_of_span[span]];
+    const uint32_t bucket = releases_of(view, core, span);
     if (bucket == MF_NO_GROUP)
         return false;
     /* Work that releases at any time has been under way for a while. */

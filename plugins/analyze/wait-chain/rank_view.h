@@ -27,12 +27,15 @@ typedef struct rank_view {
     mf_groups release_keys; /* the waiting phase, the unit and the seq */
     MF_VECTOR(release) releases;
     mf_buckets releases_by_key; /* each in time order */
+    bool *is_refuted;           /* by phase: this rank shows that its rule does not hold */
 } rank_view;
 
 mf_status rank_view_create(mf_context *ctx, const mf_phased *phased, rank_view *view);
 void rank_view_load(rank_view *view, const mf_rank_run *rank);
 void rank_view_unload(rank_view *view);
 
+/* Whether this rank has anything that releases `span` on `core`, at any time. */
+bool has_releases(const rank_view *view, uint32_t core, uint32_t span);
 /* The latest release on this rank of `span`, a wait on `core` that lasts until `until_ns`. */
 bool find_release(const rank_view *view, uint32_t core, uint32_t span, int64_t until_ns,
                   release *found);
