@@ -15,13 +15,13 @@ POINTS = {
 START = 7_000_000_000_000
 
 
-def core_row(records, count=None):
+def core_row(records, count=None, length=2048):
     """Records are (point id, value, cycles after the start)."""
-    words = [0] * 2048
+    words = [0] * length
     words[0], words[-1] = (count or len(records)) + 1, START
     for index, (point, value, cycles) in enumerate(records):
         words[1 + index], words[-2 - index] = value << 32 | point, START + cycles
-    return struct.pack("<2048q", *words)
+    return struct.pack(f"<{length}q", *words)
 
 
 class WritesAFile:
@@ -56,6 +56,13 @@ class HandMade(MoeCase):
         self.assertIn("is ignored", self.diagnose(folder).stderr)
         self.assertEqual(len(self.instances()), 1)
         self.assertFalse((self.dir / "executed").exists())
+
+    def test_without_shapes_the_data_shows_the_row_length(self):
+        for length in 64, 300, 4096:
+            with self.subTest(length):
+                rows = [core_row([(1, 0, 0), (2, 0, 50 + core)], length=length) for core in range(32)]
+                self.assertIn(f"{length} words", self.diagnose(self.write_rank(rows)).stderr)
+                self.assertEqual(self.instances()[-1][2:4], ("1.62", "type0_core031"))
 
     def test_lost_records_are_counted(self):
         full = [(1 + index % 2, 0, index) for index in range(1023)]

@@ -6,6 +6,8 @@
 
 #define WORD_BYTES 8
 #define DEFAULT_ROW_WORDS 2048
+#define MIN_ROW_WORDS 8
+#define MAX_ROW_WORDS 65536
 #define MAX_CORE_TYPES 16
 #define NONE UINT32_MAX
 
@@ -151,7 +153,41 @@ static mf_status fail_as_other_data(const zip_file *zip, const char *why)
     return mf_fail(zip->ctx, "%s: not trace buffers: %s", zip->path, why);
 }
 
-/* Where the pickle says nothing readable, members data/0, data/1, ... have the default shape. */
+/* Whether some rows of this length have records, and each of those ends in rising cycle counts. */
+static bool has_rows_of(mf_bytes storage, int64_t row_words)
+{
+    const size_t row_bytes = (size_t)row_words * WORD_BYTES;
+    bool has_records = false;
+    for (size_t at = 0; storage.size % row_bytes == 0 && at < storage.size; at += row_bytes) {
+        const core_row row = {storage.data + at, row_words, 1};
+        const int64_t count = MF_MAX(word(&row, 0), 1) - 1;
+        const bool is_overflowed = count > (row_words - 2) / 2;
+        if (count == 0)
+            continue;
+        const int64_t cycle = word(&row, row_words - 2);
+        if (cycle < word(&row, row_words - 1) ||
+            (is_overflowed ? row_words != DEFAULT_ROW_WORDS
+                           : word(&row, row_words - 1 - count) < MF_MAX(cycle, 1)))
+            return false;
+        has_records = true;
+    }
+    return has_records;
+}
+
+/* The shortest length that fits, since several rows together look like one as well. */
+static mf_status guess_row_words(const zip_file *zip, const zip_member *member, int64_t *row_words)
+{
+    mf_bytes storage = {0};
+    MF_TRY(zip_extract(zip, member, &storage));
+    int64_t words = MIN_ROW_WORDS;
+    while (words <= MAX_ROW_WORDS && !has_rows_of(storage, words))
+        words++;
+    *row_words = words <= MAX_ROW_WORDS ? words : DEFAULT_ROW_WORDS;
+    mf_free(zip->ctx, (void *)storage.data);
+    return MF_OK;
+}
+
+/* Where the pickle says nothing readable, the tensors are the members data/0, data/1, ... */
 static mf_status find_tensors(const zip_file *zip, tensor_list *tensors)
 {
     mf_context *ctx = zip->ctx;
@@ -163,27 +199,26 @@ static mf_status find_tensors(const zip_file *zip, tensor_list *tensors)
         return tensors->count <= MAX_CORE_TYPES ? MF_OK
                                                 : fail_as_other_data(zip, "it has over 16 tensors");
     tensors->count = 0;
+    int64_t row_words = 0;
     while (tensors->count < MAX_CORE_TYPES &&
            (member = zip_find(zip, mf_format(ctx, "data/%zu", tensors->count))) != NULL) {
-        const uint64_t row_bytes = (uint64_t)DEFAULT_ROW_WORDS * WORD_BYTES;
+        if (row_words == 0)
+            MF_TRY(guess_row_words(zip, member, &row_words));
+        const uint64_t row_bytes = (uint64_t)row_words * WORD_BYTES;
         if (member->size_bytes % row_bytes != 0)
-            return fail_as_other_data(zip, "its pickle gives no shapes, and its rows are not of "
-                                           "2048 words");
+            return fail_as_other_data(zip,
+                                      "its pickle gives no shapes, and its data shows no rows");
         const char *key = mf_format(ctx, "%zu", tensors->count);
-        *MF_PUSH(ctx, tensors) = (tensor){key,
-                                          "LongStorage",
-                                          0,
-                                          (int64_t)(member->size_bytes / row_bytes),
-                                          DEFAULT_ROW_WORDS,
-                                          DEFAULT_ROW_WORDS,
-                                          1};
+        *MF_PUSH(ctx, tensors) =
+            (tensor){key,       "LongStorage", 0, (int64_t)(member->size_bytes / row_bytes),
+                     row_words, row_words,     1};
     }
     if (tensors->count == 0)
         return fail_as_other_data(zip, "it holds no tensor");
     mf_warn(ctx,
             "%s: the pickle is not a plain list of tensors and is ignored; rows are taken to "
-            "have 2048 words",
-            zip->path);
+            "have %lld words",
+            zip->path, (long long)row_words);
     return MF_OK;
 }
 
