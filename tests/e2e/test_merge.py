@@ -432,6 +432,14 @@ class Clocks(MergeCase):
             with self.subTest(form):
                 self.assertLess(max(abs(a - b) for a, b in zip(*times, strict=True)), 20)
 
+    def test_graph_mode_operators_align(self):
+        def timeline(skew_us):
+            ops = [span("Default/AllReduce-op7_0", skew_us + 900 * i, 50) for i in range(1, 5)]
+            return [span(f"mark {skew_us}", skew_us, 1), *ops]
+
+        self.files(timeline(1), timeline(3001))
+        self.assertEqual(self.starts(self.merge("--align"))["mark 3001"], 1)
+
     def test_scattered_collectives_shift_nothing(self):
         self.files(self.kineto(1, [3, 4, 5]), self.kineto(2001, [3, 4, 5], jitter_us=6000))
         self.assertEqual(self.starts(self.merge("--align"))["mark 2001"], 2001)
