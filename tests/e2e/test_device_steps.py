@@ -18,6 +18,25 @@ class Marked(made.Case):
         self.assertEqual(self.by("steps.csv", "step", "step_us"), {"4": 310, "5": 40})
         self.assertEqual(self.findings("device.inferred_steps"), [])
 
+    def test_each_device_has_the_steps_in_which_it_works(self):
+        trace = Trace()
+        for number in range(6):
+            trace.host(f"ProfilerStep#{number}", 100 * number, 100)
+            call = trace.launch(100 * number + 5)
+            trace.kernel("gemm", 100 * number + 10, 50, call=call, device=number % 3)
+        self.analyze(trace)
+        steps = sorted((row["device"], row["step"]) for row in self.read_csv("steps.csv"))
+        self.assertEqual(["".join(pair) for pair in steps], ["00", "03", "11", "14", "22", "25"])
+
+    def test_two_matmuls_in_each_of_two_layers_are_two_layers(self):
+        trace = Trace()
+        names = [ATTENTION, "a", "b", EXPERTS, "c", EXPERTS] * 2
+        for place, name in enumerate(names):
+            trace.kernel(name, 10 * place + 1, 10)
+        trace.host("ProfilerStep#1", 0, 200)
+        self.analyze(trace)
+        self.assertEqual(self.column("steps.csv", "layers"), ["2"])
+
     def test_work_from_before_the_trace_is_not_idle_time(self):
         trace = Trace()
         trace.host("ProfilerStep#1", 100, 50)

@@ -52,10 +52,19 @@ static bool is_layer_stage(layer_part part)
     return part == PART_ATTENTION || part == PART_EXPERTS || part == PART_MOE;
 }
 
+/* Twice in each of two layers, as the experts' two matmuls: two of its three distances agree. */
+static bool comes_in_pairs(const sequence *self, size_t token)
+{
+    const uint32_t *at = mf_bucket(&self->by_token, token);
+    return mf_bucket_size(&self->by_token, token) == 4 &&
+           part_of_token(self, token) != PART_ATTENTION && at[1] - at[0] == at[3] - at[2] &&
+           at[1] - at[0] != at[2] - at[1];
+}
+
 static bool is_candidate(const sequence *self, size_t token, bool needs_stage)
 {
     const size_t count = mf_bucket_size(&self->by_token, token);
-    if (needs_stage && !is_layer_stage(part_of_token(self, token)))
+    if (needs_stage && (!is_layer_stage(part_of_token(self, token)) || comes_in_pairs(self, token)))
         return false;
     const size_t period = usual_period(self->ctx, mf_bucket(&self->by_token, token), count);
     return period > 1 && (needs_stage || (count > 2 && period * count * 2 >= self->count));

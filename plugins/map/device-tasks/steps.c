@@ -118,11 +118,34 @@ static void place_unlaunched(const timeline *line, const device *self, uint32_t 
         places[i] = 0;
 }
 
+/* Makes steps of the marks that the tasks name, and of no others: a source may have many devices,
+ * each at work under a few marks. */
+static void adopt_marks(mf_context *ctx, device *self, const step_list *marks)
+{
+    MF_VECTOR(int64_t) used = {0};
+    for (const task *at = self->tasks; at < self->tasks + self->task_count; at++) {
+        if (at->step != NO_STEP && (at == self->tasks || at->step != at[-1].step))
+            *MF_PUSH(ctx, &used) = at->step;
+    }
+    mf_sort_ints(ctx, used.items, used.count);
+    mf_groups places = mf_groups_create(ctx, 1);
+    for (size_t i = 0; i < used.count; i++) {
+        if (mf_groups_add(&places, &used.items[i]) == self->steps.count)
+            *MF_PUSH(ctx, &self->steps) = marks->items[used.items[i]];
+    }
+    for (task *at = self->tasks; at < self->tasks + self->task_count; at++) {
+        if (at->step != NO_STEP)
+            at->step = mf_groups_find(&places, MF_KEY(at->step));
+    }
+    mf_groups_release(&places);
+    mf_free(ctx, used.items);
+}
+
 /* A step lasts until the next one starts. With `ends_with_mark`, the last ends where its mark does.
  */
-static void assign_by_launch(const timeline *line, device *self, bool ends_with_mark)
+static void assign_by_launch(const timeline *line, device *self, const step_list *marks,
+                             bool ends_with_mark)
 {
-    const step_list *marks = &self->steps;
     const int64_t last_end_ns = marks->items[marks->count - 1].mark.end_ns;
     uint32_t *places = MF_NEW(line->ctx, uint32_t, self->task_count);
     for (size_t i = 0; i < self->task_count; i++) {
@@ -151,11 +174,11 @@ static bool has_a_step(device *self)
 
 static bool use_marks(const timeline *line, device *self, const step_list *marks, bool are_profiler)
 {
-    for (size_t i = 0; i < marks->count; i++)
-        *MF_PUSH(line->ctx, &self->steps) = marks->items[i];
-    if (marks->count > 0)
-        assign_by_launch(line, self, are_profiler);
-    return has_a_step(self);
+    if (marks->count == 0)
+        return false;
+    assign_by_launch(line, self, marks, are_profiler);
+    adopt_marks(line->ctx, self, marks);
+    return self->steps.count > 0;
 }
 
 /* kernel_details.csv states the step of each kernel. */
