@@ -67,7 +67,8 @@ static void report_failed_source(run *self, const journal_entry *failure)
     call_fail_as(ctx, failure);
     const char *causes = call_causes(ctx, ": ");
     mf_recover(ctx);
-    mf_warn(ctx, "%s is left out: %s", path, causes);
+    mf_warn(ctx, "%s is left out: %s%s%s", path, causes, failure->detail ? "; " : "",
+            failure->detail ? failure->detail : "");
 
     mf_finding finding = mf_finding_create(ctx, SOURCE_FAILED_RULE, MF_HIGH);
     mf_finding_subject_int(&finding, "source", failure->source);

@@ -72,7 +72,8 @@ static void report_source(run *self, shard *state, const source *done, const mf_
         state->failed_count++;
         journal_add(self->journal, &entry);
         call_fail_as(self->ctx, &entry);
-        mf_warn(self->ctx, "%s is left out: %s", done->info.path, call_causes(self->ctx, ": "));
+        mf_warn(self->ctx, "%s is left out: %s%s%s", done->info.path, call_causes(self->ctx, ": "),
+                entry.detail ? "; " : "", entry.detail ? entry.detail : "");
         mf_recover(self->ctx);
     }
 }

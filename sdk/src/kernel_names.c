@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
+#define ACLNN "aclnn"
 /* ncu leaves out the namespace. */
 #define WRAPPERS                                                                                   \
     "cutlass::device_kernel,cutlass::Kernel,cutlass::Kernel2,flash::enable_sm90_or_later,"         \
@@ -113,16 +114,25 @@ const char *mf_gpu_function_name(mf_context *ctx, const char *name)
     return out.size_bytes < 2 || is_cut ? name : mf_buffer_text(&valid);
 }
 
+/* <interface>[_<implementation>_<type>][_<number>] */
+static const char *aclnn_type(mf_context *ctx, const char *name)
+{
+    const mf_texts parts = mf_split(ctx, name, '_');
+    for (size_t i = parts.count; i-- > 0;) {
+        if (parts.items[i][0] && !is_digit(parts.items[i][0]))
+            return parts.items[i];
+    }
+    return name;
+}
+
 const char *mf_ascend_operator_type(mf_context *ctx, const char *name)
 {
     if (mf_starts_with(name, "hcom_")) {
         const char *end = strchr(name + strlen("hcom_"), '_');
         return end ? mf_copy_text(ctx, name, (size_t)(end + 1 - name)) : name;
     }
-    /* aclnn<interface>_<implementation>_<type> */
-    const char *last_part = strrchr(name, '_');
-    if (mf_starts_with(name, "aclnn"))
-        return last_part && last_part[1] ? last_part + 1 : name;
+    if (mf_starts_with(name, ACLNN) && name[strlen(ACLNN)])
+        return aclnn_type(ctx, name + strlen(ACLNN));
     /* <scope>/<type>-op<number> in graph mode, else <type><number> */
     const char *slash = strrchr(name, '/');
     const char *start = slash ? slash + 1 : name;

@@ -248,3 +248,13 @@ class Report(made.Case):
         self.assertIn("Device Timeline", self.read_text("report.html"))
         self.moeflow("analyze", "job", "--jobs", 2)
         self.assertEqual(self.read_text("report.md"), report)
+
+
+class AscendNames(made.Case):
+    def test_a_fused_kernel_is_known_however_its_name_is_built(self):
+        names = ["aclnnMoeDistributeDispatchV2", "aclnnMoeDistributeCombine_MoeDistributeCombine_7"]
+        rows = "".join(f"3,{name},N/A,{10 * i},10\n" for i, name in enumerate(names))
+        header = "Device id,Name,Accelerator Core,Start Time(us),Duration(us)\n"
+        self.analyze(self.write("kernel_details.csv", header + rows))
+        self.assertEqual(self.column("device_breakdown.csv", "comm_ns"), ["20000"])
+        self.assertEqual(self.column("triage.csv", "device"), ["3"])

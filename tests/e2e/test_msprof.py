@@ -233,6 +233,10 @@ class BadInput(MsprofCase):
         self.assertEqual(self.select("SELECT intervals, dropped FROM sources", path), [("4", "1")])
         self.assertIn('line 3 has "N/A"', self.warnings)
 
+    def test_a_task_time_without_starts_is_named(self):
+        path = self.write("task_time_0_1.csv", "Time(%),Time(us),Count,Op Name\n100,5,1,Add\n")
+        self.assert_refused(path, "Start Time(us)")
+
     def test_decimal_commas_are_named(self):
         path = sample().write_csv(self.dir / "kernel_details.csv")
         path.write_text(path.read_text().replace(",", ";").replace(".", ","))
@@ -251,7 +255,8 @@ class BadInput(MsprofCase):
             sample(rank=rank).write_torch(self.dir / "job" / f"w{rank}_ascend_pt", "timeline")
         self.write("job/w1_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json", "\0" * 99)
         shutil.rmtree(self.dir / "job/w2_ascend_pt/ASCEND_PROFILER_OUTPUT")
-        self.moeflow("analyze", "job", expect=3)
+        done = self.moeflow("analyze", "job", expect=3)
+        self.assertRegex(done.stderr, "w2_ascend_pt is left out: .*msprof --export=on")
         self.assertEqual([row["rank"] for row in self.read_csv("sources.csv")], ["0", "3"])
         failed = [json.dumps(finding["subject"]) for finding in self.findings("data.source_failed")]
         self.assertRegex(" ".join(failed), "w1_ascend_pt.*w2_ascend_pt")

@@ -30,7 +30,7 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
     const int name = mf_csv_column(csv, NAME_COLUMN);
     const int start = mf_csv_column(csv, START_COLUMN);
     const int duration = mf_csv_column(csv, DURATION_COLUMN);
-    const int device = mf_csv_column(csv, "Device_id");
+    const int device = mf_csv_column(csv, "Device_id|Device id");
     const int stream = mf_csv_column(csv, "Stream ID|stream_id");
     const int task = mf_csv_column(csv, "Task ID|task_id");
     const int step = mf_csv_column(csv, "Step Id");

@@ -20,7 +20,7 @@ static const struct {
     {"msprof", ".json", ROLE_TIMELINE, true},
     {"kernel_details", ".csv", ROLE_KERNEL_CSV, true},
     {"op_summary", ".csv", ROLE_KERNEL_CSV, true},
-    {"task_time", ".csv", ROLE_TASK_CSV, false},
+    {"task_time", ".csv", ROLE_TASK_CSV, true},
     {"ascend_pytorch_profiler", ".db", ROLE_DATABASE, true},
     {"ascend_mindspore_profiler", ".db", ROLE_DATABASE, true},
     {"msprof", ".db", ROLE_DATABASE, true},

@@ -17,7 +17,7 @@ static mf_status read_csv(mf_context *ctx, const char *path, mf_step_rows *rows)
 {
     mf_csv *csv = NULL;
     MF_TRY(mf_csv_open(ctx, path, "Step,Computing,Communication(Not Overlapped),Free", &csv));
-    const int device = mf_csv_column(csv, "Device_id");
+    const int device = mf_csv_column(csv, "Device_id|Device id");
     const int step = mf_csv_column(csv, "Step");
     int times[MF_STEP_TIME_COUNT];
     for (size_t i = 0; i < MF_STEP_TIME_COUNT; i++)
