@@ -100,7 +100,7 @@ const mf_table_decl mf_step_trace_table = {
 
 const mf_table_decl mf_stored_step_times_table = {
     .name = "stored_step_times",
-    .help = "The step times that the profiler stored, for a folder without a full timeline.",
+    .help = "The step times that the profiler stored, for an input without a full timeline.",
     .columns = MF_COLUMNS(STEP_TRACE_COLUMNS),
 };
 

@@ -21,6 +21,13 @@ const mf_table_decl mf_selection_choices_table = {
                           MF_STR_COLUMN("mode", "That step's mode, or null.")),
 };
 
+void mf_selection_offer(mf_context *ctx, const mf_selection *self, int64_t rank, int64_t step)
+{
+    if (mf_selection_narrows(self))
+        MF_APPEND(ctx, mf_table_create(ctx, &mf_selection_choices_table), mf_cell_int(rank),
+                  mf_cell_int(step));
+}
+
 mf_selection mf_selection_get(mf_context *ctx)
 {
     mf_selection selection = {0};

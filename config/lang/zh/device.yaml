@@ -187,6 +187,12 @@
   "在 %1$zu 个 Device 中，起决定作用的占比最低为 %2$.2f%%（rank %3$lld），最高为 %4$.2f%%（rank %5$lld）。"
 "Compute hides %.2f%% of the %s of communication.":
   "%2$s 的通信中有 %1$.2f%% 被计算掩盖。"
+"Receives, the pipeline's bubble, take %s.":
+  "接收（流水线气泡）耗时 %s。"
+"Pipeline stages wait for each other. Use more micro-batches or an interleaved schedule, and balance the stages.":
+  "流水线各阶段在互相等待。请增加 micro-batch 数或采用交错调度，并均衡各阶段的负载。"
+"No one rank holds the others up. Overlap the communication with compute, or send fewer and larger messages.":
+  "没有哪个 rank 拖慢其他 rank。请让通信与计算重叠，或减少消息数量并增大消息。"
 "The longest gap is %s, on rank %lld before %s (%s).":
   "最长的间隙为 %s，出现在 rank %lld 的 %s 之前（%s）。"
 "Of the free time, %s precedes a late launch, %s is copies, %s lies between queued tasks and %s waits for another stream.":

@@ -229,8 +229,8 @@
   "请给出所有 rank 的 profile，或包含它们的文件夹。"
 "Give the timelines or step tables of two ranks of one pipeline stage.":
   "请给出同一流水线 stage 中两个 rank 的时间线或 step 表。"
-"Of %zu ranks compared, none has %g %% of a step more own time than its peers.":
-  "在比较的 %zu 个 rank 中，没有哪个的自身耗时比其他 rank 多出一个 step 的 %g %%。"
+"None of the %zu ranks compared holds the others up by %g %% of a step.":
+  "在比较的 %zu 个 rank 中，没有哪个使其他 rank 多等一个 step 的 %g %%。"
 "Computing":
   "计算"
 "Expert matmuls":

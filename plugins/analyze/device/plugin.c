@@ -109,6 +109,7 @@ static const mf_component overall = {
                  {MF_FINDINGS_TABLE, NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL},
                  {"step_work", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
                  {"operator_stats", NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
+                 {"step_trace_time", NULL, MF_NEED_OPTIONAL},
                  {"idle_causes", NULL, MF_NEED_OPTIONAL}, {"host_calls", NULL, MF_NEED_OPTIONAL}),
     .produces =
         MF_PRODUCES(&step_summary_table, &step_stages_table, &device_time_table, MF_REPORT_TABLES),

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/step_times.h>
 
 /* Of the devices' time. */
 #define NOTABLE_SHARE 0.05
@@ -163,6 +164,44 @@ static void report_host_bound(const job *self)
     mf_finding_add(self->ctx, &finding);
 }
 
+static bool has_finding(mf_context *ctx, const char *rule)
+{
+    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
+    for (size_t row = 0; findings && row < findings->row_count; row++) {
+        if (mf_equal(mf_text(ctx, mf_strs(ctx, findings, "rule")[row]), rule))
+            return true;
+    }
+    return false;
+}
+
+/* NULL when this run has compared the ranks already. */
+static const char *ranks_command(const job *self)
+{
+    return self->rows.count > 1 && !mf_table_find(self->ctx, "slow_ranks")
+               ? mf_command_on_sources(self->ctx, "ranks", NULL)
+               : NULL;
+}
+
+static bool are_all_ranks_compared(mf_context *ctx)
+{
+    const mf_table *ranks = mf_table_find(ctx, "slow_ranks");
+    return ranks && ranks->row_count > 1 && !has_finding(ctx, "data.missing_ranks") &&
+           !has_finding(ctx, "data.no_peers");
+}
+
+/* Returns the time in receives, where a pipeline stage waits for its neighbour. */
+static int64_t tell_bubble(const job *self, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    const int64_t bubble_ns = sum_column(ctx, mf_table_find(ctx, mf_step_trace_table.name),
+                                         mf_step_time_name(MF_STEP_BUBBLE));
+    if (mf_ratio(bubble_ns, self->whole_ns) >= NOTABLE_SHARE)
+        mf_finding_evidence(
+            finding, mf_step_trace_table.name,
+            mf_tr(ctx, "Receives, the pipeline's bubble, take %s.", per_device(self, bubble_ns)));
+    return bubble_ns;
+}
+
 static void explain_exposure(const job *self, mf_finding *finding)
 {
     mf_context *ctx = self->ctx;
@@ -177,7 +216,15 @@ static void explain_exposure(const job *self, mf_finding *finding)
             mf_tr(ctx, "Exposed communication by stage: %s.",
                   list_largest(self, stages_table.name, "stage", "exposed_comm_us")));
     }
-    if (stage && mf_list_contains("dispatch,combine", stage))
+    const bool moves_tokens = stage && mf_list_contains("dispatch,combine", stage);
+    if (tell_bubble(self, finding) > sum_of(self, "exposed_comm_us") / 3 ||
+        (!moves_tokens && has_finding(ctx, "ranks.stage_imbalance")))
+        finding->advice = mf_tr(ctx, "Pipeline stages wait for each other. Use more micro-batches "
+                                     "or an interleaved schedule, and balance the stages.");
+    else if (!moves_tokens && are_all_ranks_compared(ctx))
+        finding->advice = mf_tr(ctx, "No one rank holds the others up. Overlap the communication "
+                                     "with compute, or send fewer and larger messages.");
+    else if (moves_tokens)
         finding->advice = mf_tr(ctx, "Dispatch and combine include the wait for the slowest rank, "
                                      "so check the balance of the experts first. Then hide them "
                                      "behind a second micro-batch or the shared expert.");
@@ -185,8 +232,7 @@ static void explain_exposure(const job *self, mf_finding *finding)
         finding->advice = mf_tr(ctx, "A collective includes the wait for the slowest rank, so "
                                      "compare the ranks first. Then overlap it with compute, or "
                                      "send fewer and larger messages.");
-    if (self->rows.count > 1)
-        finding->next_command = mf_command_on_sources(ctx, "ranks", NULL);
+    finding->next_command = ranks_command(self);
 }
 
 /* The title of the finding in which the comparison of ranks names a culprit, or NULL. */
@@ -306,8 +352,7 @@ static void report_peer_waits(const job *self)
                               list_largest(self, stages_table.name, "stage", "peer_wait_us")));
     finding.advice = mf_tr(ctx, "These kernels move no tokens, so suspect a late rank and not a "
                                 "slow link. Compare the traces of all ranks with `moeflow ranks`.");
-    if (self->rows.count > 1)
-        finding.next_command = mf_command_on_sources(ctx, "ranks", NULL);
+    finding.next_command = ranks_command(self);
     add_symptom(ctx, &finding);
 }
 

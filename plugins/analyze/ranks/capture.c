@@ -109,6 +109,7 @@ static void add_stored_steps(const source_facts *source, const step_rows *rows, 
         if (place >= all->count)
             *MF_PUSH(ctx, all) = (device_data){
                 .rank = mf_add_ns(MF_MAX(source->identity.rank, 0), place), .id = row->device};
+        mf_selection_offer(ctx, &source->selection, all->items[place].rank, row->record.step);
         if (mf_selects_step(&source->selection, row->record.step))
             *MF_PUSH(ctx, &all->items[place].stored_steps) = row->record;
     }

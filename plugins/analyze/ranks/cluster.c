@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/database.h>
+#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/json_file.h>
 #include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/stream.h>
@@ -129,9 +130,41 @@ static mf_status add_rank_row(cluster *self, const step_row *row)
         made.root = is_standard ? root_id(ctx, mf_path_folder(ctx, self->path)) : MF_NULL_STR;
         *MF_PUSH(ctx, &self->units) = made;
     }
+    mf_selection_offer(ctx, &self->selection, number, row->record.step);
     if (mf_selects_step(&self->selection, row->record.step))
         *MF_PUSH(ctx, &self->units.items[place].steps) = row->record;
     return MF_OK;
+}
+
+/* The ranks' own profiles, or a second copy of the table, would have their devices triaged twice.
+ */
+static bool speaks_for_job(const mf_context *ctx)
+{
+    const mf_source *own = ctx->source;
+    for (size_t i = 0; i < ctx->source_count; i++) {
+        const mf_source *other = ctx->sources[i];
+        if (!mf_equal(other->label, own->label) || is_groups_file(other->path))
+            continue;
+        if (other->index < own->index || !mf_equal(other->format, own->format))
+            return false;
+    }
+    return true;
+}
+
+static void publish_stored_times(const cluster *self, const unit *member)
+{
+    const mf_selection *selection = &self->selection;
+    if (selection->window.count || selection->mode || !mf_selects_rank(selection, member->rank))
+        return;
+    for (size_t i = 0; i < member->steps.count; i++) {
+        const step_record *record = &member->steps.items[i];
+        mf_cell cells[FILE_TIME_COUNT + 3] = {mf_cell_text(NULL), mf_cell_int(record->step)};
+        for (size_t time = 0; time < FILE_TIME_COUNT; time++)
+            cells[2 + time] = mf_cell_int(record->times_ns[time]);
+        cells[2 + FILE_TIME_COUNT] = mf_cell_int(member->rank);
+        mf_table_append(self->ctx, mf_table_create(self->ctx, &mf_stored_step_times_table), cells,
+                        MF_COUNT_OF(cells));
+    }
 }
 
 static mf_status read_steps(mf_context *ctx, const char *path, bool *has_stages)
@@ -155,8 +188,12 @@ static mf_status read_steps(mf_context *ctx, const char *path, bool *has_stages)
         mf_hint(ctx, "give the profiles of the ranks themselves");
         return mf_fail(ctx, "%s has no row of a rank", path);
     }
-    for (size_t i = 0; i < self.units.count; i++)
+    const bool is_only_account = speaks_for_job(ctx);
+    for (size_t i = 0; i < self.units.count; i++) {
         unit_publish(ctx, &self.units.items[i], i);
+        if (is_only_account)
+            publish_stored_times(&self, &self.units.items[i]);
+    }
     return MF_OK;
 }
 
@@ -188,7 +225,8 @@ const mf_component cluster_input = {
     .stage = MF_STAGE_SOURCE,
     .name = "cluster",
     .help = "Reads msprof-analyze's " CSV_NAME ", " DATABASE_NAME " and " GROUPS_NAME ".",
-    .produces = MF_PRODUCES(&mf_sources_table, &units_table, &step_records_table, &groups_table),
+    .produces = MF_PRODUCES(&mf_sources_table, &units_table, &step_records_table, &groups_table,
+                            &mf_stored_step_times_table, &mf_selection_choices_table),
     .probe = probe,
     .run = run,
 };

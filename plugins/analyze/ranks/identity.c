@@ -7,6 +7,7 @@
 
 #define DIGITS "0123456789"
 #define MIN_PID_DIGITS 2
+#define SGLANG_STAGE_MARK "-PP-"
 
 static const char *metadata_text(mf_context *ctx, const char *key)
 {
@@ -54,6 +55,37 @@ static const char *host_in_name(mf_context *ctx, const char *path)
     return *name ? name : NULL;
 }
 
+/* `prefix` is a process group's. Its ranks are an array, or a text that holds one. */
+static int64_t place_in_process_group(mf_context *ctx, const char *prefix, int64_t rank)
+{
+    const char *text = metadata_text(ctx, mf_format(ctx, "%sranks", prefix));
+    const numbers listed = numbers_in(ctx, text ? text : "");
+    for (size_t i = 0;; i++) {
+        const int64_t member = i < listed.count
+                                   ? listed.items[i]
+                                   : metadata_number(ctx, mf_format(ctx, "%sranks.%zu", prefix, i));
+        if (member == MF_NULL_INT || member == rank)
+            return member == MF_NULL_INT ? MF_NULL_INT : (int64_t)i;
+    }
+}
+
+/* Megatron and torchtitan describe their pipeline's group, and SGLang has the stage in the name. */
+static int64_t kineto_stage(mf_context *ctx, int64_t rank)
+{
+    for (size_t i = 0;; i++) {
+        const char *prefix = mf_format(ctx, "distributedInfo.pg_config.%zu.", i);
+        const char *role = metadata_text(ctx, mf_format(ctx, "%spg_desc", prefix));
+        if (!role)
+            break;
+        if (mf_list_contains("PIPELINE_MODEL_PARALLEL_GROUP,mesh_pp,pp", role))
+            return place_in_process_group(ctx, prefix, rank);
+    }
+    const char *mark = strstr(mf_path_name(ctx->source->path), SGLANG_STAGE_MARK);
+    const char *digits = mark ? mark + strlen(SGLANG_STAGE_MARK) : "";
+    int64_t stage = 0;
+    return mf_parse_int(digits, strspn(digits, DIGITS), &stage) ? stage : MF_NULL_INT;
+}
+
 source_facts source_facts_read(mf_context *ctx)
 {
     source_facts self = {.ctx = ctx, .selection = mf_selection_get(ctx), .identity = unit_create()};
@@ -70,6 +102,8 @@ source_facts source_facts_read(mf_context *ctx)
     if (self.is_ascend ? mf_equal(metadata_text(ctx, "ascend.rank_origin"), "named")
                        : self.identity.rank != MF_NULL_INT)
         self.identity.flags = UNIT_NAMES_RANK;
+    if (!self.is_ascend)
+        self.identity.stage = kineto_stage(ctx, self.identity.rank);
     for (size_t i = 0; i < self.profile.groups.count; i++) {
         const mf_ascend_group *group = &self.profile.groups.items[i];
         group_publish(ctx, group->hash, group->role, group->global_ranks.items,

@@ -116,6 +116,9 @@ const char *rank_list_text(const job *self, const indexes *ranks);
 
 extern const mf_table_decl matches_table;
 void match_series(job *self);
+/* `channel` holds its series, the longest first. `is_refused` has a cell for every rank. */
+void list_matches(const job *self, const indexes *channel, bool *is_refused);
+void report_refusals(const job *self, const bool *is_refused);
 
 extern const mf_table_decl cluster_steps_table, stages_table;
 void find_stages(job *self);

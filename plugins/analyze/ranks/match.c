@@ -13,20 +13,6 @@
 #define MAX_FRUITLESS_FOUNDERS 8
 #define MIN_COUNT_TO_OVERRULE_NAMES 8
 
-const mf_table_decl matches_table = {
-    .name = "rank_matches",
-    .help = "How each rank's exchanges were lined up with those of a reference rank.",
-    .flags = MF_TABLE_RESULT,
-    .columns = MF_COLUMNS(
-        MF_INT_COLUMN("rank", "", "The rank."),
-        MF_STR_COLUMN("channel", "The communication group, or the kernels that name none."),
-        MF_INT_COLUMN("reference_rank", "", "The rank that it was lined up with."),
-        MF_STR_COLUMN("method", "reference, names, timing, steps, clock, order or refused."),
-        MF_INT_COLUMN("exchanges", "", "Its operators or fused kernels on the channel."),
-        MF_INT_COLUMN("shift", "", "How many exchanges later its capture starts."),
-        MF_US_COLUMN("clock_offset_us", "Its clock less the reference's.")),
-};
-
 /* A rank's clock against that of `root`, from the channels matched so far. */
 typedef struct rank_clock {
     uint32_t root;
@@ -36,7 +22,7 @@ typedef struct rank_clock {
 typedef struct matcher {
     job *job;
     rank_clock *clocks;
-    bool *is_refused; /* by rank */
+    bool awaits_names; /* which may yet tie the clocks, and say more than the order does */
 } matcher;
 
 typedef struct reference {
@@ -168,6 +154,10 @@ static bool match_by_clock(const matcher *self, const reference *base, series *m
 static bool match_by_steps(const matcher *self, const reference *base, series *member,
                            const sequence *own)
 {
+    const int64_t base_count = series_exchanges_per_step(self->job, base->series);
+    const int64_t count = series_exchanges_per_step(self->job, member);
+    if (count != base_count && count > 0 && base_count > 0)
+        return false;
     int64_t shift = 0;
     return shift_by_steps(self->job, base->series, member, &shift) &&
            adopt(self, base, member, own, align_given(&base->sequence, own, shift), MATCH_STEPS);
@@ -213,7 +203,7 @@ static bool match_by_hints(const matcher *self, const reference *base, series *m
         return true;
     const bool has_marks = series_marked_step(owner, member, own->count / 2) != NONE &&
                            series_marked_step(owner, base->series, theirs->count / 2) != NONE;
-    if (has_marks || member->flags & SERIES_NAMED ||
+    if (self->awaits_names || has_marks || member->flags & SERIES_NAMED ||
         known_offset_ns(self, base, member) != MF_NULL_INT)
         return false;
     if (search->candidate_count == 1)
@@ -254,6 +244,18 @@ static bool try_match(const matcher *self, const reference *base, series *member
     return is_matched;
 }
 
+static void tie_clocks(const matcher *self, uint32_t base_rank, const series *member)
+{
+    rank_clock *base_clock = &self->clocks[base_rank];
+    if (member->alignment.clock_offset_ns == MF_NULL_INT)
+        return;
+    if (base_clock->root == NO_INDEX)
+        *base_clock = (rank_clock){base_rank, 0};
+    if (self->clocks[member->rank].root == NO_INDEX)
+        self->clocks[member->rank] = (rank_clock){
+            base_clock->root, mf_add_ns(base_clock->offset_ns, member->alignment.clock_offset_ns)};
+}
+
 static void join(const matcher *self, const reference *base, series *member)
 {
     job *owner = self->job;
@@ -265,14 +267,8 @@ static void join(const matcher *self, const reference *base, series *member)
         (first < (int64_t)fit->end && first + fit->shift < (int64_t)base->sequence.count &&
          series_marked_step(owner, member, (size_t)first) ==
              series_marked_step(owner, base->series, (size_t)(first + fit->shift)));
-    rank_clock *base_clock = &self->clocks[base->series->rank];
-    if (fit->clock_offset_ns == MF_NULL_INT || fit->end - fit->first < MIN_COUNT_TO_OVERRULE_NAMES)
-        return;
-    if (base_clock->root == NO_INDEX)
-        *base_clock = (rank_clock){base->series->rank, 0};
-    if (self->clocks[member->rank].root == NO_INDEX)
-        self->clocks[member->rank] =
-            (rank_clock){base_clock->root, mf_add_ns(base_clock->offset_ns, fit->clock_offset_ns)};
+    if (fit->end - fit->first >= MIN_COUNT_TO_OVERRULE_NAMES)
+        tie_clocks(self, base->series->rank, member);
 }
 
 /* Moves the series that fit the reference from `left` to its cohort, and returns how many. It
@@ -369,53 +365,84 @@ static void recruit_alike(const matcher *self, const indexes *all, indexes *left
     left->count = kept_count;
 }
 
-static const char *channel_name(const job *owner, const series *self)
-{
-    const char *name = mf_text(owner->ctx, self->channel);
-    return self->flags & SERIES_P2P ? mf_format(owner->ctx, "%s (p2p)", name) : name;
-}
+typedef struct channel {
+    indexes all;  /* the longest series first */
+    indexes left; /* those that are in no cohort */
+    bool has_one_cohort;
+} channel;
 
-/* `all` starts with the longest series. */
-static void match_channel(const matcher *self, const indexes *all)
+static void match_channel(const matcher *self, channel *of)
 {
-    static const char *const METHODS[] = {"refused", "reference", "names", "timing",
-                                          "steps",   "clock",     "order"};
     job *owner = self->job;
-    mf_context *ctx = owner->ctx;
+    const indexes *all = &of->all;
     const uint32_t first = all->items[0];
     const int64_t flags = owner->series.items[first].flags;
     /* Without names, only the two ends of a pair can tell which send met which receive. */
     if (all->count < 2 || (flags & SERIES_P2P && !(flags & SERIES_NAMED) && all->count > 2))
         return;
-    indexes left = {0};
     for (size_t i = 0; i < all->count; i++)
-        *MF_PUSH(ctx, &left) = all->items[i];
-    found_cohort(owner, &left, 0);
-    recruit(self, first, &left, 0, AS_FIRST_COHORT);
+        *MF_PUSH(owner->ctx, &of->left) = all->items[i];
+    found_cohort(owner, &of->left, 0);
+    recruit(self, first, &of->left, 0, AS_FIRST_COHORT);
     if (!(flags & SERIES_GROUPED)) {
-        recruit_alike(self, all, &left);
-        found_further_cohorts(self, &left);
+        recruit_alike(self, all, &of->left);
+        found_further_cohorts(self, &of->left);
     }
     /* Weaker signs give the shift, but not which of several groups a rank is in. */
-    if (owner->cohorts.count == owner->series.items[first].cohort + 1U)
-        recruit(self, first, &left, 0, BY_ANY_MEANS);
-    for (size_t i = 0; i < all->count; i++) {
-        const series *member = &owner->series.items[all->items[i]];
-        const bool is_matched = member->cohort != NO_INDEX;
-        if (!is_matched && flags & SERIES_P2P)
-            continue;
-        self->is_refused[member->rank] |= !is_matched;
-        const uint32_t base = is_matched ? owner->cohorts.items[member->cohort].reference : first;
-        MF_APPEND(ctx, mf_table_create(ctx, &matches_table),
-                  mf_cell_int(owner->ranks.items[member->rank].unit.rank),
-                  mf_cell_text(channel_name(owner, member)),
-                  mf_cell_int(owner->ranks.items[owner->series.items[base].rank].unit.rank),
-                  mf_cell_text(METHODS[member->alignment.method]),
-                  mf_cell_count(member->exchanges.count),
-                  mf_cell_int(is_matched ? member->alignment.shift : MF_NULL_INT),
-                  mf_cell_int(is_matched ? member->alignment.clock_offset_ns : MF_NULL_INT));
+    of->has_one_cohort = owner->cohorts.count == owner->series.items[first].cohort + 1U;
+    if (of->has_one_cohort)
+        recruit(self, first, &of->left, 0, BY_ANY_MEANS);
+}
+
+/* A few named operators are weak evidence of the clocks, and count once all else has been tried. */
+static void tie_clocks_by_names(const matcher *self)
+{
+    const job *owner = self->job;
+    for (const series *at = owner->series.items; at < owner->series.items + owner->series.count;
+         at++) {
+        if (at->alignment.method == MATCH_NAMES && !(at->flags & SERIES_P2P))
+            tie_clocks(self, owner->series.items[owner->cohorts.items[at->cohort].reference].rank,
+                       at);
     }
-    mf_free(ctx, left.items);
+}
+
+/* Those that met the first cohort's steps or clock, but not its exchanges, are in another group of
+ * like size. Their timing alone may repeat too exactly to show that. */
+static bool is_another_group(const matcher *self, const channel *of)
+{
+    const job *owner = self->job;
+    const series *items = owner->series.items;
+    const series *first = &items[of->all.items[0]];
+    const size_t size = of->all.count - of->left.count;
+    if (first->flags & (SERIES_GROUPED | SERIES_P2P) || size < 2 || of->left.count < 2 ||
+        MF_MAX(size, of->left.count) % MF_MIN(size, of->left.count) != 0)
+        return false;
+    for (size_t i = 0; i < of->left.count; i++) {
+        const series *member = &items[of->left.items[i]];
+        const uint32_t root = self->clocks[member->rank].root;
+        int64_t shift = 0;
+        if ((root == NO_INDEX || root != self->clocks[first->rank].root) &&
+            !shift_by_steps(owner, first, member, &shift))
+            return false;
+    }
+    return true;
+}
+
+static void match_the_rest(const matcher *self, channel *of)
+{
+    job *owner = self->job;
+    if (!of->has_one_cohort || of->left.count == 0)
+        return;
+    recruit(self, of->all.items[0], &of->left, 0, BY_ANY_MEANS);
+    for (size_t round = 0; round < MAX_GROUP_STRIDE && is_another_group(self, of); round++) {
+        const uint32_t founder = of->left.items[0];
+        owner->series.items[founder].cohort = (uint32_t)owner->cohorts.count;
+        if (recruit(self, founder, &of->left, 1, BY_ANY_MEANS) == 0) {
+            owner->series.items[founder].cohort = NO_INDEX;
+            return;
+        }
+        found_cohort(owner, &of->left, 0);
+    }
 }
 
 /* An old timeline keeps only the last three digits of a group's hash, written "...538". They stand
@@ -450,58 +477,41 @@ static int compare_lengths(const void *user, uint32_t a, uint32_t b)
     return by_length != 0 ? by_length : MF_COMPARE(items[a].rank, items[b].rank);
 }
 
-static void report_refusals(const matcher *self)
-{
-    mf_context *ctx = self->job->ctx;
-    indexes refused = {0};
-    for (uint32_t i = 0; i < self->job->ranks.count; i++) {
-        if (self->is_refused[i])
-            *MF_PUSH(ctx, &refused) = i;
-    }
-    if (refused.count == 0)
-        return;
-    const char *list = rank_list_text(self->job, &refused);
-    mf_warn(ctx, "the exchanges of rank(s) %s have no unambiguous match and are left out of waits",
-            list);
-    mf_finding finding = mf_finding_create(ctx, "data.ambiguous_match", MF_LOW);
-    finding.title =
-        mf_tr(ctx, "The exchanges of rank(s) %s could not be matched with their peers'", list);
-    mf_finding_evidence(&finding, matches_table.name,
-                        mf_tr(ctx,
-                              "Either several shifts fit alike, which is ambiguous, or none "
-                              "fits. These exchanges are left out of the waits and the layers; "
-                              "own time is still compared."));
-    finding.advice = mf_tr(ctx, "Capture the same steps on every rank, and mark them with "
-                                "the profiler's step().");
-    mf_finding_add(ctx, &finding);
-}
-
 void match_series(job *self)
 {
     mf_context *ctx = self->ctx;
-    const matcher state = {self, MF_NEW(ctx, rank_clock, self->ranks.count),
-                           MF_NEW(ctx, bool, self->ranks.count)};
+    matcher state = {self, MF_NEW(ctx, rank_clock, self->ranks.count)};
     for (size_t i = 0; i < self->ranks.count; i++)
         state.clocks[i].root = NO_INDEX;
+    for (size_t i = 0; i < self->series.count; i++)
+        state.awaits_names |= (self->series.items[i].flags & SERIES_NAMED) != 0;
     complete_hashes(self);
     /* Long channels go first: the clocks that they give line up the short ones. */
     uint32_t *order = mf_row_numbers(ctx, self->series.count);
     mf_sort_rows(ctx, order, self->series.count, compare_lengths, self->series.items);
     mf_groups keys = mf_groups_create(ctx, 3);
-    MF_VECTOR(indexes) channels = {0};
+    MF_VECTOR(channel) channels = {0};
     for (size_t i = 0; i < self->series.count; i++) {
         const series *next = &self->series.items[order[i]];
         const bool spans_stages = next->flags & (SERIES_GROUPED | SERIES_P2P);
-        const uint32_t channel = mf_groups_add(
+        const uint32_t number = mf_groups_add(
             &keys, MF_KEY(next->channel, next->flags & SERIES_P2P,
                           spans_stages ? 0 : self->ranks.items[next->rank].unit.stage));
-        if (channel >= channels.count)
+        if (number >= channels.count)
             (void)MF_PUSH(ctx, &channels);
-        *MF_PUSH(ctx, &channels.items[channel]) = order[i];
-        self->series.items[order[i]].channel_number = channel;
+        *MF_PUSH(ctx, &channels.items[number].all) = order[i];
+        self->series.items[order[i]].channel_number = number;
     }
     for (size_t i = 0; i < channels.count; i++)
         match_channel(&state, &channels.items[i]);
+    tie_clocks_by_names(&state);
+    state.awaits_names = false;
+    bool *is_refused = MF_NEW(ctx, bool, self->ranks.count);
+    for (size_t i = 0; i < channels.count; i++) {
+        match_the_rest(&state, &channels.items[i]);
+        list_matches(self, &channels.items[i].all, is_refused);
+        mf_free(ctx, channels.items[i].left.items);
+    }
     mf_table_sort(ctx, mf_table_create(ctx, &matches_table), "rank");
 
     mf_sort_rows(ctx, order, self->series.count, compare_ranks, self->series.items);
@@ -510,5 +520,5 @@ void match_series(job *self)
         if (number != NO_INDEX)
             *MF_PUSH(ctx, &self->cohorts.items[number].members) = order[i];
     }
-    report_refusals(&state);
+    report_refusals(self, is_refused);
 }

@@ -23,6 +23,23 @@ int64_t series_marked_step(const job *owner, const series *self, size_t exchange
     return packed_at(&self->exchanges, exchange, EXCHANGE_STEP);
 }
 
+int64_t series_exchanges_per_step(const job *owner, const series *self)
+{
+    int64_t step_count = 0, run = 0, first = 0, usual = 0;
+    for (size_t i = 0; i < self->exchanges.count; i++) {
+        const bool is_new =
+            i > 0 && series_marked_step(owner, self, i) != series_marked_step(owner, self, i - 1);
+        if (is_new && step_count > 1 && run != usual)
+            return 0;
+        if (is_new) {
+            *(step_count++ == 0 ? &first : &usual) = run;
+            run = 0;
+        }
+        run++;
+    }
+    return step_count == 1 && run == first ? run : usual;
+}
+
 void series_label(const job *owner, const series *self, const mf_str *kinds, size_t exchange,
                   int64_t label[LABEL_WIDTH])
 {

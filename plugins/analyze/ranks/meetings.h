@@ -47,5 +47,7 @@ void series_label(const job *owner, const series *self, const mf_str *kinds, siz
                   int64_t label[LABEL_WIDTH]);
 /* The step as the profiler marked it, else NONE. */
 int64_t series_marked_step(const job *owner, const series *self, size_t exchange);
+/* The count that every marked step but the first and the last has, or both of only two; else 0. */
+int64_t series_exchanges_per_step(const job *owner, const series *self);
 
 #endif

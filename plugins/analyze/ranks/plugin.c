@@ -115,9 +115,8 @@ static mf_status run_cross(mf_context *ctx)
     compare_ranks(&self);
     if (self.compared_count == 0)
         report_no_peers(&self);
-    else if (self.is_required && !self.has_culprit)
-        mf_note(ctx,
-                "Of %zu ranks compared, none has %g %% of a step more own time than its peers.",
+    else if (!self.has_culprit && !self.has_slow_link)
+        mf_note(ctx, "None of the %zu ranks compared holds the others up by %g %% of a step.",
                 self.compared_count, 100 * self.min_difference);
 
     describe_report(&self);
@@ -147,7 +146,7 @@ static const mf_component source_part = {
         {"device_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL},
         {"device_periods", NULL, MF_NEED_OPTIONAL}, {COMM_OPS_TABLE, NULL, MF_NEED_OPTIONAL},
         {COMM_LINKS_TABLE, NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(RECORD_TABLES),
+    .produces = MF_PRODUCES(RECORD_TABLES, &mf_selection_choices_table),
     .prepare = prepare,
     .run = capture_source,
     .brings = "device-tasks,comm-ops",

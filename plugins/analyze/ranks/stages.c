@@ -1,7 +1,8 @@
 /* Pipeline stages do different work by design, so only the ranks of one stage are peers. */
-#include "job.h"
+#include "meetings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const mf_table_decl cluster_steps_table = {
     .name = "cluster_step_trace_time",
@@ -113,6 +114,30 @@ static bool infer_stages(const job *self, int64_t *stage_of)
     return true;
 }
 
+/* Where no group shows a pipeline, ranks that run different numbers of MoE layers do. */
+static bool infer_stages_from_layers(const job *self, int64_t *stage_of)
+{
+    mf_context *ctx = self->ctx;
+    int64_t *counts = MF_NEW(ctx, int64_t, self->cohorts.count);
+    for (size_t i = 0; i < self->cohorts.count; i++) {
+        const series *base = &self->series.items[self->cohorts.items[i].reference];
+        if (base->flags & SERIES_ALL_TO_ALL && self->cohorts.items[i].members.count > 1)
+            counts[i] = series_exchanges_per_step(self, base);
+    }
+    mf_groups kinds = mf_groups_create(ctx, 1);
+    int64_t *kind_of = MF_NEW(ctx, int64_t, self->ranks.count);
+    for (size_t i = 0; i < self->ranks.count; i++) {
+        const uint32_t main = self->ranks.items[i].main_series;
+        const uint32_t number = main == NO_INDEX ? NO_INDEX : self->series.items[main].cohort;
+        if (number == NO_INDEX || counts[number] == 0)
+            return false;
+        kind_of[i] = mf_groups_add(&kinds, &counts[number]);
+    }
+    if (kinds.count > 1)
+        memcpy(stage_of, kind_of, self->ranks.count * sizeof *stage_of);
+    return kinds.count > 1;
+}
+
 void learn_listed_stages(job *self)
 {
     mf_context *ctx = self->ctx;
@@ -150,7 +175,8 @@ void find_stages(job *self)
         are_declared &= self->ranks.items[i].unit.stage != MF_NULL_INT;
     for (size_t i = 0; are_declared && i < self->ranks.count; i++)
         stage_of[i] = self->ranks.items[i].unit.stage;
-    self->knows_stages = are_declared || infer_stages(self, stage_of);
+    self->knows_stages =
+        are_declared || infer_stages(self, stage_of) || infer_stages_from_layers(self, stage_of);
     uint32_t *order = mf_row_numbers(ctx, self->ranks.count);
     mf_sort_rows_by_key(ctx, order, self->ranks.count, stage_of);
     for (size_t i = 0; i < self->ranks.count; i++) {

@@ -182,8 +182,9 @@ static const mf_component comm_ops = {
     .needs =
         MF_NEEDS({"sources", "rank"}, {"hccl_ops", NULL, MF_NEED_OPTIONAL},
                  {"hccl_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table,
-                            &source_comm_packets_table, &mf_hccl_request_table, &mf_findings_table),
+    .produces =
+        MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table, &source_comm_packets_table,
+                    &mf_hccl_request_table, &mf_selection_choices_table, &mf_findings_table),
     .prepare = prepare,
     .run = run,
 };

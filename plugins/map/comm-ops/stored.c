@@ -6,7 +6,10 @@ enum { FAMILY_KEY_WIDTH = 4 };
 
 stored_results stored_create(collector *out, int64_t rank)
 {
-    return (stored_results){out, rank, {.keys = mf_groups_create(out->ctx, FAMILY_KEY_WIDTH)}};
+    return (stored_results){.out = out,
+                            .rank = rank,
+                            .selection = mf_selection_get(out->ctx),
+                            .families = {.keys = mf_groups_create(out->ctx, FAMILY_KEY_WIDTH)}};
 }
 
 /* The word under which the PyTorch profiler's condensed matrix lists an op. */
@@ -47,6 +50,7 @@ mf_hccl_transport stored_transport(const char *name)
 void stored_add_op(stored_results *self, const stored_key *key, op_figures figures)
 {
     figures.plane_rule = "stored";
+    mf_selection_offer(self->out->ctx, &self->selection, self->rank, key->place.step);
     if (figures.elapse_ns < 0)
         self->bad_count++;
     else

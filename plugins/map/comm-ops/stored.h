@@ -3,10 +3,12 @@
 #define MOEFLOW_COMM_OPS_STORED_H
 
 #include "collector.h"
+#include <moeflow/sdk/selection.h>
 
 typedef struct stored_results {
     collector *out;
     int64_t rank;
+    mf_selection selection;
     traffic_sums families; /* the packets by step, group, family of ops and transport */
     size_t bad_count;      /* of entries that lack a figure */
 } stored_results;

@@ -89,18 +89,37 @@ static int64_t column_sum(mf_context *ctx, const mf_table *table, const char *co
     return sum;
 }
 
+/* Stored results, such as a table of step times, have ranks and steps but no modes or times. */
+static bool keeps_stored(mf_context *ctx, const mf_table *choices, const mf_selection *asked)
+{
+    if (!choices || asked->mode || asked->window.count)
+        return false;
+    for (size_t row = 0; row < choices->row_count; row++) {
+        const int64_t rank = mf_ints(ctx, choices, "rank")[row];
+        if (rank != MF_NULL_INT && mf_selects_rank(asked, rank) &&
+            mf_selects_step(asked, mf_ints(ctx, choices, "step")[row]))
+            return true;
+    }
+    return false;
+}
+
 static mf_status run(mf_context *ctx)
 {
     const mf_selection asked = mf_selection_get(ctx);
     if (!mf_selection_narrows(&asked))
         return mf_skip(ctx, "no steps, window, rank or mode is asked for");
     const mf_table *counts = mf_table_find(ctx, selection_counts_table.name);
-    if (!counts) {
+    const mf_table *choices = mf_table_find(ctx, mf_selection_choices_table.name);
+    if (!counts && (!choices || asked.window.count)) {
         mf_warn(ctx, "%s narrows timelines, and the input has none", selection_text(ctx));
         return MF_OK;
     }
-    if (column_sum(ctx, counts, "kept") == 0)
+    const bool keeps_spans = counts && column_sum(ctx, counts, "kept") > 0;
+    if (!keeps_spans && !keeps_stored(ctx, choices, &asked))
         return fail_as_empty(ctx, &asked);
+    mf_note(ctx, "Narrowed to %s", selection_text(ctx));
+    if (!keeps_spans)
+        return MF_OK;
     mf_finding finding = mf_finding_create(ctx, "data.narrowed", MF_INFO);
     finding.title = mf_tr(ctx, "The timeline is narrowed to %s", selection_text(ctx));
     mf_finding_evidence(&finding, "sources",
@@ -108,7 +127,6 @@ static mf_status run(mf_context *ctx)
                               (long long)column_sum(ctx, counts, "kept_spans"),
                               (long long)column_sum(ctx, counts, "total")));
     mf_finding_add(ctx, &finding);
-    mf_note(ctx, "Narrowed to %s", selection_text(ctx));
     return MF_OK;
 }
 

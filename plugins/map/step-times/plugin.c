@@ -39,6 +39,7 @@ static void add_rows(mf_context *ctx, const mf_step_rows *rows, const mf_ascend_
     for (const mf_step_row *row = rows->items; row < rows->items + rows->count; row++) {
         const int64_t device = row->device == MF_NULL_INT ? profile->device : row->device;
         const int64_t rank = has_one_device ? own_rank : device;
+        mf_selection_offer(ctx, selection, rank, row->step);
         if (mf_selects_rank(selection, rank) && mf_selects_step(selection, row->step))
             add_row(ctx, row, device, rank);
     }
@@ -70,7 +71,7 @@ static const mf_component step_times = {
     .name = "step-times",
     .help = "Reads step_trace_time.csv or analysis.db of an Ascend folder that has no timeline.",
     .needs = MF_NEEDS({"sources", NULL, 0}, {"metadata", NULL, 0}),
-    .produces = MF_PRODUCES(&mf_stored_step_times_table),
+    .produces = MF_PRODUCES(&mf_stored_step_times_table, &mf_selection_choices_table),
     .run = run,
 };
 

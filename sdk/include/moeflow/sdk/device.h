@@ -17,7 +17,7 @@ extern const mf_table_decl mf_device_steps_table;
 extern const mf_table_decl mf_device_periods_table;
 /* The spans of the tasks that a selection leaves out. */
 extern const mf_table_decl mf_device_left_out_table;
-/* From the mapper `step-times`, in the columns of step_trace_time.csv. */
+/* From `step-times` and the input `cluster`, in the columns of step_trace_time.csv. */
 extern const mf_table_decl mf_stored_step_times_table;
 
 typedef enum mf_task_kind {

@@ -30,6 +30,9 @@ bool mf_selects_step(const mf_selection *selection, int64_t step);
 bool mf_selects_mode(const mf_selection *selection, const char *mode);
 /* The window in the clock of the call's source; all time without one. Needs `sources`. */
 mf_interval mf_selected_window(mf_context *ctx, const mf_selection *selection);
+/* For results that are narrowed without a timeline: says that the source has this step of this
+ * rank. List `mf_selection_choices_table` in `produces`. */
+void mf_selection_offer(mf_context *ctx, const mf_selection *self, int64_t rank, int64_t step);
 
 MF_END_DECLS
 
