@@ -46,7 +46,7 @@
   "%s 中的线程活动与给定的时钟偏移矛盾。"
 "The offset is used all the same. Check it, or leave --clock-offset out.":
   "该偏移仍被采用。请核对它，或去掉 --clock-offset。"
-"The Gap That the Scheduler Hurt Most":
+"The Gap That The Scheduler Hurt Most":
   "受调度影响最大的空隙"
 "Time 0 is when the device ran out of work.":
   "时间 0 是 Device 无任务可做的时刻。"
@@ -86,13 +86,13 @@
   "加上另外 %zu 个线程或中断，此原因共造成 %s，占 %.1f %%。"
 "Rank %lld is idle for %s while traced. Descheduled: %s; interrupted: %s; asleep: %s; host code: %s.":
   "Rank %lld 在记录期间空闲 %s。被挤占：%s；被中断：%s；睡眠：%s；Host 代码：%s。"
-"Why the Device Waited":
+"Why The Device Waited":
   "Device 为何等待"
 "The device's idle time while the scheduler was traced, by what the thread that owed it the next task was doing. Queued gaps did not wait for the host.":
   "记录调度期间 Device 的空闲时间，按应下发下一个任务的线程当时的状态划分。queued 空隙并未等待 Host。"
-"Device Idle Time by Thread and Cause":
+"Device Idle Time By Thread And Cause":
   "按线程和原因划分的 Device 空闲时间"
-"Gaps That Waited for the Host":
+"Gaps That Waited For The Host":
   "等待 Host 的空隙"
 "Those in which a thread was descheduled longest come first.":
   "线程被挤占最久的排在前面。"
@@ -194,19 +194,19 @@
   "未知：trace 缺少相应的事件。"
 "%s Unknown, and not shown: %s.":
   "%s未知且未显示：%s。"
-"Host Threads Waiting for a CPU":
+"Host Threads Waiting For A CPU":
   "等待 CPU 的 Host 线程"
 "A thread that is runnable but has no CPU is starved. Sleep is not counted.":
   "已就绪却没有 CPU 的线程处于饥饿状态。睡眠不计入。"
-"Who Held the CPU":
+"Who Held The CPU":
   "谁占用了 CPU"
 "The main holders, for the threads with the longest waits.":
   "等待最久的那些线程的主要占用者。"
-"Host Switches, Migrations and Interrupts":
+"Host Switches, Migrations And Interrupts":
   "Host 切换、迁移与中断"
 "The busiest threads first. A warning starts at 1,000 switches or 10 moves a second, or 1 %% in interrupts.":
   "最忙的线程在前。每秒 1,000 次切换或 10 次迁移，或中断占 1 %% 即为警告。"
-"What the Scheduler Trace Can Tell":
+"What The Scheduler Trace Can Tell":
   "调度 trace 能提供的信息"
 "A figure whose events were not recorded is unknown, even where a table holds 0.":
   "未记录相应事件的指标即为未知，即使表中为 0。"
@@ -214,7 +214,7 @@
   "最忙的在前。"
 "Host Threads":
   "Host 线程"
-"Host Threads by Name":
+"Host Threads By Name":
   "按名称汇总的 Host 线程"
 "Host Processes":
   "Host 进程"
@@ -224,7 +224,7 @@
   "Host 中断"
 "Interrupts without handler events, such as the local timer of x86, are invisible.":
   "没有处理函数事件的中断（如 x86 的本地定时器）不可见。"
-"Interrupts by Thread":
+"Interrupts By Thread":
   "各线程的中断"
 "The longest first.":
   "最长的在前。"
@@ -232,7 +232,7 @@
   "调度 trace"
 "Event counts include the idle task.":
   "事件数包含 idle 任务。"
-"Host Threads That Want the Most CPU":
+"Host Threads That Want The Most CPU":
   "CPU 需求最大的 Host 线程"
 "Busiest CPUs":
   "最忙的 CPU"

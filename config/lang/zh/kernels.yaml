@@ -121,7 +121,7 @@
   "没有实测数据：该 GEMM 最多能达到其算术强度处的屋顶线。"
 "GEMM %.0f x %.0f x %.0f, %s: %.0f FLOP. Counting A, B and the result, %.0f bytes: %.2f FLOP/B. Counting A and B alone, %.0f bytes: %.2f FLOP/B.":
   "GEMM %.0f x %.0f x %.0f，%s：%.0f FLOP。计入 A、B 和结果为 %.0f 字节，即 %.2f FLOP/B。仅计入 A 和 B 为 %.0f 字节，即 %.2f FLOP/B。"
-"GEMM on Paper":
+"GEMM On Paper":
   "GEMM 理论估算"
 "The launches of each operator and shapes, the most time first.":
   "按算子和 shape 分组的下发，耗时最多的在前。"

@@ -43,7 +43,7 @@
   "Rank %lld（典型 rank）"
 "At its latest arrival, a typical peer waited %s for it.":
   "在它到得最晚的一次，一个典型 rank 等了它 %s。"
-"The Culprit and a Typical Peer":
+"The Culprit And A Typical Peer":
   "根因 rank 与一个典型 rank"
 "Time 0 is the end of an exchange that both took part in. The peer then waits inside its exchanges until the culprit arrives. The critical path runs through the one of the two that arrives later.":
   "时间 0 是两者共同参与的一次交换的结束时刻。此后典型 rank 在各次交换中等待，直到根因 rank 到达。关键路径经过两者中较晚到达的一方。"
@@ -243,7 +243,7 @@
   "等待与传输"
 "Rank %lld":
   "Rank %lld"
-"One Step on Each Rank, Slowest First":
+"One Step On Each Rank, Slowest First":
   "各 rank 的一个 step，最慢者在前"
 "The slow rank is the one that waits least. Of more than 32 ranks, the 16 slowest are shown, and a sample of the rest.":
   "慢 rank 就是等待最少的那个。超过 32 个 rank 时，显示最慢的 16 个及其余 rank 的抽样。"
@@ -255,33 +255,33 @@
   "流水线 stage 未知，因此在所有 rank 之间比较。"
 "Slow Ranks":
   "慢 Rank"
-"Who Waits for Whom":
+"Who Waits For Whom":
   "谁在等谁"
 "The rank with the shortest exchange arrived last, and caused the others' waits. It may have been held up elsewhere, so only own time names a culprit.":
   "交换耗时最短的 rank 最后到达，造成了其他 rank 的等待。它可能是在别处被拖住的，所以只依据自身耗时认定根因 rank。"
 "Pipeline Stages":
   "流水线 Stage"
-"Expert Load by Layer":
+"Expert Load By Layer":
   "各层的专家负载"
 "Every rank waits for the busiest one in every layer. The culprit of a layer is fixed when one rank is hot in nearly all of its imbalanced passes.":
   "在每一层，所有 rank 都要等待最忙的那个。若某个 rank 在一层几乎所有不均衡的执行中都是热点，该层的根因 rank 就是固定的。"
-"Expert Load by Layer and Step":
+"Expert Load By Layer And Step":
   "各层各 Step 的专家负载"
-"Fast and Slow Lists":
+"Fast And Slow Lists":
   "快慢名单"
 "A rank is listed when its computing or its communication lies so many standard deviations from the mean, and the difference matters against the step time.":
   "当某个 rank 的计算或通信偏离平均值达到设定的标准差倍数，且差异相对 step 时间不可忽略时，它被列入名单。"
-"Distance from Peers":
+"Distance From Peers":
   "与其他 Rank 的差距"
-"Slow Ranks by Step":
+"Slow Ranks By Step":
   "各 Step 的慢 Rank"
-"Step Times of the Cluster":
+"Step Times Of The Cluster":
   "集群的 Step 时间"
-"How the Ranks Were Lined Up":
+"How The Ranks Were Lined Up":
   "各 Rank 的对齐方式"
 "Links Against Their Peers":
   "链路与同类链路的对比"
-"Slow and Fast Ranks":
+"Slow And Fast Ranks":
   "慢 Rank 与快 Rank"
 "%lld within group %s":
   "%lld（通信组 %s 内的编号）"

@@ -250,7 +250,7 @@ static void draw_gap(const alignment *lined_up, const gap *idle)
 {
     mf_context *ctx = lined_up->events->ctx;
     mf_report_excerpt(ctx, &(mf_excerpt){MF_ORDER_EVIDENCE + 72, EXCERPT_ID,
-                                         "The Gap That the Scheduler Hurt Most",
+                                         "The Gap That The Scheduler Hurt Most",
                                          "Time 0 is when the device ran out of work."});
     const int64_t margin_ns = mf_length_ns(idle->time.start_ns, idle->time.end_ns) / 4;
     const mf_lane lane = {.excerpt = EXCERPT_ID,

@@ -251,22 +251,22 @@ static void describe_blame(const reporter *self)
     add_section(
         &shown, &idle_table, 0,
         (mf_section){
-            EVIDENCE, mf_tr(ctx, "Why the Device Waited"),
+            EVIDENCE, mf_tr(ctx, "Why The Device Waited"),
             mf_tr(ctx,
                   "The device's idle time while the scheduler was traced, by what the thread that "
                   "owed it the next task was doing. Queued gaps did not wait for the host."),
             .in_prompt = true});
-    mf_report_section(ctx, &(mf_section){EVIDENCE + 1, "Device Idle Time by Thread and Cause",
+    mf_report_section(ctx, &(mf_section){EVIDENCE + 1, "Device Idle Time By Thread And Cause",
                                          .table = blame_table.name,
                                          .columns = "rank,cause,time_us,share,gaps,max_us,tid,comm,"
                                                     "by_tid,by_comm,irq_name,cpu",
                                          .sort = "-time_us", .in_prompt = true});
     add_section(
         &shown, &gaps_table, 0,
-        (mf_section){EVIDENCE + 2, mf_tr(ctx, "Gaps That Waited for the Host"),
+        (mf_section){EVIDENCE + 2, mf_tr(ctx, "Gaps That Waited For The Host"),
                      mf_tr(ctx, "Those in which a thread was descheduled longest come first."),
                      .sort = "-descheduled_us,-interrupted_us,-gap_us"});
-    mf_report_chart(ctx, &(mf_chart){EVIDENCE, "host_blame", "stacked", "Why the Device Waited",
+    mf_report_chart(ctx, &(mf_chart){EVIDENCE, "host_blame", "stacked", "Why The Device Waited",
                                      blame_table.name, "rank", "cause", .value = "time_us"});
     mf_report_color(ctx, "host_code", "#4e9a6b");
     mf_report_color(ctx, "asleep", "#5b8fd1");

@@ -12,22 +12,22 @@ static void add_evidence(const outline *self)
 {
     mf_context *ctx = self->ctx;
     add_section(self, &waits_table, KNOWS_STATES,
-                (mf_section){EVIDENCE, mf_tr(ctx, "Host Threads Waiting for a CPU"),
+                (mf_section){EVIDENCE, mf_tr(ctx, "Host Threads Waiting For A CPU"),
                              mf_tr(ctx, "A thread that is runnable but has no CPU is starved. "
                                         "Sleep is not counted."),
                              .sort = "-wait_us", .in_prompt = true});
     add_section(
         self, &holders_table, KNOWS_STATES,
-        (mf_section){EVIDENCE + 1, mf_tr(ctx, "Who Held the CPU"),
+        (mf_section){EVIDENCE + 1, mf_tr(ctx, "Who Held The CPU"),
                      mf_tr(ctx, "The main holders, for the threads with the longest waits."),
                      .sort = "-held_us", .in_prompt = true});
     add_section(self, &rates_table, 0,
-                (mf_section){EVIDENCE + 2, mf_tr(ctx, "Host Switches, Migrations and Interrupts"),
+                (mf_section){EVIDENCE + 2, mf_tr(ctx, "Host Switches, Migrations And Interrupts"),
                              mf_tr(ctx, "The busiest threads first. A warning starts at 1,000 "
                                         "switches or 10 moves a second, or 1 %% in interrupts."),
                              .sort = "-on_cpu_us", .in_prompt = true});
     add_section(self, &coverage_table, 0,
-                (mf_section){EVIDENCE + 3, mf_tr(ctx, "What the Scheduler Trace Can Tell"),
+                (mf_section){EVIDENCE + 3, mf_tr(ctx, "What The Scheduler Trace Can Tell"),
                              mf_tr(ctx, "A figure whose events were not recorded is unknown, even "
                                         "where a table holds 0."),
                              .in_prompt = true});
@@ -40,7 +40,7 @@ static void add_details(const outline *self)
     add_section(self, &threads_table, 0,
                 (mf_section){DETAIL, mf_tr(ctx, "Host Threads"), busiest_first, .sort = "-run_ns"});
     add_section(self, &names_table, 0,
-                (mf_section){DETAIL + 1, mf_tr(ctx, "Host Threads by Name"), busiest_first,
+                (mf_section){DETAIL + 1, mf_tr(ctx, "Host Threads By Name"), busiest_first,
                              .sort = "-run_ns"});
     add_section(
         self, &processes_table, KNOWS_PROCESSES,
@@ -55,7 +55,7 @@ static void add_details(const outline *self)
                                 "of x86, are invisible."),
                      .sort = "-self_ns"});
     add_section(self, &thread_irqs_table, KNOWS_IRQS,
-                (mf_section){DETAIL + 5, mf_tr(ctx, "Interrupts by Thread"),
+                (mf_section){DETAIL + 5, mf_tr(ctx, "Interrupts By Thread"),
                              mf_tr(ctx, "The longest first."), .sort = "-time_us"});
     add_section(self, &summary_table, 0,
                 (mf_section){DETAIL + 6, mf_tr(ctx, "Scheduler Traces"),
@@ -86,7 +86,7 @@ static void add_charts(const outline *self)
     mf_context *ctx = self->ctx;
     if (has_rows(ctx, &thread_times_table))
         mf_report_chart(ctx, &(mf_chart){EVIDENCE, CHART_FILE, "stacked",
-                                         mf_tr(ctx, "Host Threads That Want the Most CPU"),
+                                         mf_tr(ctx, "Host Threads That Want The Most CPU"),
                                          thread_times_table.name, with_source(self, "comm,tid"),
                                          "state", .value = "time_us"});
     if (has_rows(ctx, &cpus_table) && self->knowledge & KNOWS_SWITCHES)

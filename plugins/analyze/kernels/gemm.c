@@ -107,7 +107,7 @@ void report_gemm(mf_context *ctx, const settings *asked, const cost_rule *rule)
             report_chart(ctx, asked, &on, chosen);
     }
     report_filled_section(ctx, mf_table_create(ctx, &gemm_table),
-                          (mf_section){ORDER_ROOFLINE, "GEMM on Paper", text,
+                          (mf_section){ORDER_ROOFLINE, "GEMM On Paper", text,
                                        .columns = "count_bytes,flops,bytes,intensity,ridge,"
                                                   "roofline_side,ideal_us,attainable_tflops"});
 }

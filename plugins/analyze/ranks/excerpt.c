@@ -114,7 +114,7 @@ void request_excerpt(job *self, mf_finding *finding, uint32_t index)
         ctx,
         &(mf_excerpt){.order = MF_ORDER_EVIDENCE,
                       .id = EXCERPT,
-                      .title = "The Culprit and a Typical Peer",
+                      .title = "The Culprit And A Typical Peer",
                       .text = "Time 0 is the end of an exchange that both took part in. The "
                               "peer then waits inside its exchanges until the culprit arrives. The "
                               "critical path runs through the one of the two that arrives later."});

@@ -59,7 +59,7 @@ static void describe_step_chart(const job *self, int order)
         &(mf_chart){.order = order,
                     .file = "rank_times",
                     .kind = "stacked",
-                    .title = "One Step on Each Rank, Slowest First",
+                    .title = "One Step On Each Rank, Slowest First",
                     .table = chart_table.name,
                     .label = "rank",
                     .series = "part",
@@ -92,7 +92,7 @@ static void describe_ranks(const job *self, int order)
     if (self->cohorts.count > 0)
         mf_report_section(
             ctx, &(mf_section){.order = order + 2,
-                               .title = "Who Waits for Whom",
+                               .title = "Who Waits For Whom",
                                .text = "The rank with the shortest exchange arrived last, and "
                                        "caused the others' waits. It may have been held up "
                                        "elsewhere, so only own time names a culprit.",
@@ -111,7 +111,7 @@ static void describe_layers(mf_context *ctx, int order)
     mf_report_section(
         ctx,
         &(mf_section){.order = order,
-                      .title = "Expert Load by Layer",
+                      .title = "Expert Load By Layer",
                       .text = "Every rank waits for the busiest one in every layer. The culprit "
                               "of a layer is fixed when one rank is hot in nearly all of its "
                               "imbalanced passes.",
@@ -119,7 +119,7 @@ static void describe_layers(mf_context *ctx, int order)
                       .sort = "-lost_us",
                       .in_prompt = true});
     mf_report_section(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 23,
-                                         .title = "Expert Load by Layer and Step",
+                                         .title = "Expert Load By Layer And Step",
                                          .table = layer_steps_table.name,
                                          .sort = "-lost_us"});
 }
@@ -129,28 +129,28 @@ static void describe_details(const job *self)
     mf_context *ctx = self->ctx;
     const mf_section sections[] = {
         {.order = MF_ORDER_DETAIL + 20,
-         .title = "Fast and Slow Lists",
+         .title = "Fast And Slow Lists",
          .text = "A rank is listed when its computing or its communication lies so many standard "
                  "deviations "
                  "from the mean, and the difference matters against the step time.",
          .table = speed_summary_table.name,
          .row_factor = 2},
         {.order = MF_ORDER_DETAIL + 21,
-         .title = "Distance from Peers",
+         .title = "Distance From Peers",
          .table = speeds_table.name,
          .columns = "rank,speed,computing_us,computing_pct,computing_sigmas,communication_us,"
                     "communication_pct,"
                     "communication_sigmas",
          .sort = "communication_sigmas"},
         {.order = MF_ORDER_DETAIL + 22,
-         .title = "Slow Ranks by Step",
+         .title = "Slow Ranks By Step",
          .table = rank_steps_table.name,
          .sort = "-excess_us"},
         {.order = MF_ORDER_APPENDIX + 20,
-         .title = "Step Times of the Cluster",
+         .title = "Step Times Of The Cluster",
          .table = cluster_steps_table.name},
         {.order = MF_ORDER_APPENDIX + 21,
-         .title = "How the Ranks Were Lined Up",
+         .title = "How The Ranks Were Lined Up",
          .table = matches_table.name,
          .sort = "shift,rank"}};
     for (size_t i = 0; i < MF_COUNT_OF(sections); i++)
@@ -189,7 +189,7 @@ void describe_report(job *self)
                                .in_prompt = self->has_slow_link});
     describe_details(self);
     if (self->is_required) {
-        mf_report_title(ctx, "Slow and Fast Ranks");
+        mf_report_title(ctx, "Slow And Fast Ranks");
         describe_sheets(ctx);
     }
 }
