@@ -52,6 +52,17 @@ class Causes(MoeCase):
         truth = self.diagnose_model(*flags, "--cause=hot-expert,rank=1,expert=2,cost=15%")
         self.assert_culprits(truth["causes"])
 
+    def test_a_small_delay_does_not_explain_a_large_lag(self):
+        # Rank 1 starts 3 us late, and reaches the final wait 20 us after rank 0.
+        events = []
+        for rank, (counted, arrives, leaves) in enumerate([(8, 80, 103), (5, 97, 100)]):
+            events.append(on_core("dispatch-gmm1 recv-count", 0, counted, rank=rank, core_type=1))
+            events.append(on_core("gmm2-combine combine-wait-status", arrives, leaves, rank=rank, core_type=2))
+        self.diagnose_events(events)
+        first = self.findings()[0]
+        self.assertEqual((first["rule"], first["subject"], first["impact_us"]), ("moe.straggler", {"rank": 1}, 20))
+        self.assertEqual(self.culprits(), [])
+
     def test_one_very_slow_core_is_one_cause(self):
         for experts in (1, 4):
             truth = self.diagnose_model(f"--experts={experts}", "--cause=slow-core,rank=1,factor=12")

@@ -70,7 +70,7 @@ class HandMade(MoeCase):
         subjects = {finding["rule"]: finding["subject"] for finding in self.findings("data.")}
         self.assertEqual(subjects["data.buffer_overflow"], {"cores": 1})
         self.assertEqual(subjects["data.point_map"], {"count": 1})
-        self.assertEqual(subjects["data.unpaired"], {"count": 2})
+        self.assertEqual(subjects["data.unpaired"], {"kind": "unpaired_record", "count": 2})
         source = self.read_csv("sources.csv")[0]
         self.assertEqual((source["intervals"], source["dropped"]), ("511", "3"))
 

@@ -72,6 +72,7 @@ static int64_t check_pairs(mf_context *ctx)
     if (met > 0 || stated == 0)
         return met;
     mf_finding finding = mf_finding_create(ctx, "data.unpaired", MF_LOW);
+    mf_finding_subject_text(&finding, "kind", "unpaired_record");
     mf_finding_subject_int(&finding, "count", stated);
     finding.title = mf_tr(ctx, "%lld record(s) are unpaired, and were left out", stated);
     finding.advice = mf_tr(ctx, "Look for a full trace buffer, or a return between a begin and its "

@@ -68,7 +68,11 @@ static void weigh_rank(cause *signs, size_t count, int64_t least_ns)
     cause *straggler = &signs[count - 1];
     cause *largest = NULL;
     for (cause *sign = signs; sign < straggler; sign++) {
-        largest = !largest || sign->excess_ns > largest->excess_ns ? sign : largest;
+        /* Slow work can hold up more than its own time. A late start cannot. */
+        const bool may_explain =
+            sign->kind != LATE_RANK || sign->excess_ns >= straggler->lag_ns / 2;
+        if (may_explain && (!largest || sign->excess_ns > largest->excess_ns))
+            largest = sign;
         /* More load costs nothing while the rank keeps up. Slow hardware is worth knowing of. */
         const bool has_cost = !is_load(sign) || sign->rank_count == 1 ||
                               lag_ns(&sign->standing, true) >= least_ns + least_ns / 2;
