@@ -93,6 +93,13 @@ class SelfTime(MoeCase):
         self.moeflow("analyze", self.write_trace("t.json", kernels), "--output-dir", self.out)
         self.assertNotIn("overlap is missing", self.read_text("statistical_summary.md"))
 
+    def test_hidden_communication_is_not_the_main_phase_of_a_device(self):
+        kernels = [("ncclAllReduce", 1, 50, 1), ("gemm", 1, 30, 2), ("rms_norm", 31, 20, 2)]
+        trace = self.write_trace("t.json", [harness.span(*k[:3], tid=k[3], cat="kernel") for k in kernels])
+        self.moeflow("analyze", trace, "--output-dir", self.out)
+        self.assertEqual(self.read_json("diagnosis.json")["bottleneck_phase"]["phase"], "dense_matmul")
+        self.assertIn("Raw names to look at, in dense_matmul", self.read_text("statistical_summary.md"))
+
     def test_without_phases_the_phase_map_is_suggested(self):
         pipeline = self.write("p.yaml", "input: {use: chrome}\nanalyzers: [union]")
         self.assertIn('add the "phase-map" mapper', self.moeflow("check", pipeline, expect=2).stderr)

@@ -39,6 +39,30 @@ static void copy_summary(mf_context *ctx, const mf_table_decl *decl, const char 
     }
 }
 
+/* On a device, the longest stage may be communication that compute hides. Own time counts only
+ * what is exposed. Returns that stage's cell in `column` of phase_summary, or MF_NULL_STR. */
+static mf_str main_stage_name(mf_context *ctx, const char *column)
+{
+    const mf_table *stages = mf_table_find(ctx, "stage_summary");
+    const mf_table *phases = mf_table_find(ctx, "phase_summary");
+    if (!stages || !phases || !mf_node_get(mf_profile(ctx), "phases_from"))
+        return MF_NULL_STR;
+    const mf_str *names = mf_strs(ctx, stages, "stage");
+    const int64_t *own_ns = mf_ints(ctx, stages, "own_us");
+    int64_t *sums_ns = MF_NEW(ctx, int64_t, mf_string_count(ctx));
+    mf_str best = MF_NULL_STR;
+    for (size_t row = 0; row < stages->row_count; row++) {
+        sums_ns[names[row]] = mf_add_ns(sums_ns[names[row]], MF_MAX(own_ns[row], 0));
+        best = sums_ns[names[row]] > sums_ns[best] ? names[row] : best;
+    }
+    mf_free(ctx, sums_ns);
+    for (size_t row = 0; row < phases->row_count; row++) {
+        if (mf_strs(ctx, phases, "phase")[row] == best)
+            return mf_strs(ctx, phases, column)[row];
+    }
+    return MF_NULL_STR;
+}
+
 /* Where waits are known, most self time may be their echo, so the critical path decides. */
 static mf_str main_name(mf_context *ctx, const char *column)
 {
@@ -55,6 +79,7 @@ static mf_str main_name(mf_context *ctx, const char *column)
         best = sums_ns[name] > sums_ns[best] ? name : best;
     }
     mf_free(ctx, sums_ns);
+    best = best ? best : main_stage_name(ctx, column);
     if (best)
         return best;
     const ranking found = rank_by_self_time(ctx, column, KEEP_ALL_BUT_CONTAINERS);
@@ -118,7 +143,7 @@ static const mf_component phase_facts = {
         {"category_summary", NULL, MF_NEED_OPTIONAL}, {"name_summary", NULL, MF_NEED_OPTIONAL},
         {"category_core_group_summary", NULL, MF_NEED_OPTIONAL},
         {"core_time", NULL, MF_NEED_OPTIONAL}, {"rank_overlap", NULL, MF_NEED_OPTIONAL},
-        {"critical_path_phases", NULL, MF_NEED_OPTIONAL},
+        {"critical_path_phases", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
         {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&highlights_table, &main_phase_table, &main_category_table,
                             &waiting_groups_table, &mf_findings_table),

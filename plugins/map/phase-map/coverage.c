@@ -66,6 +66,9 @@ static void report_unmapped(mf_context *ctx, const mapped_trace *trace)
     mf_table *table = mf_table_create(ctx, &unmapped_summary_table);
     const size_t count = trace->unmapped_rows.count;
     const int64_t union_ns = sum_by_name(ctx, trace, trace->unmapped_rows.items, count, table);
+    mf_report_section(
+        ctx,
+        &(mf_section){.order = MF_ORDER_APPENDIX, .title = "Unmapped Names", .table = table->name});
     if (count == 0)
         return;
     const double share = mf_ratio(union_ns, covered_ns(ctx));
@@ -86,9 +89,6 @@ static void report_unmapped(mf_context *ctx, const mapped_trace *trace)
                            "%s, or use --profile generic, which keeps every name.",
                            mf_profile_name(trace->profile));
     mf_finding_add(ctx, &finding);
-    mf_report_section(
-        ctx,
-        &(mf_section){.order = MF_ORDER_APPENDIX, .title = "Unmapped Names", .table = table->name});
 }
 
 /* A container's pattern that spells out a label, and that took a longer label for it. */
