@@ -1,6 +1,7 @@
 """The inputs that each fuzz target starts from. All are modelled or the project's own files."""
 
 import gzip
+import json
 import re
 import shutil
 import subprocess
@@ -39,10 +40,21 @@ def contents(*paths):
     return [path.read_bytes() for path in paths]
 
 
+def one_of_each(path):
+    """A trace cut to the first event of each label on each rank, since large seeds fuzz slowly."""
+    document = json.loads(path.read_bytes())
+    firsts = {}
+    for event in document["traceEvents"]:
+        firsts.setdefault((event["pid"], event["ph"], event["name"].split(" [")[0]), event)
+    document["traceEvents"] = list(firsts.values())
+    return json.dumps(document, separators=(",", ":")).encode()
+
+
 def traces(build, scratch):
     small = ("--ranks", "2", "--experts", "2", "--cubes", "1")
     run(build / "models" / "model-moe", "--output", scratch / "moe.json", *small)
-    return contents(TRACE, scratch / "moe.json") + [gzip.compress(TRACE.read_bytes(), mtime=0)]
+    plain = TRACE.read_bytes()
+    return [plain, one_of_each(scratch / "moe.json"), gzip.compress(plain, mtime=0)]
 
 
 def raw_buffers(build, scratch):
