@@ -367,3 +367,5 @@
   "请调整矩阵乘的 tile 大小，改用更低位宽的权重，或让每个专家处理更多 token 以摊薄加载权重的开销。"
 "Tune the tile sizes of SwiGLU and of the combine epilogue.":
   "请调整 SwiGLU 和 combine epilogue 的 tile 大小。"
+"From the rank's start to the early wait's end.": "从该 rank 开始到前期等待结束的时间。"
+"The physical unit that the core belongs to.": "该核所属的物理单元。"
