@@ -1,0 +1,131 @@
+description: Detect what the paths hold, run all that applies, and write one report.
+
+params:
+  paths:
+    type: paths
+    positional: true
+    required: true
+    aliases: [--trace]
+    help: Traces, profile folders, or folders that hold them; - is standard input.
+  profile:
+    default: auto
+    help: The operator profile, as a name or a file; auto chooses by the trace.
+  operator:
+    help: Choose the profile by its operator, such as fused_deep_moe.
+  phase_map:
+    type: path
+    help: A phase_map.yaml of the Python analyzer, to replace the profile's phases.
+  clock_divisor:
+    help: "The true counter rate of an in-kernel trace, in MHz: 50 on A2 and A3, 1000 on A5."
+  source_root:
+    type: path
+    help: The kernel's source folder; the lines around each finding's trace point are quoted.
+  steps:
+    help: Keep these steps or launches, such as 3 or 0,2,4-7.
+  window:
+    help: Keep what starts in FROM:TO, counted from the start of each trace, such as 20ms:1.5s.
+  rank:
+    help: Keep these ranks, such as 3 or 0,2,4-7.
+  only:
+    choices: [prefill, decode, mixed]
+    help: Keep the serving steps of this mode.
+  plane_rule:
+    default: current
+    choices: [current, legacy]
+    help: Which plane gives an Ascend communication op its times; legacy is msprof's until 2024.
+  clock_offset:
+    help: "With a scheduler trace: epoch time less trace time, in nanoseconds or with a unit; the
+      default is to find it."
+  pid_mapping:
+    type: path
+    aliases: [--pid-map]
+    help: "With a scheduler trace: a pid_mapping.json from host thread ids to those in the container."
+  device:
+    help: "For kernel bounds: the device, such as 910B4 or H100; the default is detected."
+  costs:
+    type: path
+    help: "For kernel bounds: a file of cost rules."
+  top_n:
+    type: count
+    default: 20
+    help: Rows per table in the reports; 0 shows all.
+  llm_analysis:
+    default: false
+    help: Send the prompt to the LLM command and add its answer to the report.
+  llm_command:
+    help: The LLM command, run without a shell; the default is TRACE_ANALYSIS_LLM_CMD.
+  llm_timeout:
+    type: count
+    default: 120
+    help: Seconds until the LLM command is killed.
+
+input:
+  use: auto
+  path: ${paths}
+  clock_divisor: ${clock_divisor}
+
+mappers:
+  - use: phase-map
+    profile: ${profile}
+    operator: ${operator}
+    phase_map: ${phase_map}
+  - core-group
+  - device-tasks
+  - use: select
+    steps: ${steps}
+    window: ${window}
+    rank: ${rank}
+    only: ${only}
+  - use: step-times
+    optional: true
+  - use: comm-ops
+    plane_rule: ${plane_rule}
+    optional: true
+
+analyzers:
+  - union
+  - overlap
+  - bubble
+  - self-time
+  - fused-deep-moe
+  - device
+  - use: comm
+    optional: true
+  - use: ranks
+    optional: true
+  - use: host
+    optional: true
+  - use: gap-blame
+    clock_offset: ${clock_offset}
+    pid_mapping: ${pid_mapping}
+    optional: true
+  - use: kernels
+    device: ${device}
+    costs: ${costs}
+    optional: true
+  - use: pattern-coverage
+    shipped: false
+  - stored-results
+  - use: rules
+    optional: true
+  - use: source-quotes
+    root: ${source_root}
+    when: source_root
+
+emitters:
+  - use: kernels-csv
+    optional: true
+  - csv
+  - json
+  - use: markdown
+    top_n: ${top_n}
+  - use: html
+    top_n: ${top_n}
+  - use: png
+    top_n: ${top_n}
+    optional: true
+  - use: llm-prompt
+    top_n: ${top_n}
+    analysis: ${llm_analysis}
+    command: ${llm_command}
+    timeout: ${llm_timeout}
