@@ -15,7 +15,10 @@ const mf_table_decl mf_findings_table = {
         MF_STR_COLUMN("evidence", "A JSON array of objects with a table and a text."),
         MF_STR_COLUMN("location", "The file and line in the user's source, where known."),
         MF_STR_COLUMN("advice", "What to try."),
-        MF_STR_COLUMN("next_command", "A command that looks deeper.")),
+        MF_STR_COLUMN("next_command", "A command that looks deeper."),
+        MF_STR_COLUMN("symptom", "What it observes, when another finding may explain that."),
+        MF_STR_COLUMN("explains", "The symptoms that it would explain, separated by commas."),
+        MF_STR_COLUMN("caused_by", "The title of the finding that explains its symptom.")),
 };
 
 static const char *const level_names[] = {"info", "low", "medium", "high"};
@@ -68,6 +71,18 @@ void mf_finding_subject_text(mf_finding *finding, const char *key, const char *v
     mf_put_json_string(&finding->subject, value);
 }
 
+void mf_finding_subject_ints(mf_finding *finding, const char *key, const int64_t *values,
+                             size_t count)
+{
+    put_key(&finding->subject, key);
+    mf_put_char(&finding->subject, '[');
+    for (size_t i = 0; i < count; i++) {
+        mf_put(&finding->subject, i > 0 ? ", " : "");
+        mf_put_int(&finding->subject, values[i]);
+    }
+    mf_put_char(&finding->subject, ']');
+}
+
 void mf_finding_evidence(mf_finding *finding, const char *table, const char *text)
 {
     mf_put_list_item(&finding->evidence, "{\"table\": ");
@@ -85,7 +100,8 @@ void mf_finding_add(mf_context *ctx, mf_finding *finding)
               mf_cell_text(mf_level_name(finding->severity)), mf_cell_text(subject),
               mf_cell_int(finding->impact_ns), mf_cell_text(mf_level_name(finding->confidence)),
               mf_cell_text(finding->title), mf_cell_text(evidence), mf_cell_text(finding->location),
-              mf_cell_text(finding->advice), mf_cell_text(finding->next_command));
+              mf_cell_text(finding->advice), mf_cell_text(finding->next_command),
+              mf_cell_text(finding->symptom), mf_cell_text(finding->explains));
     mf_buffer_close(&finding->subject);
     mf_buffer_close(&finding->evidence);
 }

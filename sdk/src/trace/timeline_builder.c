@@ -49,8 +49,11 @@ uint32_t mf_timeline_track(mf_timeline *timeline, mf_str pid, mf_str tid)
 {
     const uint32_t track = mf_groups_add(&timeline->track_ids, MF_KEY(pid, tid));
     if (track >= timeline->tracks.count)
-        *MF_PUSH(timeline->ctx, &timeline->tracks) =
-            (track_info){.pid = pid, .tid = tid, .sort_index = MF_NULL_INT};
+        *MF_PUSH(timeline->ctx, &timeline->tracks) = (track_info){.pid = pid,
+                                                                  .tid = tid,
+                                                                  .sort_index = MF_NULL_INT,
+                                                                  .rank = MF_NULL_INT,
+                                                                  .device = MF_NULL_INT};
     return track;
 }
 
@@ -70,6 +73,13 @@ void mf_timeline_name_process(mf_timeline *timeline, mf_str pid, mf_str name)
 void mf_timeline_name_thread(mf_timeline *timeline, uint32_t track, mf_str name)
 {
     timeline->tracks.items[track].name = name;
+}
+
+void mf_timeline_place_track(mf_timeline *timeline, uint32_t track, int64_t rank, int64_t device)
+{
+    timeline->tracks.items[track].rank = rank;
+    timeline->tracks.items[track].device = device;
+    timeline->has_placed_tracks = true;
 }
 
 void mf_timeline_grow_spans(mf_timeline *timeline)

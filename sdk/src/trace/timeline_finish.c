@@ -41,6 +41,10 @@ static int compare_tracks(const void *user, uint32_t a, uint32_t b)
                   mf_text(timeline->ctx, by_pid ? right->pid : right->tid));
 }
 
+static const mf_column_decl PLACE_COLUMNS[] = {
+    MF_INT_COLUMN("device", "", "The device, local to its host; null on the host."),
+    MF_INT_COLUMN("rank", "", "The rank that the track is of.")};
+
 /* Fills `tracks`, and returns each track's row in it. */
 static uint32_t *publish_tracks(mf_timeline *timeline)
 {
@@ -56,6 +60,8 @@ static uint32_t *publish_tracks(mf_timeline *timeline)
     mf_sort_rows(ctx, order, track_count, compare_tracks, timeline);
 
     mf_table *table = mf_table_create(ctx, &mf_tracks_table);
+    for (size_t i = 0; i < MF_COUNT_OF(PLACE_COLUMNS) && timeline->has_placed_tracks; i++)
+        mf_table_add_column(ctx, table, &PLACE_COLUMNS[i]);
     uint32_t *row_of_track = MF_NEW(ctx, uint32_t, track_count);
     for (size_t i = 0; i < track_count; i++) {
         row_of_track[order[i]] = has_span[order[i]] ? (uint32_t)table->row_count : MF_NO_GROUP;
@@ -63,10 +69,12 @@ static uint32_t *publish_tracks(mf_timeline *timeline)
             continue;
         const track_info *track = &timeline->tracks.items[order[i]];
         const process_info *process = mf_timeline_process(timeline, track->pid);
-        MF_APPEND(ctx, table, mf_cell_str(track->pid), mf_cell_str(track->tid),
-                  mf_cell_str(process->name), mf_cell_str(track->name),
-                  mf_cell_str(process->labels), mf_cell_int(process->sort_index),
-                  mf_cell_int(track->sort_index));
+        const mf_cell cells[] = {mf_cell_str(track->pid),        mf_cell_str(track->tid),
+                                 mf_cell_str(process->name),     mf_cell_str(track->name),
+                                 mf_cell_str(process->labels),   mf_cell_int(process->sort_index),
+                                 mf_cell_int(track->sort_index), mf_cell_int(track->device),
+                                 mf_cell_int(track->rank)};
+        mf_table_append(ctx, table, cells, table->column_count);
     }
     return row_of_track;
 }

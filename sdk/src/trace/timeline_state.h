@@ -19,7 +19,7 @@ typedef struct process_info {
 
 typedef struct track_info {
     mf_str pid, tid, name;
-    int64_t sort_index;
+    int64_t sort_index, rank, device;
 } track_info;
 
 typedef enum flow_role { FLOW_START, FLOW_STEP, FLOW_END, FLOW_END_AT_NEXT } flow_role;
@@ -69,7 +69,7 @@ struct mf_timeline {
     flow_points flows;
     MF_VECTOR(span_link) links;
     int64_t rank, dropped_count;
-    bool is_sorted;
+    bool is_sorted, has_placed_tracks;
 };
 
 process_info *mf_timeline_process(mf_timeline *timeline, mf_str pid);

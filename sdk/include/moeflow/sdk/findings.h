@@ -23,12 +23,17 @@ typedef struct mf_finding {
     const char *advice;
     const char *next_command;
     mf_buffer subject, evidence;
+    /* Words such as "waiting" or "idle". The host puts a finding with a `symptom` below the first
+     * high or medium one whose comma-separated `explains` holds it, and names that as its cause. */
+    const char *symptom, *explains;
 } mf_finding;
 
 /* With high confidence, an unknown (null) impact, and no other text. */
 mf_finding mf_finding_create(mf_context *ctx, const char *rule, mf_level severity);
 void mf_finding_subject_int(mf_finding *finding, const char *key, int64_t value);
 void mf_finding_subject_text(mf_finding *finding, const char *key, const char *value);
+void mf_finding_subject_ints(mf_finding *finding, const char *key, const int64_t *values,
+                             size_t count);
 /* One sentence, and the result table that holds its figures. */
 void mf_finding_evidence(mf_finding *finding, const char *table, const char *text);
 /* Adds the finding to the call's findings table and releases it. */

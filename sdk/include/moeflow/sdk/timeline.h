@@ -23,6 +23,8 @@ extern const mf_table_decl mf_wanted_args_table;
 
 /* The counter rate, in cycles per microsecond, when the input and not the file chose it. */
 #define MF_METADATA_CLOCK_DIVISOR "clock_divisor"
+/* "numbered" when the input made its ranks up, since the profile names none. */
+#define MF_METADATA_RANK_ORIGIN "rank_origin"
 /* The value of a row of `metadata`, which must be among the needs; NULL when there is none. */
 const char *mf_metadata_value(mf_context *ctx, const char *key);
 

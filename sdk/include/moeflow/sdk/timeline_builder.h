@@ -3,6 +3,7 @@
 #ifndef MOEFLOW_SDK_TIMELINE_BUILDER_H
 #define MOEFLOW_SDK_TIMELINE_BUILDER_H
 
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/findings.h>
 #include <moeflow/sdk/tables.h>
 #include <moeflow/sdk/timeline.h>
@@ -12,7 +13,7 @@ MF_BEGIN_DECLS
 /* For the `produces` of a component that uses the builder. */
 #define MF_TIMELINE_TABLES                                                                         \
     &mf_spans_table, &mf_tracks_table, &mf_async_spans_table, &mf_links_table, &mf_metadata_table, \
-        &mf_sources_table, &mf_findings_table
+        &mf_sources_table, &mf_findings_table, &mf_categories_table
 
 #define MF_MAX_WANTED_ARGS 230
 #define MF_MAX_PRIVATE_ARGS 20
@@ -50,6 +51,11 @@ void mf_timeline_keep_args(mf_timeline *timeline, const mf_private_arg *args, si
 uint32_t mf_timeline_track(mf_timeline *timeline, mf_str pid, mf_str tid);
 void mf_timeline_name_process(mf_timeline *timeline, mf_str pid, mf_str name);
 void mf_timeline_name_thread(mf_timeline *timeline, uint32_t track, mf_str name);
+/* For a source of several workers, or whose pids are not its devices: whose track it is. `device`
+ * is MF_NULL_INT on the host, and `rank` is when the source has only one. Where the ranks are only
+ * numbered, set the metadata MF_METADATA_RANK_ORIGIN. */
+void mf_timeline_place_track(mf_timeline *timeline, uint32_t track, int64_t rank, int64_t device);
+
 /* Returns the span's number. */
 uint32_t mf_timeline_add_span(mf_timeline *timeline, const mf_span *span);
 void mf_timeline_add_link(mf_timeline *timeline, uint32_t from_span, uint32_t to_span, mf_str cat);

@@ -1,0 +1,70 @@
+#include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/tables.h>
+
+#define CAUSE_COLUMN MF_STR_COLUMN("cause", "The cause's id, such as data_loading or compute.")
+#define DETAIL_COLUMN MF_STR_COLUMN("detail", "The function, call or stage.")
+#define OWNER_COLUMN MF_INT_COLUMN("owner", "", "The source that holds it.")
+
+const mf_table_decl mf_time_ledger_table = {
+    .name = "time_ledger",
+    .help = "Each moment of the critical path, booked once to its cause, largest first.",
+    .flags = MF_TABLE_RESULT,
+    .columns = MF_COLUMNS(
+        CAUSE_COLUMN, DETAIL_COLUMN,
+        MF_INT_COLUMN("rank", "", "The rank on which the time passed."),
+        MF_NS_COLUMN("time_ns", "The time. The rows add up to the wall time of the steps."),
+        MF_REAL_COLUMN("share", "", "Its share of that wall time, from 0 to 1."),
+        MF_STR_COLUMN("meaning", "The cause in plain words, in the run's language.")),
+};
+
+const mf_table_decl mf_cause_gains_table = {
+    .name = "cause_gains",
+    .help = "The wall time of a replay with a cause halved or gone, largest gain first.",
+    .flags = MF_TABLE_RESULT,
+    .columns = MF_COLUMNS(
+        CAUSE_COLUMN, DETAIL_COLUMN,
+        MF_INT_COLUMN("rank", "", "The rank that is changed; empty for all."),
+        MF_STR_COLUMN("meaning", "The change in plain words, in the run's language."),
+        MF_INT_COLUMN("steps", "", "The steps that the times cover; empty when there are none."),
+        MF_NS_COLUMN("before_ns", "The wall time as captured."),
+        MF_NS_COLUMN("halved_ns", "The wall time with the cause halved."),
+        MF_NS_COLUMN("gone_ns", "The wall time without the cause."),
+        MF_STR_COLUMN("command", "The what-if command that repeats the replay without it.")),
+};
+
+const mf_table_decl mf_time_path_table = {
+    .name = "time_path",
+    .help = "The critical path in time order, in the clock of each source.",
+    .flags = MF_TABLE_CROSSES,
+    .columns =
+        MF_COLUMNS(OWNER_COLUMN, MF_INT_COLUMN("rank", "", "The rank."),
+                   MF_INT_COLUMN("track", "", "The thread or stream, as a row of tracks."),
+                   MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end.")),
+};
+
+const mf_table_decl mf_finding_places_table = {
+    .name = "finding_places",
+    .help = "Where on the timeline a finding shows best, and the same moment on a typical peer.",
+    .flags = MF_TABLE_CROSSES,
+    .columns = MF_COLUMNS(
+        MF_STR_COLUMN("place", "Its id, which the finding's evidence names as its table."),
+        MF_STR_COLUMN("part", "culprit or peer."), OWNER_COLUMN,
+        MF_INT_COLUMN("rank", "", "The rank."),
+        MF_NS_COLUMN("start_ns", "The start of what to show; the same moment for both parts."),
+        MF_NS_COLUMN("end_ns", "Its end.")),
+};
+
+const mf_table_decl mf_task_savings_table = {
+    .name = "task_savings",
+    .help = "The part of a device task that a known change would save.",
+    .columns =
+        MF_COLUMNS(MF_INT_COLUMN("task", "", "The task, as a row of device_tasks."), CAUSE_COLUMN,
+                   DETAIL_COLUMN, MF_NS_COLUMN("saved_ns", "The part; at most the task's length.")),
+};
+
+mf_level mf_severity_of_gain(int64_t gain_ns, int64_t whole_ns)
+{
+    const double share = mf_ratio(gain_ns, whole_ns);
+    return share >= 0.1 ? MF_HIGH : share >= 0.05 ? MF_MEDIUM : MF_LOW;
+}
