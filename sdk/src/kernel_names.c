@@ -94,6 +94,22 @@ static const char *without_unnamed(mf_context *ctx, const char *name)
     return mf_buffer_text(&plain);
 }
 
+/* Past the values that come before a wrapper's kernel: "2, " or, from Nsight Systems, "(int)2, ". */
+static const char *skip_values(const char *arguments)
+{
+    for (;;) {
+        const bool is_value = is_digit(*arguments) || mf_starts_with(arguments, "true") ||
+                              mf_starts_with(arguments, "false") ||
+                              (*arguments == '(' && !mf_starts_with(arguments, ANONYMOUS));
+        if (!is_value)
+            return arguments;
+        const char *comma = arguments + strcspn(arguments, ",>");
+        if (*comma != ',')
+            return NULL;
+        arguments = comma + 1 + strspn(comma + 1, " ");
+    }
+}
+
 const char *mf_gpu_function_name(mf_context *ctx, const char *name)
 {
     name = without_unnamed(ctx, name);
@@ -105,9 +121,10 @@ const char *mf_gpu_function_name(mf_context *ctx, const char *name)
         put_demangled(&out, name);
     } else {
         const char *arguments = put_qualified_name(&out, name);
-        while (arguments && !is_digit(*arguments) &&
-               mf_list_contains(WRAPPERS, mf_buffer_text(&out)))
-            arguments = put_qualified_name(&out, arguments);
+        while (arguments && mf_list_contains(WRAPPERS, mf_buffer_text(&out))) {
+            const char *wrapped = skip_values(arguments);
+            arguments = wrapped ? put_qualified_name(&out, wrapped) : NULL;
+        }
     }
     mf_buffer valid = mf_buffer_create(ctx);
     const bool is_cut = mf_put_valid_utf8(&valid, mf_buffer_text(&out), out.size_bytes) > 0;

@@ -1,8 +1,6 @@
 /* Gives each task its short name, its kind and its stage. */
 #include "work.h"
 
-#include <moeflow/sdk/kernel_names.h>
-
 typedef struct classifier {
     const timeline *line;
     const device_rules *rules;
@@ -11,34 +9,22 @@ typedef struct classifier {
     MF_VECTOR(task) classified; /* by key */
 } classifier;
 
-static mf_str short_name(const classifier *self, const task *of)
+static mf_status classify_new(classifier *self, const task *example, mf_str op_type,
+                              mf_str collective)
 {
     mf_context *ctx = self->line->ctx;
-    const mf_str name = self->line->names[of->span];
-    if (of->kind == MF_TASK_COPY)
-        return name;
-    if (self->op_types && self->op_types[of->span] != MF_NULL_STR)
-        return self->op_types[of->span];
-    const char *text = mf_text(ctx, name);
-    return mf_intern(ctx, self->line->is_ascend ? mf_ascend_operator_type(ctx, text)
-                                                : mf_gpu_function_name(ctx, text));
-}
-
-static mf_status classify_new(classifier *self, const task *example, mf_str collective)
-{
-    mf_context *ctx = self->line->ctx;
-    const mf_str op = short_name(self, example);
-    const task_names names = {.name = mf_text(ctx, self->line->names[example->span]),
-                              .op = mf_text(ctx, op),
-                              .range = mf_text(ctx, example->range),
-                              .collective = mf_text(ctx, collective)};
-    task_class found = {.kind = (mf_task_kind)example->kind};
-    MF_TRY(rules_classify(self->rules, &names, &found));
-    *MF_PUSH(ctx, &self->classified) = (task){.op = op,
-                                              .stage = mf_intern(ctx, found.stage),
-                                              .kind = (uint8_t)found.kind,
-                                              .part = (uint8_t)layer_part_of(found.stage),
-                                              .waits_for_peers = found.waits_for_peers};
+    const mf_kernel_names names = {.name = mf_text(ctx, self->line->names[example->span]),
+                                   .op = mf_text(ctx, op_type),
+                                   .range = mf_text(ctx, example->range),
+                                   .collective = mf_text(ctx, collective)};
+    mf_kernel_class found;
+    MF_TRY(mf_catalogue_classify(self->rules, &names, (mf_task_kind)example->kind, &found));
+    *MF_PUSH(ctx, &self->classified) =
+        (task){.op = mf_intern(ctx, found.op),
+               .stage = mf_intern(ctx, found.stage),
+               .kind = (uint8_t)found.kind,
+               .part = (uint8_t)layer_part_of(found.stage),
+               .waits_for_peers = (found.traits & MF_KERNEL_ONLY_WAITS) != 0};
     return MF_OK;
 }
 
@@ -47,7 +33,7 @@ static mf_status key_of_range(classifier *self, int64_t *keys_by_range, mf_str r
 {
     if (keys_by_range[range] == 0) {
         MF_TRY(
-            rules_range_key(self->rules, mf_text(self->line->ctx, range), &keys_by_range[range]));
+            mf_catalogue_range_key(self->rules, mf_text(self->line->ctx, range), &keys_by_range[range]));
     }
     *key = keys_by_range[range];
     return MF_OK;
@@ -65,7 +51,7 @@ static mf_status classify_by_name(classifier *self, const work *all)
             &self->keys, MF_KEY((int64_t)self->line->names[at->span] << 3 | at->kind,
                                 (int64_t)((uint64_t)op_type << 32 | collective), range_key));
         if (key == self->classified.count)
-            MF_TRY(classify_new(self, at, collective));
+            MF_TRY(classify_new(self, at, (mf_str)op_type, collective));
         const task *alike = &self->classified.items[key];
         at->op = alike->op;
         at->stage = alike->stage;
