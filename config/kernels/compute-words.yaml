@@ -48,8 +48,7 @@ kernels:
     stage: convolution
     source: cuDNN, as seen in traces
     examples: [sm80_xmma_fprop_implicit_gemm_tf32f32_tf32f32_f32_nhwckrsc_nchw]
-  # "gemm" in a namespace, as in deep_gemm::, says nothing of the kernel; CUTLASS's entry points do.
-  - op: '(?i)(gemm|gemv|matmul)(?!\w*::)|GemmKernel|^nvjet|^Cijk_|cublas|marlin|machete|splitk|flatmm|^triton_tem_\w*mm'
+  - op: '(?i)(?<!deep_)gemm|gemv|matmul|^nvjet|^Cijk_|cublas|marlin|machete|splitk|flatmm|^triton_tem_\w*mm'
     stage: dense_matmul
     source: cuBLAS and hipBLASLt, as seen in traces
     examples: [nvjet_tst_128x64_64x8_2x1_v_bz_TNT, Cijk_Alik_Bljk_BBS_BH_MT64x16x128, _gemm_a8w8_noquant_kernel]

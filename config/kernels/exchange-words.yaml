@@ -12,3 +12,7 @@ kernels:
     stage: collective
     source: ByteDance-Seed/Triton-distributed python/triton_dist/kernels/nvidia/allreduce.py
     examples: [allreduce_one_shot_push_intra_node_kernel]
+  - name: '\bnccl(DevComm|Window)'
+    kind: comm
+    source: NVIDIA/nccl src/include/nccl_device/comm.h
+    examples: ['my_ring_kernel(ncclDevComm, float*)']

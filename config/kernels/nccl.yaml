@@ -3,7 +3,7 @@ repository: NVIDIA/nccl
 
 kernels:
   # The "Collective name" refines these; see pytorch-collectives.yaml.
-  - op: '(?i)^(?!deep_ep|hybrid_ep|nccl_ep).*([nrm]ccl|oneccl|^ccl::)'
+  - op: '(?i)^(?!deep_ep|hybrid_ep|nccl_ep).*([nrm]ccl|msccl|oneccl|^ccl::)'
     kind: comm
     source: src/device/generate.py, src/device/symmetric/generate.py
     examples:

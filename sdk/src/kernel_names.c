@@ -94,7 +94,8 @@ static const char *without_unnamed(mf_context *ctx, const char *name)
     return mf_buffer_text(&plain);
 }
 
-/* Past the values that come before a wrapper's kernel: "2, " or, from Nsight Systems, "(int)2, ". */
+/* Past the values that come before a wrapper's kernel: "2, " or, from Nsight Systems, "(int)2, ".
+ */
 static const char *skip_values(const char *arguments)
 {
     for (;;) {

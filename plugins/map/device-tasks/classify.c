@@ -32,8 +32,8 @@ static mf_status classify_new(classifier *self, const task *example, mf_str op_t
 static mf_status key_of_range(classifier *self, int64_t *keys_by_range, mf_str range, int64_t *key)
 {
     if (keys_by_range[range] == 0) {
-        MF_TRY(
-            mf_catalogue_range_key(self->rules, mf_text(self->line->ctx, range), &keys_by_range[range]));
+        MF_TRY(mf_catalogue_range_key(self->rules, mf_text(self->line->ctx, range),
+                                      &keys_by_range[range]));
     }
     *key = keys_by_range[range];
     return MF_OK;

@@ -13,14 +13,15 @@ static mf_status search_any(const pattern_list *list, const char *text, bool *is
     return MF_OK;
 }
 
-/* The first rule that applies, or NULL. */
-static mf_status find_rule(const rule_list *rules, const char *const *texts, bool must_communicate,
-                           const kernel_rule **found)
+/* The first rule that applies, or NULL. With `stated`, only one that agrees with that kind on
+ * whether the task communicates. */
+static mf_status find_rule(const rule_list *rules, const char *const *texts,
+                           const mf_task_kind *stated, const kernel_rule **found)
 {
     *found = NULL;
     for (size_t i = 0; i < rules->count && !*found; i++) {
         const kernel_rule *rule = &rules->items[i];
-        bool applies = !must_communicate || mf_is_communication(rule->kind);
+        bool applies = !stated || mf_is_communication(rule->kind) == mf_is_communication(*stated);
         for (size_t on = 0; on < SUBJECT_COUNT && applies; on++) {
             if (rule->conditions[on])
                 MF_TRY(mf_pattern_search(rule->conditions[on], texts[on], &applies));
@@ -63,7 +64,7 @@ static mf_status refine_communication(const mf_catalogue *self, const char *cons
 {
     const kernel_rule *rule = NULL;
     if (!found->stage)
-        MF_TRY(find_rule(&self->communication, texts, false, &rule));
+        MF_TRY(find_rule(&self->communication, texts, NULL, &rule));
     take_rule(found, rule);
     bool is_p2p = rule && rule->kind == MF_TASK_P2P;
     if (!is_p2p) {
@@ -84,17 +85,16 @@ static mf_status classify_work(const mf_catalogue *self, const char *const *text
     bool is_stated = mf_is_communication(found->kind);
     MF_TRY(kind_by_profile(self, texts, &found->kind, &is_stated));
     const kernel_rule *rule = NULL;
-    MF_TRY(find_rule(&self->kernels, texts, mf_is_communication(found->kind), &rule));
-    if (rule && !is_stated)
+    MF_TRY(find_rule(&self->kernels, texts, is_stated ? &found->kind : NULL, &rule));
+    if (rule && (!is_stated || (found->kind == MF_TASK_COMM && rule->kind == MF_TASK_P2P)))
         found->kind = rule->kind;
+    take_rule(found, rule);
     const bool communicates = mf_is_communication(found->kind);
-    if (rule && mf_is_communication(rule->kind) == communicates)
-        take_rule(found, rule);
     if (communicates)
         MF_TRY(refine_communication(self, texts, found));
     MF_TRY(find_rule(communicates ? &self->profile.communication_stages
                                   : &self->profile.compute_stages,
-                     texts, false, &rule));
+                     texts, NULL, &rule));
     take_rule(found, rule);
     found->traits |= is_stated ? MF_KERNEL_KNOWN : 0;
     if (!found->stage)
