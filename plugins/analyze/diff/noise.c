@@ -1,18 +1,7 @@
 #include "noise.h"
 
 #include <math.h>
-
-/* The two-sided 95% point of Student's t. */
-static double t_quantile(double degrees)
-{
-    static const double SMALL[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447};
-    const size_t listed_count = MF_COUNT_OF(SMALL);
-    if (degrees >= (double)listed_count)
-        return 1.96 + 2.37 / degrees + 3.3 / (degrees * degrees);
-    const size_t whole = (size_t)MF_MAX(degrees, 1.0);
-    return SMALL[whole - 1] *
-           pow(SMALL[whole] / SMALL[whole - 1], MF_MAX(degrees, 1.0) - (double)whole);
-}
+#include <moeflow/sdk/draft/student.h>
 
 static double variance_of(sample self)
 {
@@ -35,7 +24,7 @@ int64_t noise_margin(sample before, sample after)
         return 0;
     const double degrees =
         n > 1 && m > 1 ? (a + b) * (a + b) / (a * a / (n - 1) + b * b / (m - 1)) : n + m - 2;
-    return llround(MF_MIN(t_quantile(degrees) * sqrt(a + b), 1e18));
+    return llround(MF_MIN(mf_student_t95(degrees) * sqrt(a + b), 1e18));
 }
 
 static void find_extremes(sample self, int64_t *lowest, int64_t *highest)

@@ -1,4 +1,5 @@
 /* Reads profiles and the files of config/kernels into rules. */
+#include "ascii_pattern.h"
 #include "catalogue_rules.h"
 
 #include <moeflow/sdk/node.h>
@@ -21,10 +22,13 @@ static mf_status add_pattern(mf_context *ctx, pattern_list *list, const mf_node 
     return mf_node_count(node) ? mf_pattern_compile(ctx, node, MF_PUSH(ctx, list)) : MF_OK;
 }
 
-static mf_status read_conditions(mf_context *ctx, const mf_node *entry, kernel_rule *rule)
+typedef mf_status pattern_compiler(mf_context *ctx, const mf_node *node, mf_pattern **pattern);
+
+static mf_status read_conditions(mf_context *ctx, const mf_node *entry, pattern_compiler *compile,
+                                 kernel_rule *rule)
 {
     for (size_t on = 0; on < SUBJECT_COUNT; on++)
-        MF_TRY(mf_pattern_compile(ctx, mf_node_get(entry, SUBJECTS[on]), &rule->conditions[on]));
+        MF_TRY(compile(ctx, mf_node_get(entry, SUBJECTS[on]), &rule->conditions[on]));
     return MF_OK;
 }
 
@@ -40,7 +44,7 @@ static mf_status add_profile_stages(mf_context *ctx, rule_list *rules, const mf_
             mf_hint(ctx, "write a rule such as {stage: attention, op: my_attention_kernel}");
             return mf_bad_config(ctx, entry, "a stage rule needs a stage and a pattern");
         }
-        MF_TRY(read_conditions(ctx, entry, rule));
+        MF_TRY(read_conditions(ctx, entry, mf_pattern_compile, rule));
     }
     return MF_OK;
 }
@@ -106,7 +110,7 @@ static mf_status add_entries(mf_context *ctx, rule_list *rules, const mf_node *l
         MF_TRY(mf_node_check_keys(ctx, entry, ENTRY_KEYS));
         kernel_rule *rule = MF_PUSH(ctx, rules);
         rule->stage = mf_node_text(entry, "stage", NULL);
-        MF_TRY(read_conditions(ctx, entry, rule));
+        MF_TRY(read_conditions(ctx, entry, mf_pattern_compile_ascii, rule));
         MF_TRY(read_kind(ctx, mf_node_get(entry, "kind"), &rule->kind));
         const mf_node *traits = mf_node_get(entry, "traits");
         for (size_t j = 0; j < mf_node_count(traits); j++)
@@ -120,7 +124,7 @@ static mf_status add_name_patterns(mf_context *ctx, pattern_list *patterns, cons
     for (size_t i = 0; i < mf_node_count(list); i++) {
         const mf_node *entry = mf_node_item(list, i);
         MF_TRY(mf_node_check_keys(ctx, entry, "name,source,examples"));
-        MF_TRY(add_pattern(ctx, patterns, mf_node_get(entry, "name")));
+        MF_TRY(mf_pattern_compile_ascii(ctx, mf_node_get(entry, "name"), MF_PUSH(ctx, patterns)));
     }
     return MF_OK;
 }

@@ -1,4 +1,6 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include "ascii_pattern.h"
+
 #include <moeflow/sdk/node.h>
 #include <moeflow/sdk/pattern.h>
 #include <pcre2.h>
@@ -40,7 +42,7 @@ static const char *error_text(mf_context *ctx, int error)
 }
 
 static mf_status add_alternative(mf_pattern *self, const mf_node *node,
-                                 pcre2_compile_context *settings)
+                                 pcre2_compile_context *settings, uint32_t options)
 {
     mf_context *ctx = self->ctx;
     if (!node->text) {
@@ -49,9 +51,8 @@ static mf_status add_alternative(mf_pattern *self, const mf_node *node,
     }
     int error = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)node->text, PCRE2_ZERO_TERMINATED,
-                      PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF, &error, &offset, settings);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)node->text, PCRE2_ZERO_TERMINATED, options, &error,
+                                     &offset, settings);
     if (!code) {
         mf_hint(ctx, "patterns are regular expressions; write \\( or \\[ for the character itself");
         return mf_bad_config(ctx, node, "bad pattern \"%s\": %s at offset %zu", node->text,
@@ -61,7 +62,8 @@ static mf_status add_alternative(mf_pattern *self, const mf_node *node,
     return MF_OK;
 }
 
-mf_status mf_pattern_compile(mf_context *ctx, const mf_node *node, mf_pattern **pattern)
+static mf_status compile(mf_context *ctx, const mf_node *node, uint32_t options,
+                         mf_pattern **pattern)
 {
     *pattern = NULL;
     if (!node)
@@ -76,9 +78,19 @@ mf_status mf_pattern_compile(mf_context *ctx, const mf_node *node, mf_pattern **
     pcre2_set_match_limit(self->limits, MF_PATTERN_MATCH_LIMIT);
     pcre2_set_heap_limit(self->limits, HEAP_LIMIT_KIB);
     for (size_t i = 0; i < mf_node_count(node); i++)
-        MF_TRY(add_alternative(self, mf_node_item(node, i), settings));
+        MF_TRY(add_alternative(self, mf_node_item(node, i), settings, options));
     *pattern = self;
     return MF_OK;
+}
+
+mf_status mf_pattern_compile(mf_context *ctx, const mf_node *node, mf_pattern **pattern)
+{
+    return compile(ctx, node, PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF, pattern);
+}
+
+mf_status mf_pattern_compile_ascii(mf_context *ctx, const mf_node *node, mf_pattern **pattern)
+{
+    return compile(ctx, node, 0, pattern);
 }
 
 static int search_alternative(const mf_pattern *self, alternative *tried, const char *text)
