@@ -16,6 +16,7 @@ kernels:
     source: csrc/py_itfs_ck/moe_sorting_kernels.cu
     examples: ['void ck_tile::kentry<256, 1, ck_tile::MoeSortingKernel<int>, int>(int)']
   - op: '(?i)fmoe|moe\w*(gemm|flatmm)|moe_?stage[12]|^mfma_moe'
+    unless: '(?i)(router|gate|gating)_?gemm'
     stage: expert_matmul
     source: hsa/gfx942/fmoe, csrc/ck_gemm_moe_2stages_codegen
     examples:

@@ -1,5 +1,5 @@
 library: CANN's operators and runtime
-repository: cann/ops-transformer and cann/ops-nn on GitCode
+repository: cann/ops-transformer (docs/zh/op_list.md) and cann/ops-nn on GitCode
 
 kernels:
   # The profiler lists the operators that communicate (mc2) as ordinary kernels.
@@ -24,13 +24,13 @@ kernels:
     stage: combine
     source: mc2/moe_distribute_combine_v2, mc2/grouped_mat_mul_allto_allv
     examples: [MoeDistributeCombineAddRmsNorm, GroupedMatMulAlltoAllv]
-  - op: '(?i)MoeDistribute|all_?(reduce|gather|to_?all)|reduce_?scatter'
+  - op: '(?i)MoeDistribute|EngramFetch|all_?(reduce|gather|to_?all)|reduce_?scatter'
     kind: fused_comm
     stage: collective
     source: mc2/matmul_all_reduce, mc2/all_gather_matmul, mc2/matmul_reduce_scatter
     examples: [MatmulAllReduce, AllGatherMatmulV2, MatmulReduceScatter, MatmulAllreduceAddRmsnorm]
 
-  - op: '(?i)attention|attn|^(ring)?mla|^Nsa|rotary|rope|ReshapeAndCache|Kv_?Cache|ScaledMaskedSoftmax'
+  - op: '(?i)attention|attn|^(ring)?mla|FlashMla|^Nsa|rotary|rope|ReshapeAndCache|Kv_?Cache|ScaledMaskedSoftmax'
     stage: attention
     source: attention, posembedding
     examples: [FusedInferAttentionScore, MlaPrologV3, KvRmsNormRopeCache, ScatterPaKvCache]
@@ -47,11 +47,11 @@ kernels:
     stage: dispatch
     source: moe/moe_token_permute
     examples: [MoeTokenPermuteGrad]
-  - op: '(?i)MoeGating|^TopK|Moe\w*TopK|MoeInitRouting|MoeComputeExpertTokens|MoeReRouting|MoeUpdateExpert'
+  - op: '(?i)MoeGating|^TopK|Moe\w*TopK|MoeInitRouting|MoeComputeExpertTokens|MoeReRouting|MoeUpdateExpert|FfnWorkerBatching'
     stage: routing
     source: moe
     examples: [MoeGatingTopKSoftmax, MoeInitRoutingV3, MoeFusedTopk]
-  - {op: '(?i)matmul|gemm|^FFN', stage: dense_matmul, source: matmul, examples: [QuantBatchMatmulV3]}
+  - {op: '(?i)matmul|gemm|^FFN(V\d)?$', stage: dense_matmul, source: matmul, examples: [QuantBatchMatmulV3]}
   - op: '(?i)(rms|layer|batch|group|deep)_?norm|^BN(Training|Infer)'
     stage: norm
     source: norm

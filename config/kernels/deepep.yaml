@@ -2,7 +2,7 @@ library: DeepEP, its hybrid branch, and the ports in UCCL and DeepSeek's own tra
 repository: deepseek-ai/DeepEP
 
 kernels:
-  - op: 'get_dispatch_layout'
+  - op: 'get_dispatch_layout|lb_get_redundancy_mapping'
     stage: routing
     source: csrc/kernels/legacy/layout.cu
     examples: ['void deep_ep::layout::get_dispatch_layout<256, 4, 8>(long const*, int*)']
@@ -33,6 +33,19 @@ kernels:
     source: deep_ep/include/deep_ep/impls/barrier.cuh
     examples: ['void deep_ep::intranode::barrier<8>(int**, int)']
 
+  - op: 'deep_ep::.*pp_send_impl'
+    kind: p2p
+    stage: collective
+    traits: sends
+    source: deep_ep/include/deep_ep/impls/pp/pp_send_recv.cuh
+    examples: ['void deep_ep::pp::pp_send_impl<4, 8>(ncclDevComm, void*)']
+  - op: 'deep_ep::.*pp_recv_impl'
+    kind: p2p
+    stage: collective
+    traits: receives
+    source: deep_ep/include/deep_ep/impls/pp/pp_send_recv.cuh
+    examples: ['void deep_ep::pp::pp_recv_impl<4, 8>(ncclDevComm, void*)']
+
   # These only copy or add up what has arrived.
   - op: 'deep_ep::.*dispatch_(copy_epilogue|deterministic_prologue)'
     stage: dispatch
@@ -43,14 +56,14 @@ kernels:
     source: deep_ep/include/deep_ep/impls/combine_reduce_epilogue.cuh
     examples: ['void deep_ep::elastic::combine_reduce_epilogue_impl<true, 8>(void*)']
 
-  - op: '(deep_ep::|hybrid_ep::|nccl_ep::|dpsk::ep::internode|uccl::)(.*::)?\w*dispatch\w*$'
+  - op: '(deep_ep::|hybrid_ep::|nccl_ep|dpsk::ep::internode|uccl::).*dispatch\w*$'
     kind: fused_comm
     stage: dispatch
     source: csrc/kernels/legacy/internode_ll.cu, deep_ep/include/deep_ep/impls/dispatch.cuh
     examples:
       - void deep_ep::elastic::hybrid_dispatch_impl<true, 8>(void*, ncclDevComm)
       - void dpsk::ep::internode::dispatch_ll<true, 7168>(void*)
-  - op: '(deep_ep::|hybrid_ep::|nccl_ep::|dpsk::ep::internode|uccl::)(.*::)?\w*combine\w*$'
+  - op: '(deep_ep::|hybrid_ep::|nccl_ep|dpsk::ep::internode|uccl::).*combine\w*$'
     kind: fused_comm
     stage: combine
     source: csrc/kernels/legacy/internode_ll.cu, deep_ep/include/deep_ep/impls/combine.cuh
@@ -62,7 +75,7 @@ kernels:
     stage: collective
     source: csrc/hybrid_ep/extension/allgather.cu
     examples: ['ag_nvl_kernel(void**, void*, int)']
-  - op: '^hybrid_ep::(scan|update_expected_value)|^pad_tokens_per_expert|^permute_preprocessing'
+  - op: '^hybrid_ep::(scan|update_expected_value)|^nccl_ep.*scan|^pad_tokens_per_expert|^permute_preprocessing'
     stage: routing
     source: csrc/hybrid_ep/backend/hybrid_ep_backend.cuh, csrc/hybrid_ep/extension/permute.cu
     examples: ['void hybrid_ep::scan<512, 32, 8>(bool const*)']
@@ -73,5 +86,5 @@ kernels:
   - op: 'deep_ep::|dpsk::ep::internode'
     kind: fused_comm
     stage: collective
-    source: deep_ep/include/deep_ep/impls/engram_fetch.cuh
+    source: deep_ep/include/deep_ep/impls/engram, deep_ep/include/deep_ep/impls/bucket
     examples: ['void deep_ep::elastic::engram_fetch_impl<8>(ncclDevComm)']

@@ -2,7 +2,7 @@ library: DeepGEMM, and the kernels of DeepSeek's published traces
 repository: deepseek-ai/DeepGEMM
 
 kernels:
-  - op: '(?i)mega_?moe(?!\w*pre_dispatch)'
+  - op: 'mega_?moe|MegaMo[eE]'
     stage: fused_moe
     traits: meets_peers
     source: deep_gemm/include/deep_gemm/impls/sm100_fp8_fp4_mega_moe.cuh

@@ -2,7 +2,7 @@ library: The annotations with which serving engines mark a step
 
 serving_steps:
   # The figures in brackets are tokens. A request has several when it verifies a draft.
-  - name: '^execute_((?<tokens>\d+)_)?context_(?<prefill>\d+)(\((?<prefill_tokens>\d+))?.*_generation_(?<decode>\d+)(\((?<decode_tokens>\d+))?'
+  - name: '^execute_((?<tokens>\d+)_)?context_(?<prefill>\d+)(\((sq)?(?<prefill_tokens>\d+))?.*_generation_(?<decode>\d+)(\((sq)?(?<decode_tokens>\d+))?'
     source: vllm-project/vllm vllm/v1/worker/gpu_worker.py
     examples:
       - {name: execute_context_0(0)_generation_4(12), mode: decode, batch: 4, tokens: 12}
@@ -23,6 +23,6 @@ serving_steps:
   - name: '^step\[(?<idle>IDLE)\b'
     source: sgl-project/sglang python/sglang/srt/model_executor/forward_batch_info.py
     examples: [{name: 'step[IDLE bs=0]', mode: idle, batch: 0}]
-  - name: '^\[Executor\] _forward_step \d+: (?<prefill>\d+) ctx reqs, ((?<prefill_tokens>\d+) ctx tokens, )?(?<decode>\d+) gen reqs'
+  - name: '_forward_step( \d+)?: (?<prefill>\d+) ctx reqs, ((?<prefill_tokens>\d+) ctx tokens, )?(?<decode>\d+) gen reqs'
     source: NVIDIA/TensorRT-LLM tensorrt_llm/_torch/pyexecutor/py_executor.py
     examples: [{name: '[Executor] _forward_step 12: 0 ctx reqs, 64 gen reqs', mode: decode, batch: 64}]

@@ -3,7 +3,8 @@ repository: NVIDIA/nccl
 
 kernels:
   # The "Collective name" refines these; see pytorch-collectives.yaml.
-  - op: '(?i)^(?!deep_ep|hybrid_ep|nccl_ep).*([nrm]ccl|msccl|oneccl|^ccl::)'
+  - op: '[nrm]ccl|NCCL|msccl|oneccl|^ccl::'
+    unless: 'deep_ep|hybrid_ep|nccl_ep'
     kind: comm
     source: src/device/generate.py, src/device/symmetric/generate.py
     examples:

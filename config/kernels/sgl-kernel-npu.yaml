@@ -2,7 +2,7 @@ library: sgl-kernel-npu and CAM
 repository: sgl-project/sgl-kernel-npu
 
 kernels:
-  - op: 'FusedDeepMoe'
+  - op: '(?i)Fused_?Deep_?Moe'
     stage: fused_moe
     traits: meets_peers
     source: csrc/deepep/ops/op_host
@@ -11,7 +11,7 @@ kernels:
     stage: routing
     source: csrc/deepep/ops/op_host
     examples: [DispatchLayout]
-  - op: 'NotifyDispatch|^MoeNotify'
+  - op: 'NotifyDispatch'
     kind: fused_comm
     stage: dispatch
     traits: only_waits
@@ -21,7 +21,7 @@ kernels:
     kind: fused_comm
     stage: dispatch
     source: csrc/deepep/deep_ep.cpp
-    examples: [MoeLowLatencyDispatchV2, MoeDispatchNormal]
+    examples: [MoeLowLatencyDispatchV2, ShmemMoeDispatchNormal]
   - op: 'MoeLowLatency\w*Combine|CombineNormal|^(Cam|Shmem)Moe\w*Combine'
     kind: fused_comm
     stage: combine

@@ -2,16 +2,18 @@ library: SGLang
 repository: sgl-project/sglang
 
 kernels:
-  - op: 'all_reduce_(one|two)_shot'
+  - op: 'all_reduce_(one_|two_|1|2)shot|^parallel_qknorm'
     kind: comm
     stage: collective
     source: python/sglang/jit_kernel/csrc/distributed
-    examples: ['void (anonymous namespace)::all_reduce_two_shot_kernel<__nv_bfloat16, 8u, true>(int)']
+    examples:
+      - void (anonymous namespace)::all_reduce_2shot_pull_kernel<__nv_bfloat16, 8u, true>(int)
+      - void (anonymous namespace)::parallel_qknorm_across_head<int>(int)
   - op: 'moe_fused_gate|compute_(seg_indptr|src2dst|masked_m)|deepep_compute_src2dst'
     stage: routing
     source: sgl-kernel/csrc/moe/moe_fused_gate.cu, python/sglang/srt/layers/moe/ep_moe/kernels.py
     examples: [compute_seg_indptr_triton_kernel]
-  - op: 'deepep_permute|fill_gateup_input'
+  - op: 'deepep_permute|fill_gateup_input|mega_moe_pre_dispatch'
     stage: dispatch
     source: python/sglang/srt/layers/moe/ep_moe/kernels.py
     examples: [deepep_permute_triton_kernel]

@@ -2,26 +2,28 @@ library: TensorRT-LLM, whose kernels FlashInfer ships too
 repository: NVIDIA/TensorRT-LLM
 
 kernels:
-  - op: 'moeA2A(PrepareDispatch|SanitizeExpertIds)'
+  - op: 'moeA2A\w*(PrepareDispatch|SanitizeExpertIds)'
     stage: dispatch
     source: cpp/tensorrt_llm/kernels/communicationKernels/moeAlltoAllKernels.cu
     examples: ['tensorrt_llm::kernels::moe_comm::moeA2APrepareDispatchKernel(int*, int*)']
-  - op: 'moeA2APrepareCombine'
+  - op: 'moeA2A\w*PrepareCombine'
     stage: combine
     source: cpp/tensorrt_llm/kernels/communicationKernels/moeAlltoAllKernels.cu
     examples: ['void tensorrt_llm::kernels::moe_comm::moeA2APrepareCombineKernel<true>(int)']
-  - op: 'moeA2ADispatch'
+  - op: 'moeA2A\w*Dispatch'
     kind: fused_comm
     stage: dispatch
     source: cpp/tensorrt_llm/kernels/communicationKernels/moeAlltoAllKernels.cu
-    examples: ['void tensorrt_llm::_v1::kernels::moe_comm::moeA2ADispatchKernel<4>(int const*)']
-  - op: 'moeA2ACombine'
+    examples:
+      - void tensorrt_llm::_v1::kernels::moe_comm::moeA2ADispatchKernel<4>(int const*)
+      - void moeA2ALamportDispatchKernel<8>(DispatchParams)
+  - op: 'moeA2A\w*Combine'
     kind: fused_comm
     stage: combine
     source: cpp/tensorrt_llm/kernels/communicationKernels/moeAlltoAllKernels.cu
     examples: ['void tensorrt_llm::kernels::moe_comm::moeA2ACombineKernel<__half, 8>(void*)']
   # The two-sided exchange has one kernel for both directions.
-  - op: '(?i)moeAllToAllKernel'
+  - op: 'moeAllToAllKernel'
     kind: fused_comm
     stage: around_experts
     source: cpp/tensorrt_llm/kernels/fusedMoeCommKernels.cu
@@ -32,11 +34,11 @@ kernels:
     traits: only_waits
     source: cpp/tensorrt_llm/kernels/moePrepareKernels.cu
     examples: ['void tensorrt_llm::kernels::moe_prepare::computeCountAndIndiceDevice<2>(int*)']
-  - op: 'moe_prepare::|trtllm_alltoall::(?!moeAll)'
+  - op: 'moe_prepare::|trtllm_alltoall::|computeSendRecv(RankCount|Indices)|inplaceSendRecvRankCumSum'
     stage: routing
     source: cpp/tensorrt_llm/kernels/moePrepareKernels.cu
     examples: ['tensorrt_llm::kernels::moe_prepare::computeCumsumDevice(int*, int*)']
-  - op: '(?i)lamport_?initialize'
+  - op: '(?i)lamport_?(initialize|clear)'
     stage: other
     source: cpp/tensorrt_llm/kernels/customAllReduceKernels.cu
     examples: ['void tensorrt_llm::kernels::reduce_fusion::lamport_initialize_kernel<float>(float*)']
@@ -44,16 +46,17 @@ kernels:
     stage: norm
     source: cpp/tensorrt_llm/kernels/customAllReduceKernels.cu
     examples: ['void flashinfer::trtllm_allreduce::reduce_fusion::rms_norm_kernel<__half, false>(int)']
-  - op: 'userbuffers_fp|kuserbuffers_|ar_fusion::|mnnvl(_allreduce)?::'
+  - op: 'userbuffers_fp|kuserbuffers_|ar_fusion::|mnnvl(_allreduce)?::|minimax_reduce_\w*rms|_lamport$'
     kind: comm
     stage: collective
     source: cpp/tensorrt_llm/kernels/userbuffers/userbuffers.cu, cpp/tensorrt_llm/kernels/communicationKernels
     examples:
       - void tensorrt_llm::kernels::ub::userbuffers_fp16_sum_inplace_gpu_mc<__half, 8>(int)
       - void tensorrt_llm::kernels::ar_fusion::allreduce_fusion_kernel_twoshot_sync<0, __half>(int)
+      - void tensorrt_llm::kernels::minimax_ar::minimax_reduce_rms_kernel_lamport<__half, 8>(int)
       - void tensorrt_llm::kernels::mnnvl::rmsNormLamport<__half, 8>(int)
 
-  - op: 'finalizeMoeRouting|moe::dev::finalize::|moeUnpermute'
+  - op: 'finalizeMoeRouting|::finalize::|moeUnpermute|moeLocalGather'
     stage: combine
     source: cpp/tensorrt_llm/kernels/cutlass_kernels/moe_gemm/moe_kernels.cu
     examples: ['void tensorrt_llm::kernels::cutlass_kernels::finalizeMoeRoutingNoFillingKernel<float>(int)']

@@ -7,11 +7,13 @@ kernels:
     traits: meets_peers
     source: csrc/mc2
     examples: [DispatchFFNCombine, DispatchGmmCombineDecode]
-  - op: '(?i)^Compressor|^StoreKV|Indexer|Shared_?kv|gated_?delta|causal_?conv1d|(\b|_)gdn|^Chunk(Fwd|Kda)|Kda'
+  - op:
+      - '(?i)Compress(or|Epilog)|^StoreKV|Indexer|IndexScore|Shared_?kv|^K2qCsr|^KeyPool|FlashMla'
+      - '(?i)delta_?rule|causal_?conv1d|gdn|kda|^Chunk_?(Fwd|Local|Scaled)|Recompute_?W_?U|Solve_?Tri'
     stage: attention
-    source: csrc/attention
-    examples: [Compressor, QuantLightningIndexer, RecurrentGatedDeltaRule, CausalConv1d]
-  - op: '(?i)TopKTopP|sampl(e|ing)(?!r|.*\dd)(?<!upsample)'
+    source: csrc/attention, csrc/build_aclnn.sh
+    examples: [Compressor, QuantLightningIndexer, RecurrentGatedDeltaRule, CausalConv1d, KvCompressEpilog, MsaIndexScore]
+  - op: '(?i)TopKTopP|sampl(e|ing)|EagleInputs|^Hc(Pre|Post)'
     stage: other
-    source: csrc/moe/apply_top_k_top_p_custom
-    examples: [ApplyTopKTopPCustom]
+    source: csrc/build_aclnn.sh
+    examples: [ApplyTopKTopPCustom, CopyAndExpandEagleInputs, HcPre]

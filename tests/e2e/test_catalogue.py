@@ -23,6 +23,13 @@ def examples(entry):
     return [each if isinstance(each, dict) else {"name": each} for each in entry["examples"]]
 
 
+def as_profile_rule(entry, stage):
+    rule = {key: entry[key] for key in SUBJECTS if key in entry} | {"stage": stage}
+    if "unless" in entry:
+        rule["op"] = f"^(?!.*(?:{entry['unless']})).*(?:{entry['op']})"
+    return rule
+
+
 class Form(harness.TestCase):
     def test_every_file_is_tried(self):
         self.assertEqual({stem for stems in ORDER.values() for stem in stems}, set(FILES))
@@ -61,10 +68,7 @@ class Kernels(made.Case):
         owners = [(number, task) for number, entry in enumerate(listed) for task in examples(entry)]
         tasks = [task for _, task in owners]
         # A profile with the same patterns and a stage for each tells which entry fits first.
-        rules = [
-            {key: entry[key] for key in SUBJECTS if key in entry} | {"stage": str(number)}
-            for number, entry in enumerate(listed)
-        ]
+        rules = [as_profile_rule(entry, str(number)) for number, entry in enumerate(listed)]
         firsts = self.classify(naming, tasks, {"compute_stages": rules, "communication_stages": rules})
         astray = [(task, got) for (n, task), (_, got) in zip(owners, firsts, strict=True) if got != str(n)]
         self.assertEqual(astray, [])

@@ -26,7 +26,10 @@ static mf_status find_rule(const rule_list *rules, const char *const *texts,
             if (rule->conditions[on])
                 MF_TRY(mf_pattern_search(rule->conditions[on], texts[on], &applies));
         }
-        *found = applies ? rule : NULL;
+        bool is_excepted = false;
+        if (applies)
+            MF_TRY(mf_pattern_search(rule->exception, texts[ON_OP], &is_excepted));
+        *found = applies && !is_excepted ? rule : NULL;
     }
     return MF_OK;
 }

@@ -11,7 +11,7 @@
 #define PROFILE_KEYS                                                                               \
     CALL_KEYS ",compute,comm,fused_comm,p2p,peer_waits,compute_stages,communication_stages"
 #define LIBRARY_KEYS CALL_KEYS ",library,repository,kernels,communication"
-#define ENTRY_KEYS SUBJECT_KEYS ",kind,stage,traits,source,examples"
+#define ENTRY_KEYS SUBJECT_KEYS ",unless,kind,stage,traits,source,examples"
 
 static const char *const NAMINGS[] = {"gpu", "ascend", "cpu"};
 static const char *const SUBJECTS[SUBJECT_COUNT] = {"op", "name", "range", "collective"};
@@ -111,6 +111,7 @@ static mf_status add_entries(mf_context *ctx, rule_list *rules, const mf_node *l
         kernel_rule *rule = MF_PUSH(ctx, rules);
         rule->stage = mf_node_text(entry, "stage", NULL);
         MF_TRY(read_conditions(ctx, entry, mf_pattern_compile_ascii, rule));
+        MF_TRY(mf_pattern_compile_ascii(ctx, mf_node_get(entry, "unless"), &rule->exception));
         MF_TRY(read_kind(ctx, mf_node_get(entry, "kind"), &rule->kind));
         const mf_node *traits = mf_node_get(entry, "traits");
         for (size_t j = 0; j < mf_node_count(traits); j++)

@@ -9,6 +9,7 @@ typedef enum subject { ON_OP, ON_NAME, ON_RANGE, ON_COLLECTIVE, SUBJECT_COUNT } 
 
 typedef struct kernel_rule {
     mf_pattern *conditions[SUBJECT_COUNT]; /* all that are given must match */
+    mf_pattern *exception;                 /* on the op */
     mf_task_kind kind;
     const char *stage; /* NULL leaves it to the rules for communication */
     unsigned traits;
