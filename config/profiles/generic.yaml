@@ -44,6 +44,8 @@ cores:
     - tid: 'type(?<type>\d+)_core(?<id>\d+)'
     - thread: '^(?<type>AI[CV])[-_ ]?(?<id>\d+)$'
     - tid: '^(?<type>AI[CV])[-_ ]?(?<id>\d+)$'
+    - thread: &lane '(?i)^(?<type>AI[CV])[-_ ]?\d* *\(core[-_ ]?(?<id>\d+)\)' # AIV0 (core24)
+    - tid: *lane
     - pid: '^core(?<id>\d+)\.(?<type>cube|vec)core' # msprof op simulator
   groups:
     cube: {kind: cube, type: '(?i)^(0(\.0*)?|AIC|cube)$'}

@@ -16,9 +16,9 @@ ignore:
 cores:
   rank_args: [rank, rank_id]
   pid_is_rank: true
-  # Each cube has two vector cores. Their roles are not known for this kernel, so they stay one group.
+  # Of a cube's two vector cores, the even one receives tokens and the odd one sends them.
   splits:
-    - {type: '(?i)^AIV$', into: [vector, vector]}
+    - {type: '(?i)^AIV$', into: [vector_recv, vector_send]}
 
 phases:
   dispatch_send: ['^dispatch_send\b']
@@ -58,12 +58,15 @@ launches: {id_arg: launch_id, warmup_arg: is_warmup}
 # The cores of a rank share one clock.
 clock: {entry: dispatch_recv, exit: weight_sum, slack: 0}
 
+# As in sgl-kernel-npu f425bdf1: gmm1 and swiglu, a SyncAll without a trace point, quant for all
+# experts at once, stage_barrier, gmm2. So uneven gmm1 tiles show as a gap before quant.
 waits:
   dispatch_recv: {for: dispatch_send, scope: all_ranks}
   gmm1: {for: dispatch_recv, same: seq}
   swiglu: {for: gmm1, same: seq, scope: unit}
-  stage_barrier: {for: [gmm1, swiglu]}
-  gmm2: {for: quant, same: seq}
+  quant: {for: [gmm1, swiglu]}
+  stage_barrier: {for: [gmm1, swiglu, quant]}
+  gmm2: {for: quant}
   combine: {for: gmm2, same: seq, scope: unit}
   weight_sum: {for: combine, scope: all_ranks}
 
@@ -99,5 +102,9 @@ diagnosis:
         for loading its weights.
     - id: epilogue
       bound: vector
-      phases: [swiglu, quant, combine, weight_sum]
+      phases: [swiglu, combine, weight_sum]
       advice: Tune the tile sizes of SwiGLU and of the combine epilogue.
+    - id: quant
+      bound: vector
+      phases: [quant]
+      advice: Quantize each expert's tokens as soon as its SwiGLU ends, so that the cubes need not wait.

@@ -91,9 +91,41 @@ class Waiting(MoeCase):
         for waiting, cause, group, core in [
             (INSIDE, {"cube_factor": 2}, "cube", 3),
             (NOWHERE, {"cube_factor": 2}, "cube", 3),
-            (INSIDE, {"vector_factor": 12}, "vector", 5),
+            (INSIDE, {"vector_factor": 12}, "vector_send", 5),
         ]:
             with self.subTest(waiting, group=group):
                 self.diagnose_play(waiting, **cause)
                 subject = {"rank": 2, "core_group": group, "core_id": core}
                 self.assertEqual(self.culprits(), [("moe.slow_core", subject)])
+
+
+class Quant(MoeCase):
+    def path_shares(self, ranks):
+        for rank in ranks:
+            self.write_trace(f"job/rank{rank.number}/trace_view.json", rank.events)
+        self.diagnose(self.dir / "job")
+        return {row["phase"]: float(row["share"]) for row in self.read_csv("critical_path_phases.csv")}
+
+    def test_the_barrier_waits_for_quant(self):
+        ranks = [Rank(number, INSIDE, 0) for number in range(2)]
+        for rank in ranks:
+            rank.run_experts("gmm1", "swiglu", [1], [0], [1] * CUBES, [1] * (2 * CUBES))
+            rank.run_vectors("quant", 70)
+            for cube in range(CUBES):
+                rank.run(rank.cubes, cube, "stage_barrier", 2, rank.vectors[0])
+            rank.run_experts("gmm2", "combine", [1], [0], [1] * CUBES, [1] * (2 * CUBES))
+        shares = self.path_shares(ranks)
+        self.assertAlmostEqual(shares["quant"], 0.70, 2)
+        self.assertAlmostEqual(shares["stage_barrier"], 0.02, 2)
+        self.assertIn("Quantize", self.findings("moe.bound")[0]["advice"])
+
+    def test_later_builds_quantize_by_expert_and_split_the_weighted_sum(self):
+        rank = Rank(0, BEFORE, 0)
+        rank.run_experts("gmm1", "swiglu", [1], [0], [1] * CUBES, [1] * (2 * CUBES))
+        rank.run_vectors("quant[group=0]", 22)
+        rank.run_experts("gmm2", "combine", [1], [rank.vectors[0]], [1] * CUBES, [1] * (2 * CUBES))
+        for name, length in (("all_to_all_send", 10), ("reduce_permute", 30), ("clean", 10)):
+            rank.run_vectors(f"weight_sum_{name}", length)
+        shares = self.path_shares([rank])
+        self.assertEqual(self.run_json()["profile"], "sglang-fused-deep-moe-pipelined")
+        self.assertEqual([round(shares[name], 2) for name in ("quant", "weight_sum")], [0.22, 0.3])

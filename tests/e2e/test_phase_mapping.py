@@ -25,6 +25,18 @@ class Phases(MoeCase):
         self.map_names("phases:\n  a: '^zip # 1'\n", ["zip # 1", "other"])
         self.assertEqual(self.mapped(), {"zip # 1": "a"})
 
+    def test_a_map_for_another_kernel_asks_for_no_labels_of_fused_deep_moe(self):
+        self.map_names("phases:\n  load: '^load'\n", ["load", "load"])
+        self.assertEqual(self.findings("data.missing_labels") + self.findings("moe."), [])
+
+    def test_numbered_tasks_are_one_phase_on_cores_that_the_lanes_name(self):
+        lanes = {0: "AIC (core0)", 1: "AIV0 (core24)"}
+        events = [{"ph": "M", "name": "thread_name", "pid": 0, "tid": tid, "args": {"name": name}} for tid, name in lanes.items()]
+        events += [harness.span(name, 10 * at, 5, tid=at // 2) for at, name in enumerate(["GEMM#1", "GEMM#22", "C#"])]
+        self.moeflow("analyze", self.write_trace("t.json", events))
+        self.assertEqual(self.mapped(), {"GEMM#1": "GEMM", "GEMM#22": "GEMM", "C#": "C#"})
+        self.assertEqual(self.mapped("core_group"), {"GEMM#1": "cube", "GEMM#22": "cube", "C#": "vector"})
+
     def test_categories_fall_back_on_whole_words(self):
         names = {"async copy": "other", "AllReduce": "communication", "wait_flag": "wait"}
         self.diagnose_events([harness.span(name, 0, 1, tid=name) for name in names], "generic")

@@ -51,6 +51,10 @@ class HandMade(MoeCase):
         self.moeflow("analyze", folder, "--set", "trace-buffers.extra_mode=legacy")
         self.assertEqual([row[0] for row in self.instances()], [f"{PROCESS} [extra:700] #{n}" for n in (0, 1)])
 
+    def test_crossing_intervals_pair_first_in_first_out(self):
+        self.diagnose(self.write_rank([core_row([(1, 0, 0), (1, 0, 500), (2, 0, 1000), (2, 0, 5000)])]))
+        self.assertEqual([row[1:3] for row in self.instances()], [("0.0", "20.0"), ("10.0", "100.0")])
+
     def test_the_pickle_is_never_executed(self):
         folder = self.write_rank([core_row([(1, 0, 0), (2, 0, 50)])], pickled=pickle.dumps(WritesAFile(), 2))
         self.assertIn("is ignored", self.diagnose(folder).stderr)

@@ -365,6 +365,8 @@
   "请选择能让 tile 数成为 Cube 核数整数倍的 tile 大小。"
 "Tune the matmul tile sizes, use narrower weights, or give each expert more tokens to pay for loading its weights.":
   "请调整矩阵乘的 tile 大小，改用更低位宽的权重，或让每个专家处理更多 token 以摊薄加载权重的开销。"
+"Quantize each expert's tokens as soon as its SwiGLU ends, so that the cubes need not wait.":
+  "请在每个专家的 SwiGLU 结束后立即量化其 token，使 cube 核不必等待。"
 "Tune the tile sizes of SwiGLU and of the combine epilogue.":
   "请调整 SwiGLU 和 combine epilogue 的 tile 大小。"
 "From the rank's start to the early wait's end.": "从该 rank 开始到前期等待结束的时间。"

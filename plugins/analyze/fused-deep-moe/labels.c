@@ -14,6 +14,23 @@ static bool is_any_present(mf_context *ctx, const mf_node *phases)
     return false;
 }
 
+bool is_known_kernel(const verdict *self)
+{
+    mf_context *ctx = self->ctx;
+    const settings *rules = &self->rules;
+    const mf_node *nesting = mf_node_get(rules->profile, "nesting");
+    bool is_known = mf_node_count(rules->labels) == 0;
+    for (size_t i = 0; i < mf_node_count(rules->labels) && !is_known; i++)
+        is_known = is_any_present(ctx, mf_node_get(&rules->labels->items[i], "any"));
+    for (size_t i = 0; i < mf_node_count(rules->bounds) && !is_known; i++)
+        is_known = is_any_present(ctx, mf_node_get(&rules->bounds->items[i], "phases"));
+    for (size_t i = 0; i < mf_node_count(nesting) && !is_known; i++) {
+        const mf_node parent = {.kind = MF_NODE_SCALAR, .text = nesting->items[i].key};
+        is_known = is_any_present(ctx, &parent) || is_any_present(ctx, &nesting->items[i]);
+    }
+    return is_known;
+}
+
 /* The label as the kernel spells it, where the phase's first pattern is plain text. */
 static const char *label_of(const mf_node *profile, const char *phase)
 {

@@ -50,6 +50,8 @@ static mf_status diagnose_profile(mf_context *ctx, const launch_reader *reader,
     const mf_table *doubts = mf_table_find(ctx, "collector-checks:doubts");
     verdict self = {.ctx = ctx, .has_doubts = doubts && doubts->row_count > 0};
     MF_TRY(read_settings(ctx, profile, &self.rules));
+    if (!is_known_kernel(&self))
+        return MF_OK;
     const bool *is_judged = choose_launches(&self, launches);
     if (self.launch_count == 0)
         return MF_OK;

@@ -20,6 +20,9 @@ typedef struct verdict {
     cause_list causes;
 } verdict;
 
+/* False when the trace has no phase that the diagnosis knows: a phase map for another kernel
+ * inherits the rules of this one. */
+bool is_known_kernel(const verdict *self);
 /* Also marks in the rules what cannot be concluded. */
 void report_missing_labels(verdict *self);
 /* Returns the cause of the first finding, or NULL. */

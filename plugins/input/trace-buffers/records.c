@@ -22,11 +22,12 @@ typedef struct core_row {
 typedef struct open_record {
     const trace_point *point;
     int64_t cycle;
-    uint32_t below; /* the open record with the same key under it */
+    uint32_t next; /* the later open record with the same key */
 } open_record;
 
+/* First in, first out, as the collector pairs them. */
 typedef struct pairing {
-    uint32_t top;
+    uint32_t first, last;
     int64_t closed_count;
 } pairing;
 
@@ -112,16 +113,17 @@ static void collect_core(collector *self, const core_row *row)
         const size_t known_count = keys.count;
         pairing *pair = &pairings[mf_groups_add(&keys, MF_KEY(point->pair, value))];
         if (keys.count > known_count)
-            pair->top = NONE;
+            pair->first = NONE;
         self->unpaired_count++;
         if (point->type == 'B') {
-            opened[i] = (open_record){point, cycle, pair->top};
-            pair->top = i;
-        } else if (pair->top != NONE && opened[pair->top].cycle <= cycle) {
-            add_span(self, row, track, &opened[pair->top], cycle,
+            opened[i] = (open_record){point, cycle, NONE};
+            *(pair->first == NONE ? &pair->first : &opened[pair->last].next) = i;
+            pair->last = i;
+        } else if (pair->first != NONE && opened[pair->first].cycle <= cycle) {
+            add_span(self, row, track, &opened[pair->first], cycle,
                      self->is_legacy ? (int32_t)value : (int64_t)(value & 255),
                      self->is_legacy ? pair->closed_count++ : value >> 8);
-            pair->top = opened[pair->top].below;
+            pair->first = opened[pair->first].next;
             self->unpaired_count -= 2;
         }
     }

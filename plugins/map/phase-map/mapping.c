@@ -98,6 +98,15 @@ static mf_status read_sequence(const mapping *self, const char *name, int64_t *s
     return MF_OK;
 }
 
+/* Swimlanes number their tasks: GEMM#122. */
+static const char *own_phase(mf_context *ctx, const char *normalized)
+{
+    const char *mark = strrchr(normalized, '#');
+    if (mark && mark > normalized && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")])
+        return mf_copy_text(ctx, normalized, (size_t)(mark - normalized));
+    return *normalized ? normalized : "(unnamed)";
+}
+
 mf_status mapping_look_up(const mapping *self, const char *name, meaning *result)
 {
     mf_context *ctx = self->ctx;
@@ -112,7 +121,7 @@ mf_status mapping_look_up(const mapping *self, const char *name, meaning *result
     if (result->rule)
         phase = result->rule->phase;
     else if (mf_equal(phase, OWN_NAME))
-        phase = *normalized ? normalized : "(unnamed)";
+        phase = own_phase(ctx, normalized);
     if (!phase)
         return MF_OK;
     const char *category =
