@@ -1,0 +1,1 @@
+moeflow_plugin(expert-files LIBRARIES moeflow_sdk_trace moeflow_sdk_csv moeflow_sdk_torch)
