@@ -7,10 +7,11 @@
 #include <string.h>
 
 /* How many of the heaviest copies, and of the lightest, are considered for a further one. */
-#ifndef RECEIVERS_PER_END
 #define RECEIVERS_PER_END 6
-#endif
-#define MAX_PAIRS_RATED 1000000
+/* So many experts are asked for a slot: those whose copies stay lightest without it. */
+#define DONOR_COUNT 6
+#define MAX_PAIRS_RATED 250000
+#define STRAIN_SQUARINGS 5
 
 typedef struct copy {
     double tokens;
@@ -59,7 +60,7 @@ static rating rate_trial(pairing *self)
     for (size_t i = 0; i < pair_count; i++) {
         const double tokens = self->trial[i] + self->trial[2 * pair_count - 1 - i];
         double power = tokens * scale;
-        for (int squaring = 0; squaring < 4; squaring++)
+        for (int squaring = 0; squaring < STRAIN_SQUARINGS; squaring++)
             power *= power;
         found.strain += power;
         found.busiest_tokens = MF_MAX(found.busiest_tokens, tokens);
@@ -110,6 +111,19 @@ static size_t list_receivers(const pairing *self, uint32_t *receivers)
     return count;
 }
 
+static size_t list_donors(const pairing *self, copy *donors)
+{
+    size_t count = 0;
+    for (uint32_t expert = 0; expert < self->shape->expert_count; expert++) {
+        if (self->copies[expert] < 2)
+            continue;
+        donors[count++] = (copy){self->tokens[expert] / (self->copies[expert] - 1), expert};
+        qsort(donors, count, sizeof *donors, compare_copies);
+        count = MF_MIN(count, DONOR_COUNT);
+    }
+    return count;
+}
+
 /* The busiest rank never gets busier than it is without any handover. */
 static bool hand_on_slot(pairing *self, double *limit_tokens)
 {
@@ -120,12 +134,13 @@ static bool hand_on_slot(pairing *self, double *limit_tokens)
     *limit_tokens = *limit_tokens > 0 ? *limit_tokens : best.busiest_tokens;
     uint32_t receivers[2 * RECEIVERS_PER_END];
     const size_t receiver_count = list_receivers(self, receivers);
+    copy donors[DONOR_COUNT + 1];
+    const size_t donor_count = list_donors(self, donors);
     uint32_t best_donor = EMPTY_SLOT;
     uint32_t best_receiver = EMPTY_SLOT;
-    for (uint32_t donor = 0; donor < self->shape->expert_count; donor++) {
-        for (size_t i = 0; self->copies[donor] > 1 && i < receiver_count &&
-                           self->rated_pair_count < MAX_PAIRS_RATED;
-             i++) {
+    for (size_t d = 0; d < donor_count && self->rated_pair_count < MAX_PAIRS_RATED; d++) {
+        const uint32_t donor = donors[d].expert;
+        for (size_t i = 0; i < receiver_count; i++) {
             const rating tried = receivers[i] == donor ? best : rate_handover(self, donor, receivers[i]);
             if (tried.strain < best.strain && tried.busiest_tokens <= *limit_tokens) {
                 best = tried;
