@@ -4,6 +4,7 @@ import gzip
 import itertools
 import json
 import random
+import zipfile
 
 import expert_case as case
 import harness
@@ -141,6 +142,13 @@ class Plans(ExpertsCase):
         both = self.placement(16, 64, 64)
         self.assertLess(case.imbalance(second, both, 16), case.imbalance(second, alone, 16))
 
+    def test_an_expert_that_is_hot_in_every_layer_is_suspect(self):
+        for hot_experts, expected in ([3] * 8, [3]), (range(8), []):
+            load = [[30 if expert == hot else 1 for expert in range(8)] for hot in hot_experts]
+            self.experts(self.load("a.json", load))
+            found = self.findings("experts.constant")
+            self.assertEqual([finding["subject"]["expert"] for finding in found], expected)
+
     def test_the_plan_does_not_depend_on_the_jobs(self):
         self.load("a.json", case.modelled_load(1, layers=8, experts=64))
         plans = []
@@ -224,6 +232,12 @@ class Files(ExpertsCase):
         self.assertIn("only 3 of 6", self.findings("data.expert_files")[0]["title"])
         self.assertFalse((self.out / "placement.json").exists())
         self.assertIn("only 3 of 6", self.experts("d", "--ranks", 2, expect=1).stderr)
+
+    def test_a_big_endian_file_is_refused(self):
+        path = self.write("a.pt", case.torch_file([1, 2], (1, 2)))
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr("archive/byteorder", "big")
+        self.assertIn("big-endian", self.experts(path, expect=1).stderr)
 
 
 class BadInput(ExpertsCase):

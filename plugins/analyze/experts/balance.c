@@ -14,7 +14,8 @@ typedef struct packer {
 static int compare_heaviest_first(const void *user, uint32_t a, uint32_t b)
 {
     const packer *self = user;
-    return MF_COMPARE(self->out->tokens[b] / self->copies[b], self->out->tokens[a] / self->copies[a]);
+    return MF_COMPARE(self->out->tokens[b] / self->copies[b],
+                      self->out->tokens[a] / self->copies[a]);
 }
 
 static void add_copy(packer *self, size_t rank, uint32_t expert)

@@ -1,5 +1,5 @@
-/* Each spare slot goes to the expert whose copies are heaviest. With two slots on a rank that is not
- * enough: a heavy copy needs a light partner, and light ones run out. There the best pairing is
+/* Each spare slot goes to the expert whose copies are heaviest. With two slots on a rank that is
+ * not enough: a heavy copy needs a light partner, and light ones run out. There the best pairing is
  * known, the heaviest with the lightest, so spare slots are handed on while that improves. */
 #include "layout.h"
 
@@ -84,7 +84,8 @@ static size_t insert_copies(double *trial, size_t filled, double tokens, size_t 
 static rating rate_handover(pairing *self, uint32_t donor, uint32_t receiver)
 {
     size_t filled = 0;
-    for (const copy *each = self->sorted; each < self->sorted + slot_count_of(self->shape); each++) {
+    for (const copy *each = self->sorted; each < self->sorted + slot_count_of(self->shape);
+         each++) {
         self->trial[filled] = each->tokens;
         filled += each->expert != donor && each->expert != receiver;
     }
@@ -141,7 +142,8 @@ static bool hand_on_slot(pairing *self, double *limit_tokens)
     for (size_t d = 0; d < donor_count && self->rated_pair_count < MAX_PAIRS_RATED; d++) {
         const uint32_t donor = donors[d].expert;
         for (size_t i = 0; i < receiver_count; i++) {
-            const rating tried = receivers[i] == donor ? best : rate_handover(self, donor, receivers[i]);
+            const rating tried =
+                receivers[i] == donor ? best : rate_handover(self, donor, receivers[i]);
             if (tried.strain < best.strain && tried.busiest_tokens <= *limit_tokens) {
                 best = tried;
                 best_donor = donor;
@@ -177,7 +179,8 @@ uint32_t *choose_copies(mf_context *ctx, const job_shape *shape, const double *t
         size_t heaviest = 0;
         double heaviest_tokens = -1;
         for (size_t expert = 0; expert < shape->expert_count; expert++) {
-            if (copies[expert] < shape->rank_count && tokens[expert] / copies[expert] > heaviest_tokens) {
+            if (copies[expert] < shape->rank_count &&
+                tokens[expert] / copies[expert] > heaviest_tokens) {
                 heaviest = expert;
                 heaviest_tokens = tokens[expert] / copies[expert];
             }

@@ -72,7 +72,7 @@ static load create_load(mf_context *ctx, const file *first, size_t column_count)
                   first->placement_file,
                   layer_count,
                   column_count,
-                  MF_NEW(ctx, double, layer_count * column_count),
+                  MF_NEW(ctx, double, layer_count *column_count),
                   .max_dense_layers = first->has_dense_layers ? layer_count : added};
 }
 
@@ -159,13 +159,16 @@ static bool gather_placement(study *self, const file *from)
 {
     mf_context *ctx = self->ctx;
     if (self->present.name)
-        return refuse(self, mf_tr(ctx, "%s and %s are both placements", self->present.name, from->path),
+        return refuse(self,
+                      mf_tr(ctx, "%s and %s are both placements", self->present.name, from->path),
                       mf_tr(ctx, "give only the one that is in use"));
     const size_t count = from->layer_count * from->column_count;
     self->present = (placement){from->path, from->layer_count, from->column_count, from->rank_count,
                                 MF_NEW(ctx, uint32_t, count)};
     for (size_t i = 0; i < count; i++)
-        self->present.slots[i] = from->cells[i] >= 0 && from->cells[i] < MAX_SLOTS ? (uint32_t)from->cells[i] : MAX_SLOTS;
+        self->present.slots[i] = from->cells[i] >= 0 && from->cells[i] < MAX_SLOTS
+                                     ? (uint32_t)from->cells[i]
+                                     : MAX_SLOTS;
     return true;
 }
 
@@ -178,7 +181,8 @@ bool gather_files(study *self)
         if (mf_equal(each->kind, "placement")) {
             is_sound &= gather_placement(self, each);
         } else if (each->phase) {
-            is_sound &= each->is_gathered || gather_ranks(self, each, (size_t)(files + count - each));
+            is_sound &=
+                each->is_gathered || gather_ranks(self, each, (size_t)(files + count - each));
         } else {
             load *out = MF_PUSH(self->ctx, &self->loads);
             *out = create_load(self->ctx, each, each->column_count);
@@ -192,7 +196,8 @@ bool gather_files(study *self)
 
 bool is_partial(const load *self)
 {
-    return self->recorded_rank_count < self->rank_count || self->slot_count < self->stated_slot_count;
+    return self->recorded_rank_count < self->rank_count ||
+           self->slot_count < self->stated_slot_count;
 }
 
 static void find_dense_layers(study *self)
@@ -201,7 +206,8 @@ static void find_dense_layers(study *self)
     self->is_dense = MF_NEW(self->ctx, bool, layer_count);
     for (size_t layer = 0; layer < layer_count; layer++) {
         bool is_dense = true;
-        for (const load *each = self->loads.items; each < self->loads.items + self->loads.count; each++) {
+        for (const load *each = self->loads.items; each < self->loads.items + self->loads.count;
+             each++) {
             is_dense &= layer < each->max_dense_layers;
             for (size_t i = 0; is_dense && i < each->expert_count; i++)
                 is_dense = each->tokens[layer * each->expert_count + i] == 0;
@@ -220,11 +226,13 @@ static bool align_present(study *self)
     for (size_t layer = 0; layer < first->layer_count; layer++)
         sparse_count += !self->is_dense[layer];
     if (given.layer_count != first->layer_count && given.layer_count != sparse_count)
-        return refuse(self,
-                      mf_tr(ctx, "the placement %s has %zu layers, but the load %s has %zu, and %zu with tokens",
-                            given.name, given.layer_count, first->name, first->layer_count, sparse_count),
-                      mf_tr(ctx, "give the placement of the same model; --dense-layers adds the "
-                                 "layers without experts to a load that lacks them"));
+        return refuse(
+            self,
+            mf_tr(ctx,
+                  "the placement %s has %zu layers, but the load %s has %zu, and %zu with tokens",
+                  given.name, given.layer_count, first->name, first->layer_count, sparse_count),
+            mf_tr(ctx, "give the placement of the same model; --dense-layers adds the "
+                       "layers without experts to a load that lacks them"));
     placement *out = &self->present;
     if (given.rank_count == first->shared_rank_count + first->rank_count && given.rank_count > 0) {
         out->rank_count = first->rank_count;
@@ -234,7 +242,8 @@ static bool align_present(study *self)
     out->slots = MF_NEW(ctx, uint32_t, out->layer_count * out->slot_count);
     for (size_t layer = 0, row = 0; layer < out->layer_count; layer++) {
         memcpy(out->slots + layer * out->slot_count,
-               given.slots + (MF_MIN(row, given.layer_count - 1) + 1) * given.slot_count - out->slot_count,
+               given.slots + (MF_MIN(row, given.layer_count - 1) + 1) * given.slot_count -
+                   out->slot_count,
                out->slot_count * sizeof *out->slots);
         row += given.layer_count == out->layer_count || !self->is_dense[layer];
     }
@@ -258,10 +267,13 @@ static bool check_every_expert_is_placed(study *self, size_t expert_count)
             seen_in[present->slots[layer * present->slot_count + slot]] = layer + 1;
         for (size_t expert = 0; expert < expert_count; expert++) {
             if (seen_in[expert] != layer + 1)
-                return refuse(self,
-                              mf_tr(self->ctx, "in layer %zu, the placement %s has no slot for expert %zu of the load %s",
-                                    layer, present->name, expert, self->loads.items->name),
-                              mf_tr(self->ctx, "give the placement under which the load was recorded"));
+                return refuse(
+                    self,
+                    mf_tr(
+                        self->ctx,
+                        "in layer %zu, the placement %s has no slot for expert %zu of the load %s",
+                        layer, present->name, expert, self->loads.items->name),
+                    mf_tr(self->ctx, "give the placement under which the load was recorded"));
         }
     }
     return true;
@@ -281,15 +293,19 @@ static bool fit_to_present(study *self, load *each, size_t expert_count)
     const size_t rank_count = present->rank_count > 0 ? present->rank_count : each->rank_count;
     if (each->recorded_rank_count != rank_count || each->slot_count != present->slot_count)
         return refuse(self,
-                      mf_tr(ctx, "the load %s has %zu rank(s) of %zu slots, but the placement %s has %zu slots on %zu rank(s)",
-                            each->name, each->recorded_rank_count, each->slot_count / each->rank_count,
-                            present->name, present->slot_count, rank_count),
+                      mf_tr(ctx,
+                            "the load %s has %zu rank(s) of %zu slots, but the placement %s has "
+                            "%zu slots on %zu rank(s)",
+                            each->name, each->recorded_rank_count,
+                            each->slot_count / each->rank_count, present->name, present->slot_count,
+                            rank_count),
                       hint);
     each->expert_count = expert_count;
     each->stated_slot_count = 0;
-    each->tokens = MF_NEW(ctx, double, each->layer_count * expert_count);
+    each->tokens = MF_NEW(ctx, double, each->layer_count *expert_count);
     for (size_t i = 0; i < each->layer_count * each->slot_count; i++)
-        each->tokens[i / each->slot_count * expert_count + present->slots[i]] += each->slot_tokens[i];
+        each->tokens[i / each->slot_count * expert_count + present->slots[i]] +=
+            each->slot_tokens[i];
     return true;
 }
 
@@ -298,10 +314,15 @@ static bool check_needs_no_placement(study *self, const load *each)
     mf_context *ctx = self->ctx;
     const char *hint = mf_tr(ctx, "give the placement under which the load was recorded");
     if (each->placement_file)
-        return refuse(self, mf_tr(ctx, "the load %s was recorded under the placement %s, which is not given", each->name, each->placement_file), hint);
+        return refuse(self,
+                      mf_tr(ctx,
+                            "the load %s was recorded under the placement %s, which is not given",
+                            each->name, each->placement_file),
+                      hint);
     return each->stated_slot_count == 0 || each->slot_count <= each->stated_slot_count ||
            refuse(self,
-                  mf_tr(ctx, "the load %s has %zu slots, but its model_gen_config.json has %zu experts",
+                  mf_tr(ctx,
+                        "the load %s has %zu slots, but its model_gen_config.json has %zu experts",
                         each->name, each->slot_count, each->stated_slot_count),
                   hint);
 }
@@ -312,7 +333,8 @@ static bool check_like_first(study *self, const load *each, bool are_experts_kno
     return (each->layer_count == first->layer_count &&
             (!are_experts_known || each->expert_count == first->expert_count)) ||
            refuse(self,
-                  mf_tr(self->ctx, "the load %s has %zu layers of %zu experts, but the load %s has %zu of %zu",
+                  mf_tr(self->ctx,
+                        "the load %s has %zu layers of %zu experts, but the load %s has %zu of %zu",
                         each->name, each->layer_count, each->expert_count, first->name,
                         first->layer_count, first->expert_count),
                   mf_tr(self->ctx, "give loads of one model"));

@@ -69,7 +69,8 @@ static bool fill_slot(layout *self, const size_t *nodes)
     layout_weigh(self);
     for (size_t each = 0; each < slot_count_of(shape); each++) {
         if (self->slots[each] == EMPTY_SLOT &&
-            (slot == SIZE_MAX || self->rank_tokens[each / shape->slots_per_rank] < self->rank_tokens[rank])) {
+            (slot == SIZE_MAX ||
+             self->rank_tokens[each / shape->slots_per_rank] < self->rank_tokens[rank])) {
             slot = each;
             rank = each / shape->slots_per_rank;
         }
@@ -94,7 +95,8 @@ static bool relieve_present(const layout *present, double limit_tokens, layout *
     if (!nodes)
         return false;
     for (size_t slot = 0; slot < slot_count_of(&present->shape); slot++)
-        layout_set(out, slot / width * out->shape.slots_per_rank + slot % width, present->slots[slot]);
+        layout_set(out, slot / width * out->shape.slots_per_rank + slot % width,
+                   present->slots[slot]);
     while (fill_slot(out, nodes))
         continue;
     mf_free(out->ctx, nodes);
@@ -170,7 +172,8 @@ static bool undo_move(layout *self, const layout *present, double limit_tokens, 
         const size_t other_rank = other / width;
         const double shifted = copy_tokens(self, expert) - copy_tokens(self, newcomer);
         if (layout_holds(self, other_rank, newcomer) ||
-            layout_holds(present, other_rank, expert) > layout_holds(present, other_rank, newcomer) ||
+            layout_holds(present, other_rank, expert) >
+                layout_holds(present, other_rank, newcomer) ||
             self->rank_tokens[rank] + shifted > limit_tokens ||
             self->rank_tokens[other_rank] - shifted > limit_tokens)
             continue;
@@ -188,8 +191,9 @@ static size_t undo_needless_moves(layout *self, const layout *present, double li
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (size_t slot = 0; slot < slot_count_of(&self->shape); slot++)
-            has_changed |= !layout_holds(present, slot / self->shape.slots_per_rank, self->slots[slot]) &&
-                           undo_move(self, present, limit_tokens, slot);
+            has_changed |=
+                !layout_holds(present, slot / self->shape.slots_per_rank, self->slots[slot]) &&
+                undo_move(self, present, limit_tokens, slot);
     }
     return moves_between(present, &self->shape, self->slots);
 }
@@ -200,9 +204,10 @@ static void keep_slots(layout *self, const layout *present)
     const size_t width = self->shape.slots_per_rank;
     for (size_t slot = 0; slot < slot_count_of(&self->shape); slot++) {
         const size_t rank = slot / width;
-        const uint32_t expert = slot % width < present->shape.slots_per_rank
-                                    ? present->slots[rank * present->shape.slots_per_rank + slot % width]
-                                    : EMPTY_SLOT;
+        const uint32_t expert =
+            slot % width < present->shape.slots_per_rank
+                ? present->slots[rank * present->shape.slots_per_rank + slot % width]
+                : EMPTY_SLOT;
         if (expert == EMPTY_SLOT || !layout_holds(self, rank, expert))
             continue;
         uint32_t *place = self->slots + rank * width;
@@ -217,7 +222,8 @@ void balance_with_few_moves(const layout *even, double limit_tokens, const uint3
                             size_t present_slots_per_rank, uint32_t *slots)
 {
     mf_context *ctx = even->ctx;
-    layout present = read_present(ctx, &even->shape, even->tokens, present_slots, present_slots_per_rank);
+    layout present =
+        read_present(ctx, &even->shape, even->tokens, present_slots, present_slots_per_rank);
     layout relieved = layout_create(ctx, &even->shape, even->tokens);
     layout renumbered = layout_create(ctx, &even->shape, even->tokens);
     renumber(even, &present, &renumbered);

@@ -10,7 +10,8 @@ static void put_experts(mf_buffer *out, const uint32_t *slots, size_t count)
     mf_put_char(out, ']');
 }
 
-/* SGLang passes every key on as an argument, so there may be no other. It wants dense layers too. */
+/* SGLang passes every key on as an argument, so there may be no other. It wants dense layers too.
+ */
 static mf_status write_for_sglang(const study *self)
 {
     const placement *plan = &self->plan;
@@ -40,7 +41,8 @@ static mf_status write_for_ascend(const study *self)
         mf_putf(&out, "%s\n {\"layer_id\": %zu, \"device_count\": %zu, \"device_list\": [",
                 id == 0 ? "" : ",", id, plan->rank_count);
         for (size_t rank = 0; rank < plan->rank_count; rank++) {
-            mf_putf(&out, "%s\n  {\"device_id\": %zu, \"device_expert\": ", rank == 0 ? "" : ",", rank);
+            mf_putf(&out, "%s\n  {\"device_id\": %zu, \"device_expert\": ", rank == 0 ? "" : ",",
+                    rank);
             put_experts(&out, plan->slots + layer * plan->slot_count + rank * width, width);
             mf_put_char(&out, '}');
         }

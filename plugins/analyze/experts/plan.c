@@ -53,7 +53,8 @@ static bool assign_uses(study *self)
             continue;
         if (is_partial(each))
             return refuse(self,
-                          mf_tr(ctx, "the load %s covers only %zu of %zu or more slots in a layer", each->name,
+                          mf_tr(ctx, "the load %s covers only %zu of %zu or more slots in a layer",
+                                each->name,
                                 each->slot_count / each->rank_count * each->recorded_rank_count,
                                 MF_MAX(each->slot_count, each->stated_slot_count)),
                           mf_tr(ctx, "give the files of all ranks"));
@@ -62,11 +63,15 @@ static bool assign_uses(study *self)
         else
             mf_warn(ctx, "%s has no tokens and is left out", each->name);
     }
-    const size_t held_count = count_option(ctx, "held_out", chosen.count < 2 ? 0 : MF_MAX(chosen.count / LOADS_PER_HELD_OUT, 1));
+    const size_t held_count = count_option(
+        ctx, "held_out", chosen.count < 2 ? 0 : MF_MAX(chosen.count / LOADS_PER_HELD_OUT, 1));
     if (held_count >= chosen.count)
-        return refuse(self,
-                      mf_tr(ctx, "no load is left to plan on: %zu of this phase have tokens, and %zu are held out", chosen.count, held_count),
-                      mf_tr(ctx, "check --only and --held-out, and that requests ran during the recording"));
+        return refuse(
+            self,
+            mf_tr(ctx,
+                  "no load is left to plan on: %zu of this phase have tokens, and %zu are held out",
+                  chosen.count, held_count),
+            mf_tr(ctx, "check --only and --held-out, and that requests ran during the recording"));
     for (size_t i = 0; i < chosen.count; i++)
         chosen.items[i]->use = i + held_count < chosen.count ? LOAD_PLANNED : LOAD_HELD_OUT;
     add_up_planned_loads(self, chosen.items[0]);
@@ -78,20 +83,26 @@ static bool check_nodes(study *self)
     mf_context *ctx = self->ctx;
     const job_shape *shape = &self->shape;
     if (shape->rank_count % shape->node_count != 0)
-        return refuse(self, mf_tr(ctx, "%zu nodes do not divide %zu ranks", shape->node_count, shape->rank_count),
-                      mf_tr(ctx, "give every node as many ranks"));
+        return refuse(
+            self,
+            mf_tr(ctx, "%zu nodes do not divide %zu ranks", shape->node_count, shape->rank_count),
+            mf_tr(ctx, "give every node as many ranks"));
     if (shape->expert_count % shape->group_count != 0)
         return refuse(self,
-                      mf_tr(ctx, "%zu groups do not divide the %zu experts of %s", shape->group_count, shape->expert_count, self->basis.name),
+                      mf_tr(ctx, "%zu groups do not divide the %zu experts of %s",
+                            shape->group_count, shape->expert_count, self->basis.name),
                       mf_tr(ctx, "set --groups to n_group of the model's config.json"));
     if (shape->group_count % shape->node_count != 0)
         return refuse(self,
-                      mf_tr(ctx, "%zu nodes do not divide %zu groups of experts", shape->node_count, shape->group_count),
-                      mf_tr(ctx, "set --groups to n_group of the model's config.json, or leave out --nodes to place experts on any node"));
+                      mf_tr(ctx, "%zu nodes do not divide %zu groups of experts", shape->node_count,
+                            shape->group_count),
+                      mf_tr(ctx, "set --groups to n_group of the model's config.json, or leave out "
+                                 "--nodes to place experts on any node"));
     return shape->slots_per_rank <= shape->expert_count / shape->node_count ||
            refuse(self,
                   mf_tr(ctx, "a rank has %zu slots, but only %zu experts of %s can go there",
-                        shape->slots_per_rank, shape->expert_count / shape->node_count, self->basis.name),
+                        shape->slots_per_rank, shape->expert_count / shape->node_count,
+                        self->basis.name),
                   mf_tr(ctx, "lower --slots: no rank holds an expert twice"));
 }
 
@@ -100,16 +111,21 @@ static bool choose_shape(study *self, size_t rank_count)
     mf_context *ctx = self->ctx;
     const size_t expert_count = self->basis.expert_count;
     const size_t least_count = MF_MAX(expert_count, self->present.slot_count);
-    const size_t slot_count = count_option(ctx, "slots", (least_count + rank_count - 1) / rank_count * rank_count);
+    const size_t slot_count =
+        count_option(ctx, "slots", (least_count + rank_count - 1) / rank_count * rank_count);
     const size_t node_count = count_option(ctx, "nodes", 1);
-    const size_t fitting_count = (MF_MAX(slot_count, expert_count) + rank_count - 1) / rank_count * rank_count;
+    const size_t fitting_count =
+        (MF_MAX(slot_count, expert_count) + rank_count - 1) / rank_count * rank_count;
     if (slot_count < expert_count)
-        return refuse(self,
-                      mf_tr(ctx, "%zu slots cannot hold the %zu experts of %s", slot_count, expert_count, self->basis.name),
-                      mf_tr(ctx, "--slots counts those of all ranks; try --slots %zu", fitting_count));
+        return refuse(
+            self,
+            mf_tr(ctx, "%zu slots cannot hold the %zu experts of %s", slot_count, expert_count,
+                  self->basis.name),
+            mf_tr(ctx, "--slots counts those of all ranks; try --slots %zu", fitting_count));
     if (slot_count % rank_count != 0)
-        return refuse(self, mf_tr(ctx, "%zu ranks do not divide %zu slots", rank_count, slot_count),
-                      mf_tr(ctx, "--slots counts those of all ranks; try --slots %zu", fitting_count));
+        return refuse(
+            self, mf_tr(ctx, "%zu ranks do not divide %zu slots", rank_count, slot_count),
+            mf_tr(ctx, "--slots counts those of all ranks; try --slots %zu", fitting_count));
     self->shape = (job_shape){expert_count, rank_count, slot_count / rank_count, node_count,
                               node_count > 1 ? count_option(ctx, "groups", 1) : 1};
     return check_nodes(self);
@@ -131,18 +147,22 @@ static bool settle_present(study *self)
     const job_shape *shape = &self->shape;
     placement *present = &self->present;
     if (!present->slots) {
-        *present = in_order(self, shape->expert_count % shape->rank_count == 0 ? shape->expert_count : slot_count_of(shape));
+        *present =
+            in_order(self, shape->expert_count % shape->rank_count == 0 ? shape->expert_count
+                                                                        : slot_count_of(shape));
         return true;
     }
     if (present->rank_count == 0)
-        present->rank_count = self->basis.rank_count > 0 ? self->basis.rank_count : shape->rank_count;
+        present->rank_count =
+            self->basis.rank_count > 0 ? self->basis.rank_count : shape->rank_count;
     if (present->slot_count % present->rank_count != 0)
         return refuse(self,
                       mf_tr(ctx, "%zu ranks do not divide the %zu slots of the placement %s",
                             present->rank_count, present->slot_count, present->name),
                       mf_tr(ctx, "leave the placement out to plan for another number of ranks"));
     if (present->rank_count != shape->rank_count)
-        mf_warn(ctx, "the placement %s has %zu ranks and the plan has %zu, so moves are not counted",
+        mf_warn(ctx,
+                "the placement %s has %zu ranks and the plan has %zu, so moves are not counted",
                 present->name, present->rank_count, shape->rank_count);
     return true;
 }
@@ -183,14 +203,18 @@ bool make_plan(study *self)
     const size_t rank_count = count_option(ctx, "ranks", known_count > 1 ? known_count : 0);
     if (rank_count == 0)
         return mf_option_int(ctx, "slots") == MF_NULL_INT ||
-               refuse(self, mf_tr(ctx, "%s does not say on how many ranks the slots lie", first->name),
+               refuse(self,
+                      mf_tr(ctx, "%s does not say on how many ranks the slots lie", first->name),
                       mf_tr(ctx, "add --ranks"));
     if (!assign_uses(self) || !choose_shape(self, rank_count) || !settle_present(self))
         return false;
     if (self->basis.shared_rank_count > 0)
-        mf_warn(ctx, "the first %zu rank(s) of %s hold only shared experts; the results and the written placement leave them out",
+        mf_warn(ctx,
+                "the first %zu rank(s) of %s hold only shared experts; the results and the written "
+                "placement leave them out",
                 self->basis.shared_rank_count, self->basis.name);
     self->plan = in_order(self, slot_count_of(&self->shape));
-    mf_parallel_for(ctx, self->plan.layer_count, plan_layer, &(planning){self, mf_option_real(ctx, "tolerance")});
+    mf_parallel_for(ctx, self->plan.layer_count, plan_layer,
+                    &(planning){self, mf_option_real(ctx, "tolerance")});
     return true;
 }

@@ -25,20 +25,25 @@ static mf_status check_options(mf_context *ctx)
     MF_TRY(check_count(ctx, "dense_layers", 0, MAX_DENSE_LAYERS));
     const double tolerance = mf_option_real(ctx, "tolerance");
     if (!(tolerance >= 0 && tolerance <= 1))
-        return mf_bad_config(ctx, mf_option_node(ctx, "tolerance"), "tolerance must be from 0 to 100%%");
+        return mf_bad_config(ctx, mf_option_node(ctx, "tolerance"),
+                             "tolerance must be from 0 to 100%%");
     const int64_t ranks = mf_option_int(ctx, "ranks");
     const int64_t slots = mf_option_int(ctx, "slots");
     if (ranks == MF_NULL_INT || slots == MF_NULL_INT || slots % ranks == 0)
         return MF_OK;
-    mf_hint(ctx, "--slots counts those of all ranks; try --slots %lld", (long long)(slots / ranks + 1) * ranks);
-    return mf_bad_config(ctx, NULL, "%lld ranks do not divide %lld slots", (long long)ranks, (long long)slots);
+    mf_hint(ctx, "--slots counts those of all ranks; try --slots %lld",
+            (long long)(slots / ranks + 1) * ranks);
+    return mf_bad_config(ctx, NULL, "%lld ranks do not divide %lld slots", (long long)ranks,
+                         (long long)slots);
 }
 
-/* Files that do not fit fail a run that asks for a plan. Any other keeps the rest of its results. */
+/* Files that do not fit fail a run that asks for a plan. Any other keeps the rest of its results.
+ */
 static mf_status report_problem(const study *self)
 {
     mf_context *ctx = self->ctx;
-    const bool is_lone_part = self->loads.count > 0 && is_partial(self->loads.items) && !self->present.name;
+    const bool is_lone_part =
+        self->loads.count > 0 && is_partial(self->loads.items) && !self->present.name;
     if (mf_option_node(ctx, "ranks") || mf_option_node(ctx, "slots") ||
         (mf_option_bool(ctx, "required") && !is_lone_part)) {
         mf_hint(ctx, "%s", self->hint);
@@ -63,8 +68,9 @@ static mf_status plan(mf_context *ctx)
         make_plan(&self);
     }
     if (self.loads.count == 0)
-        refuse(&self, mf_tr(ctx, "no input is a load of routed experts"),
-               mf_tr(ctx, "add SGLang's logical_count, a tensor of vLLM, or MindIE's decode_N.csv"));
+        refuse(
+            &self, mf_tr(ctx, "no input is a load of routed experts"),
+            mf_tr(ctx, "add SGLang's logical_count, a tensor of vLLM, or MindIE's decode_N.csv"));
     if (self.problem)
         MF_TRY(report_problem(&self));
     if (self.loads.count == 0)
@@ -92,16 +98,22 @@ static const mf_component planner = {
     .name = "placement",
     .help = "Weighs expert loads, and writes a placement that balances them.",
     .options = MF_OPTIONS(
-        {"ranks", MF_OPTION_COUNT, NULL, "The ranks that hold the experts; else those of the files."},
-        {"slots", MF_OPTION_COUNT, NULL, "The slots of a layer on all ranks; else no more than now."},
+        {"ranks", MF_OPTION_COUNT, NULL,
+         "The ranks that hold the experts; else those of the files."},
+        {"slots", MF_OPTION_COUNT, NULL,
+         "The slots of a layer on all ranks; else no more than now."},
         {"nodes", MF_OPTION_COUNT, "1", "Keep each group of experts within one of so many nodes."},
         {"groups", MF_OPTION_COUNT, "8", "With nodes: the groups of the model's router."},
-        {"held_out", MF_OPTION_COUNT, NULL, "Only test on so many of the last loads; else a quarter."},
+        {"held_out", MF_OPTION_COUNT, NULL,
+         "Only test on so many of the last loads; else a quarter."},
         {"phase", MF_OPTION_TEXT, NULL, "The loads to plan for; else decode.", "prefill, decode"},
         {"tolerance", MF_OPTION_REAL, "1%", "The balance that may be given up for fewer moves."},
-        {"dense_layers", MF_OPTION_COUNT, "0", "Put so many layers before a load that has none without experts."},
-        {"required", MF_OPTION_BOOL, "false", "Fail without a load, and on files that do not fit."}),
-    .needs = MF_NEEDS({"expert_files", NULL, MF_NEED_OPTIONAL}, {"expert_cells", NULL, MF_NEED_OPTIONAL}),
+        {"dense_layers", MF_OPTION_COUNT, "0",
+         "Put so many layers before a load that has none without experts."},
+        {"required", MF_OPTION_BOOL, "false",
+         "Fail without a load, and on files that do not fit."}),
+    .needs = MF_NEEDS({"expert_files", NULL, MF_NEED_OPTIONAL},
+                      {"expert_cells", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&balance_table, &loads_table, &hot_experts_table, &heat_table,
                             &plan_table, &rebalance_table, &mf_findings_table),
     .prepare = check_options,
@@ -115,8 +127,9 @@ static const mf_component reporter = {
     .name = "experts",
     .help = "Reports the hot experts and what a new placement gives, with a profile in step time.",
     .options = MF_OPTIONS({"title", MF_OPTION_TEXT, NULL, "The heading of the report."}),
-    .needs = MF_NEEDS({"expert_balance"}, {"expert_loads"}, {"hot_experts"}, {"expert_heat"},
-                      {"expert_plan", NULL, MF_NEED_OPTIONAL}, {"cause_gains", NULL, MF_NEED_OPTIONAL}),
+    .needs =
+        MF_NEEDS({"expert_balance"}, {"expert_loads"}, {"hot_experts"}, {"expert_heat"},
+                 {"expert_plan", NULL, MF_NEED_OPTIONAL}, {"cause_gains", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(MF_REPORT_TABLES),
     .run = report,
     .brings = "placement",

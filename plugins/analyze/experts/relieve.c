@@ -1,6 +1,6 @@
 /* A descent on the sum of squares of what the ranks have above a limit. Each step helps the busiest
- * rank, by a swap of two slots or by giving one slot to another expert, and makes no rank as busy as
- * that one was. */
+ * rank, by a swap of two slots or by giving one slot to another expert, and makes no rank as busy
+ * as that one was. */
 #include "layout.h"
 
 /* Bounds the time for one layer, in candidates. The usual shapes need a tenth of it. */
@@ -87,15 +87,18 @@ static void try_replacement(descent *self, size_t slot, uint32_t expert)
     const double fall = copy_tokens(now, expert) - new_tokens;
     double gain = 0;
     self->candidate_count += now->copies[donor] + now->copies[expert];
-    for (uint32_t each = self->first_slots[donor]; each != EMPTY_SLOT; each = self->next_slots[each]) {
+    for (uint32_t each = self->first_slots[donor]; each != EMPTY_SLOT;
+         each = self->next_slots[each]) {
         const double tokens = now->rank_tokens[each / width];
-        const double changed = each == slot ? tokens - self->slot_tokens[slot] + new_tokens
-                                            : tokens + rise - (layout_holds(now, each / width, expert) ? fall : 0);
+        const double changed =
+            each == slot ? tokens - self->slot_tokens[slot] + new_tokens
+                         : tokens + rise - (layout_holds(now, each / width, expert) ? fall : 0);
         if (changed >= self->ceiling_tokens)
             return;
         gain += strain_of(self, tokens) - strain_of(self, changed);
     }
-    for (uint32_t each = self->first_slots[expert]; each != EMPTY_SLOT; each = self->next_slots[each]) {
+    for (uint32_t each = self->first_slots[expert]; each != EMPTY_SLOT;
+         each = self->next_slots[each]) {
         const double tokens = now->rank_tokens[each / width];
         if (layout_holds(now, each / width, donor))
             continue;

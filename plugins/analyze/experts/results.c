@@ -33,7 +33,8 @@ static peak find_peak(const double *values, size_t count, size_t width)
     return found;
 }
 
-static uint32_t *count_copies(mf_context *ctx, const placement *placed, size_t layer, size_t expert_count)
+static uint32_t *count_copies(mf_context *ctx, const placement *placed, size_t layer,
+                              size_t expert_count)
 {
     uint32_t *copies = MF_NEW(ctx, uint32_t, expert_count);
     for (size_t slot = 0; slot < placed->slot_count; slot++)
@@ -48,7 +49,8 @@ static peak busiest_rank(mf_context *ctx, const load *of, size_t layer, const pl
     double *tokens = MF_NEW(ctx, double, placed->slot_count);
     for (size_t slot = 0; slot < placed->slot_count; slot++)
         tokens[slot] = of->tokens[layer * of->expert_count + slots[slot]] / copies[slots[slot]];
-    const peak found = find_peak(tokens, placed->rank_count, placed->slot_count / placed->rank_count);
+    const peak found =
+        find_peak(tokens, placed->rank_count, placed->slot_count / placed->rank_count);
     mf_free(ctx, copies);
     mf_free(ctx, tokens);
     return found;
@@ -59,7 +61,8 @@ static peak busiest_present_rank(const study *self, const load *of, size_t layer
 {
     const bool has_plan = self->plan.slots != NULL;
     if (of->recorded_rank_count > 1 && (!has_plan || of->rank_count == self->present.rank_count))
-        return find_peak(of->slot_tokens + layer * of->slot_count, of->rank_count, of->slot_count / of->rank_count);
+        return find_peak(of->slot_tokens + layer * of->slot_count, of->rank_count,
+                         of->slot_count / of->rank_count);
     return has_plan ? busiest_rank(self->ctx, of, layer, &self->present) : no_peak;
 }
 
@@ -68,9 +71,9 @@ static int64_t moves_in(const study *self, size_t layer)
     const placement *present = &self->present;
     if (!self->plan.slots || present->rank_count != self->shape.rank_count)
         return MF_NULL_INT;
-    return (int64_t)count_moves(self->ctx, &self->shape, self->plan.slots + layer * self->plan.slot_count,
-                                present->slots + layer * present->slot_count,
-                                present->slot_count / present->rank_count);
+    return (int64_t)count_moves(
+        self->ctx, &self->shape, self->plan.slots + layer * self->plan.slot_count,
+        present->slots + layer * present->slot_count, present->slot_count / present->rank_count);
 }
 
 /* Sums over layers. */
@@ -93,14 +96,17 @@ static balance write_load(const study *self, const load *of)
         if (hottest.total == 0)
             continue;
         const peak now = busiest_present_rank(self, of, layer);
-        const peak then = self->plan.slots && !is_partial(of) ? busiest_rank(ctx, of, layer, &self->plan) : no_peak;
+        const peak then = self->plan.slots && !is_partial(of)
+                              ? busiest_rank(ctx, of, layer, &self->plan)
+                              : no_peak;
         MF_APPEND(ctx, mf_table_create(ctx, &balance_table), mf_cell_text(of->name), use,
                   mf_cell_count(layer), mf_cell_real(now.times_mean), mf_cell_real(then.times_mean),
                   mf_cell_real(hottest.times_mean), mf_cell_int(now.place),
                   mf_cell_int(hottest.place), mf_cell_real(hottest.total),
                   mf_cell_int(moves_in(self, layer)));
         sum = (balance){sum.layer_count + 1, sum.imbalance + now.times_mean,
-                        sum.new_imbalance + then.times_mean, sum.expert_imbalance + hottest.times_mean};
+                        sum.new_imbalance + then.times_mean,
+                        sum.expert_imbalance + hottest.times_mean};
     }
     const double count = sum.layer_count > 0 ? (double)sum.layer_count : NAN;
     MF_APPEND(ctx, mf_table_create(ctx, &loads_table), mf_cell_text(of->name), use,
@@ -117,17 +123,21 @@ static void write_experts_of(const study *self, size_t layer)
     const double *tokens = self->basis.tokens + layer * expert_count;
     const peak hottest = find_peak(tokens, expert_count, 1);
     const bool has_plan = self->plan.slots != NULL;
-    const uint32_t *copies = has_plan ? count_copies(ctx, &self->present, layer, expert_count) : NULL;
-    const uint32_t *new_copies = has_plan ? count_copies(ctx, &self->plan, layer, expert_count) : NULL;
+    const uint32_t *copies =
+        has_plan ? count_copies(ctx, &self->present, layer, expert_count) : NULL;
+    const uint32_t *new_copies =
+        has_plan ? count_copies(ctx, &self->plan, layer, expert_count) : NULL;
     mf_table *heat = mf_table_create(ctx, &heat_table);
     mf_table *hot = mf_table_create(ctx, &hot_experts_table);
     for (size_t expert = 0; hottest.total > 0 && expert < expert_count; expert++) {
         const double times_mean = tokens[expert] * (double)hottest.count / hottest.total;
         if (!isnan(times_mean))
-            MF_APPEND(ctx, heat, mf_cell_count(layer), mf_cell_count(expert), mf_cell_real(times_mean));
+            MF_APPEND(ctx, heat, mf_cell_count(layer), mf_cell_count(expert),
+                      mf_cell_real(times_mean));
         if (times_mean >= HOT_TIMES_MEAN)
-            MF_APPEND(ctx, hot, mf_cell_count(layer), mf_cell_count(expert), mf_cell_real(times_mean),
-                      mf_cell_real(tokens[expert]), mf_cell_int(copies ? (int64_t)copies[expert] : MF_NULL_INT),
+            MF_APPEND(ctx, hot, mf_cell_count(layer), mf_cell_count(expert),
+                      mf_cell_real(times_mean), mf_cell_real(tokens[expert]),
+                      mf_cell_int(copies ? (int64_t)copies[expert] : MF_NULL_INT),
                       mf_cell_int(new_copies ? (int64_t)new_copies[expert] : MF_NULL_INT));
     }
 }
@@ -164,7 +174,8 @@ void write_results(const study *self)
 {
     balance sums[LOAD_HELD_OUT + 1] = {0};
     size_t held_out_count = 0;
-    for (const load *each = self->loads.items; each < self->loads.items + self->loads.count; each++) {
+    for (const load *each = self->loads.items; each < self->loads.items + self->loads.count;
+         each++) {
         const balance own = write_load(self, each);
         sums[each->use].layer_count += own.layer_count;
         sums[each->use].imbalance += own.imbalance;

@@ -27,7 +27,7 @@ typedef struct load {
 } load;
 
 typedef struct placement {
-    const char *name; /* NULL for one that no file gave */
+    const char *name;                           /* NULL for one that no file gave */
     size_t layer_count, slot_count, rank_count; /* the last is 0 where unknown */
     uint32_t *slots;                            /* by layer; NULL when there is no placement */
 } placement;

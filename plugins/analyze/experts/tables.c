@@ -15,11 +15,11 @@ const mf_table_decl balance_table = {
     .name = "expert_balance",
     .help = "The balance of each layer that has tokens, in each load.",
     .flags = MF_TABLE_RESULT,
-    .columns = MF_COLUMNS(LOAD_COLUMN, USE_COLUMN, LAYER_COLUMN, IMBALANCE_COLUMNS,
-                          MF_INT_COLUMN("busiest_rank", "", "The busiest rank, as placed now."),
-                          MF_INT_COLUMN("hottest_expert", "", "The expert with the most tokens."),
-                          MF_REAL_COLUMN("tokens", "", "The tokens of all its experts."),
-                          MOVES_COLUMN),
+    .columns =
+        MF_COLUMNS(LOAD_COLUMN, USE_COLUMN, LAYER_COLUMN, IMBALANCE_COLUMNS,
+                   MF_INT_COLUMN("busiest_rank", "", "The busiest rank, as placed now."),
+                   MF_INT_COLUMN("hottest_expert", "", "The expert with the most tokens."),
+                   MF_REAL_COLUMN("tokens", "", "The tokens of all its experts."), MOVES_COLUMN),
 };
 
 const mf_table_decl loads_table = {

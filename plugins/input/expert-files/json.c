@@ -125,7 +125,8 @@ static mf_status read_deployed_layer(const reader *self, mf_json_value layer)
         MF_TRY(check_id(self, it.value, "device_id", device_count));
         if (device_count > 0 && count != slots_per_device)
             return fail_as_ragged(
-                self, mf_format(self->ctx, "in layer %zu, device %zu", out->layer_count, device_count),
+                self,
+                mf_format(self->ctx, "in layer %zu, device %zu", out->layer_count, device_count),
                 count, "experts", slots_per_device);
         slots_per_device = count;
     }

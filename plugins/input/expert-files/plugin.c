@@ -50,7 +50,8 @@ static int probe(mf_context *ctx, const char *path)
         return MF_PROBE_NO;
     if (is_json_matrix(ctx, path) || is_tensor_matrix(ctx, path) || is_rank_csv(ctx, path))
         return SURE_SCORE;
-    return mf_option_bool(ctx, "expects_experts") && !mf_is_pipe(path) ? MF_PROBE_IF_NAMED : MF_PROBE_NO;
+    return mf_option_bool(ctx, "expects_experts") && !mf_is_pipe(path) ? MF_PROBE_IF_NAMED
+                                                                       : MF_PROBE_NO;
 }
 
 static mf_status check_cells(mf_context *ctx, const char *path, const matrix *read)
@@ -63,11 +64,13 @@ static mf_status check_cells(mf_context *ctx, const char *path, const matrix *re
     }
     for (size_t i = 0; i < count; i++) {
         const double cell = read->cells.items[i];
-        if (cell >= 0 && (is_placement ? cell < MAX_COLUMNS && cell == floor(cell) : cell <= MAX_TOKENS))
+        if (cell >= 0 &&
+            (is_placement ? cell < MAX_COLUMNS && cell == floor(cell) : cell <= MAX_TOKENS))
             continue;
         mf_hint(ctx, "give the file as the engine wrote it");
         return mf_fail(ctx, "%s: in layer %zu, entry %zu is no %s", path, i / read->column_count,
-                       i % read->column_count, is_placement ? "number of an expert" : "count of tokens");
+                       i % read->column_count,
+                       is_placement ? "number of an expert" : "count of tokens");
     }
     return MF_OK;
 }

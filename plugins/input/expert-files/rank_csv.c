@@ -107,7 +107,8 @@ static mf_status check_row(mf_context *ctx, const char *path, const mf_line *lin
     for (size_t i = 0; i < count; i++) {
         if (!(cells[i] >= 0)) {
             mf_hint(ctx, "give the file as the engine wrote it, without a header");
-            return mf_fail(ctx, "%s:%zu: field %zu is no count of tokens", path, line->number, i + 1);
+            return mf_fail(ctx, "%s:%zu: field %zu is no count of tokens", path, line->number,
+                           i + 1);
         }
     }
     if (out->column_count == 0 || count == out->column_count)

@@ -12,7 +12,8 @@
 bool is_tensor_matrix(mf_context *ctx, const char *path)
 {
     char start[PEEK_BYTES];
-    const size_t size_bytes = mf_is_zip_file(ctx, path) ? mf_stream_peek(ctx, path, start, sizeof start) : 0;
+    const size_t size_bytes =
+        mf_is_zip_file(ctx, path) ? mf_stream_peek(ctx, path, start, sizeof start) : 0;
     const char *name = mf_path_name(path);
     return memmem(start, size_bytes, "/data.pkl", strlen("/data.pkl")) &&
            (memmem(start, size_bytes, LOAD_KEY, strlen(LOAD_KEY)) ||
@@ -28,8 +29,10 @@ typedef struct element_type {
 
 static const element_type *find_type(const char *storage_type)
 {
-    static const element_type types[] = {
-        {"IntStorage", 4}, {"LongStorage", 8}, {"FloatStorage", 4, true}, {"DoubleStorage", 8, true}};
+    static const element_type types[] = {{"IntStorage", 4},
+                                         {"LongStorage", 8},
+                                         {"FloatStorage", 4, true},
+                                         {"DoubleStorage", 8, true}};
     for (size_t i = 0; i < MF_COUNT_OF(types); i++) {
         if (mf_equal(types[i].storage_type, storage_type))
             return &types[i];
@@ -76,8 +79,9 @@ static bool fits(const mf_tensor *tensor, int64_t element_count)
 
 static mf_status fail_as_other_data(mf_context *ctx, const char *path, const char *why)
 {
-    mf_hint(ctx, "record with SGLang's --expert-distribution-recorder-mode stat, or save one tensor "
-                 "of the shape (layers, experts) or (layers, ranks, slots)");
+    mf_hint(ctx,
+            "record with SGLang's --expert-distribution-recorder-mode stat, or save one tensor "
+            "of the shape (layers, experts) or (layers, ranks, slots)");
     return mf_fail(ctx, "%s: not an expert load: %s", path, why);
 }
 
@@ -145,7 +149,8 @@ mf_status read_tensor_matrix(mf_context *ctx, const char *path, matrix *out)
     if (!type)
         return fail_as_other_data(ctx, path, "its tensor is not int32, int64, float32 or float64");
     member = mf_zip_find(&zip, mf_format(ctx, "data/%s", tensor->storage_key));
-    if (!member || !fits(tensor, (int64_t)(MF_MIN(member->size_bytes, MF_MAX_ZIP_BYTES) / type->size_bytes)))
+    if (!member ||
+        !fits(tensor, (int64_t)(MF_MIN(member->size_bytes, MF_MAX_ZIP_BYTES) / type->size_bytes)))
         return fail_as_other_data(ctx, path, "its tensor is empty or does not fit its data");
     MF_TRY(mf_zip_extract(&zip, member, &content));
     return copy_cells(ctx, path, tensor, content.data, out);

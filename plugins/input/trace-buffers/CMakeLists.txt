@@ -1,1 +1,1 @@
-moeflow_plugin(trace-buffers PACKAGES zlib LIBRARIES moeflow_sdk_trace)
+moeflow_plugin(trace-buffers LIBRARIES moeflow_sdk_trace moeflow_sdk_torch)

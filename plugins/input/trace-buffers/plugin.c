@@ -1,8 +1,8 @@
 /* The input for a kernel's raw trace buffers: rank<N>.pt files and their point_map.json. */
 #include "records.h"
-#include "zip.h"
 
 #include <moeflow/sdk/cycles.h>
+#include <moeflow/sdk/draft/torch_file.h>
 #include <string.h>
 
 #define POINT_MAP "point_map.json"
@@ -56,8 +56,8 @@ static int probe(mf_context *ctx, const char *path)
         return MF_PROBE_NO;
     if (found.point_map)
         return SURE_SCORE;
-    return !found.has_other_json && is_zip_file(ctx, found.files.items[0]) ? MF_PROBE_IF_NAMED
-                                                                           : MF_PROBE_NO;
+    return !found.has_other_json && mf_is_zip_file(ctx, found.files.items[0]) ? MF_PROBE_IF_NAMED
+                                                                              : MF_PROBE_NO;
 }
 
 static mf_status prepare(mf_context *ctx)

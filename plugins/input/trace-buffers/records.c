@@ -1,8 +1,7 @@
 #include "records.h"
 
-#include "pickle.h"
-#include "zip.h"
 #include <moeflow/sdk/cycles.h>
+#include <moeflow/sdk/draft/torch_file.h>
 
 #define WORD_BYTES 8
 #define DEFAULT_ROW_WORDS 2048
@@ -33,7 +32,7 @@ typedef struct pairing {
 
 static int64_t word(const core_row *row, int64_t index)
 {
-    return (int64_t)little_endian(row->words + index * row->stride * WORD_BYTES, WORD_BYTES);
+    return (int64_t)mf_little_endian(row->words + index * row->stride * WORD_BYTES, WORD_BYTES);
 }
 
 typedef struct number_text {
@@ -132,23 +131,23 @@ static void collect_core(collector *self, const core_row *row)
     mf_groups_release(&keys);
 }
 
-static bool fits(const tensor *shape, size_t size_bytes)
+static bool fits(const mf_tensor *shape, size_t size_bytes)
 {
     const int64_t word_count = (int64_t)(size_bytes / WORD_BYTES);
-    const int64_t fields[] = {shape->offset, shape->row_count, shape->column_count,
-                              shape->row_stride, shape->column_stride};
+    const int64_t fields[] = {shape->offset, shape->sizes[0], shape->sizes[1], shape->strides[0],
+                              shape->strides[1]};
     for (size_t i = 0; i < MF_COUNT_OF(fields); i++) {
         if (fields[i] < 0 || fields[i] > MF_MAX(word_count, DEFAULT_ROW_WORDS))
             return false;
     }
-    return shape->row_count == 0 ||
-           (shape->column_count >= 4 && shape->row_count * shape->column_count <= word_count &&
-            shape->offset + (shape->row_count - 1) * shape->row_stride +
-                    (shape->column_count - 1) * shape->column_stride <
+    return shape->sizes[0] == 0 ||
+           (shape->sizes[1] >= 4 && shape->sizes[0] * shape->sizes[1] <= word_count &&
+            shape->offset + (shape->sizes[0] - 1) * shape->strides[0] +
+                    (shape->sizes[1] - 1) * shape->strides[1] <
                 word_count);
 }
 
-static mf_status fail_as_other_data(const zip_file *zip, const char *why)
+static mf_status fail_as_other_data(const mf_zip *zip, const char *why)
 {
     mf_hint(zip->ctx,
             "save a list with one int64 tensor of shape (cores, words) for each core type");
@@ -177,10 +176,10 @@ static bool has_rows_of(mf_bytes storage, int64_t row_words)
 }
 
 /* The shortest length that fits, since several rows together look like one as well. */
-static mf_status guess_row_words(const zip_file *zip, const zip_member *member, int64_t *row_words)
+static mf_status guess_row_words(const mf_zip *zip, const mf_zip_member *member, int64_t *row_words)
 {
     mf_bytes storage = {0};
-    MF_TRY(zip_extract(zip, member, &storage));
+    MF_TRY(mf_zip_extract(zip, member, &storage));
     int64_t words = MIN_ROW_WORDS;
     while (words <= MAX_ROW_WORDS && !has_rows_of(storage, words))
         words++;
@@ -189,21 +188,30 @@ static mf_status guess_row_words(const zip_file *zip, const zip_member *member, 
     return MF_OK;
 }
 
+static bool are_matrices(const mf_tensors *tensors)
+{
+    for (size_t i = 0; i < tensors->count; i++) {
+        if (tensors->items[i].dimension_count != 2)
+            return false;
+    }
+    return true;
+}
+
 /* Where the pickle says nothing readable, the tensors are the members data/0, data/1, ... */
-static mf_status find_tensors(const zip_file *zip, tensor_list *tensors)
+static mf_status find_tensors(const mf_zip *zip, mf_tensors *tensors)
 {
     mf_context *ctx = zip->ctx;
-    const zip_member *member = zip_find(zip, "data.pkl");
+    const mf_zip_member *member = mf_zip_find(zip, "data.pkl");
     mf_bytes pickle = {"", 0};
     if (member)
-        MF_TRY(zip_extract(zip, member, &pickle));
-    if (read_tensor_shapes(ctx, pickle, tensors))
+        MF_TRY(mf_zip_extract(zip, member, &pickle));
+    if (mf_read_tensor_shapes(ctx, pickle, tensors) && are_matrices(tensors))
         return tensors->count <= MAX_CORE_TYPES ? MF_OK
                                                 : fail_as_other_data(zip, "it has over 16 tensors");
     tensors->count = 0;
     int64_t row_words = 0;
     while (tensors->count < MAX_CORE_TYPES &&
-           (member = zip_find(zip, mf_format(ctx, "data/%zu", tensors->count))) != NULL) {
+           (member = mf_zip_find(zip, mf_format(ctx, "data/%zu", tensors->count))) != NULL) {
         if (row_words == 0)
             MF_TRY(guess_row_words(zip, member, &row_words));
         const uint64_t row_bytes = (uint64_t)row_words * WORD_BYTES;
@@ -211,9 +219,12 @@ static mf_status find_tensors(const zip_file *zip, tensor_list *tensors)
             return fail_as_other_data(zip,
                                       "its pickle gives no shapes, and its data shows no rows");
         const char *key = mf_format(ctx, "%zu", tensors->count);
-        *MF_PUSH(ctx, tensors) =
-            (tensor){key,       "LongStorage", 0, (int64_t)(member->size_bytes / row_bytes),
-                     row_words, row_words,     1};
+        *MF_PUSH(ctx, tensors) = (mf_tensor){key,
+                                             "LongStorage",
+                                             0,
+                                             2,
+                                             {(int64_t)(member->size_bytes / row_bytes), row_words},
+                                             {row_words, 1}};
     }
     if (tensors->count == 0)
         return fail_as_other_data(zip, "it holds no tensor");
@@ -227,26 +238,27 @@ static mf_status find_tensors(const zip_file *zip, tensor_list *tensors)
 mf_status collect_rank(collector *self, const char *path, int64_t rank, size_t position)
 {
     mf_context *ctx = self->ctx;
-    zip_file zip;
-    tensor_list tensors = {0};
-    MF_TRY(zip_open(ctx, path, &zip));
+    mf_zip zip;
+    mf_tensors tensors = {0};
+    MF_TRY(mf_zip_open(ctx, path, &zip));
     MF_TRY(find_tensors(&zip, &tensors));
     const mf_str pid = mf_intern(ctx, text_of((int64_t)position).text);
     mf_timeline_name_process(self->timeline, pid, mf_intern(ctx, "Rank"));
     for (size_t type = 0; type < tensors.count; type++) {
-        const tensor *shape = &tensors.items[type];
-        const zip_member *member = zip_find(&zip, mf_format(ctx, "data/%s", shape->storage_key));
+        const mf_tensor *shape = &tensors.items[type];
+        const mf_zip_member *member =
+            mf_zip_find(&zip, mf_format(ctx, "data/%s", shape->storage_key));
         mf_bytes storage = {0};
-        if (!member || !mf_equal(shape->storage_type, "LongStorage"))
+        if (!member || !mf_list_contains("LongStorage,uint64", shape->storage_type))
             return fail_as_other_data(&zip, mf_format(ctx, "tensor %zu has no int64 data", type));
-        MF_TRY(zip_extract(&zip, member, &storage));
+        MF_TRY(mf_zip_extract(&zip, member, &storage));
         if (!fits(shape, storage.size))
             return fail_as_other_data(&zip,
                                       mf_format(ctx, "tensor %zu does not fit its data", type));
-        for (int64_t id = 0; id < shape->row_count; id++) {
+        for (int64_t id = 0; id < shape->sizes[0]; id++) {
             const char *words =
-                storage.data + (shape->offset + id * shape->row_stride) * WORD_BYTES;
-            collect_core(self, &(core_row){words, shape->column_count, shape->column_stride, rank,
+                storage.data + (shape->offset + id * shape->strides[0]) * WORD_BYTES;
+            collect_core(self, &(core_row){words, shape->sizes[1], shape->strides[1], rank,
                                            (int64_t)type, id, pid});
         }
         mf_free(ctx, (void *)storage.data);

@@ -116,7 +116,8 @@ static bool copy_numbers(const value *tuple, size_t count, int64_t *numbers)
 }
 
 /* The arguments of a tensor are (storage, offset, shape, strides, ...), and its storage is
- * ("storage", type, key, ...). In a dict, its key lies below it on the stack. */
+ * ("storage", type, key, ...). Newer types have an untyped storage, and are the seventh
+ * argument. In a dict, the tensor's key lies below it on the stack. */
 static void note_call(machine *self)
 {
     const value arguments = pop(self);
@@ -134,6 +135,8 @@ static void note_call(machine *self)
     mf_tensor *tensor = MF_PUSH(self->ctx, self->tensors);
     *tensor = (mf_tensor){items[0].items[2].text, items[0].items[1].text, items[1].number,
                           items[2].count, .key = key};
+    if (mf_equal(function.text, "_rebuild_tensor_v3") && arguments.count > 6 && items[6].text)
+        tensor->storage_type = items[6].text;
     self->has_failed |= !copy_numbers(&items[2], tensor->dimension_count, tensor->sizes) ||
                         !copy_numbers(&items[3], tensor->dimension_count, tensor->strides);
 }

@@ -81,15 +81,27 @@ static mf_status read_directory(mf_zip *zip, uint64_t offset_bytes, uint64_t ent
             return fail_as_damaged(zip, offset_bytes, "the ZIP directory is damaged");
         mf_zip_member *member = MF_PUSH(zip->ctx, &zip->members);
         *member = (mf_zip_member){mf_copy_text(zip->ctx, entry + ENTRY_BYTES, name_bytes),
-                               mf_little_endian(entry + 42, 4),
-                               mf_little_endian(entry + 20, 4),
-                               mf_little_endian(entry + 24, 4),
-                               (uint32_t)mf_little_endian(entry + 16, 4),
-                               (unsigned)mf_little_endian(entry + 10, 2)};
+                                  mf_little_endian(entry + 42, 4),
+                                  mf_little_endian(entry + 20, 4),
+                                  mf_little_endian(entry + 24, 4),
+                                  (uint32_t)mf_little_endian(entry + 16, 4),
+                                  (unsigned)mf_little_endian(entry + 10, 2)};
         widen(member, entry + ENTRY_BYTES + name_bytes, extra_bytes);
         offset_bytes += ENTRY_BYTES + name_bytes + extra_bytes + mf_little_endian(entry + 32, 2);
     }
     return MF_OK;
+}
+
+static mf_status check_byte_order(const mf_zip *zip)
+{
+    const mf_zip_member *member = mf_zip_find(zip, "byteorder");
+    mf_bytes order = {"", 0};
+    if (member)
+        MF_TRY(mf_zip_extract(zip, member, &order));
+    if (!mf_starts_with(order.data, "big"))
+        return MF_OK;
+    mf_hint(zip->ctx, "load it with PyTorch on a little-endian machine, and save it again there");
+    return mf_fail(zip->ctx, "%s: its byte order is big-endian", zip->path);
 }
 
 mf_status mf_zip_open(mf_context *ctx, const char *path, mf_zip *zip)
@@ -106,9 +118,11 @@ mf_status mf_zip_open(mf_context *ctx, const char *path, mf_zip *zip)
     const char *end = zip->bytes.data + end_bytes;
     const char *end_64 =
         record_at(zip, end_bytes - LOCATOR_BYTES - END_64_BYTES, END_64_BYTES, DIRECTORY_END_64);
-    return end_64
-               ? read_directory(zip, mf_little_endian(end_64 + 48, 8), mf_little_endian(end_64 + 32, 8))
-               : read_directory(zip, mf_little_endian(end + 16, 4), mf_little_endian(end + 10, 2));
+    MF_TRY(end_64
+               ? read_directory(zip, mf_little_endian(end_64 + 48, 8),
+                                mf_little_endian(end_64 + 32, 8))
+               : read_directory(zip, mf_little_endian(end + 16, 4), mf_little_endian(end + 10, 2)));
+    return check_byte_order(zip);
 }
 
 const mf_zip_member *mf_zip_find(const mf_zip *zip, const char *name)

@@ -27,6 +27,7 @@ typedef struct mf_zip {
 } mf_zip;
 
 bool mf_is_zip_file(mf_context *ctx, const char *path);
+/* Also fails on a file of a big-endian machine. */
 mf_status mf_zip_open(mf_context *ctx, const char *path, mf_zip *zip);
 /* The member called `name` in the archive's top folder, or NULL. */
 const mf_zip_member *mf_zip_find(const mf_zip *zip, const char *name);
@@ -35,7 +36,8 @@ mf_status mf_zip_extract(const mf_zip *zip, const mf_zip_member *member, mf_byte
 
 /* As the pickle states it: check it against the storage. Offsets and strides count elements. */
 typedef struct mf_tensor {
-    const char *storage_key, *storage_type;
+    const char *storage_key;
+    const char *storage_type; /* "LongStorage"; for a type without such a class, "uint64" */
     int64_t offset;
     size_t dimension_count;
     int64_t sizes[MF_MAX_TENSOR_DIMENSIONS], strides[MF_MAX_TENSOR_DIMENSIONS];
@@ -45,7 +47,8 @@ typedef struct mf_tensor {
 typedef MF_VECTOR(mf_tensor) mf_tensors;
 
 /* Reads the member data.pkl. Its opcodes only move data on a stack: no name in it is looked up, and
- * nothing is called. False when it holds no tensor, or more than containers, scalars and tensors. */
+ * nothing is called. False when it holds no tensor, or more than containers, scalars and tensors.
+ */
 bool mf_read_tensor_shapes(mf_context *ctx, mf_bytes pickle, mf_tensors *tensors);
 
 /* A number of up to 8 bytes. */
