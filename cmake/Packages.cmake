@@ -4,11 +4,17 @@
 # An RPATH of the program, unlike a RUNPATH, also serves the libraries that its plugins load.
 set_target_properties(moeflow PROPERTIES INSTALL_RPATH "$ORIGIN/../${MOEFLOW_BUNDLE_DIR}")
 target_link_options(moeflow PRIVATE LINKER:--disable-new-dtags)
+set(programs "$<TARGET_FILE:moeflow>")
+if(TARGET moeflow-unpack)
+  set_target_properties(moeflow-unpack PROPERTIES INSTALL_RPATH "$ORIGIN/../../${MOEFLOW_BUNDLE_DIR}")
+  target_link_options(moeflow-unpack PRIVATE LINKER:--disable-new-dtags)
+  list(APPEND programs "$<TARGET_FILE:moeflow-unpack>")
+endif()
 
 moeflow_targets_in("${PROJECT_SOURCE_DIR}/plugins" "^plugin-" plugin_files)
 list(TRANSFORM plugin_files REPLACE "(.+)" "$<TARGET_FILE:\\1>")
 set(in_archive_only COMPONENT bundle EXCLUDE_FROM_ALL)
-install(CODE "set(program \"$<TARGET_FILE:moeflow>\")
+install(CODE "set(programs \"${programs}\")
               set(plugins \"${plugin_files}\")
               set(bundle_dir \"${MOEFLOW_BUNDLE_DIR}\")
               set(objdump \"${CMAKE_OBJDUMP}\")" ${in_archive_only})

@@ -6,9 +6,10 @@ add_library(moeflow_core STATIC ${core_sources})
 target_include_directories(moeflow_core PUBLIC .)
 target_compile_definitions(moeflow_core PRIVATE MOEFLOW_PLUGIN_DIR="${MOEFLOW_PLUGIN_DIR}"
                                                 MOEFLOW_DATA_DIR="${MOEFLOW_DATA_DIR}"
-                                                MOEFLOW_RELAY_PATH="${MOEFLOW_RELAY_DIR}/moeflow-mpi")
+                                                MOEFLOW_RELAY_PATH="${MOEFLOW_RELAY_DIR}/moeflow-mpi"
+                                                MOEFLOW_UNPACK_PATH="${MOEFLOW_RELAY_DIR}/moeflow-unpack")
 target_link_libraries(moeflow_core PUBLIC moeflow_sdk
-                      PRIVATE PkgConfig::CORE_PACKAGES ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})
+                      PRIVATE moeflow_sdk_io PkgConfig::CORE_PACKAGES ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_executable(moeflow main.c)
 # The sanitizer has to see allocations itself.
@@ -18,6 +19,18 @@ endif()
 target_link_libraries(moeflow PRIVATE moeflow_core)
 set_target_properties(moeflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS moeflow RUNTIME DESTINATION bin)
+
+# A program of its own, so that only a run with an archive loads libarchive and all that it needs.
+pkg_check_modules(LIBARCHIVE QUIET IMPORTED_TARGET libarchive)
+if(LIBARCHIVE_FOUND)
+  add_executable(moeflow-unpack unpack_main.c)
+  target_link_libraries(moeflow-unpack PRIVATE PkgConfig::LIBARCHIVE)
+  set_target_properties(moeflow-unpack PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${MOEFLOW_RELAY_DIR}")
+  install(TARGETS moeflow-unpack RUNTIME DESTINATION "${MOEFLOW_RELAY_DIR}")
+else()
+  message(WARNING "Archives are left out: they need the library libarchive")
+endif()
 
 if(MOEFLOW_MPI)
   find_package(MPI QUIET COMPONENTS C)

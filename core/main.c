@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "host/installation.h"
+#include "run/nested.h"
 #include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
@@ -31,7 +32,8 @@ int main(int argc, char **argv)
     mf_texts command_line = {0};
     for (int i = 1; i < argc; i++)
         *MF_PUSH(ctx, &command_line) = argv[i];
-    const exit_code code = command_dispatch(ctx, &command_line);
+    const exit_code code = nested_is_request(&command_line) ? nested_serve(ctx, &command_line)
+                                                            : command_dispatch(ctx, &command_line);
     call_destroy(own_call);
     return (int)code;
 }

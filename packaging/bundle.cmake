@@ -1,11 +1,11 @@
-# Installs the shared libraries that `program` and `plugins` load, with their licences and a note
+# Installs the shared libraries that `programs` and `plugins` load, with their licences and a note
 # of the oldest glibc that runs them. glibc itself is the system's, and so is MPI.
 cmake_policy(VERSION 3.18)
 set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 set(notes_dir "${prefix}/share/doc/moeflow/bundled")
 file(MAKE_DIRECTORY "${prefix}/${bundle_dir}" "${notes_dir}")
 
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" MODULES ${plugins}
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES ${plugins}
      RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so")
 
@@ -32,7 +32,7 @@ foreach(library IN LISTS libraries)
   string(APPEND listing "${name}${origin}\n")
 endforeach()
 
-execute_process(COMMAND "${objdump}" -p "${program}" ${plugins} ${libraries} OUTPUT_VARIABLE headers)
+execute_process(COMMAND "${objdump}" -p ${programs} ${plugins} ${libraries} OUTPUT_VARIABLE headers)
 string(REGEX MATCHALL "GLIBC_[0-9.]+" versions "${headers}")
 list(SORT versions COMPARE NATURAL)
 list(GET versions -1 newest)

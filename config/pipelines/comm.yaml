@@ -51,6 +51,7 @@ emitters:
     type: ${type}
     plane_rule: ${plane_rule}
     clear: ${clear}
+    fallback: ${output_dir}
     named: ${paths}
   - {use: csv, when: output_dir}
   - {use: json, when: output_dir}

@@ -23,6 +23,8 @@ typedef struct call {
     table_view view;
     staging *staging;
     bool may_create_any_table;
+    /* Its interned text is for users. A component's always is; the host's own holds true paths. */
+    bool writes_results;
 
     memory_scope memory;
     pthread_mutex_t message_lock;

@@ -2,17 +2,24 @@
 
 #include "host/call.h"
 #include "host/catalog.h"
+#include "host/copies.h"
 #include "host/declarations.h"
+#include "host/own_files.h"
 #include "host/panic.h"
 #include "host/string_pool.h"
 #include "host/yaml_load.h"
+#include "run/nested.h"
+#include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/node.h>
+#include <string.h>
 
 static const void *extension(mf_context *ctx, const char *id)
 {
+    static const mf_files_extension files = {copy_origin, string_intern, own_files_find};
     (void)ctx;
-    (void)id;
-    return NULL;
+    if (mf_equal(id, MF_EXTENSION_NESTED_RUN))
+        return &nested_run_functions;
+    return mf_equal(id, MF_FILES_EXTENSION) ? &files : NULL;
 }
 
 static void *resize(mf_context *ctx, void *block, size_t count, size_t item_size_bytes)
@@ -25,10 +32,33 @@ static void release(mf_context *ctx, void *block)
     memory_release(&call_of(ctx)->memory, block);
 }
 
+static bool is_utf8(const char *text, size_t size_bytes)
+{
+    unsigned char all_bits = 0;
+    for (size_t at = 0; at < size_bytes; at++)
+        all_bits |= (unsigned char)text[at];
+    for (size_t at = 0, char_bytes = 0; all_bits >= 0x80 && at < size_bytes; at += char_bytes) {
+        char_bytes = mf_utf8_char_size(text + at, size_bytes - at);
+        if (char_bytes == 0)
+            return false;
+    }
+    return true;
+}
+
+/* Every result is made from interned text, so this is where a path becomes fit to show. */
 static mf_str intern(mf_context *ctx, const char *text, size_t size_bytes)
 {
-    (void)ctx;
-    return string_intern_bytes(text, size_bytes);
+    const call *self = call_of(ctx);
+    if ((!self->component && !self->writes_results) ||
+        (is_utf8(text, size_bytes) && !copy_is_named_in(text, size_bytes)))
+        return string_intern_bytes(text, size_bytes);
+    char *shown = copy_hide_in(ctx, text, size_bytes);
+    mf_buffer valid = mf_buffer_create(ctx);
+    mf_put_valid_utf8(&valid, shown, strlen(shown));
+    const mf_str id = string_intern(mf_buffer_text(&valid));
+    mf_buffer_close(&valid);
+    mf_free(ctx, shown);
+    return id;
 }
 
 static const char *text_of(mf_context *ctx, mf_str id)
@@ -46,6 +76,8 @@ static size_t count_strings(mf_context *ctx)
 static void message(mf_context *ctx, mf_message_kind kind, const char *text)
 {
     call *self = call_of(ctx);
+    if (text && copy_is_named_in(text, strlen(text)))
+        text = copy_hide_in(ctx, text, strlen(text));
     if (kind == MF_MESSAGE_WARNING || kind == MF_MESSAGE_NOTE) {
         const entry_kind entry = kind == MF_MESSAGE_NOTE ? ENTRY_NOTE : ENTRY_WARNING;
         call_record(self, (journal_entry){.kind = entry, .text = text});
@@ -100,6 +132,14 @@ static const mf_table *table_at(mf_context *ctx, size_t index)
     return index < tables->count ? tables->tables[index] : NULL;
 }
 
+/* What an author writes in `produces` for a table that an SDK function makes. */
+static const char *declaration_of(const char *table)
+{
+    if (mf_starts_with(table, "report_"))
+        return "MF_REPORT_TABLES";
+    return mf_equal(table, MF_FINDINGS_TABLE) ? "&mf_findings_table" : "its declaration";
+}
+
 static mf_table *create_table(mf_context *ctx, const mf_table_decl *decl)
 {
     call *self = call_of(ctx);
@@ -108,7 +148,8 @@ static mf_table *create_table(mf_context *ctx, const mf_table_decl *decl)
         return table;
     if (!self->may_create_any_table && !component_product(self->component, decl->name) &&
         !component_product(self->component, EVERY_TABLE))
-        mf_panic(ctx, "table \"%s\" is created but not listed in `produces`", decl->name);
+        mf_panic(ctx, "table \"%s\" is created but not listed in `produces`; add %s there",
+                 decl->name, declaration_of(decl->name));
     table = table_create(decl);
     store_add(&self->drafts, table);
     const mf_table *base = store_find(self->view.stage, decl->name);

@@ -70,30 +70,38 @@ static void remember_for_cleanup(mf_context *ctx, const staging *area, const cha
         return;
 }
 
+typedef enum removal { FIRST_PASSES, LAST_PASS, INSIDE_COPY } removal;
+
+static void remove_folder(int parent, const char *name, bool is_scratch);
+
 /* Removes an entry of the scratch folder, with the staged file or the empty folder that it links
  * to. The link to a folder that is not empty stays, except in the last pass. */
-static bool remove_entry(int scratch, const char *name, bool is_last_pass)
+static bool remove_entry(int folder, const char *name, removal pass)
 {
     char target[PATH_MAX] = "";
-    if (readlinkat(scratch, name, target, sizeof target - 1) > 0) {
+    if (pass != INSIDE_COPY && readlinkat(folder, name, target, sizeof target - 1) > 0) {
         if (mf_starts_with(mf_path_name(target), ".moeflow-"))
             unlink(target);
-        else if (rmdir(target) != 0 && !is_last_pass)
+        else if (rmdir(target) != 0 && pass != LAST_PASS)
             return false;
     }
-    return unlinkat(scratch, name, 0) == 0;
+    if (unlinkat(folder, name, 0) == 0)
+        return true;
+    if (!mf_equal(name, ".") && !mf_equal(name, ".."))
+        remove_folder(folder, name, false);
+    return false;
 }
 
-static bool remove_entries(int scratch, bool is_last_pass)
+static bool remove_entries(int folder, removal pass)
 {
     _Alignas(struct dirent64) char entries[4096];
     bool has_removed = false;
-    lseek(scratch, 0, SEEK_SET);
+    lseek(folder, 0, SEEK_SET);
     for (long size_bytes = 0;
-         (size_bytes = syscall(SYS_getdents64, scratch, entries, sizeof entries)) > 0;) {
+         (size_bytes = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (const char *at = entries; at < entries + size_bytes;) {
             const struct dirent64 *entry = (const void *)at;
-            has_removed |= remove_entry(scratch, entry->d_name, is_last_pass);
+            has_removed |= remove_entry(folder, entry->d_name, pass);
             at += entry->d_reclen;
         }
     }
@@ -101,16 +109,22 @@ static bool remove_entries(int scratch, bool is_last_pass)
 }
 
 /* It must work when memory has run out, so it does without `opendir`. */
+static void remove_folder(int parent, const char *name, bool is_scratch)
+{
+    const int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    while (remove_entries(folder, is_scratch ? FIRST_PASSES : INSIDE_COPY))
+        continue;
+    if (is_scratch)
+        remove_entries(folder, LAST_PASS);
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
 static void remove_scratch(const char *scratch_dir)
 {
-    const int scratch = open(scratch_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (scratch < 0)
-        return;
-    while (remove_entries(scratch, false))
-        continue;
-    remove_entries(scratch, true);
-    close(scratch);
-    rmdir(scratch_dir);
+    remove_folder(AT_FDCWD, scratch_dir, true);
 }
 
 void staging_destroy(const staging *area)
@@ -196,20 +210,26 @@ bool make_folders(mf_context *ctx, const staging *area, const char *folder)
     return true;
 }
 
-/* Such as /dev/null or a pipe: it takes the bytes as they come, and must never be replaced. */
-static bool is_stream(const char *path)
+/* Such as /dev/null or a pipe that the user named: it takes the bytes as they come, and must never
+ * be replaced. One that merely lies in the output folder is not written to. */
+static bool is_stream(const char *path, uint32_t flags)
 {
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return flags & MF_FILE_AT_PATH && stat(path, &status) == 0 && !S_ISREG(status.st_mode) &&
+           !S_ISDIR(status.st_mode);
 }
 
-const char *staging_temporary(mf_context *ctx, const staging *area, const char *destination)
+const char *staging_temporary(mf_context *ctx, const staging *area, const char *destination,
+                              uint32_t flags)
 {
-    if (is_stream(destination))
+    destination = staging_target(ctx, destination, flags);
+    if (is_stream(destination, flags))
         return staging_scratch_path(ctx, area);
     const char *folder = mf_path_folder(ctx, destination);
+    struct stat status;
+    const bool is_folder = lstat(destination, &status) == 0 && S_ISDIR(status.st_mode);
     errno = EISDIR;
-    if (mf_is_folder(destination) || !make_folders(ctx, area, folder))
+    if (is_folder || !make_folders(ctx, area, folder))
         return NULL;
     const char *path =
         mf_path_join(ctx, folder, mf_format(ctx, "%s%s", area->name_prefix, unique_name(ctx)));
@@ -219,14 +239,13 @@ const char *staging_temporary(mf_context *ctx, const staging *area, const char *
 
 static void create_file(mf_context *ctx, const staging *area, mf_file *file)
 {
-    if (!(file->flags & MF_FILE_PART) && is_stream(file->destination)) {
+    if (!(file->flags & MF_FILE_PART) && is_stream(file->destination, file->flags)) {
         progress_end();
         file->descriptor = open(file->destination, O_WRONLY | O_CLOEXEC);
     } else {
-        file->staged_path =
-            staging_travels(area, file->flags)
-                ? staging_scratch_path(ctx, area)
-                : staging_temporary(ctx, area, staging_target(ctx, file->destination, file->flags));
+        file->staged_path = staging_travels(area, file->flags)
+                                ? staging_scratch_path(ctx, area)
+                                : staging_temporary(ctx, area, file->destination, file->flags);
         if (file->staged_path)
             file->descriptor =
                 open(file->staged_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

@@ -31,7 +31,8 @@ mf_status staging_check_folder(mf_context *ctx, const char *folder);
 bool staging_travels(const staging *area, uint32_t flags);
 /* A new temporary name for a file that is bound for `destination`, with its folders made. NULL,
  * with `errno` set, on failure. */
-const char *staging_temporary(mf_context *ctx, const staging *area, const char *destination);
+const char *staging_temporary(mf_context *ctx, const staging *area, const char *destination,
+                              uint32_t flags);
 /* A new name in the scratch folder. */
 const char *staging_scratch_path(mf_context *ctx, const staging *area);
 /* Where a file of that name and flags ends up. */

@@ -139,6 +139,18 @@ bool table_has_columns(const mf_table *table, const mf_table_decl *decl)
     return table && count == table->column_count && !decl->columns[count].name;
 }
 
+void table_remove_column(mf_table *table, const char *name)
+{
+    size_t kept_count = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (mf_equal(table->columns[i].decl.name, name))
+            release_cells(&table->columns[i]);
+        else
+            table->columns[kept_count++] = table->columns[i];
+    }
+    table->column_count = kept_count;
+}
+
 void table_lead_with_last_column(mf_table *table)
 {
     const mf_column last = table->columns[table->column_count - 1];

@@ -11,6 +11,7 @@ void table_resize(mf_table *table, size_t row_count);
 
 /* Whether the table, which may be NULL, has just the declared columns, in their order. */
 bool table_has_columns(const mf_table *table, const mf_table_decl *decl);
+void table_remove_column(mf_table *table, const char *name);
 /* Makes the last column the first. */
 void table_lead_with_last_column(mf_table *table);
 /* Moves the columns of `extension`, which is as long, into `table`, and destroys it. A column

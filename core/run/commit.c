@@ -1,16 +1,18 @@
 #include "run/commit.h"
 
 #include "host/identity.h"
+#include "host/own_files.h"
 #include "host/panic.h"
+#include "run/claims.h"
 #include "run/record.h"
+#include "run/unpack.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/table_file.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -18,14 +20,14 @@ typedef enum move_outcome { NOT_MOVED, CREATED, EXCHANGED, REPLACED } move_outco
 
 typedef struct move {
     const char *from, *to;
+    bool makes_way; /* `from` is not a staged file, but one that is kept under a new name */
     move_outcome outcome;
 } move;
 
 typedef struct commit {
-    const run *run;
+    run *run;
     mf_groups inputs;
-    mf_texts earlier_files; /* of the result that this one replaces */
-    bool writes_into_input; /* the output folder is in a source */
+    earlier_run earlier;    /* whose result this one replaces */
     mf_groups destinations; /* by interned path */
     MF_VECTOR(move) moves;
     mf_texts stale_paths;
@@ -56,33 +58,108 @@ static void find_inputs(commit *self)
     for (size_t i = 0; i < self->run->sources.count; i++) {
         const mf_source *read = &self->run->sources.items[i].info;
         add_input(self, read->path);
+        add_input(self, unpack_outermost(ctx, read->path));
         if (mf_equal(read->format, MF_RESULT_INPUT))
             add_input(self, mf_path_join(ctx, read->path, MF_TABLE_FILE));
     }
-    char resolved[PATH_MAX];
-    for (const char *folder = realpath(self->run->pipeline->output_dir, resolved);
-         folder && !mf_equal(folder, "/"); folder = mf_path_folder(ctx, folder))
-        self->writes_into_input |= is_input(self, folder);
 }
 
-/* In a source's folder, any file that no earlier run wrote may be part of the input. */
-static bool replaces_input(const commit *self, const journal_entry *entry, const char *to)
+static commit commit_create(run *of_run)
 {
-    if (is_input(self, to))
-        return true;
-    if (!self->writes_into_input || entry->value & MF_FILE_AT_PATH || !mf_is_file(to))
+    mf_context *ctx = of_run->ctx;
+    commit self = {.run = of_run,
+                   .inputs = identities_create(ctx),
+                   .earlier = earlier_run_read(ctx, of_run->pipeline->output_dir),
+                   .destinations = mf_groups_create(ctx, 1)};
+    find_inputs(&self);
+    return self;
+}
+
+/* For a file of the output folder that is not as a run left it. One that a run wrote and somebody
+ * changed is the profiler's only in a profile's folder. */
+static bool is_profiles(const commit *self, const char *path)
+{
+    if (!mf_is_file(path))
         return false;
-    for (size_t i = 0; i < self->earlier_files.count; i++) {
-        if (mf_equal(self->earlier_files.items[i], entry->text))
-            return false;
+    if (earlier_run_find(&self->earlier, path))
+        return claim_is_made(self->run, path) &&
+               claim_is_made(self->run, self->run->pipeline->output_dir);
+    return claim_is_made(self->run, path);
+}
+
+static mf_status refuse_to_replace(mf_context *ctx, const char *path, const char *what)
+{
+    mf_hint(ctx, "choose another place for the output");
+    return mf_bad_config(ctx, NULL, "the output %s would replace %s", path, what);
+}
+
+static bool names_result_table(const pipeline *running, const char *file_name)
+{
+    const size_t stem_bytes = strcspn(file_name, ".");
+    for (size_t i = 0; i < running->steps.count; i++) {
+        for (const mf_table_decl *const *table = running->steps.items[i].component->produces;
+             table && *table; table++) {
+            if ((*table)->flags & MF_TABLE_RESULT && strlen((*table)->name) == stem_bytes &&
+                strncmp((*table)->name, file_name, stem_bytes) == 0)
+                return mf_equal(file_name + stem_bytes, ".csv");
+        }
     }
-    return true;
+    return false;
+}
+
+mf_status commit_check_folder(run *self)
+{
+    mf_context *ctx = self->ctx;
+    const commit state = commit_create(self);
+    mf_texts names;
+    mf_list_folder(ctx, self->pipeline->output_dir, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = mf_path_join(ctx, self->pipeline->output_dir, names.items[i]);
+        if (names_result_table(self->pipeline, names.items[i]) && is_profiles(&state, path) &&
+            !is_as_written(ctx, &state.earlier, path))
+            return refuse_to_replace(ctx, path, "a file of a profile");
+    }
+    return MF_OK;
 }
 
 static bool is_destination(const commit *self, const char *path)
 {
     return mf_groups_find(&self->destinations, MF_KEY(mf_intern(self->run->ctx, path))) !=
            MF_NO_GROUP;
+}
+
+static void plan_to_keep(commit *self, const char *path)
+{
+    mf_context *ctx = self->run->ctx;
+    const char *kept = kept_path(ctx, path);
+    *MF_PUSH(ctx, &self->moves) = (move){.from = path, .to = kept, .makes_way = true};
+    mf_warn(ctx, "%s %s; it is kept as %s", path,
+            earlier_run_find(&self->earlier, path)
+                ? "was changed since moeflow wrote it"
+                : "is in the way, and is no unchanged result of moeflow's",
+            mf_path_name(kept));
+}
+
+/* `staged` is NULL for run.json, which is written once its warnings are known. */
+static mf_status clear_way(commit *self, const char *to, const char *staged, uint32_t flags)
+{
+    mf_context *ctx = self->run->ctx;
+    if (is_destination(self, to)) {
+        mf_hint(ctx, "remove the repeated emitter, or give one of the two another file name");
+        return mf_bad_config(ctx, NULL, "%s is written twice", to);
+    }
+    mf_groups_add(&self->destinations, MF_KEY(mf_intern(ctx, to)));
+    if (is_input(self, to))
+        return refuse_to_replace(ctx, to, "an input");
+    struct stat status;
+    if (lstat(to, &status) != 0 || S_ISDIR(status.st_mode) ||
+        is_as_written(ctx, &self->earlier, to))
+        return MF_OK;
+    if (!(flags & MF_FILE_AT_PATH) && is_profiles(self, to))
+        return refuse_to_replace(ctx, to, "a file of a profile");
+    if (!staged || !have_same_bytes(ctx, to, staged))
+        plan_to_keep(self, to);
+    return MF_OK;
 }
 
 static mf_status plan_moves(commit *self)
@@ -95,16 +172,10 @@ static mf_status plan_moves(commit *self)
         const uint32_t flags = (uint32_t)entry.value;
         const char *to = staging_target(
             ctx, staging_destination(ctx, call_of(ctx)->staging, entry.text, flags), flags);
-        if (is_destination(self, to)) {
-            mf_hint(ctx, "remove the repeated emitter, or give one of the two another file name");
-            return mf_bad_config(ctx, NULL, "%s is written twice", to);
-        }
-        if (replaces_input(self, &entry, to)) {
-            mf_hint(ctx, "choose another place for the output");
-            return mf_bad_config(ctx, NULL, "the output %s would replace an input", to);
-        }
-        mf_groups_add(&self->destinations, MF_KEY(mf_intern(ctx, to)));
-        *MF_PUSH(ctx, &self->moves) = (move){entry.detail, to, NOT_MOVED};
+        MF_TRY(clear_way(self, to, entry.detail, flags));
+        if (flags & MF_FILE_AT_PATH)
+            seal_file(entry.detail);
+        *MF_PUSH(ctx, &self->moves) = (move){.from = entry.detail, .to = to};
     }
     return MF_OK;
 }
@@ -117,7 +188,7 @@ static bool exchange(const move *files)
 /* An exchange keeps the old file, under the temporary name, until the whole commit has worked. */
 static move_outcome make_move(const move *planned)
 {
-    if (exchange(planned))
+    if (!planned->makes_way && exchange(planned))
         return EXCHANGED;
     const bool is_new = access(planned->to, F_OK) != 0;
     if (rename(planned->from, planned->to) != 0)
@@ -135,8 +206,11 @@ static mf_status move_all_or_none(commit *self)
         if (next->outcome != NOT_MOVED)
             continue;
         const int error_number = errno;
-        for (const move *made = self->moves.items; made < next; made++) {
-            if (made->outcome == EXCHANGED)
+        for (size_t undone = i; undone-- > 0;) {
+            const move *made = &self->moves.items[undone];
+            if (made->makes_way)
+                (void)rename(made->to, made->from);
+            else if (made->outcome == EXCHANGED)
                 exchange(made);
             else if (made->outcome == CREATED)
                 unlink(made->to);
@@ -147,18 +221,36 @@ static mf_status move_all_or_none(commit *self)
     return MF_OK;
 }
 
+/* A changed file stays. It gets a new name where it would otherwise be taken for data. */
 static void plan_removals(commit *self)
 {
     mf_context *ctx = self->run->ctx;
-    const char *folder = self->run->pipeline->output_dir;
-    if (!is_destination(self, mf_path_join(ctx, folder, RECORD_FILE)))
-        return;
-    for (size_t i = 0; i < self->earlier_files.count; i++) {
-        const char *path = mf_path_join(ctx, folder, self->earlier_files.items[i]);
-        if (!is_destination(self, path) && !is_input(self, path))
-            *MF_PUSH(ctx, &self->stale_paths) = path;
+    for (size_t i = 0; i < self->earlier.files.count; i++) {
+        const listed_file *listed = &self->earlier.files.items[i];
+        if (listed->is_elsewhere || is_destination(self, listed->path) ||
+            is_input(self, listed->path) || !mf_is_file(listed->path))
+            continue;
+        mf_groups_add(&self->destinations, MF_KEY(mf_intern(ctx, listed->path)));
+        if (is_as_written(ctx, &self->earlier, listed->path))
+            *MF_PUSH(ctx, &self->stale_paths) = listed->path;
+        else if (claim_is_made(self->run, listed->path) && !is_profiles(self, listed->path))
+            plan_to_keep(self, listed->path);
     }
+}
+
+static mf_status plan_record(commit *self)
+{
+    mf_context *ctx = self->run->ctx;
+    const char *folder = self->run->pipeline->output_dir;
+    const char *to = mf_path_join(ctx, folder, RECORD_FILE);
+    MF_TRY(clear_way(self, to, NULL, 0));
+    plan_removals(self);
     staging_sweep(ctx, folder);
+    MF_TRY(record_stage(self->run));
+    const mf_table *journal = self->run->journal;
+    *MF_PUSH(ctx, &self->moves) =
+        (move){.from = journal_at(journal, journal->row_count - 1).detail, .to = to};
+    return MF_OK;
 }
 
 static void remove_stale_files(const commit *self)
@@ -183,16 +275,12 @@ static void become_uninterruptible(void)
     setpgid(0, 0);
 }
 
-mf_status commit_files(run *self)
+mf_status commit_files(run *self, bool has_record)
 {
-    mf_context *ctx = self->ctx;
-    commit state = {.run = self,
-                    .inputs = identities_create(ctx),
-                    .earlier_files = record_earlier_files(ctx, self->pipeline->output_dir),
-                    .destinations = mf_groups_create(ctx, 1)};
-    find_inputs(&state);
+    commit state = commit_create(self);
     MF_TRY(plan_moves(&state));
-    plan_removals(&state);
+    if (has_record)
+        MF_TRY(plan_record(&state));
 
     /* Nothing below allocates unless it has failed, so a lack of memory cannot stop it halfway. */
     const pid_t group = getpgrp();

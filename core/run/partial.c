@@ -73,6 +73,17 @@ mf_status partial_read(mf_context *ctx, FILE *file, store *tables)
     return result;
 }
 
+bool partial_is_at(const char *path)
+{
+    uint64_t magic = 0;
+    FILE *file = mf_is_file(path) ? fopen(path, "rbe") : NULL;
+    const bool is_partial =
+        file && fread(&magic, sizeof magic, 1, file) == 1 && magic == PARTIAL_MAGIC;
+    if (file)
+        (void)fclose(file);
+    return is_partial;
+}
+
 mf_status partial_save(mf_context *ctx, const store *tables, const char *path)
 {
     FILE *file = fopen(path, "wbe");

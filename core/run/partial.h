@@ -12,6 +12,8 @@ bool partial_write(mf_context *ctx, const store *tables, FILE *file);
  * checksum or any other damage. */
 mf_status partial_read(mf_context *ctx, FILE *file, store *tables);
 
+/* Whether a regular file that starts as a partial is at `path`. */
+bool partial_is_at(const char *path);
 mf_status partial_save(mf_context *ctx, const store *tables, const char *path);
 mf_status partial_load(mf_context *ctx, const char *path, store *tables);
 

@@ -1,6 +1,8 @@
 #include "run/record.h"
 
+#include "host/copies.h"
 #include "host/declarations.h"
+#include "host/own_files.h"
 #include "host/panic.h"
 #include "run/commit.h"
 #include "run/outcome.h"
@@ -59,7 +61,7 @@ static void add_sources(const run *self, json_object *record)
     for (size_t i = 0; i < self->sources.count; i++) {
         const source *read = &self->sources.items[i];
         json_object *entry = append(sources, json_object_new_object());
-        add(entry, "path", json_text(self->ctx, read->info.path));
+        add(entry, "path", json_text(self->ctx, copy_origin(read->info.path)));
         add(entry, "format", json_text(self->ctx, read->info.format));
         if (read->info.label)
             add(entry, "label", json_text(self->ctx, read->info.label));
@@ -127,6 +129,10 @@ const char *record_text(const run *self, size_t finding_count)
     add_sources(self, record);
     add_files_and_warnings(self, record);
     add_analyzers(self, record);
+    json_object *fingerprints = add(record, "fingerprints", json_object_new_object());
+    for (size_t i = 0; i < self->fingerprints.count; i++)
+        add(fingerprints, self->fingerprints.items[i].name,
+            json_text(ctx, self->fingerprints.items[i].text));
     if (finding_count > 0)
         add_findings(self, record, finding_count);
     const char *text = json_object_to_json_string_ext(
@@ -150,7 +156,7 @@ static bool is_emitters(const run *self, const mf_table *table)
     return false;
 }
 
-static mf_status stage_tables(run *self)
+mf_status record_stage_tables(run *self)
 {
     MF_VECTOR(const mf_table *) stored = {0};
     for (size_t i = 0; i < self->cross.count; i++) {
@@ -163,36 +169,30 @@ static mf_status stage_tables(run *self)
     return call_close_files(call_of(self->ctx), MF_OK);
 }
 
-mf_status record_stage(run *self)
+bool record_is_due(const run *self)
 {
-    bool has_output = false;
     for (size_t row = 0; row < self->journal->row_count; row++) {
         const journal_entry entry = journal_at(self->journal, row);
-        has_output |= is_in_output_folder(&entry);
+        if (is_in_output_folder(&entry))
+            return true;
     }
-    if (!has_output)
-        return MF_OK;
-    MF_TRY(stage_tables(self));
-    mf_buffer file = mf_buffer_open(self->ctx, RECORD_FILE, 0);
-    mf_put(&file, record_text(self, 0));
-    mf_buffer_close(&file);
-    return call_close_files(call_of(self->ctx), MF_OK);
+    return false;
 }
 
-mf_texts record_earlier_files(mf_context *ctx, const char *folder)
+mf_status record_stage(run *self)
 {
-    mf_texts names = {0};
-    const char *path = mf_path_join(ctx, folder, RECORD_FILE);
-    json_object *record = mf_is_file(path) ? json_object_from_file(path) : NULL;
-    json_object *files = json_object_object_get(record, "files");
-    /* Another tool's run.json says nothing about what moeflow wrote. */
-    const bool is_ours = json_object_object_get(record, "result_format") &&
-                         json_object_is_type(files, json_type_array);
-    for (size_t i = 0; is_ours && i < json_object_array_length(files); i++) {
-        const char *name = json_object_get_string(json_object_array_get_idx(files, i));
-        if (is_plain_file_name(name))
-            *MF_PUSH(ctx, &names) = mf_format(ctx, "%s", name);
+    mf_context *ctx = self->ctx;
+    for (size_t row = 0; row < self->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        if (is_in_output_folder(&entry) && entry.detail)
+            *MF_PUSH(ctx, &self->fingerprints) =
+                (file_fingerprint){entry.text, fingerprint_of_file(ctx, entry.detail)};
     }
-    json_object_put(record);
-    return names;
+    file_fingerprint *own = MF_PUSH(ctx, &self->fingerprints);
+    *own = (file_fingerprint){RECORD_FILE, BLANK_FINGERPRINT};
+    own->text = fingerprint_of_record(ctx, record_text(self, 0));
+    mf_buffer file = mf_buffer_open(ctx, RECORD_FILE, 0);
+    mf_put(&file, record_text(self, 0));
+    mf_buffer_close(&file);
+    return call_close_files(call_of(ctx), MF_OK);
 }

@@ -4,14 +4,13 @@
 
 #include "run/run.h"
 
-#define RECORD_FILE "run.json"
-
-/* Stages the stored tables and run.json, when the run writes anything else to the output folder. */
+/* Whether the run writes anything to the output folder, which then gets these two files. */
+bool record_is_due(const run *self);
+mf_status record_stage_tables(run *self);
+/* Call it when every other file is staged. Its entry is then the last of the journal. */
 mf_status record_stage(run *self);
 /* The record as JSON text, with a "findings" array of the first `finding_count` unless that is 0.
  */
 const char *record_text(const run *self, size_t finding_count);
-/* The files that the record in `folder` lists there; none when it has no record. */
-mf_texts record_earlier_files(mf_context *ctx, const char *folder);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "host/catalog.h"
 #include "host/progress.h"
+#include "run/attribution.h"
 #include "run/commit.h"
 #include "run/console.h"
 #include "run/crossing.h"
@@ -79,16 +80,27 @@ static source_numbers sources_to_revisit(const run *self)
     return wanted;
 }
 
+static mf_status name_sources_in_findings(run *self)
+{
+    call_of(self->ctx)->writes_results = true;
+    attribution_fold(self);
+    const mf_status status = crossing_report_failed_sources(self);
+    call_of(self->ctx)->writes_results = false;
+    return status;
+}
+
 mf_status run_stages(run *self, const supplier *from)
 {
     const stage_work cross = {.tables = &self->cross, .journal = self->journal};
     MF_TRY(from->find_sources(self, from->state));
     run_announce_sources(self);
+    if (self->pipeline->names_output_dir)
+        MF_TRY(commit_check_folder(self));
     const size_t source_count = self->sources.count;
     progress_show("reading", 0, source_count);
     MF_TRY(from->supply(self, from->state, PHASE_SOURCE,
                         &(source_numbers){mf_row_numbers(self->ctx, source_count), source_count}));
-    MF_TRY(crossing_report_failed_sources(self));
+    MF_TRY(name_sources_in_findings(self));
     progress_show("analyzing", 0, 0);
     MF_TRY(schedule_phase(self, PHASE_CROSS, &cross));
     const source_numbers revisited = sources_to_revisit(self);
@@ -107,8 +119,10 @@ mf_status run_whole(run *self, void *user)
         MF_TRY(staging_check_folder(self->ctx, self->pipeline->output_dir));
     MF_TRY(run_stages(self, from));
     MF_TRY(outcome_check_analyzed(self));
-    MF_TRY(record_stage(self));
-    MF_TRY(commit_files(self));
+    const bool has_record = record_is_due(self);
+    if (has_record)
+        MF_TRY(record_stage_tables(self));
+    MF_TRY(commit_files(self, has_record));
     MF_TRY(schedule_committed(self));
     if (from->committed)
         MF_TRY(from->committed(self, from->state));

@@ -16,12 +16,18 @@ typedef enum exit_code {
 typedef struct source {
     mf_source info;
     size_t input_step;
-    size_t path_index; /* among all the paths that the inputs name: the one that led to it */
+    size_t path_index;     /* among all the paths that the inputs name: the one that led to it */
+    journal_entry failure; /* of unpacking it, if `kind` is set */
+    bool is_packed;        /* `info.path` is in an archive that this process has not unpacked */
     bool has_failed;
     bool is_elsewhere; /* it is another process's, or out of this one's reach */
 } source;
 
 typedef MF_VECTOR(uint32_t) source_numbers;
+
+typedef struct file_fingerprint {
+    const char *name, *text;
+} file_fingerprint;
 
 typedef struct run {
     mf_context *ctx; /* the host's own call; its journal is the run's */
@@ -31,6 +37,9 @@ typedef struct run {
     store setup, cross;
     store lone_source; /* the tables of a run's only source, kept for its revisit */
     MF_VECTOR(source) sources;
+    struct unpacker *unpacker; /* NULL until something is unpacked */
+    const mf_node *formats;    /* NULL until a file has to be told by its marks */
+    MF_VECTOR(file_fingerprint) fingerprints;
     size_t printed_entries; /* of the journal, as far as warnings go */
 } run;
 

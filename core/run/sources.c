@@ -1,10 +1,14 @@
 #include "run/sources.h"
 
+#include "run/attribution.h"
 #include "run/crossing.h"
 #include "run/discover.h"
+#include "run/formats.h"
 #include "run/schedule.h"
 #include "run/workers.h"
+#include <errno.h>
 #include <moeflow/sdk.h>
+#include <unistd.h>
 
 void source_failure_to_partial(mf_context *ctx, const source *from, run_phase phase,
                                mf_status status, store *partial)
@@ -22,14 +26,32 @@ void source_failure_to_partial(mf_context *ctx, const source *from, run_phase ph
     journal_add(partial->tables[0], &failure);
 }
 
+static mf_status check_readable(mf_context *ctx, const source *from)
+{
+    const char *path = from->info.path;
+    if (from->failure.kind)
+        return call_fail_as(ctx, &from->failure);
+    if (access(path, mf_is_folder(path) ? R_OK | X_OK : F_OK) == 0)
+        return MF_OK;
+    const char *reason = mf_errno_text(ctx, errno);
+    mf_hint(ctx, "check that it is there, and that you may read it");
+    return mf_fail(ctx, "cannot read %s: %s", path, reason);
+}
+
 /* Runs one phase on a source, adding to `tables`, and makes the partial of that. */
 static void run_to_partial(run *self, run_phase phase, stage_work work, store *partial)
 {
     work.journal = journal_create();
     store_add(partial, work.journal);
-    mf_status status = schedule_phase(self, phase, &work);
+    mf_status status = check_readable(self->ctx, work.source);
+    if (status == MF_OK)
+        status = schedule_phase(self, phase, &work);
+    if (status == MF_FAILED && phase == PHASE_SOURCE && work.tables->count == 0)
+        formats_explain_failure(self, work.source);
     if (status == MF_OK)
         status = crossing_collect(self->ctx, work.tables, partial);
+    if (status == MF_OK && phase == PHASE_SOURCE)
+        attribution_mark(self, work.source, partial);
     if (status == MF_OK)
         return;
     /* Warnings often explain the failure that follows them. */

@@ -6,6 +6,7 @@
 #include "run/footprint.h"
 #include "run/partial.h"
 #include "run/sources.h"
+#include "run/unpack.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
 #include <signal.h>
@@ -139,11 +140,10 @@ static mf_status end_worker(pool *self, worker *ended, int wait_status)
 {
     ended->pid = 0;
     self->running_count--;
-    const char *path = ended->source->info.path;
     const bool has_crashed =
         wait_status != 0 ||
         child_has_crashed(self->run->pipeline, &self->words[ended - self->slots], wait_status);
-    if (has_crashed && ended->had_company && (mf_is_file(path) || mf_is_folder(path))) {
+    if (has_crashed && ended->had_company) {
         *MF_PUSH(self->run->ctx, &self->waiting) = (uint32_t)ended->source->info.index;
         return MF_OK;
     }
@@ -203,8 +203,10 @@ mf_status workers_run(run *self, run_phase phase, const source_numbers *wanted,
                     .words = last_words_create(slot_count),
                     .slot_count = slot_count,
                     .allowed_count = slot_count};
-    for (size_t i = wanted->count; i-- > 0;)
+    for (size_t i = wanted->count; i-- > 0;) {
+        unpack_source(self, &self->sources.items[wanted->items[i]]);
         *MF_PUSH(self->ctx, &workers.waiting) = wanted->items[i];
+    }
     const mf_status status = run_pool(&workers);
     last_words_destroy(workers.words, slot_count);
     return status;

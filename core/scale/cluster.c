@@ -7,7 +7,7 @@
 mf_status cluster_find_own_sources(run *self, const relay *link, roster *seen)
 {
     MF_TRY(discover_sources(self, link->process_count > 1 ? ABSENCE_IS_ALLOWED : ABSENCE_FAILS));
-    MF_TRY(roster_of_run(self, seen));
+    *seen = roster_of_run(self);
     for (size_t i = 0; i < seen->count; i++) {
         seen->items[i].owner = link->own_process;
         stamp_take(self->ctx, seen->items[i].path, &seen->items[i].stamp);

@@ -75,7 +75,7 @@ static mf_status serve(follower *self, request_kind kind, store *request, store 
     case REQUEST_PARTIAL:
         return hand_over_partial(self, request, reply);
     default:
-        MF_TRY(commit_files(self->run));
+        MF_TRY(commit_files(self->run, false));
         MF_TRY(schedule_committed(self->run));
         report_messages(self, reply);
         return MF_OK;

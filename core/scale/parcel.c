@@ -93,7 +93,7 @@ static mf_status stage_attachment(mf_context *ctx, FILE *parcel, mf_table *journ
     if (!(flags & MF_FILE_AT_PATH) && !is_plain_file_name(entry.text))
         return mf_fail(ctx, "it is damaged: a file in it has no valid name");
     const char *destination = staging_destination(ctx, area, entry.text, flags);
-    const char *path = staging_temporary(ctx, area, staging_target(ctx, destination, flags));
+    const char *path = staging_temporary(ctx, area, destination, flags);
     FILE *file = path ? fopen(path, "wbxe") : NULL;
     const mf_status status = file ? copy_attachment(ctx, parcel, file) : MF_OK;
     const bool is_written = file && !ferror(file);
@@ -123,6 +123,8 @@ static mf_status read_parcel(mf_context *ctx, FILE *parcel, parcel_use use, stor
 
 mf_status parcel_load(mf_context *ctx, const char *path, parcel_use use, store *partial)
 {
+    if (access(path, F_OK) == 0 && !mf_is_file(path))
+        return mf_fail(ctx, "it is no regular file");
     FILE *parcel = fopen(path, "rbe");
     if (!parcel)
         return errno == ENOENT ? mf_fail(ctx, "it is missing")

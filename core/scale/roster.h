@@ -9,7 +9,8 @@ typedef struct roster_entry {
     const char *path, *label;
     size_t input_step, path_index;
     source_stamp stamp;
-    size_t owner; /* the process that reads it */
+    size_t owner;   /* the process that reads it */
+    bool is_packed; /* `path` is that of an archive, or leads into one */
 } roster_entry;
 
 typedef MF_VECTOR(roster_entry) roster;
@@ -21,8 +22,8 @@ uint64_t roster_pipeline_digest(const run *self);
 /* Continues the hash with the sources' order and names. */
 uint64_t roster_sources_digest(const run *self, uint64_t seed);
 
-/* The run's sources, without stamps. Fails on one that only this process could read, once. */
-mf_status roster_of_run(const run *self, roster *entries);
+/* The run's sources, without stamps. */
+roster roster_of_run(const run *self);
 /* Makes them the run's sources. */
 mf_status roster_adopt(run *self, const roster *entries);
 

@@ -40,9 +40,12 @@ static mf_status find_sources_and_plan(run *self, shard *state)
     const size_t first_row = self->journal->row_count;
     MF_TRY(discover_sources(self, ABSENCE_FAILS));
     run_announce_sources(self);
-    for (size_t row = first_row; row < self->journal->row_count; row++)
-        *MF_PUSH(ctx, &plan.warnings) = journal_at(self->journal, row).text;
-    MF_TRY(roster_of_run(self, &plan.sources));
+    for (size_t row = first_row; row < self->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        if (entry.kind == ENTRY_WARNING)
+            *MF_PUSH(ctx, &plan.warnings) = entry.text;
+    }
+    plan.sources = roster_of_run(self);
     state->run_digest = roster_sources_digest(self, plan.pipeline_digest);
     staging_sweep(ctx, shard_folder_path(ctx, self->pipeline->output_dir));
     return shard_plan_save(self, &plan);
@@ -126,6 +129,7 @@ mf_status shard_run(run *self, void *unused)
     const resources *part = &self->pipeline->resources;
     shard state = {0};
     call_of(ctx)->staging->travel = TRAVEL_ALL;
+    MF_TRY(shard_folder_check(ctx, self->pipeline->output_dir));
     MF_TRY(find_sources_and_plan(self, &state));
     state.stamps = MF_NEW(ctx, source_stamp, self->sources.count);
     source_numbers unfinished = {0};

@@ -1,19 +1,21 @@
 #include "scale/shard_folder.h"
 
+#include "host/own_files.h"
 #include "run/partial.h"
 #include "scale/notes.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char *shard_folder_path(mf_context *ctx, const char *output_dir)
 {
-    return mf_path_join(ctx, output_dir, "partials");
+    return mf_path_join(ctx, output_dir, PARTIALS_FOLDER);
 }
 
 static const char *plan_path(mf_context *ctx, const char *output_dir)
 {
-    return mf_path_join(ctx, shard_folder_path(ctx, output_dir), "plan");
+    return mf_path_join(ctx, shard_folder_path(ctx, output_dir), PLAN_FILE);
 }
 
 const char *shard_partial_path(const run *self, const source *of_source)
@@ -26,7 +28,7 @@ const char *shard_partial_path(const run *self, const source *of_source)
 /* Other shards and `reduce` see the file whole or not at all. */
 static mf_status save_whole(mf_context *ctx, store *tables, const char *path)
 {
-    const char *temporary = staging_temporary(ctx, call_of(ctx)->staging, path);
+    const char *temporary = staging_temporary(ctx, call_of(ctx)->staging, path, 0);
     if (temporary)
         MF_TRY(parcel_save(ctx, tables, temporary));
     if (temporary && rename(temporary, path) == 0)
@@ -34,6 +36,21 @@ static mf_status save_whole(mf_context *ctx, store *tables, const char *path)
     const char *reason = mf_errno_text(ctx, errno);
     mf_hint(ctx, "give every shard one --output-dir that they can all write to");
     return mf_fail(ctx, "cannot write %s: %s", path, reason);
+}
+
+mf_status shard_folder_check(mf_context *ctx, const char *output_dir)
+{
+    const char *folder = shard_folder_path(ctx, output_dir);
+    const char *plan = plan_path(ctx, output_dir);
+    struct stat status;
+    if (lstat(folder, &status) == 0 && S_ISLNK(status.st_mode)) {
+        mf_hint(ctx, "remove the link, or choose another --output-dir");
+        return mf_fail(ctx, "%s is a symbolic link, and nothing is written through one", folder);
+    }
+    if (lstat(plan, &status) != 0 || status.st_size == 0 || partial_is_at(plan))
+        return MF_OK;
+    mf_hint(ctx, "remove it, or choose another --output-dir");
+    return mf_fail(ctx, "%s is in the way, and moeflow did not write it", plan);
 }
 
 mf_status shard_plan_save(const run *self, const shard_plan *plan)

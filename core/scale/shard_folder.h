@@ -18,6 +18,8 @@ typedef struct shard_plan {
 const char *shard_folder_path(mf_context *ctx, const char *output_dir);
 const char *shard_partial_path(const run *self, const source *of_source);
 
+/* Fails when the partials would go through a link, or into a folder of another's. */
+mf_status shard_folder_check(mf_context *ctx, const char *output_dir);
 mf_status shard_plan_save(const run *self, const shard_plan *plan);
 mf_status shard_plan_load(mf_context *ctx, const char *output_dir, shard_plan *plan);
 

@@ -2,8 +2,10 @@
 
 #include "host/call.h"
 #include "host/identity.h"
+#include "run/unpack.h"
 #include <fcntl.h>
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/files.h>
 #include <unistd.h>
 
 #define SAMPLE_COUNT 16
@@ -25,7 +27,7 @@ static void add_path(survey *self, const char *path)
     source_stamp *stamp = self->stamp;
     mf_texts names = {0};
     if (S_ISDIR(status.st_mode)) {
-        mf_list_folder(self->ctx, path, &names);
+        mf_list_data(self->ctx, path, &names);
     } else if (S_ISREG(status.st_mode)) {
         stamp->size_bytes += (uint64_t)status.st_size;
         stamp->content = digest_number((uint64_t)status.st_size, digest_text(path, stamp->content));
@@ -60,15 +62,16 @@ static uint64_t digest_samples(const char *path, off_t size_bytes, uint64_t dige
 bool stamp_take(mf_context *ctx, const char *path, source_stamp *stamp)
 {
     *stamp = (source_stamp){0};
+    path = unpack_outermost(ctx, path);
     if (mf_equal(path, "-") || !(mf_is_file(path) || mf_is_folder(path)))
         return false;
     call *own = call_create(ctx);
     survey self = {.ctx = &own->ctx, .stamp = stamp, .seen = identities_create(&own->ctx)};
     struct stat output;
-    struct stat source;
+    struct stat read;
     /* The output folder may lie in the source's, and is no part of it. */
-    if (stat(ctx->output_dir, &output) == 0 && stat(path, &source) == 0 &&
-        output.st_ino != source.st_ino)
+    if (stat(ctx->output_dir, &output) == 0 && stat(path, &read) == 0 &&
+        output.st_ino != read.st_ino)
         identity_add(&self.seen, &output);
     add_path(&self, path);
     if (self.largest_path)

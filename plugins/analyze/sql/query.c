@@ -22,6 +22,8 @@ static const mf_option options[] = {
     {"sql", MF_OPTION_TEXT, NULL, "One SELECT, in SQLite's dialect. Unset, it lists the tables."},
     {"json", MF_OPTION_BOOL, "false", "Print a JSON array with an object for each row."},
     {"time_limit", MF_OPTION_DURATION, "0", "Stop the query after this long; 0 is no limit."},
+    {"temp_limit", MF_OPTION_COUNT, "4096",
+     "MiB of temporary files that it may use; 0 is no limit."},
     {0},
 };
 
@@ -140,8 +142,7 @@ static mf_status run_query(mf_context *ctx)
     schema_add_catalog(ctx, &schema);
     sql_session session;
     mf_status status = session_open(ctx, &schema, &session);
-    session.time_limit_ns = mf_option_duration_ns(ctx, "time_limit");
-    session.limit_option = STEP ".time_limit";
+    session_set_limits(&session, STEP);
     if (status == MF_OK)
         status = print_answer(&session, sql ? sql : listing);
     session_close(&session);

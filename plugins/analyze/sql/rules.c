@@ -119,8 +119,7 @@ static mf_status run_rules(mf_context *ctx)
     mf_groups seen = mf_groups_create(ctx, 2);
     size_t run_count = 0;
     mf_status status = session_open(ctx, &schema, &session);
-    session.time_limit_ns = mf_option_duration_ns(ctx, "time_limit");
-    session.limit_option = STEP ".time_limit";
+    session_set_limits(&session, STEP);
     for (size_t row = 0; row < profiles->row_count && status == MF_OK; row++) {
         const char *name = mf_text(ctx, mf_strs(ctx, profiles, "name")[row]);
         status = run_profile(&session, mf_profile_candidate(ctx, name), &seen, &run_count);
@@ -150,7 +149,9 @@ const mf_component rules_across_sources = {
     .stage = MF_STAGE_CROSS,
     .name = STEP,
     .help = "Runs the SQL rules of the profile; each row of a query becomes a finding.",
-    .options = MF_OPTIONS({"time_limit", MF_OPTION_DURATION, "5s",
+    .options = MF_OPTIONS({"temp_limit", MF_OPTION_COUNT, "64",
+                           "MiB of temporary files that a rule may use; 0 is no limit."},
+                          {"time_limit", MF_OPTION_DURATION, "5s",
                            "Fail a rule after this much processor time; 0 is no limit."}),
     .needs = MF_NEEDS({"*"}),
     .produces = MF_PRODUCES(&mf_findings_table),

@@ -46,9 +46,10 @@ static int authorize(void *user, int action, const char *first, const char *seco
 
 mf_status session_open(mf_context *ctx, const sql_schema *schema, sql_session *session)
 {
-    *session = (sql_session){.ctx = ctx, .schema = schema};
+    *session = (sql_session){.ctx = ctx, .schema = schema, .spill = spill_limit_create(ctx)};
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(":memory:", &session->connection, flags, NULL) != SQLITE_OK ||
+    if (sqlite3_open_v2(":memory:", &session->connection, flags, session->spill->vfs.zName) !=
+            SQLITE_OK ||
         aggregates_register(ctx, session->connection) != SQLITE_OK ||
         virtual_tables_create(ctx, session->connection, "main", schema) != SQLITE_OK)
         return mf_fail(ctx, "SQLite cannot start: %s", sqlite3_errmsg(session->connection));
@@ -58,6 +59,14 @@ mf_status session_open(mf_context *ctx, const sql_schema *schema, sql_session *s
     sqlite3_limit(session->connection, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_set_authorizer(session->connection, authorize, NULL);
     return MF_OK;
+}
+
+void session_set_limits(sql_session *session, const char *step)
+{
+    session->step = step;
+    session->time_limit_ns = mf_option_duration_ns(session->ctx, "time_limit");
+    session->spill->limit_bytes = MF_MIN(mf_option_int(session->ctx, "temp_limit"), INT32_MAX)
+                                  << 20;
 }
 
 static void warn_of_rounding(mf_context *ctx, const sql_table *table)
@@ -76,6 +85,7 @@ void session_close(sql_session *session)
 {
     sqlite3_finalize(session->statement);
     sqlite3_close(session->connection);
+    spill_limit_destroy(session->spill);
     for (size_t i = 0; i < session->schema->count; i++)
         warn_of_rounding(session->ctx, session->schema->items[i]);
 }
@@ -94,9 +104,16 @@ static mf_status fail_statement(const sql_session *session, const char *sql)
     if (code == SQLITE_AUTH || mf_starts_with(message, "not authorized") ||
         mf_ends_with(message, "may not be modified"))
         return fail_as_no_query(ctx);
+    if (session->spill->is_reached) {
+        const long long limit_mib = session->spill->limit_bytes >> 20;
+        mf_hint(ctx, "join on equal columns, or allow more with --set %s.temp_limit=%lld",
+                session->step, 4 * limit_mib);
+        return mf_bad_config(ctx, NULL, "its temporary files passed the limit of %lld MiB",
+                             limit_mib);
+    }
     if (code == SQLITE_INTERRUPT) {
-        mf_hint(ctx, "join on equal columns, or allow more time with --set %s=60s",
-                session->limit_option);
+        mf_hint(ctx, "join on equal columns, or allow more time with --set %s.time_limit=60s",
+                session->step);
         return mf_bad_config(ctx, NULL, "it ran past the time limit of %s",
                              mf_duration_text(ctx, session->time_limit_ns));
     }

@@ -5,7 +5,7 @@
 
 #include "schema.h"
 
-#include <sqlite3.h>
+#include "spill_limit.h"
 
 typedef struct sql_session {
     mf_context *ctx;
@@ -14,13 +14,17 @@ typedef struct sql_session {
     sqlite3_stmt *statement;
     int64_t time_limit_ns; /* of processor time, for each statement; 0 is none */
     int64_t deadline_ns;
-    const char *limit_option; /* named when time runs out */
+    spill_limit *spill;
+    const char *step; /* whose options set the limits */
 } sql_session;
 
 /* Close the session after a failure too. */
 mf_status session_open(mf_context *ctx, const sql_schema *schema, sql_session *session);
 /* Warns of each column whose values lost digits as REAL. */
 void session_close(sql_session *session);
+
+/* Takes them from the options `time_limit` and `temp_limit` of the step. */
+void session_set_limits(sql_session *session, const char *step);
 
 /* Replaces the session's statement. */
 mf_status session_start(sql_session *session, const char *sql);

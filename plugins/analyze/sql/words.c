@@ -1,5 +1,6 @@
 #include "words.h"
 
+#include <moeflow/sdk/draft/encoding.h>
 #include <sqlite3.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@ static const char *skip_blanks_and_comments(const char *at)
         } else if (mf_starts_with(at, "/*")) {
             const char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
-        } else if (mf_starts_with(at, "\xef\xbb\xbf")) {
+        } else if (mf_find_mark(at, strnlen(at, 3)).size_bytes == 3) {
             at += 3;
         } else {
             return at;

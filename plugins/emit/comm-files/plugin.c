@@ -1,8 +1,9 @@
 /* The files of `msprof --analyze`, in the profile's own analyze/ folder. */
 #include "clear.h"
+#include "place.h"
 #include "results.h"
 
-#include <inttypes.h>
+#include <moeflow/sdk/draft/files.h>
 
 static mf_status prepare(mf_context *ctx)
 {
@@ -24,20 +25,6 @@ static mf_status prepare(mf_context *ctx)
                              "expected " TIMES_RULE ", " MATRIX_RULE " or both");
     mf_hccl_request(ctx, "fallback");
     return MF_OK;
-}
-
-/* Whatever could share one analyze/ with others gets a folder inside it. */
-static const char *result_folder(mf_context *ctx, const mf_ascend_profile *profile, int64_t device,
-                                 size_t device_count)
-{
-    const char *home = profile->prof_folder ? profile->prof_folder : profile->root;
-    const char *folder =
-        mf_path_join(ctx, home ? home : mf_path_folder(ctx, profile->path), "analyze");
-    if (!home && ctx->source_count > 1)
-        folder = mf_path_join(ctx, folder, mf_path_name(profile->path));
-    if (device_count > 1 || (profile->shares_prof_folder && device != MF_NULL_INT))
-        folder = mf_path_join(ctx, folder, mf_format(ctx, "device_%" PRId64, device));
-    return folder;
 }
 
 static mf_status run(mf_context *ctx)
@@ -62,13 +49,14 @@ static mf_status run(mf_context *ctx)
                 "them to it and the times leave them out",
                 profile.path, repeat_count);
     for (size_t i = 0; i < by_device.count; i++) {
-        const device_results results = {
-            .profile = &profile,
-            .ops = mf_bucket(&by_device, i),
-            .op_count = mf_bucket_size(&by_device, i),
-            .folder = result_folder(ctx, &profile, *mf_groups_key(&seen, i), seen.count),
-            .rules = *(const rules *)ctx->state,
-            .has_json = mf_equal(mf_option_text(ctx, "type"), "text")};
+        const char *folder = NULL;
+        MF_TRY(choose_result_folder(ctx, &profile, *mf_groups_key(&seen, i), seen.count, &folder));
+        const device_results results = {.profile = &profile,
+                                        .ops = mf_bucket(&by_device, i),
+                                        .op_count = mf_bucket_size(&by_device, i),
+                                        .folder = folder,
+                                        .rules = *(const rules *)ctx->state,
+                                        .has_json = mf_equal(mf_option_text(ctx, "type"), "text")};
         MF_TRY(write_results(ctx, hccl, &results));
     }
     return MF_OK;
@@ -79,6 +67,10 @@ static mf_status committed(mf_context *ctx)
     mf_ascend_profile profile;
     if (!mf_option_bool(ctx, "clear") || !mf_ascend_open(ctx, ctx->source->path, &profile))
         return MF_OK;
+    if (mf_path_origin(ctx, profile.path) != profile.path) {
+        mf_warn(ctx, "nothing is cleared for %s: an archive is never changed", profile.path);
+        return MF_OK;
+    }
     return clear_profile(ctx, &profile, mf_option_node(ctx, "named"));
 }
 
@@ -94,6 +86,8 @@ static const mf_component comm_files = {
          "text, db"},
         MF_HCCL_PLANE_RULE_OPTION,
         {"clear", MF_OPTION_BOOL, "false", "Remove the profile's sqlite folders after success."},
+        {"fallback", MF_OPTION_PATH, NULL,
+         "The output folder, for the files of a profile that cannot be written to."},
         {"named", MF_OPTION_LIST, NULL,
          "The paths that the user named. Below them, `clear` follows no symbolic link."}),
     .needs = MF_NEEDS({"hccl_ops"}, {"hccl_tasks"}),

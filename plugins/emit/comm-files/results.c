@@ -119,7 +119,7 @@ static void run_writer(void *user, size_t index)
 mf_status write_results(mf_context *ctx, mf_hccl *hccl, const device_results *results)
 {
     result_database database =
-        result_database_open(ctx, mf_path_join(ctx, results->folder, "communication_analyzer.db"),
+        result_database_open(ctx, mf_path_join(ctx, results->folder, DATABASE_FILE),
                              results->rules.has_times, results->rules.has_matrix);
     const bool is_split = results->has_json && ctx->thread_count > 1;
     const op_id *ids = identify_ops(ctx, results);

@@ -8,6 +8,7 @@
 
 #define TIMES_RULE "communication"
 #define MATRIX_RULE "communication_matrix"
+#define DATABASE_FILE "communication_analyzer.db"
 
 typedef struct rules {
     bool has_times, has_matrix;

@@ -1,7 +1,7 @@
 /* kernel_details, op_summary and task_time. */
 #include "forms.h"
 
-#include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/draft/coarse_times.h>
 
 #define NAME_COLUMN "Name|Op Name|kernel_name"
 #define START_COLUMN "Start Time(us)|Task Start Time(us)|Task Start Time|task_start(us)"
@@ -22,7 +22,8 @@ static int64_t number_or_null(const mf_csv *csv, int column, int decimals)
                : MF_NULL_INT;
 }
 
-static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
+static mf_status read_file(reading *self, const char *path, kernel_rows *rows,
+                           bool *are_starts_void)
 {
     mf_context *ctx = self->ctx;
     mf_csv *csv = NULL;
@@ -39,6 +40,7 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
     size_t bad_count = 0;
     const size_t first_row = rows->count;
     const char *first_fault = NULL;
+    mf_csv_watch_starts(csv, start, duration, are_starts_void);
     while (mf_csv_next(csv)) {
         int64_t start_ns = number_or_null(csv, start, MICROSECOND_DECIMALS);
         const int64_t duration_ns = number_or_null(csv, duration, MICROSECOND_DECIMALS);
@@ -66,7 +68,7 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
             "give the file as the profiler wrote it: times are microseconds with a decimal point");
         return mf_fail(ctx, "%s: no row has a start and a duration: %s", path, first_fault);
     }
-    mf_timeline_add_dropped(self->timeline, (int64_t)bad_count);
+    self->dropped_task_count += (int64_t)bad_count;
     if (bad_count > 0)
         report_loss(ctx, "data.dropped",
                     mf_tr(ctx, "%s: %zu row(s) without a start or a duration were dropped; %s.",
@@ -75,11 +77,20 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows)
     return MF_OK;
 }
 
-mf_status read_kernel_csvs(reading *self, const mf_texts *paths, kernel_rows *rows)
+/* Gives no rows when their starts are void, since rows are placed and joined by them. */
+static mf_status read_files(reading *self, const mf_texts *paths, kernel_rows *rows,
+                            bool *are_starts_void)
 {
     for (size_t i = 0; i < paths->count; i++)
-        MF_TRY(read_file(self, paths->items[i], rows));
+        MF_TRY(read_file(self, paths->items[i], rows, are_starts_void));
+    if (*are_starts_void)
+        rows->count = 0;
     return MF_OK;
+}
+
+mf_status read_kernel_csvs(reading *self, const mf_texts *paths, kernel_rows *rows)
+{
+    return read_files(self, paths, rows, &(bool){false});
 }
 
 bool is_op_row(const reading *self, const kernel_row *row)
@@ -134,12 +145,16 @@ mf_status read_csv_form(reading *self)
     const mf_texts *paths =
         profile->kernel_csvs.count > 0 ? &profile->kernel_csvs : &profile->task_csvs;
     kernel_rows rows = {0};
-    MF_TRY(begin_timeline(self));
-    MF_TRY(read_kernel_csvs(self, paths, &rows));
+    bool are_starts_void = false;
+    MF_TRY(read_files(self, paths, &rows, &are_starts_void));
+    /* Without a timeline, only what reads the durations from the file itself applies. */
+    if (are_starts_void)
+        return MF_OK;
     if (rows.count == 0) {
         mf_hint(self->ctx, "check that the device ran kernels while the profiler was on");
         return mf_fail(self->ctx, "%s: nothing to analyze: it lists no kernel", paths->items[0]);
     }
+    MF_TRY(begin_timeline(self));
     add_kernel_spans(self, &rows, false);
     mf_free(self->ctx, rows.items);
     sort_timeline(self);

@@ -5,6 +5,7 @@
 #include "folder.h"
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/table_file.h>
 #include <moeflow/sdk/timeline.h>
 
@@ -17,8 +18,8 @@ static const mf_table_decl folders_table = {
 
 static const mf_table_decl any_table = {.name = "*", .help = "The tables of the earlier run."};
 
-/* Certain, since other inputs would take some of its CSV files for a profile. The host passes over
- * a result folder that lies among profiles. */
+/* Certain, since other inputs would take some of its CSV files for a profile. The host asks only
+ * about a folder that was named, and that holds no data. */
 static int probe(mf_context *ctx, const char *path)
 {
     if (mf_is_folder(path))
@@ -36,7 +37,7 @@ static mf_status check_folder(mf_context *ctx)
     }
     mf_stored_tables tables;
     MF_TRY(mf_read_table_file(ctx, file, &tables));
-    MF_APPEND(ctx, mf_table_create(ctx, &folders_table), mf_cell_text(file));
+    MF_APPEND(ctx, mf_table_create(ctx, &folders_table), mf_cell_str(mf_intern_path(ctx, file)));
     return MF_OK;
 }
 

@@ -53,18 +53,12 @@ static int64_t declared_rank(mf_context *ctx, const char *path)
     return head.rank;
 }
 
-mf_status add_trace_file(search *self, const char *path)
+void add_trace_file(search *self, const char *path)
 {
     mf_context *ctx = self->ctx;
-    if (mf_is_pipe(path)) {
-        mf_hint(ctx, "save it to a file first");
-        return mf_fail(ctx, "%s can be read only once, and merging reads it twice",
-                       mf_stream_name(path));
-    }
     capture *added = MF_PUSH(ctx, &self->found);
     *added = (capture){.path = path, .rank = declared_rank(ctx, path)};
     *MF_PUSH(ctx, &added->files) = path;
-    return MF_OK;
 }
 
 static bool has_json_name(const char *name)
@@ -90,17 +84,14 @@ static bool is_other_json(mf_context *ctx, const char *path)
     return is_sound && !is_empty_trace && mf_json_get(root, "traceEvents").kind == MF_JSON_ABSENT;
 }
 
-static mf_status visit_file(search *self, const char *path)
+static void visit_file(search *self, const char *path)
 {
     mf_context *ctx = self->ctx;
-    if (mf_is_chrome_trace(ctx, path))
-        return add_trace_file(self, path);
-    if (!has_json_name(mf_path_name(path)))
-        return MF_OK;
-    if (!is_other_json(ctx, path))
-        return add_trace_file(self, path);
-    *MF_PUSH(ctx, &self->warnings) = mf_format(ctx, "%s is left out: it is not a trace", path);
-    return MF_OK;
+    const bool is_named_json = has_json_name(mf_path_name(path));
+    if (mf_is_chrome_trace(ctx, path) || (is_named_json && !is_other_json(ctx, path)))
+        add_trace_file(self, path);
+    else if (is_named_json)
+        *MF_PUSH(ctx, &self->warnings) = mf_format(ctx, "%s is left out: it is not a trace", path);
 }
 
 /* Letter case does not count. */
@@ -127,7 +118,7 @@ static mf_status search_folder(search *self, const char *folder, int depth_left)
 {
     mf_context *ctx = self->ctx;
     mf_texts names;
-    if (!mf_list_folder(ctx, folder, &names))
+    if (!mf_list_data(ctx, folder, &names))
         return mf_fail(ctx, "cannot list %s: %s", folder, mf_errno_text(ctx, errno));
     const uint32_t *order = order_of(ctx, &names);
     for (size_t i = 0; i < names.count; i++) {
@@ -137,9 +128,8 @@ static mf_status search_folder(search *self, const char *folder, int depth_left)
             if (has_json_name(mf_path_name(path)))
                 return mf_fail(ctx, "cannot read %s: %s", path, mf_errno_text(ctx, errno));
         } else if (S_ISREG(status.st_mode)) {
-            MF_TRY(visit_file(self, path));
-        } else if (S_ISDIR(status.st_mode) && depth_left > 0 &&
-                   !mf_is_file(mf_path_join(ctx, path, "run.json"))) {
+            visit_file(self, path);
+        } else if (S_ISDIR(status.st_mode) && depth_left > 0) {
             MF_TRY(search_folder(self, path, depth_left - 1));
         }
     }

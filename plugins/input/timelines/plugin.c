@@ -2,7 +2,12 @@
 #include "search.h"
 
 #include <moeflow/sdk/ascend.h>
+#include <moeflow/sdk/draft/encoding.h>
+#include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/timeline.h>
+#include <string.h>
+
+#define HEAD_BYTES 4096
 
 static const mf_table_decl timeline_files_table = {
     .name = "timeline_files",
@@ -17,7 +22,12 @@ static const mf_table_decl timeline_files_table = {
 
 static mf_status add_named_file(search *self, const char *path, const char *type)
 {
-    MF_TRY(add_trace_file(self, path));
+    char *head = mf_peek_text(self->ctx, path, HEAD_BYTES);
+    if (!strchr("[{", head[strspn(head, " \t\r\n")])) {
+        mf_hint(self->ctx, "name a Chrome trace, or the folder of a profile that holds one");
+        return mf_fail(self->ctx, "%s: not a JSON array or object", mf_stream_name(path));
+    }
+    add_trace_file(self, path);
     mf_ascend_profile profile;
     if (!mf_equal(type, "custom") && mf_ascend_open(self->ctx, path, &profile) &&
         profile.rank != MF_NULL_INT)
@@ -66,8 +76,9 @@ static mf_status run(mf_context *ctx)
     for (size_t i = 0; i < found.found.count; i++) {
         const capture *one = &found.found.items[i];
         for (size_t j = 0; j < one->files.count; j++)
-            MF_APPEND(ctx, table, mf_cell_text(one->path), mf_cell_text(one->files.items[j]),
-                      mf_cell_int(one->rank), mf_cell_text(one->stamp));
+            MF_APPEND(ctx, table, mf_cell_str(mf_intern_path(ctx, one->path)),
+                      mf_cell_str(mf_intern_path(ctx, one->files.items[j])), mf_cell_int(one->rank),
+                      mf_cell_text(one->stamp));
     }
     const mf_source_summary summary = mf_source_summary_create();
     mf_describe_source(ctx, &summary);

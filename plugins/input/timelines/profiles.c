@@ -52,16 +52,16 @@ static void search_children(search *self, const char *folder, bool is_e2e, int d
 {
     mf_context *ctx = self->ctx;
     mf_texts names;
-    if (!mf_list_folder(ctx, folder, &names))
+    if (!mf_list_data(ctx, folder, &names))
         leave_out(self, folder, mf_errno_text(ctx, errno));
     for (size_t i = 0; i < names.count; i++) {
         const char *child = mf_path_join(ctx, folder, names.items[i]);
-        if (!mf_is_folder(child) || mf_list_contains(NO_RANK_FOLDERS, names.items[i]) ||
-            mf_is_file(mf_path_join(ctx, child, "run.json")))
+        if (!mf_is_folder(child) || mf_list_contains(NO_RANK_FOLDERS, names.items[i]))
             continue;
         const size_t known_count = self->found.count + self->warnings.count;
         search_folder(self, child, is_e2e, depth + 1);
-        if (depth == 0 && self->found.count + self->warnings.count == known_count)
+        if (depth == 0 && self->found.count + self->warnings.count == known_count &&
+            !mf_is_output_folder(ctx, child))
             leave_out(self, child, "it has no timeline");
     }
 }

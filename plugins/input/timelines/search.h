@@ -3,6 +3,7 @@
 #define TIMELINES_SEARCH_H
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/files.h>
 
 /* The timeline of one rank. */
 typedef struct capture {
@@ -25,7 +26,7 @@ typedef struct search {
 void find_profiles(search *self, const char *folder, bool is_e2e);
 /* The trace files in `folder`; with `descends`, also those below it. */
 mf_status find_trace_files(search *self, const char *folder, bool descends);
-mf_status add_trace_file(search *self, const char *path);
+void add_trace_file(search *self, const char *path);
 
 /* How deep a search goes, which also ends a loop of links. */
 #define MAX_SEARCH_DEPTH 6

@@ -2,6 +2,7 @@
 #include "layout.h"
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/files.h>
 
 typedef struct export_file {
     const char *path;
@@ -64,7 +65,7 @@ mf_texts mf_ascend_choose_exports(mf_context *ctx, const char *folder, file_role
 {
     mf_texts names;
     MF_VECTOR(export_file) found = {0};
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const export_name name = mf_ascend_parse_name(ctx, names.items[i]);
         const char *path = name.role == role ? mf_path_join(ctx, folder, names.items[i]) : NULL;

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/draft/files.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@
 /* Where the exports are below a PROF_* or a device folder, the most complete first. */
 #define EXPORT_FOLDERS MERGED_OUTPUT ",timeline,summary,sqlite"
 #define RESULT_FOLDER "analyze"
+#define MAX_OUTPUT_DEPTH 6
 
 /* A path whose last part is the folder's name. */
 static const char *named_path(mf_context *ctx, const char *folder)
@@ -47,7 +49,7 @@ const char *mf_ascend_numbered_file(mf_context *ctx, const char *folder, const c
     const char *prefix = mf_format(ctx, "%s%c", stem, joint);
     const char *found = NULL;
     mf_texts names;
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         if (mf_ascend_number_in(names.items[i], prefix, suffix) != MF_NULL_INT)
             return mf_path_join(ctx, folder, names.items[i]);
@@ -74,7 +76,7 @@ mf_texts mf_ascend_device_folders(mf_context *ctx, const char *folder)
 {
     mf_texts names;
     mf_texts folders = {0};
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = mf_path_join(ctx, folder, names.items[i]);
         if (is_device_folder(ctx, path))
@@ -112,12 +114,29 @@ static file_role role_in_folder(mf_context *ctx, const char *path, export_name n
                                                                                     : ROLE_NONE;
 }
 
+/* An output folder, or one that leads only to such, is none unless it holds a profile too. */
+static bool may_hold_source(mf_context *ctx, const char *folder, int depth_left)
+{
+    mf_texts names;
+    if (depth_left == 0 || !mf_list_data(ctx, folder, &names))
+        return true;
+    const bool is_output = mf_is_output_folder(ctx, folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = mf_path_join(ctx, folder, names.items[i]);
+        if (mf_is_folder(path) ? may_hold_source(ctx, path, depth_left - 1)
+                               : !is_output || mf_ascend_role_of_content(ctx, path) != ROLE_NONE ||
+                                     mf_is_chrome_trace(ctx, path))
+            return true;
+    }
+    return false;
+}
+
 static bool is_another_source(mf_context *ctx, const char *path)
 {
     const char *name = mf_path_name(path);
     if (mf_is_folder(path))
         return !mf_list_contains(RESULT_FOLDER ",logs", name) &&
-               !mf_is_file(mf_path_join(ctx, path, "run.json"));
+               may_hold_source(ctx, path, MAX_OUTPUT_DEPTH);
     /* These repeat the events of the timeline. */
     static const char *const repeats[] = {"msprof_tx", "step_trace", "task_time", "hccl_"};
     for (size_t i = 0; i < MF_COUNT_OF(repeats); i++) {
@@ -136,7 +155,7 @@ static bool holds_one_export(mf_context *ctx, const char *folder)
     const char *part_of_role[ROLE_COUNT] = {0};
     bool has_export = false;
     mf_texts names;
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = mf_path_join(ctx, folder, names.items[i]);
         const export_name name = mf_ascend_parse_name(ctx, names.items[i]);
@@ -220,7 +239,7 @@ static void search_prof(file_search *search, const char *folder)
 static const char *prof_folder_in(mf_context *ctx, const char *folder)
 {
     mf_texts names;
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     for (size_t i = names.count; i-- > 0;) {
         const char *path = mf_path_join(ctx, folder, names.items[i]);
         if (mf_starts_with(names.items[i], "PROF_") && mf_is_folder(path))

@@ -3,7 +3,7 @@
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/database.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/draft/encoding.h>
 #include <string.h>
 #include <strings.h>
 
@@ -149,9 +149,8 @@ file_role mf_ascend_role_of_content(mf_context *ctx, const char *path)
 {
     if (mf_is_database(path))
         return role_of_database(ctx, path);
-    char *head = mf_alloc(ctx, PEEK_BYTES + 1, 1);
-    mf_stream_peek(ctx, path, head, PEEK_BYTES);
-    char *start = head + strspn(head, "\xef\xbb\xbf \t\r\n");
+    char *head = mf_peek_text(ctx, path, PEEK_BYTES);
+    char *start = head + strspn(head, " \t\r\n");
     const bool is_json = *start == '[' || *start == '{';
     if (!is_json)
         start[strcspn(start, "\r\n")] = '\0';

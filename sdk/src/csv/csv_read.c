@@ -1,8 +1,10 @@
 #include "row_parser.h"
+#include "start_watch.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/draft/coarse_times.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/stream.h>
 #include <string.h>
@@ -24,6 +26,7 @@ struct mf_csv {
     size_t previous_field_count;
     size_t cut_line_number; /* 0 for none */
     size_t repaired_count, first_repaired_line_number;
+    start_watch starts;
 };
 
 /* Whether `text` is the name from `name` to `name_end`, but for letter case and blanks. */
@@ -173,9 +176,18 @@ mf_status mf_csv_close(mf_csv *csv)
     if (status == MF_OK && csv->repaired_count)
         mf_warn(ctx, "%s:%zu: %zu field(s) are not UTF-8; U+FFFD stands for the bad bytes",
                 csv->path, csv->first_repaired_line_number, csv->repaired_count);
+    if (status == MF_OK && csv->starts.are_void)
+        mf_start_watch_end(ctx, &csv->starts, csv->path,
+                           mf_csv_column_name(csv, csv->starts.start));
     mf_row_parser_release(&csv->row);
     mf_free(ctx, csv);
     return status;
+}
+
+void mf_csv_watch_starts(mf_csv *csv, int start, int duration, bool *are_void)
+{
+    csv->starts = (start_watch){.start = start, .duration = duration};
+    csv->starts.are_void = are_void;
 }
 
 int mf_csv_column(const mf_csv *csv, const char *names)
@@ -250,6 +262,8 @@ bool mf_csv_next(mf_csv *csv)
     while (csv->status == MF_OK && read_row(csv)) {
         if (csv->row.has_content && !repeats_header(csv)) {
             csv->previous_field_count = csv->row.fields.count;
+            if (csv->starts.are_void)
+                mf_start_watch_row(csv->ctx, &csv->starts, csv);
             return true;
         }
     }

@@ -1,75 +1,66 @@
+#include <errno.h>
+#include <iconv.h>
+#include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/lines.h>
 #include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/text.h>
 #include <string.h>
 
 #define BLOCK_BYTES ((size_t)64 * 1024)
-#define REPLACEMENT_CHARACTER 0xfffdU
-
-typedef enum text_encoding { UTF8, UTF16_LITTLE, UTF16_BIG } text_encoding;
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#define UTF16_UNIT_BYTES 2
 
 struct mf_lines {
     mf_context *ctx;
     const char *path;
     mf_stream *stream; /* NULL for a peek */
     bool has_ended, has_failed;
-    text_encoding encoding;
-    uint32_t high_surrogate; /* waiting for its partner, or 0 */
-    unsigned char *block;
-    mf_buffer text; /* UTF-8 */
-    size_t start;   /* of the next line in `text` */
-    size_t next_lf; /* no LF lies between `start` and here */
+    const char *encoding; /* NULL for UTF-8 */
+    iconv_t converter;    /* NULL for UTF-8, and when the system lacks one */
+    char *block;
+    size_t held_bytes; /* at the start of `block`: a character that the last read cut in two */
+    mf_buffer text;    /* UTF-8 */
+    size_t start;      /* of the next line in `text` */
+    size_t next_lf;    /* no LF lies between `start` and here */
     size_t line_count;
 };
 
-static void put_code_point(mf_buffer *text, uint32_t code)
+static void put_converted(mf_lines *lines, char *data, size_t size_bytes)
 {
-    static const unsigned char lead_marks[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const int tail_count = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    mf_put_char(text, (char)(lead_marks[tail_count] | code >> (6 * tail_count)));
-    for (int tail = tail_count - 1; tail >= 0; tail--)
-        mf_put_char(text, (char)(0x80 | (code >> (6 * tail) & 0x3f)));
-}
-
-static void put_utf16_unit(mf_lines *lines, uint32_t unit)
-{
-    const bool is_high = unit >> 10 == 0x36;
-    const bool is_low = unit >> 10 == 0x37;
-    const uint32_t high = lines->high_surrogate;
-    lines->high_surrogate = is_high ? unit : 0;
-    if (high && is_low) {
-        put_code_point(&lines->text, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        return;
+    while (size_bytes > 0) {
+        size_t room_bytes = 2 * size_bytes;
+        char *const start = mf_buffer_reserve(&lines->text, room_bytes);
+        char *end = start;
+        const bool is_bad =
+            iconv(lines->converter, &data, &size_bytes, &end, &room_bytes) == (size_t)-1 &&
+            errno == EILSEQ;
+        lines->text.size_bytes += (size_t)(end - start);
+        if (!is_bad)
+            break;
+        mf_put(&lines->text, REPLACEMENT_CHARACTER);
+        data += UTF16_UNIT_BYTES;
+        size_bytes -= UTF16_UNIT_BYTES;
     }
-    if (high)
-        put_code_point(&lines->text, REPLACEMENT_CHARACTER);
-    if (!is_high)
-        put_code_point(&lines->text, is_low ? REPLACEMENT_CHARACTER : unit);
+    memmove(lines->block, data, size_bytes);
+    lines->held_bytes = size_bytes;
 }
 
-static void put_block(mf_lines *lines, const unsigned char *data, size_t size_bytes)
+static void put_block(mf_lines *lines, char *data, size_t size_bytes)
 {
-    if (lines->encoding == UTF8) {
+    if (lines->converter)
+        put_converted(lines, data, size_bytes);
+    else if (!lines->encoding)
         mf_put_bytes(&lines->text, data, size_bytes);
-        return;
-    }
-    const size_t high_byte = lines->encoding == UTF16_LITTLE;
-    for (size_t i = 0; i + 1 < size_bytes; i += 2)
-        put_utf16_unit(lines, (uint32_t)data[i + high_byte] << 8 | data[i + 1 - high_byte]);
 }
 
 static void put_first_block(mf_lines *lines, size_t size_bytes)
 {
-    static const char *const marks[] = {
-        [UTF8] = "\xef\xbb\xbf", [UTF16_LITTLE] = "\xff\xfe", [UTF16_BIG] = "\xfe\xff"};
-    size_t mark_bytes = 0;
-    for (size_t i = 0; i < MF_COUNT_OF(marks); i++) {
-        if (size_bytes >= strlen(marks[i]) && !memcmp(lines->block, marks[i], strlen(marks[i]))) {
-            lines->encoding = (text_encoding)i;
-            mark_bytes = strlen(marks[i]);
-        }
-    }
-    put_block(lines, lines->block + mark_bytes, size_bytes - mark_bytes);
+    const mf_byte_order_mark mark = mf_find_mark(lines->block, size_bytes);
+    lines->encoding = mark.encoding;
+    lines->converter = mark.encoding ? iconv_open("UTF-8", mark.encoding) : NULL;
+    if ((intptr_t)lines->converter == -1)
+        lines->converter = NULL;
+    put_block(lines, lines->block + mark.size_bytes, size_bytes - mark.size_bytes);
 }
 
 static mf_lines *create_lines(mf_context *ctx, const char *path, size_t block_bytes)
@@ -85,7 +76,9 @@ static mf_lines *create_lines(mf_context *ctx, const char *path, size_t block_by
 
 static size_t read_block(mf_lines *lines)
 {
-    const size_t size_bytes = mf_stream_read(lines->stream, lines->block, BLOCK_BYTES);
+    const size_t held_bytes = lines->held_bytes;
+    const size_t size_bytes = held_bytes + mf_stream_read(lines->stream, lines->block + held_bytes,
+                                                          BLOCK_BYTES - held_bytes);
     lines->has_ended = size_bytes < BLOCK_BYTES;
     return size_bytes;
 }
@@ -100,11 +93,25 @@ mf_status mf_lines_open(mf_context *ctx, const char *path, mf_lines **lines)
     return MF_OK;
 }
 
-mf_lines *mf_lines_peek(mf_context *ctx, const char *path, size_t size_bytes)
+static mf_lines *peek(mf_context *ctx, const char *path, size_t size_bytes)
 {
     mf_lines *lines = create_lines(ctx, path, size_bytes);
     lines->has_ended = true;
     put_first_block(lines, mf_stream_peek(ctx, path, lines->block, size_bytes));
+    return lines;
+}
+
+char *mf_peek_text(mf_context *ctx, const char *path, size_t size_bytes)
+{
+    mf_lines *lines = peek(ctx, path, size_bytes);
+    char *text = mf_copy_text(ctx, lines->text.data, lines->text.size_bytes);
+    mf_lines_close(lines);
+    return text;
+}
+
+mf_lines *mf_lines_peek(mf_context *ctx, const char *path, size_t size_bytes)
+{
+    mf_lines *lines = peek(ctx, path, size_bytes);
     if (memchr(lines->text.data, '\0', MF_MIN(lines->text.size_bytes, 1024)))
         lines->text.size_bytes = 0;
     return lines;
@@ -165,6 +172,10 @@ static mf_status close_stream(mf_lines *lines)
     mf_context *ctx = lines->ctx;
     const mf_stream_damage damage = mf_stream_damage_of(lines->stream);
     MF_TRY(mf_stream_close(lines->stream));
+    if (lines->encoding && !lines->converter) {
+        mf_hint(ctx, "save it as UTF-8");
+        return mf_fail(ctx, "%s: this system's iconv cannot read %s", lines->path, lines->encoding);
+    }
     if (lines->has_failed) {
         mf_hint(ctx, "check that it is a text file");
         return mf_fail(ctx, "%s:%zu: the line is longer than %zu MiB", lines->path,
@@ -179,6 +190,8 @@ static mf_status close_stream(mf_lines *lines)
 mf_status mf_lines_close(mf_lines *lines)
 {
     const mf_status status = lines->stream ? close_stream(lines) : MF_OK;
+    if (lines->converter)
+        iconv_close(lines->converter);
     mf_buffer_close(&lines->text);
     mf_free(lines->ctx, lines->block);
     mf_free(lines->ctx, lines);

@@ -39,7 +39,8 @@ static bool is_standard_input(const char *path)
 
 const char *mf_stream_name(const char *path)
 {
-    return is_standard_input(path) ? "standard input" : path;
+    /* The host's copy of it has the same name. */
+    return is_standard_input(mf_path_name(path)) ? "standard input" : path;
 }
 
 bool mf_is_pipe(const char *path)

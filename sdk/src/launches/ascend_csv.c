@@ -2,7 +2,7 @@
 #include "ascend_clock.h"
 
 #include <math.h>
-#include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/draft/coarse_times.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/selection.h>
 #include <string.h>
@@ -253,9 +253,18 @@ mf_status mf_read_ascend_launches(mf_launch_writer *writer, const mf_texts *csv_
         MF_TRY(mf_csv_open(ctx, csv_paths->items[i], MF_ASCEND_KERNEL_COLUMNS, &self->csv));
         find_columns(self);
         self->dropped_before = writer->dropped_count;
+        bool are_starts_void = false;
+        if (periods)
+            mf_csv_watch_starts(self->csv, self->columns.start, self->columns.duration,
+                                &are_starts_void);
         while (mf_csv_next(self->csv))
             read_row(self);
         MF_TRY(mf_csv_close(self->csv));
+        if (are_starts_void) {
+            mf_hint(ctx, "leave out --steps and --window, or export the file again");
+            return mf_fail(ctx, "%s: its start times cannot tell which kernels are selected",
+                           csv_paths->items[i]);
+        }
         if (writer->dropped_count > self->dropped_before)
             mf_warn(ctx,
                     "%s:%zu: %lld row(s) name no kernel, or have fields missing or to spare; they "

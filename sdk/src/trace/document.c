@@ -1,6 +1,7 @@
 #include "document.h"
 
 #include "json_inline.h"
+#include <moeflow/sdk/draft/encoding.h>
 
 /* Up to this, text that had to be kept is scanned again with every piece. Beyond it, only once it
  * has doubled, which keeps one huge event linear. */
@@ -154,11 +155,11 @@ static bool skip_byte_order_mark(trace_document *document)
     mf_json_scanner *scanner = &document->scanner;
     if (scanner->end - scanner->at < 3 && !document->is_last)
         return false;
-    if (memcmp(scanner->at, "\xff\xfe", 2) == 0 || memcmp(scanner->at, "\xfe\xff", 2) == 0)
+    const mf_byte_order_mark mark = mf_find_mark(scanner->at, (size_t)(scanner->end - scanner->at));
+    if (mark.encoding)
         return refuse(document, "the text is UTF-16, and a trace is UTF-8",
                       "convert it with `iconv -f UTF-16 -t UTF-8`");
-    if (memcmp(scanner->at, "\xef\xbb\xbf", 3) == 0)
-        scanner->at += 3;
+    scanner->at += mark.size_bytes;
     document->state = BEFORE_ROOT;
     return true;
 }

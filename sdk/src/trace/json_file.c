@@ -1,11 +1,11 @@
 #include <math.h>
+#include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/json_file.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/stream.h>
 #include <string.h>
 
 #define READ_BYTES ((size_t)16 * 1024)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 mf_status mf_json_load(mf_context *ctx, const char *path, mf_json_value *root)
 {
@@ -17,8 +17,7 @@ mf_status mf_json_load(mf_context *ctx, const char *path, mf_json_value *root)
     MF_TRY(mf_stream_close(stream));
 
     mf_json_scanner scanner = mf_json_scan_buffer(&text);
-    if (mf_starts_with(text.data, BYTE_ORDER_MARK))
-        scanner.at += strlen(BYTE_ORDER_MARK);
+    scanner.at += mf_find_mark(text.data, text.size_bytes).size_bytes;
     const mf_json_result result = mf_json_next_value(&scanner, root);
     if (result == MF_JSON_OK && mf_json_peek(&scanner) == '\0')
         return MF_OK;

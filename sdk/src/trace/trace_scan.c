@@ -1,6 +1,7 @@
 /* Looking at a trace without building a timeline. */
 #include "document.h"
 
+#include <moeflow/sdk/draft/encoding.h>
 #include <string.h>
 
 #define SCAN_BLOCK_BYTES ((size_t)128 * 1024)
@@ -78,8 +79,7 @@ static bool has_key(mf_json_scanner *scanner, const char *key, bool *is_cut)
 static bool starts_as_trace(mf_json_scanner scanner)
 {
     bool is_cut = false;
-    if (memcmp(scanner.at, "\xef\xbb\xbf", 3) == 0)
-        scanner.at += 3;
+    scanner.at += mf_find_mark(scanner.at, (size_t)(scanner.end - scanner.at)).size_bytes;
     if (mf_json_peek(&scanner) == '[') {
         scanner.at++;
         while (mf_skip_event_separator(&scanner) == '{') {
