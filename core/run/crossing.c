@@ -54,7 +54,7 @@ mf_status crossing_absorb(run *self, source *from, store *partial)
         return status;
     }
     for (size_t i = 0; i < partial->count; i++) {
-        if (!(partial->tables[i]->flags & MF_TABLE_DISTINCT))
+        if (!(partial->tables[i]->flags & (MF_TABLE_DISTINCT | MF_TABLE_UNSOURCED)))
             add_origin_columns(self, &from->info, partial->tables[i]);
     }
     return store_publish_all(self->ctx, &self->cross, partial);
@@ -102,24 +102,61 @@ mf_status crossing_report_failed_sources(run *self)
     return status;
 }
 
-void crossing_sort_findings(run *self)
+static mf_level level_at(mf_context *ctx, const mf_table *findings, size_t row)
 {
-    mf_context *ctx = self->ctx;
-    mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
-    const mf_str *rules = mf_find_strs(findings, "rule");
-    const mf_str *severities = mf_find_strs(findings, "severity");
-    if (!rules || !severities || !mf_find_ints(findings, "impact_us"))
-        return;
+    mf_level level = MF_INFO;
+    mf_parse_level(mf_text(ctx, mf_strs(ctx, findings, "severity")[row]), &level);
+    return level;
+}
+
+static void sort_findings(mf_context *ctx, mf_table *findings)
+{
+    const mf_str *rules = mf_strs(ctx, findings, "rule");
     int64_t *places = MF_NEW(ctx, int64_t, findings->row_count);
     for (size_t row = 0; row < findings->row_count; row++) {
-        mf_level level = MF_INFO;
-        mf_parse_level(mf_text(ctx, severities[row]), &level);
         const bool is_failure = mf_equal(mf_text(ctx, rules[row]), SOURCE_FAILED_RULE);
-        places[row] = is_failure ? -1 : MF_HIGH - (int64_t)level;
+        places[row] = is_failure ? -1 : MF_HIGH - (int64_t)level_at(ctx, findings, row);
     }
     uint32_t *rows = mf_table_order(ctx, findings, "-impact_us");
     mf_sort_rows_by_key(ctx, rows, findings->row_count, places);
     mf_table_select(ctx, findings, rows, findings->row_count);
     mf_free(ctx, rows);
     mf_free(ctx, places);
+}
+
+/* A symptom names the first finding that explains it, and is no longer something to act on. */
+static void relate_findings(mf_context *ctx, const mf_table *findings)
+{
+    const mf_str *symptoms = mf_find_strs(findings, "symptom");
+    const mf_str *explains = mf_find_strs(findings, "explains");
+    if (!symptoms || !explains || !mf_find_strs(findings, "caused_by") ||
+        !mf_find_strs(findings, "title") || !mf_find_strs(findings, "advice"))
+        return;
+    for (size_t cause = 0; cause < findings->row_count; cause++) {
+        if (!explains[cause] || level_at(ctx, findings, cause) < MF_MEDIUM)
+            continue;
+        for (size_t row = 0; row < findings->row_count; row++) {
+            mf_str *caused_by = &mf_column_find(findings, "caused_by")->strs[row];
+            if (row == cause || !symptoms[row] || *caused_by ||
+                !mf_list_contains(mf_text(ctx, explains[cause]), mf_text(ctx, symptoms[row])))
+                continue;
+            *caused_by = mf_strs(ctx, findings, "title")[cause];
+            if (level_at(ctx, findings, row) < MF_MEDIUM)
+                continue;
+            mf_column_find(findings, "severity")->strs[row] = string_intern(mf_level_name(MF_LOW));
+            mf_column_find(findings, "advice")->strs[row] =
+                string_intern(mf_tr(ctx, "Remove its cause first, then measure again."));
+        }
+    }
+}
+
+void crossing_sort_findings(run *self)
+{
+    mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
+    if (!mf_find_strs(findings, "rule") || !mf_find_strs(findings, "severity") ||
+        !mf_find_ints(findings, "impact_us"))
+        return;
+    sort_findings(self->ctx, findings);
+    relate_findings(self->ctx, findings);
+    sort_findings(self->ctx, findings);
 }

@@ -25,9 +25,10 @@ enum mf_table_flag {
     /* Goes from the source stage to the cross stage, where the rows of all sources are joined in
      * source order and gain a `source` column. Other tables are freed with their source. */
     MF_TABLE_CROSSES = 1,
-    MF_TABLE_RESULT = 2,   /* crosses, and is written and shown to the user */
-    MF_TABLE_DISTINCT = 4, /* equal rows are kept once, and no `source` column is added */
-    MF_TABLE_EXTENDS = 8   /* the columns are added to an existing table, row for row */
+    MF_TABLE_RESULT = 2,    /* crosses, and is written and shown to the user */
+    MF_TABLE_DISTINCT = 4,  /* equal rows are kept once, and no `source` column is added */
+    MF_TABLE_EXTENDS = 8,   /* the columns are added to an existing table, row for row */
+    MF_TABLE_UNSOURCED = 16 /* no `source` is added: another table counts each source's rows */
 };
 
 typedef struct mf_table_decl {

@@ -25,7 +25,8 @@ const mf_table_decl mf_device_tasks_table = {
         MF_STR_COLUMN("range", "The shortest host annotation around the launch."),
         MF_STR_COLUMN("group", "The communication group."),
         MF_STR_COLUMN("group_ranks", "The group's ranks, as the profiler wrote them."),
-        MF_STR_COLUMN("role", "peer_wait for a kernel that only waits for other ranks.")),
+        MF_STR_COLUMN("role", "peer_wait for a kernel that only waits for other ranks."),
+        {"traits", MF_INT, 0, MF_COLUMN_HIDDEN, "", "Its mf_kernel_trait bits."}),
 };
 
 const mf_table_decl mf_device_gaps_table = {

@@ -14,7 +14,7 @@ static const char *const ROLE_NAMES[MF_SPAN_ROLE_COUNT] = {
     "call",  "operator", "annotation", "frame", "queue",       "pause",     "overhead"};
 
 static const char *const LINK_NAMES[MF_LINK_TYPE_COUNT] = {
-    "other", "launch", "issue", "stream_wait", "sync", "handover", "dependency"};
+    "other", "launch", "issue", "stream_wait", "sync", "handover", "dependency", "backward"};
 
 /* From Kineto's ActivityType. The capitalized ones are those that it wrote until 2021. */
 static const char *const PYTORCH_CATS[MF_SPAN_ROLE_COUNT] = {
@@ -29,7 +29,12 @@ static const char *const PYTORCH_CATS[MF_SPAN_ROLE_COUNT] = {
     [MF_SPAN_OVERHEAD] = "overhead"};
 
 static const char *const PYTORCH_LINK_CATS[MF_LINK_TYPE_COUNT] = {
-    [MF_LINK_LAUNCH] = "ac2g,async,async_cpu_to_gpu,async_gpu"};
+    [MF_LINK_LAUNCH] = "ac2g,async,async_cpu_to_gpu,async_gpu", [MF_LINK_BACKWARD] = "fwdbwd"};
+
+bool mf_has_operator_types(const mf_table *spans)
+{
+    return mf_find_strs(spans, "op_type") != NULL;
+}
 
 const char *mf_span_role_name(mf_span_role role)
 {

@@ -1,11 +1,11 @@
 /* Where the host's time goes, by operator and runtime call. */
 #include "parts.h"
 
-typedef enum level { LEVEL_NONE, LEVEL_OPERATOR, LEVEL_RUNTIME } level;
+#include <moeflow/sdk/draft/roles.h>
 
 typedef struct call_sum {
     mf_str name;
-    level found_at;
+    mf_span_role role;
     int64_t count, total_ns, self_ns;
 } call_sum;
 
@@ -16,27 +16,9 @@ typedef struct open_call {
 
 typedef MF_VECTOR(call_sum) call_sums;
 
-/* By string id. */
-static uint8_t *levels_of_cats(mf_context *ctx)
-{
-    const mf_str operators[] = {mf_intern(ctx, "cpu_op"), mf_intern(ctx, "Operator")};
-    const mf_str calls[] = {mf_intern(ctx, "cuda_runtime"),
-                            mf_intern(ctx, "cuda_driver"),
-                            mf_intern(ctx, "Runtime"),
-                            mf_intern(ctx, "cann_api"),
-                            mf_intern(ctx, "privateuse1_runtime"),
-                            mf_intern(ctx, "privateuse1_driver")};
-    uint8_t *levels = MF_NEW(ctx, uint8_t, mf_string_count(ctx));
-    for (size_t i = 0; i < MF_COUNT_OF(operators); i++)
-        levels[operators[i]] = LEVEL_OPERATOR;
-    for (size_t i = 0; i < MF_COUNT_OF(calls); i++)
-        levels[calls[i]] = LEVEL_RUNTIME;
-    return levels;
-}
-
 static call_sums add_up_calls(mf_context *ctx, const mf_table *spans)
 {
-    const uint8_t *levels = levels_of_cats(ctx);
+    const mf_roles roles = mf_roles_read(ctx);
     const mf_str *names = mf_strs(ctx, spans, "name"), *cats = mf_strs(ctx, spans, "cat");
     const int64_t *starts = mf_ints(ctx, spans, "start_ns"), *ends = mf_ints(ctx, spans, "end_ns");
     const int64_t *tracks = mf_ints(ctx, spans, "track");
@@ -47,11 +29,12 @@ static call_sums add_up_calls(mf_context *ctx, const mf_table *spans)
     for (size_t span = 0; span < spans->row_count; span++) {
         if (span > 0 && tracks[span] != tracks[span - 1])
             open.count = 0;
-        if (levels[cats[span]] == LEVEL_NONE || (selected && !selected[span]))
+        const mf_span_role role = mf_role_of_cat(&roles, cats[span]);
+        if ((role != MF_SPAN_OPERATOR && role != MF_SPAN_CALL) || (selected && !selected[span]))
             continue;
         const uint32_t sum = mf_groups_add(&seen, MF_KEY(names[span]));
         if (sum >= sums.count)
-            *MF_PUSH(ctx, &sums) = (call_sum){names[span], (level)levels[cats[span]]};
+            *MF_PUSH(ctx, &sums) = (call_sum){names[span], role};
         while (open.count > 0 && open.items[open.count - 1].end_ns <= starts[span])
             open.count--;
         int64_t end_ns = ends[span];
@@ -82,7 +65,7 @@ void write_host_calls(const view *source)
             continue;
         table = mf_table_create(ctx, &host_calls_table);
         MF_APPEND(ctx, table, mf_cell_int(source->ranks.items[0].number), mf_cell_str(sum->name),
-                  mf_cell_text(sum->found_at == LEVEL_OPERATOR ? "operator" : "runtime"),
+                  mf_cell_text(sum->role == MF_SPAN_OPERATOR ? "operator" : "runtime"),
                   mf_cell_int(sum->count), mf_cell_int(sum->total_ns), mf_cell_int(sum->self_ns));
     }
     if (table)

@@ -1,6 +1,7 @@
 /* The analysis of a GPU's or an NPU's timeline: where its time goes, and what bounds it. */
 #include "parts.h"
 
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/step_times.h>
 
@@ -87,9 +88,10 @@ static const mf_component per_source = {
     .options = MF_OPTIONS(
         {"max_gaps", MF_OPTION_COUNT, "50", "Idle gaps to list per rank; 0 lists all.", NULL}),
     .needs = MF_NEEDS(
-        {"spans", "selected", MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
-        {"device_steps", NULL, MF_NEED_OPTIONAL}, {"device_gaps", NULL, MF_NEED_OPTIONAL},
-        {"device_periods", NULL, MF_NEED_OPTIONAL}, {"stored_step_times", NULL, MF_NEED_OPTIONAL}),
+        {"spans", "selected", MF_NEED_OPTIONAL}, MF_ROLES_NEEDS,
+        {"device_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL},
+        {"device_gaps", NULL, MF_NEED_OPTIONAL}, {"device_periods", NULL, MF_NEED_OPTIONAL},
+        {"stored_step_times", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&breakdown_table, &triage_table, &mf_step_trace_table, &steps_table,
                             &layers_table, &stages_table, &kernels_table, &operators_table,
                             &ranges_table, &host_operators_table, &step_work_table, &gaps_table,

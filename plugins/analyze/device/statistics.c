@@ -51,8 +51,8 @@ static int64_t pair(uint32_t high, uint32_t low)
 static mf_str name_of(const counter *self, size_t task)
 {
     const view *source = self->source;
-    const bool is_numbered = source->is_ascend && (source->kinds[task] == MF_TASK_COMM ||
-                                                   source->kinds[task] == MF_TASK_P2P);
+    const bool is_numbered = source->has_operator_types && (source->kinds[task] == MF_TASK_COMM ||
+                                                            source->kinds[task] == MF_TASK_P2P);
     return is_numbered ? source->ops[task] : self->names[task];
 }
 
@@ -216,7 +216,7 @@ static void write_step_work(const counter *self, const tallies *alike)
 {
     const view *source = self->source;
     mf_context *ctx = source->ctx;
-    const naming kernel_of = source->is_ascend ? op_of : name_of;
+    const naming kernel_of = source->has_operator_types ? op_of : name_of;
     tallies sums = {.keys = mf_groups_create(ctx, 3)};
     for (size_t i = 0; i < alike->items.count; i++) {
         const size_t task = alike->items.items[i].example;

@@ -3,8 +3,8 @@
  */
 #include "parts.h"
 
+#include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/step_times.h>
-#include <strings.h>
 
 enum { COMPUTING, COMMUNICATION, NOT_OVERLAPPED, FREE, LANE_COUNT };
 
@@ -43,12 +43,9 @@ static bool is_receive(const view *source, size_t task)
 {
     if (source->kinds[task] != MF_TASK_P2P)
         return false;
-    mf_context *ctx = source->ctx;
-    const mf_str *collectives = mf_find_strs(source->spans, "arg.Collective name");
-    if (collectives)
-        return mf_equal(mf_text(ctx, collectives[mf_ints(ctx, source->tasks, "span")[task]]),
-                        "recv");
-    return strncasecmp(mf_text(ctx, source->ops[task]), "hcom_receive", 12) == 0;
+    const int64_t sides = mf_ints(source->ctx, source->tasks, "traits")[task] &
+                          (MF_KERNEL_SENDS | MF_KERNEL_RECEIVES);
+    return sides == MF_KERNEL_RECEIVES;
 }
 
 /* A step runs from its first kernel to the end of its last one or of its mark. */

@@ -40,7 +40,7 @@ void check_streams(const view *source, const device *owner)
     mf_context *ctx = source->ctx;
     /* The lane of an Ascend group is no stream: its operators may run side by side. */
     const stream_list streams =
-        source->is_ascend ? (stream_list){0} : measure_streams(source, owner->tasks);
+        source->has_operator_types ? (stream_list){0} : measure_streams(source, owner->tasks);
     const stream *worst = NULL;
     for (size_t i = 0; i < streams.count; i++) {
         const stream *at = &streams.items[i];

@@ -1,5 +1,7 @@
 #include "view.h"
 
+#include <moeflow/sdk/draft/roles.h>
+
 mf_interval extent_of(const mf_intervals *set)
 {
     if (set->count == 0)
@@ -111,7 +113,7 @@ view view_create(mf_context *ctx)
                  .tasks = tasks,
                  .steps = mf_table_get(ctx, mf_device_steps_table.name),
                  .gaps = mf_table_get(ctx, mf_device_gaps_table.name),
-                 .is_ascend = mf_equal(ctx->source->format, "msprof"),
+                 .has_operator_types = mf_has_operator_types(mf_table_get(ctx, "spans")),
                  .starts = mf_ints(ctx, tasks, "start_ns"),
                  .ends = mf_ints(ctx, tasks, "end_ns"),
                  .ops = mf_strs(ctx, tasks, "op"),

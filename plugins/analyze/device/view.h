@@ -29,7 +29,7 @@ typedef struct rank_view {
 typedef struct view {
     mf_context *ctx;
     const mf_table *spans, *tasks, *steps, *gaps;
-    bool is_ascend;
+    bool has_operator_types;
     /* By task. */
     const int64_t *starts, *ends;
     const mf_str *ops, *stages;

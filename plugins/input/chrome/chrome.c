@@ -1,4 +1,6 @@
 /* The input for Chrome trace JSON. The reading itself is the SDK's, which other inputs share. */
+#include "pytorch.h"
+
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/cycles.h>
@@ -46,13 +48,21 @@ static mf_status run(mf_context *ctx)
     int64_t counter_hz = 0;
     MF_TRY(mf_option_counter_hz(ctx, &counter_hz));
     MF_TRY(mf_timeline_create(ctx, &timeline));
+    keep_wait_args(timeline);
     MF_TRY(mf_timeline_read_chrome(timeline, ctx->source->path));
     if (mf_timeline_span_count(timeline) == 0)
         return fail_as_empty(ctx, timeline);
     mf_timeline_rank_from_path(timeline, ctx->source->path);
     if (counter_hz > 0)
         mf_timeline_set_counter_hz(timeline, mf_stream_name(ctx->source->path), counter_hz);
+    mf_free(ctx, mf_timeline_sort(timeline));
+    mf_declare_pytorch_roles(ctx);
+    place_merged_ranks(ctx, timeline);
+    mark_if_no_run(ctx, timeline);
+    const stream_waits waits = read_stream_waits(ctx, timeline);
     mf_timeline_finish(timeline);
+    link_stream_waits(ctx, &waits);
+    link_host_collectives(ctx);
     return MF_OK;
 }
 

@@ -143,6 +143,15 @@ static void read_ranges(unified *self)
                  self->reading->cats.mstx);
 }
 
+static void read_collections(unified *self)
+{
+    mf_context *ctx = self->reading->ctx;
+    sqlite3_stmt *query =
+        mf_database_query(&self->database, "SELECT startNs, endNs, globalTid FROM GC_RECORD");
+    while (mf_database_next(&self->database, query))
+        add_call(self, query, "Python GC", mf_intern(ctx, "GC"), mf_intern(ctx, "GC"));
+}
+
 void read_host_tables(unified *self)
 {
     mf_database *database = &self->database;
@@ -159,4 +168,6 @@ void read_host_tables(unified *self)
         read_steps(self);
     if (mf_database_has_table(database, "MSTX_EVENTS"))
         read_ranges(self);
+    if (mf_database_has_table(database, "GC_RECORD"))
+        read_collections(self);
 }

@@ -119,6 +119,21 @@ static void add_task(task_reader *reader, sqlite3_stmt *query, uint32_t place, m
     hccl_add_task(hccl, &task);
 }
 
+static void add_task_span(unified *self, sqlite3_stmt *query, const listed_op *op, mf_interval time)
+{
+    reading *owner = self->reading;
+    const mf_span_arg peer = {"dst rank", (const char *)sqlite3_column_text(query, DST_CELL)};
+    mf_timeline_add_span(owner->timeline,
+                         &(mf_span){.track = plane_track(owner, op->device, op->group,
+                                                         mf_database_int(query, PLANE_CELL)),
+                                    .start_ns = time.start_ns,
+                                    .end_ns = time.end_ns,
+                                    .name = string_cell(self, query, TASK_NAME_CELL),
+                                    .cat = owner->cats.comm_task,
+                                    .args = &peer,
+                                    .arg_count = 1});
+}
+
 static void read_tasks(unified *self, op_list *list, bool wants_spans, bool wants_tasks)
 {
     reading *owner = self->reading;
@@ -150,9 +165,7 @@ static void read_tasks(unified *self, op_list *list, bool wants_spans, bool want
         listed_op *op = &list->ops.items[place];
         op->device = mf_database_int(query, TASK_DEVICE_CELL);
         if (wants_spans)
-            add_span(owner,
-                     plane_track(owner, op->device, op->group, mf_database_int(query, PLANE_CELL)),
-                     time, string_cell(self, query, TASK_NAME_CELL), owner->cats.comm_task);
+            add_task_span(self, query, op, time);
         if (wants_tasks)
             add_task(&reader, query, place, time);
     }

@@ -129,6 +129,26 @@ static void describe_number(const reading *self, const char *key, int64_t value)
     describe(self, key, value == MF_NULL_INT ? NULL : mf_format(self->ctx, "%" PRId64, value));
 }
 
+static void declare_roles(mf_context *ctx)
+{
+    static const struct {
+        const char *cat;
+        mf_span_role role;
+    } ROLES[] = {{"kernel", MF_SPAN_KERNEL},         {"comm_op", MF_SPAN_COLLECTIVE},
+                 {"npu_memcpy", MF_SPAN_COPY},       {"npu_task", MF_SPAN_STREAM_TASK},
+                 {"step_trace", MF_SPAN_ITERATION},  {"comm_task", MF_SPAN_PEER_TASK},
+                 {"cann_api", MF_SPAN_CALL},         {"cpu_op", MF_SPAN_OPERATOR},
+                 {"mstx", MF_SPAN_ANNOTATION},       {"user_annotation", MF_SPAN_ANNOTATION},
+                 {"python_function", MF_SPAN_FRAME}, {"enqueue", MF_SPAN_QUEUE},
+                 {"dequeue", MF_SPAN_QUEUE},         {"GC", MF_SPAN_PAUSE}};
+    for (size_t i = 0; i < MF_COUNT_OF(ROLES); i++)
+        mf_declare_role(ctx, ROLES[i].cat, ROLES[i].role);
+    mf_declare_link_type(ctx, "HostToDevice", MF_LINK_LAUNCH);
+    mf_declare_link_type(ctx, "async_npu", MF_LINK_ISSUE);
+    mf_declare_link_type(ctx, "async_task_queue", MF_LINK_HANDOVER);
+    mf_declare_link_type(ctx, "fwdbwd", MF_LINK_BACKWARD);
+}
+
 static void finish(reading *self, const char *form)
 {
     const int64_t rank = assign_ranks(self);
@@ -146,6 +166,7 @@ static void finish(reading *self, const char *form)
         mf_describe_source(self->ctx, &summary);
         return;
     }
+    declare_roles(self->ctx);
     publish_facts(self);
     assign_steps(self);
     mf_timeline_set_rank(self->timeline, rank);

@@ -83,21 +83,15 @@ static size_t place_of(const device_ranks *list, int64_t device)
 }
 
 /* The host's tracks go with the first device. */
-static void fill_tracks(const reading *self, mf_table *tracks, const device_ranks *list)
+static void fill_tracks(const reading *self, const mf_table *tracks, const device_ranks *list)
 {
-    static const mf_column_decl device_decl =
-        MF_INT_COLUMN("device", "", "The Ascend device, local to its host; null on the host.");
-    static const mf_column_decl rank_decl =
-        MF_INT_COLUMN("rank", "", "The rank that the track is of.");
     mf_context *ctx = self->ctx;
-    const size_t device_column = mf_table_add_column(ctx, tracks, &device_decl);
-    const size_t rank_column = mf_table_add_column(ctx, tracks, &rank_decl);
     const mf_str *processes = mf_strs(ctx, tracks, "process_name");
     for (size_t row = 0; row < tracks->row_count; row++) {
         const size_t place = place_of(list, self->device_of_track[row]);
-        if (is_device_process(mf_text(ctx, processes[row])))
-            tracks->columns[device_column].ints[row] = list->devices[place];
-        tracks->columns[rank_column].ints[row] = list->ranks[place];
+        const bool is_device = is_device_process(mf_text(ctx, processes[row]));
+        mf_timeline_place_track(self->timeline, (uint32_t)row, list->ranks[place],
+                                is_device ? list->devices[place] : MF_NULL_INT);
     }
 }
 

@@ -79,7 +79,7 @@ uint32_t plane_track(reading *self, int64_t device, mf_str group, int64_t plane)
 uint32_t host_track(reading *self, const char *process, int64_t pid, int64_t tid)
 {
     uint32_t track = 0;
-    if (find_lane(self, MF_KEY(LANE_HOST, process[0], pid, tid), &track))
+    if (find_lane(self, MF_KEY(LANE_HOST, mf_intern(self->ctx, process), pid, tid), &track))
         return track;
     const char *id = id_text(self->ctx, tid);
     return make_lane(self, process, pid, id, mf_format(self->ctx, "Thread %s", id));

@@ -3,7 +3,7 @@
 
 typedef struct classifier {
     const timeline *line;
-    const device_rules *rules;
+    const mf_catalogue *rules;
     const mf_str *op_types, *collectives; /* columns of spans, or NULL */
     mf_groups keys;
     MF_VECTOR(task) classified; /* by key */
@@ -19,12 +19,11 @@ static mf_status classify_new(classifier *self, const task *example, mf_str op_t
                                    .collective = mf_text(ctx, collective)};
     mf_kernel_class found;
     MF_TRY(mf_catalogue_classify(self->rules, &names, (mf_task_kind)example->kind, &found));
-    *MF_PUSH(ctx, &self->classified) =
-        (task){.op = mf_intern(ctx, found.op),
-               .stage = mf_intern(ctx, found.stage),
-               .kind = (uint8_t)found.kind,
-               .part = (uint8_t)layer_part_of(found.stage),
-               .waits_for_peers = (found.traits & MF_KERNEL_ONLY_WAITS) != 0};
+    *MF_PUSH(ctx, &self->classified) = (task){.op = mf_intern(ctx, found.op),
+                                              .stage = mf_intern(ctx, found.stage),
+                                              .kind = (uint8_t)found.kind,
+                                              .part = (uint8_t)layer_part_of(found.stage),
+                                              .traits = (uint8_t)found.traits};
     return MF_OK;
 }
 
@@ -57,7 +56,7 @@ static mf_status classify_by_name(classifier *self, const work *all)
         at->stage = alike->stage;
         at->kind = alike->kind;
         at->part = alike->part;
-        at->waits_for_peers = alike->waits_for_peers;
+        at->traits = alike->traits;
     }
     mf_free(self->line->ctx, keys_by_range);
     return MF_OK;
@@ -124,7 +123,7 @@ static void resolve_exchanges(mf_context *ctx, const device *self)
     mf_free(ctx, ahead);
 }
 
-mf_status classify_tasks(const timeline *line, const device_rules *rules, const work *all)
+mf_status classify_tasks(const timeline *line, const mf_catalogue *rules, const work *all)
 {
     classifier self = {.line = line,
                        .rules = rules,

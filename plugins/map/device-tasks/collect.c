@@ -18,18 +18,18 @@ static int64_t rank_of(const timeline *line, size_t span)
 static mf_str device_id_of(const timeline *line, size_t track)
 {
     const int64_t *ids = mf_find_ints(line->tracks, "device");
-    if (!ids)
-        return line->pids[track];
-    if (ids[track] == MF_NULL_INT)
-        return MF_NULL_STR;
+    if (line->host_work)
+        return mf_intern(line->ctx, MF_HOST_DEVICE);
+    if (!ids || ids[track] == MF_NULL_INT)
+        return line->is_ascend ? MF_NULL_STR : line->pids[track];
     return mf_intern(line->ctx, mf_format(line->ctx, "%lld", (long long)ids[track]));
 }
 
-static mf_task_kind kind_of(span_role role)
+static mf_task_kind kind_of(mf_span_role role)
 {
-    if (role == ROLE_COPY)
+    if (role == MF_SPAN_COPY)
         return MF_TASK_COPY;
-    return role == ROLE_COMM_OP ? MF_TASK_COMM : MF_TASK_COMPUTE;
+    return role == MF_SPAN_COLLECTIVE ? MF_TASK_COMM : MF_TASK_COMPUTE;
 }
 
 static int compare_devices(const void *user, uint32_t a, uint32_t b)
@@ -65,7 +65,7 @@ work collect_work(const timeline *line)
     for (size_t track = 0; track < line->tracks->row_count; track++) {
         uint32_t owner = MF_NO_GROUP;
         for (uint32_t span = line->first_span[track]; span < line->first_span[track + 1]; span++) {
-            if (!is_work(role_of(line, span)))
+            if (!mf_is_device_work(role_of(line, span)))
                 continue;
             if (owner == MF_NO_GROUP)
                 owner =

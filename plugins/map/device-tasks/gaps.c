@@ -1,6 +1,7 @@
 /* Finds the times when a device runs nothing, and asks the next task's launch why. */
 #include "work.h"
 
+#include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
 typedef enum gap_cause { HOST_LATE, QUEUED, STREAM_WAIT, UNKNOWN, CAUSE_COUNT } gap_cause;
@@ -25,7 +26,8 @@ static bool follows_a_wait(const gap_finder *self, const gap *idle)
     const timeline *line = self->line;
     const uint32_t first = line->first_span[line->track_of_span[idle->next->span]];
     for (uint32_t span = idle->next->span; span > first; span--) {
-        if (role_of(line, span - 1) != ROLE_RUNTIME_TASK || line->ends[span - 1] <= idle->start_ns)
+        if (role_of(line, span - 1) != MF_SPAN_STREAM_TASK ||
+            line->ends[span - 1] <= idle->start_ns)
             break;
         if (self->is_stream_wait[line->names[span - 1]])
             return true;
@@ -54,18 +56,14 @@ static gap_cause cause_of(const gap_finder *self, const gap *idle)
 static mf_str sync_before(const gap_finder *self, const gap *idle, int64_t issue_ns)
 {
     const timeline *line = self->line;
-    size_t low = 0;
-    for (size_t high = self->syncs.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (line->ends[self->syncs.items[middle]] < idle->start_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t low =
+        mf_count_rows_below(line->ends, self->syncs.items, self->syncs.count, idle->start_ns);
     if (low == self->syncs.count)
         return MF_NULL_STR;
     const uint32_t sync = self->syncs.items[low];
-    const bool is_cause = line->starts[sync] <= idle->start_ns && line->ends[sync] <= issue_ns;
+    const bool is_cause =
+        line->starts[sync] <= idle->start_ns && line->ends[sync] <= issue_ns &&
+        (line->is_ascend || worker_of(line, sync) == worker_of(line, idle->next->span));
     return is_cause ? line->names[sync] : MF_NULL_STR;
 }
 
@@ -111,20 +109,20 @@ static void add_gaps(const gap_finder *self, const device *owner, size_t *row)
     }
 }
 
-static mf_status list_syncs(gap_finder *self, const device_rules *rules)
+static mf_status list_syncs(gap_finder *self, const mf_catalogue *rules)
 {
     const timeline *line = self->line;
     bool *is_sync = NULL;
-    MF_TRY(rules_mark_names(line, rules, CALL_SYNC, ROLE_CALL, &is_sync));
+    MF_TRY(rules_mark_names(line, rules, MF_CALL_SYNC, MF_SPAN_CALL, &is_sync));
     for (uint32_t span = 0; span < line->span_count; span++) {
-        if (is_sync[line->names[span]] && role_of(line, span) == ROLE_CALL)
+        if (is_sync[line->names[span]] && role_of(line, span) == MF_SPAN_CALL)
             *MF_PUSH(line->ctx, &self->syncs) = span;
     }
     mf_sort_rows_by_key(line->ctx, self->syncs.items, self->syncs.count, line->ends);
     return MF_OK;
 }
 
-mf_status publish_gaps(const timeline *line, const device_rules *rules, const work *all)
+mf_status publish_gaps(const timeline *line, const mf_catalogue *rules, const work *all)
 {
     mf_context *ctx = line->ctx;
     gap_finder self = {.line = line,
@@ -137,8 +135,8 @@ mf_status publish_gaps(const timeline *line, const device_rules *rules, const wo
         if (!mf_parse_int(tid, strlen(tid), &self.thread_ids[track]))
             self.thread_ids[track] = MF_NULL_INT;
     }
-    MF_TRY(
-        rules_mark_names(line, rules, CALL_STREAM_WAIT, ROLE_RUNTIME_TASK, &self.is_stream_wait));
+    MF_TRY(rules_mark_names(line, rules, MF_CALL_STREAM_WAIT, MF_SPAN_STREAM_TASK,
+                            &self.is_stream_wait));
     MF_TRY(list_syncs(&self, rules));
     size_t row = 0;
     for (size_t i = 0; i < all->device_count; i++)

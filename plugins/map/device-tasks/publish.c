@@ -95,7 +95,8 @@ enum task_column {
     RANGE,
     GROUP,
     GROUP_RANKS,
-    ROLE
+    ROLE,
+    TRAITS
 };
 
 typedef struct task_writer {
@@ -152,12 +153,13 @@ static void write_task(task_writer *self, const device *owner, const task *at)
     out[LAUNCH_SPAN].ints[row] = row_or_null(at->launch_span);
     out[OP_SPAN].ints[row] = row_or_null(at->op_span);
     out[RANGE].strs[row] = at->range;
+    out[TRAITS].ints[row] = at->traits;
     if (!mf_is_communication((mf_task_kind)at->kind))
         return;
     out[GROUP].strs[row] = self->groups ? self->groups[at->span] : self->lane_groups[track];
     if (self->group_ranks)
         out[GROUP_RANKS].strs[row] = self->group_ranks[at->span];
-    if (at->waits_for_peers)
+    if (at->traits & MF_KERNEL_ONLY_WAITS)
         out[ROLE].strs[row] = self->peer_wait;
 }
 

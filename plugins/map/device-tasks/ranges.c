@@ -2,6 +2,7 @@
  * not matter: autograd launches from a thread of its own. */
 #include "work.h"
 
+#include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
 typedef MF_VECTOR(uint32_t) span_list;
@@ -26,9 +27,9 @@ static span_list list_annotations(const timeline *line)
     for (size_t track = 0; track < line->tracks->row_count; track++) {
         int64_t operator_end_ns = INT64_MIN;
         for (uint32_t span = line->first_span[track]; span < line->first_span[track + 1]; span++) {
-            if (role_of(line, span) == ROLE_ANNOTATION)
+            if (role_of(line, span) == MF_SPAN_ANNOTATION)
                 *MF_PUSH(ctx, &annotations) = span;
-            if (line->cats[span] != mixed_cat)
+            if (line->cats[span] != mixed_cat || line->host_work)
                 continue;
             uint8_t *form = &forms[line->names[span]];
             if (*form == FORM_UNSEEN)
@@ -85,6 +86,28 @@ static uint32_t *number_processes(const timeline *line)
     return process_of_track;
 }
 
+/* On the host a gradient's operator counts to the range of its forward operator, which alone says
+ * whether a matmul is an expert's. The tasks of a device are in the order of their starts. */
+static void follow_gradients(const timeline *line, const work *all, int64_t *issued_ns)
+{
+    mf_context *ctx = line->ctx;
+    const mf_table *links = mf_table_find(ctx, "links");
+    for (size_t link = 0; links && link < links->row_count; link++) {
+        const size_t forward = (size_t)mf_ints(ctx, links, "from_span")[link];
+        const size_t backward = (size_t)mf_ints(ctx, links, "to_span")[link];
+        if (mf_type_of_link(&line->roles, mf_strs(ctx, links, "cat")[link]) != MF_LINK_BACKWARD)
+            continue;
+        for (const device *at = all->devices; at < all->devices + all->device_count; at++) {
+            const size_t started = MF_COUNT_ITEMS_BELOW(at->tasks, at->task_count, start_ns,
+                                                        mf_add_ns(line->starts[backward], 1));
+            const task *around = started ? &at->tasks[started - 1] : NULL;
+            if (around && line->track_of_span[around->span] == line->track_of_span[backward] &&
+                around->end_ns >= line->ends[backward])
+                issued_ns[around - all->tasks] = line->starts[forward];
+        }
+    }
+}
+
 void find_ranges(const timeline *line, const work *all)
 {
     mf_context *ctx = line->ctx;
@@ -101,6 +124,8 @@ void find_ranges(const timeline *line, const work *all)
         issued_ns[i] = line->starts[issuer];
         order[issued_count++] = i;
     }
+    if (line->host_work)
+        follow_gradients(line, all, issued_ns);
     mf_sort_rows_by_key(ctx, order, issued_count, issued_ns);
 
     const uint32_t *process_of_track = number_processes(line);

@@ -1,7 +1,5 @@
 #include "rules.h"
 
-#include <moeflow/sdk/profile.h>
-
 layer_part layer_part_of(const char *stage)
 {
     static const struct {
@@ -20,14 +18,8 @@ layer_part layer_part_of(const char *stage)
     return PART_NONE;
 }
 
-mf_status rules_load(mf_context *ctx, bool is_ascend, device_rules **rules)
-{
-    return mf_catalogue_load(ctx, is_ascend ? MF_NAMING_ASCEND : MF_NAMING_GPU, mf_profile(ctx),
-                             rules);
-}
-
-mf_status rules_mark_names(const timeline *line, const device_rules *rules, mf_call_kind kind,
-                           span_role role, bool **is_of_kind)
+mf_status rules_mark_names(const timeline *line, const mf_catalogue *rules, mf_call_kind kind,
+                           mf_span_role role, bool **is_of_kind)
 {
     bool *is_seen = MF_NEW(line->ctx, bool, line->string_count);
     *is_of_kind = MF_NEW(line->ctx, bool, line->string_count);

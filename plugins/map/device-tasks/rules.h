@@ -23,19 +23,8 @@ typedef enum layer_part {
 
 layer_part layer_part_of(const char *stage);
 
-typedef mf_catalogue device_rules;
-typedef mf_step_load step_load;
-
-mf_status rules_load(mf_context *ctx, bool is_ascend, device_rules **rules);
-
-#define rules_check mf_catalogue_check_profile
-#define rules_read_step mf_catalogue_read_step
-#define CALL_GRAPH_LAUNCH MF_CALL_GRAPH_LAUNCH
-#define CALL_SYNC MF_CALL_SYNC
-#define CALL_STREAM_WAIT MF_CALL_STREAM_WAIT
-
 /* By string id: whether spans of that name and `role` are of this kind. */
-mf_status rules_mark_names(const timeline *line, const device_rules *rules, mf_call_kind kind,
-                           span_role role, bool **is_of_kind);
+mf_status rules_mark_names(const timeline *line, const mf_catalogue *rules, mf_call_kind kind,
+                           mf_span_role role, bool **is_of_kind);
 
 #endif

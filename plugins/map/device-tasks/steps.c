@@ -1,12 +1,13 @@
 /* Divides a device's tasks into steps, by the best evidence that the trace has. */
 #include "inference.h"
 
+#include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
 #define MAX_LAUNCH_LATENCY_NS 1000000
 
 static const mf_interval NO_MARK = {MF_NULL_INT, MF_NULL_INT};
-static const step_load NO_LOAD = {NULL, MF_NULL_INT, MF_NULL_INT};
+static const mf_step_load NO_LOAD = {NULL, MF_NULL_INT, MF_NULL_INT};
 
 void add_step(mf_context *ctx, step_list *steps, int64_t number)
 {
@@ -41,13 +42,21 @@ typedef struct host_marks {
     step_list serving;
 } host_marks;
 
-static mf_status find_host_marks(const timeline *line, const device_rules *rules, host_marks *marks)
+/* Those of one rank, in a source whose ranks have host threads of their own. */
+static mf_status find_host_marks(const timeline *line, const mf_catalogue *rules, int64_t rank,
+                                 host_marks *marks)
 {
     mf_context *ctx = line->ctx;
     bool *is_no_mark = MF_NEW(ctx, bool, line->string_count);
     for (size_t span = 0; span < line->span_count; span++) {
-        const span_role role = role_of(line, span);
-        if ((role != ROLE_ANNOTATION && role != ROLE_OPERATOR) || is_no_mark[line->names[span]])
+        if (rank != MF_NULL_INT && worker_of(line, span) != rank &&
+            worker_of(line, span) != MF_NULL_INT) {
+            span = line->first_span[line->track_of_span[span] + 1] - 1;
+            continue;
+        }
+        const mf_span_role role = role_of(line, span);
+        if ((role != MF_SPAN_ANNOTATION && role != MF_SPAN_OPERATOR) ||
+            is_no_mark[line->names[span]])
             continue;
         const char *name = mf_text(ctx, line->names[span]);
         step mark = {MF_NULL_INT, {line->starts[span], line->ends[span]}, .load = NO_LOAD};
@@ -55,11 +64,12 @@ static mf_status find_host_marks(const timeline *line, const device_rules *rules
             *MF_PUSH(ctx, &marks->profiler) = mark;
             continue;
         }
-        MF_TRY(rules_read_step(rules, name, &mark.load));
+        MF_TRY(mf_catalogue_read_step(rules, name, &mark.load));
         if (mark.load.mode)
             *MF_PUSH(ctx, &marks->serving) = mark;
         is_no_mark[line->names[span]] = !mark.load.mode;
     }
+    mf_free(ctx, is_no_mark);
     marks->profiler = ordered_marks(ctx, &marks->profiler);
     marks->serving = ordered_marks(ctx, &marks->serving);
     for (size_t i = 0; i < marks->serving.count; i++)
@@ -70,15 +80,7 @@ static mf_status find_host_marks(const timeline *line, const device_rules *rules
 /* How many of the marks have started by that time. */
 static size_t marks_started(const step_list *marks, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = marks->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (marks->items[middle].mark.start_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return MF_COUNT_ITEMS_BELOW(marks->items, marks->count, mark.start_ns, mf_add_ns(time_ns, 1));
 }
 
 /* Lends each profiler step the load of the one serving step inside it. False when one holds more:
@@ -206,7 +208,7 @@ static bool use_iterations(const timeline *line, device *self)
     const int64_t own_track = line->track_of_span[self->tasks[0].span];
     step_list marks = {0};
     for (size_t span = 0; devices && span < line->span_count; span++) {
-        if (role_of(line, span) != ROLE_ITERATION ||
+        if (role_of(line, span) != MF_SPAN_ITERATION ||
             devices[line->track_of_span[span]] != devices[own_track])
             continue;
         const char *name = mf_text(line->ctx, line->names[span]);
@@ -289,14 +291,19 @@ static const char *divide(const timeline *line, device *self, const host_marks *
     return infer_from_repetition(line, self) ? "repetition" : NULL;
 }
 
-mf_status find_steps(const timeline *line, const device_rules *rules, const work *all)
+mf_status find_steps(const timeline *line, const mf_catalogue *rules, const work *all)
 {
     host_marks marks = {0};
-    MF_TRY(find_host_marks(line, rules, &marks));
-    const bool prefers_profiler = lend_loads(&marks);
+    bool prefers_profiler = false;
+    const bool has_own_hosts = line->ranks && !line->is_ascend;
     bool *is_graph_launch = NULL;
-    MF_TRY(rules_mark_names(line, rules, CALL_GRAPH_LAUNCH, ROLE_CALL, &is_graph_launch));
+    MF_TRY(rules_mark_names(line, rules, MF_CALL_GRAPH_LAUNCH, MF_SPAN_CALL, &is_graph_launch));
     for (device *at = all->devices; at < all->devices + all->device_count; at++) {
+        if (at == all->devices || (has_own_hosts && at->rank != at[-1].rank)) {
+            marks = (host_marks){0};
+            MF_TRY(find_host_marks(line, rules, has_own_hosts ? at->rank : MF_NULL_INT, &marks));
+            prefers_profiler = lend_loads(&marks);
+        }
         at->step_origin = divide(line, at, &marks, prefers_profiler, is_graph_launch);
         if (at->step_origin)
             measure_steps(line, at);

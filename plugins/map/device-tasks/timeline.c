@@ -1,50 +1,17 @@
 #include "timeline.h"
 
-/* Capitalized categories are those of Kineto until 2021. */
-static const struct {
-    const char *cat;
-    span_role role;
-} ROLES[] = {
-    {"kernel", ROLE_KERNEL},
-    {"Kernel", ROLE_KERNEL},
-    {"comm_op", ROLE_COMM_OP},
-    {"gpu_memcpy", ROLE_COPY},
-    {"gpu_memset", ROLE_COPY},
-    {"Memcpy", ROLE_COPY},
-    {"Memset", ROLE_COPY},
-    {"npu_memcpy", ROLE_COPY},
-    {"npu_task", ROLE_RUNTIME_TASK},
-    {"step_trace", ROLE_ITERATION},
-    {"cuda_runtime", ROLE_CALL},
-    {"cuda_driver", ROLE_CALL},
-    {"Runtime", ROLE_CALL},
-    {"cann_api", ROLE_CALL},
-    {"cpu_op", ROLE_OPERATOR},
-    {"Operator", ROLE_OPERATOR},
-    {"mstx", ROLE_ANNOTATION},
-    {"user_annotation", ROLE_ANNOTATION},
-    {"privateuse1_runtime", ROLE_CALL},
-    {"privateuse1_driver", ROLE_CALL},
-};
-
-static void find_roles(timeline *self)
+/* A runtime call, or anything unknown in the process of no operator, speaks of a device. PyTorch's
+ * profiler draws its own extent in a process "Spans". */
+static void survey_roles(timeline *self)
 {
-    mf_str cats[MF_COUNT_OF(ROLES)];
-    for (size_t i = 0; i < MF_COUNT_OF(ROLES); i++)
-        cats[i] = mf_intern(self->ctx, ROLES[i].cat);
-    self->string_count = mf_string_count(self->ctx);
-    self->role_of_cat = MF_NEW(self->ctx, uint8_t, self->string_count);
-    for (size_t i = 0; i < MF_COUNT_OF(ROLES); i++)
-        self->role_of_cat[cats[i]] = (uint8_t)ROLES[i].role;
-}
-
-static bool has_work(const timeline *self)
-{
-    for (size_t span = 0; span < self->span_count; span++) {
-        if (is_work(role_of(self, span)))
-            return true;
+    const mf_str extent = mf_intern(self->ctx, "Trace");
+    for (size_t span = 0; span < self->span_count && !self->has_device_work; span++) {
+        const mf_span_role role = role_of(self, span);
+        self->has_device_work = mf_is_device_work(role);
+        self->has_host_roles |= role >= MF_SPAN_CALL;
+        self->hints_at_device |=
+            role == MF_SPAN_CALL || (role < MF_SPAN_CALL && self->cats[span] != extent);
     }
-    return false;
 }
 
 static void index_tracks(timeline *self)
@@ -59,7 +26,7 @@ static void index_tracks(timeline *self)
     }
 }
 
-bool timeline_open(mf_context *ctx, timeline *self)
+void timeline_open(mf_context *ctx, timeline *self)
 {
     const mf_table *spans = mf_table_get(ctx, "spans");
     const mf_table *tracks = mf_table_get(ctx, "tracks");
@@ -74,10 +41,11 @@ bool timeline_open(mf_context *ctx, timeline *self)
                        .cats = mf_strs(ctx, spans, "cat"),
                        .pids = mf_strs(ctx, tracks, "pid"),
                        .tids = mf_strs(ctx, tracks, "tid"),
-                       .is_ascend = mf_equal(ctx->source->format, "msprof")};
-    find_roles(self);
-    if (!has_work(self))
-        return false;
-    index_tracks(self);
-    return true;
+                       .ranks = mf_find_ints(tracks, "rank"),
+                       .roles = mf_roles_read(ctx),
+                       .string_count = mf_string_count(ctx),
+                       .is_ascend = mf_has_operator_types(spans)};
+    survey_roles(self);
+    if (self->has_device_work || self->has_host_roles)
+        index_tracks(self);
 }

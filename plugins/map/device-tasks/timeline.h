@@ -1,22 +1,11 @@
-/* A Kineto or Ascend timeline, with what each category of span is to a device. */
+/* A timeline, with the role of each span. */
 #ifndef DEVICE_TASKS_TIMELINE_H
 #define DEVICE_TASKS_TIMELINE_H
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/roles.h>
 
 #define NO_SPAN UINT32_MAX
-
-typedef enum span_role {
-    ROLE_NONE,
-    ROLE_KERNEL,
-    ROLE_COMM_OP,
-    ROLE_COPY,
-    ROLE_RUNTIME_TASK, /* occupies a stream without working, such as a wait for an event */
-    ROLE_ITERATION,    /* a device-side span of Ascend's graph mode */
-    ROLE_CALL,         /* of the runtime, on the host */
-    ROLE_OPERATOR,     /* of the framework */
-    ROLE_ANNOTATION
-} span_role;
 
 typedef struct timeline {
     mf_context *ctx;
@@ -26,22 +15,28 @@ typedef struct timeline {
     const mf_str *names, *cats;
     const mf_str *pids, *tids; /* by track */
     uint32_t *first_span;      /* by track, and one more */
-    uint8_t *role_of_cat;
+    const int64_t *ranks;      /* by track, in a source that places them; else NULL */
+    mf_roles roles;
+    uint8_t *host_work; /* by span, for a worker without a device: the role that it takes */
     size_t string_count;
-    bool is_ascend;
+    bool is_ascend; /* its tasks are named by operator types */
+    bool has_device_work;
+    bool has_host_roles, hints_at_device; /* both only without device work */
 } timeline;
 
-/* False when the source has no device work. */
-bool timeline_open(mf_context *ctx, timeline *self);
+void timeline_open(mf_context *ctx, timeline *self);
 
-static inline span_role role_of(const timeline *self, size_t span)
+static inline mf_span_role role_of(const timeline *self, size_t span)
 {
-    return (span_role)self->role_of_cat[self->cats[span]];
+    if (self->host_work && self->host_work[span])
+        return (mf_span_role)self->host_work[span];
+    return mf_role_of_cat(&self->roles, self->cats[span]);
 }
 
-static inline bool is_work(span_role role)
+/* Equal for the spans of one worker. */
+static inline int64_t worker_of(const timeline *self, size_t span)
 {
-    return role == ROLE_KERNEL || role == ROLE_COMM_OP || role == ROLE_COPY;
+    return self->ranks ? self->ranks[self->track_of_span[span]] : 0;
 }
 
 #endif

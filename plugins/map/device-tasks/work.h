@@ -15,16 +15,16 @@ typedef struct task {
     mf_str op, stage, range;
     uint32_t step; /* among the device's steps */
     int32_t layer;
-    uint8_t kind; /* mf_task_kind */
-    uint8_t part; /* layer_part */
-    bool waits_for_peers;
-    bool is_kept; /* by the selection */
+    uint8_t kind;   /* mf_task_kind */
+    uint8_t part;   /* layer_part */
+    uint8_t traits; /* mf_kernel_trait */
+    bool is_kept;   /* by the selection */
 } task;
 
 typedef struct step {
     int64_t number;
     mf_interval mark; /* nulls for an inferred step */
-    step_load load;
+    mf_step_load load;
     mf_interval window; /* on the device */
     size_t task_count;
 } step;
@@ -47,16 +47,20 @@ typedef struct work {
     size_t device_count;
 } work;
 
+/* For a timeline without device work. The second returns whether it added a finding. */
+mf_status find_host_work(timeline *line, const mf_catalogue *rules, bool *is_found);
+bool report_unrecognised(const timeline *line);
+
 /* The passes, in their order. */
 work collect_work(const timeline *line);
 void find_launches(const timeline *line, const work *all);
 void find_ranges(const timeline *line, const work *all);
-mf_status classify_tasks(const timeline *line, const device_rules *rules, const work *all);
-mf_status find_steps(const timeline *line, const device_rules *rules, const work *all);
+mf_status classify_tasks(const timeline *line, const mf_catalogue *rules, const work *all);
+mf_status find_steps(const timeline *line, const mf_catalogue *rules, const work *all);
 void find_layers(const timeline *line, const device *self);
 /* These publish the tables. */
 void publish_tasks(const timeline *line, const work *all);
-mf_status publish_gaps(const timeline *line, const device_rules *rules, const work *all);
+mf_status publish_gaps(const timeline *line, const mf_catalogue *rules, const work *all);
 void publish_phases(const timeline *line, const work *all);
 
 extern const mf_table_decl stage_phases_table;

@@ -65,20 +65,53 @@ process_info *mf_timeline_process(mf_timeline *timeline, mf_str pid)
     return &timeline->processes.items[process];
 }
 
+/* Inputs know lanes by their names, in which an editor may have left no-break spaces. */
+static mf_str with_plain_spaces(mf_context *ctx, mf_str name)
+{
+    static const char NO_BREAK[] = "\xc2\xa0";
+    const char *rest = mf_text(ctx, name);
+    if (!strstr(rest, NO_BREAK))
+        return name;
+    mf_buffer plain = mf_buffer_create(ctx);
+    for (const char *space; (space = strstr(rest, NO_BREAK)); rest = space + strlen(NO_BREAK))
+        mf_putf(&plain, "%.*s ", (int)(space - rest), rest);
+    mf_put(&plain, rest);
+    name = mf_intern(ctx, mf_buffer_text(&plain));
+    mf_buffer_close(&plain);
+    return name;
+}
+
 void mf_timeline_name_process(mf_timeline *timeline, mf_str pid, mf_str name)
 {
-    mf_timeline_process(timeline, pid)->name = name;
+    mf_timeline_process(timeline, pid)->name = with_plain_spaces(timeline->ctx, name);
 }
 
 void mf_timeline_name_thread(mf_timeline *timeline, uint32_t track, mf_str name)
 {
-    timeline->tracks.items[track].name = name;
+    timeline->tracks.items[track].name = with_plain_spaces(timeline->ctx, name);
+}
+
+void mf_add_place_columns(mf_context *ctx, mf_table *tracks)
+{
+    static const mf_column_decl COLUMNS[] = {
+        MF_INT_COLUMN("device", "", "The device, local to its host; null on the host."),
+        MF_INT_COLUMN("rank", "", "The rank that the track is of.")};
+    for (size_t i = 0; i < MF_COUNT_OF(COLUMNS); i++)
+        mf_table_add_column(ctx, tracks, &COLUMNS[i]);
 }
 
 void mf_timeline_place_track(mf_timeline *timeline, uint32_t track, int64_t rank, int64_t device)
 {
-    timeline->tracks.items[track].rank = rank;
-    timeline->tracks.items[track].device = device;
+    if (timeline->is_sorted) {
+        mf_table *tracks = mf_table_create(timeline->ctx, &mf_tracks_table);
+        if (!timeline->has_placed_tracks)
+            mf_add_place_columns(timeline->ctx, tracks);
+        mf_column_find(tracks, "rank")->ints[track] = rank;
+        mf_column_find(tracks, "device")->ints[track] = device;
+    } else {
+        timeline->tracks.items[track].rank = rank;
+        timeline->tracks.items[track].device = device;
+    }
     timeline->has_placed_tracks = true;
 }
 

@@ -41,10 +41,6 @@ static int compare_tracks(const void *user, uint32_t a, uint32_t b)
                   mf_text(timeline->ctx, by_pid ? right->pid : right->tid));
 }
 
-static const mf_column_decl PLACE_COLUMNS[] = {
-    MF_INT_COLUMN("device", "", "The device, local to its host; null on the host."),
-    MF_INT_COLUMN("rank", "", "The rank that the track is of.")};
-
 /* Fills `tracks`, and returns each track's row in it. */
 static uint32_t *publish_tracks(mf_timeline *timeline)
 {
@@ -60,8 +56,8 @@ static uint32_t *publish_tracks(mf_timeline *timeline)
     mf_sort_rows(ctx, order, track_count, compare_tracks, timeline);
 
     mf_table *table = mf_table_create(ctx, &mf_tracks_table);
-    for (size_t i = 0; i < MF_COUNT_OF(PLACE_COLUMNS) && timeline->has_placed_tracks; i++)
-        mf_table_add_column(ctx, table, &PLACE_COLUMNS[i]);
+    if (timeline->has_placed_tracks)
+        mf_add_place_columns(ctx, table);
     uint32_t *row_of_track = MF_NEW(ctx, uint32_t, track_count);
     for (size_t i = 0; i < track_count; i++) {
         row_of_track[order[i]] = has_span[order[i]] ? (uint32_t)table->row_count : MF_NO_GROUP;
@@ -213,7 +209,7 @@ static uint32_t *sort_timeline(mf_timeline *timeline, bool wants_rows)
 
 uint32_t *mf_timeline_sort(mf_timeline *timeline)
 {
-    return sort_timeline(timeline, true);
+    return timeline->is_sorted ? NULL : sort_timeline(timeline, true);
 }
 
 void mf_timeline_finish(mf_timeline *timeline)

@@ -52,14 +52,13 @@ void mf_timeline_set_counter_hz(mf_timeline *timeline, const char *path, int64_t
         mf_note(ctx, "Times are rescaled to %s cycles per microsecond.", text);
 }
 
-/* The number after `word`, where that starts a word of `name`; else MF_NULL_INT. */
-static int64_t number_after(const char *name, const char *word)
+int64_t mf_number_after_word(const char *name, const char *word)
 {
     const size_t length = strlen(word);
     for (const char *at = name; *at; at++) {
         if ((at > name && isalnum((unsigned char)at[-1])) || strncasecmp(at, word, length) != 0)
             continue;
-        const char *digits = at + length + (at[length] == '-' || at[length] == '_');
+        const char *digits = at + length + (at[length] != '\0' && strchr("-_ ", at[length]));
         const size_t digit_count = strspn(digits, "0123456789");
         int64_t number = 0;
         if (digit_count <= MAX_RANK_DIGITS && mf_parse_int(digits, digit_count, &number))
@@ -85,10 +84,10 @@ void mf_timeline_rank_from_path(mf_timeline *timeline, const char *path)
         return;
     const char *name = mf_path_name(path);
     const char *folder = mf_path_name(mf_path_folder(timeline->ctx, path));
-    timeline->rank = number_after(name, "rank");
+    timeline->rank = mf_number_after_word(name, "rank");
     /* SGLang numbers the ranks of each pipeline stage anew. */
-    if (timeline->rank == MF_NULL_INT && number_after(name, "PP-") <= 0)
-        timeline->rank = number_after(name, "TP-");
+    if (timeline->rank == MF_NULL_INT && mf_number_after_word(name, "PP-") <= 0)
+        timeline->rank = mf_number_after_word(name, "TP-");
     if (timeline->rank == MF_NULL_INT && strncasecmp(folder, "rank", strlen("rank")) == 0)
-        timeline->rank = number_after(folder, "rank");
+        timeline->rank = mf_number_after_word(folder, "rank");
 }

@@ -74,6 +74,8 @@ struct mf_timeline {
 
 process_info *mf_timeline_process(mf_timeline *timeline, mf_str pid);
 void mf_timeline_grow_spans(mf_timeline *timeline);
+/* `device` and `rank`, on the right of `tracks`. */
+void mf_add_place_columns(mf_context *ctx, mf_table *tracks);
 
 static inline uint32_t timeline_push_span(mf_timeline *timeline, const mf_span *span, mf_str phase,
                                           uint32_t args)

@@ -7,6 +7,9 @@
 
 MF_BEGIN_DECLS
 
+/* The `device` of a worker without an accelerator, whose tasks are its outermost operators. */
+#define MF_HOST_DEVICE "cpu"
+
 /* Kernels, communication operators and copies, each once, by rank, device and start. */
 extern const mf_table_decl mf_device_tasks_table;
 /* Every time that a device runs no task, in the same order. */

@@ -53,7 +53,8 @@ void mf_timeline_name_process(mf_timeline *timeline, mf_str pid, mf_str name);
 void mf_timeline_name_thread(mf_timeline *timeline, uint32_t track, mf_str name);
 /* For a source of several workers, or whose pids are not its devices: whose track it is. `device`
  * is MF_NULL_INT on the host, and `rank` is when the source has only one. Where the ranks are only
- * numbered, set the metadata MF_METADATA_RANK_ORIGIN. */
+ * numbered, set the metadata MF_METADATA_RANK_ORIGIN. After the sort, `track` is a row of `tracks`.
+ */
 void mf_timeline_place_track(mf_timeline *timeline, uint32_t track, int64_t rank, int64_t device);
 
 /* Returns the span's number. */
@@ -74,7 +75,7 @@ bool mf_timeline_has_process(const mf_timeline *timeline, mf_str name);
 
 /* For an input that has more to say of its spans: fills `spans`, `tracks` and `links` now. It may
  * then add columns and change cells, keeping the order, but gives the builder no further span.
- * Returns the row of each span number. */
+ * Returns the row of each span number; a second call does nothing, and returns NULL. */
 uint32_t *mf_timeline_sort(mf_timeline *timeline);
 /* After the sort: one cell for each private arg of a complete event, null where it has none. */
 void mf_timeline_private_args(const mf_timeline *timeline, size_t row, mf_cell *cells);

@@ -13,6 +13,9 @@ void mf_timeline_set_counter_hz(mf_timeline *timeline, const char *path, int64_t
  * of the file or of its folder. */
 void mf_timeline_rank_from_path(mf_timeline *timeline, const char *path);
 
+/* The number after `word`, where that starts a word of `name` in any case; else MF_NULL_INT. */
+int64_t mf_number_after_word(const char *name, const char *word);
+
 MF_END_DECLS
 
 #endif

@@ -40,6 +40,7 @@ typedef enum mf_link_type {
     MF_LINK_SYNC,        /* from a task to the call in which the host waited for it */
     MF_LINK_HANDOVER,    /* from a span to the one on another thread that carries its work on */
     MF_LINK_DEPENDENCY,  /* from a task to one that needs its result */
+    MF_LINK_BACKWARD,    /* from an operator to the one that computes its gradient */
 
     MF_LINK_TYPE_COUNT
 } mf_link_type;
@@ -53,6 +54,10 @@ void mf_declare_role(mf_context *ctx, const char *cat, mf_span_role role);
 void mf_declare_link_type(mf_context *ctx, const char *cat, mf_link_type type);
 /* Those of PyTorch's profiler, for every runtime that it supports. */
 void mf_declare_pytorch_roles(mf_context *ctx);
+
+/* A key of `metadata`, for a source that records no run: "graph_capture" or "frontend". It gets no
+ * device tasks. */
+#define MF_METADATA_NO_RUN "no_run"
 
 /* For the `needs` of a component that calls `mf_roles_read`. */
 /* clang-format off */
@@ -75,6 +80,15 @@ static inline mf_link_type mf_type_of_link(const mf_roles *roles, mf_str cat)
 {
     return (mf_link_type)roles->link_types[cat];
 }
+
+static inline bool mf_is_device_work(mf_span_role role)
+{
+    return role == MF_SPAN_KERNEL || role == MF_SPAN_COLLECTIVE || role == MF_SPAN_COPY;
+}
+
+/* Whether the input states each task's operator type in the column `op_type`, as Ascend's do. The
+ * raw names are then numbered, and the type stands for a task. */
+bool mf_has_operator_types(const mf_table *spans);
 
 const char *mf_span_role_name(mf_span_role role);
 const char *mf_link_type_name(mf_link_type type);
