@@ -89,7 +89,8 @@ def sized(job, fault, share):
 
 def job_of(seed):
     chance, kind = random.Random(f"replay {seed}"), KINDS[seed % len(KINDS)]
-    causes = [] if kind == "healthy" else [list(graph_job.CAUSES)[seed % len(graph_job.CAUSES)]]
+    first = list(graph_job.CAUSES)[seed // len(KINDS) % len(graph_job.CAUSES)]
+    causes = [] if kind == "healthy" else [first]
     if kind == "two causes":
         causes.append(chance.choice([cause for cause in SECOND_CAUSES if cause not in causes]))
     job, faults = healthy_job(seed, causes, chance), []
