@@ -41,6 +41,7 @@ mappers:
   - {use: select, steps: "${steps}", rank: "${rank}", only: "${only}"}
 
 analyzers:
+  - {use: job, one_job: true}
   - use: ranks
     required: true
     speed_threshold: ${speed_threshold}

@@ -265,7 +265,7 @@ class BadInput(RanksCase):
         self.assertIn("Missing ranks: 2-4, 6, 7", self.top_of_report())
         self.ranks("job", "--rank", "0,1")
         self.assertEqual((self.findings(), self.column("slow_ranks", "rank")), ([], ["0", "1"]))
-        self.assertIn("no rank", self.ranks("job", "--rank", "3", expect=1).stderr)
+        self.assertIn("ranks: 0-1,5", self.ranks("job", "--rank", "3", expect=1).stderr)
 
     def test_a_duplicate_rank_is_named_and_not_averaged(self):
         self.step_csv(0, (400, 100))

@@ -1,1 +1,1 @@
-moeflow_plugin(ranks PACKAGES sqlite3 LIBRARIES moeflow_sdk_ascend moeflow_sdk_csv)
+moeflow_plugin(ranks)

@@ -1,6 +1,8 @@
 /* The findings about single ranks: slow ones, and those with hot experts. */
 #include "job.h"
 
+#include <moeflow/sdk/draft/files.h>
+
 /* The steps of ranks that wait for each other differ in length by less than this factor. */
 #define MAX_PACE_RATIO 1.25
 
@@ -12,7 +14,7 @@ mf_level severity_of(const job *self, int64_t cost_ns, int64_t whole_ns)
 const char *rank_name(const job *self, uint32_t index)
 {
     mf_context *ctx = self->ctx;
-    const unit *of = &self->ranks.items[index].unit;
+    const mf_worker *of = &self->ranks.items[index].worker;
     const long long number = of->rank;
     const char *host = mf_text(ctx, of->host);
     if (of->device == MF_NULL_INT)
@@ -23,7 +25,7 @@ const char *rank_name(const job *self, uint32_t index)
 
 void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *cause_text)
 {
-    const unit *of = &self->ranks.items[index].unit;
+    const mf_worker *of = &self->ranks.items[index].worker;
     mf_finding_subject_int(finding, "rank", of->rank);
     if (cause_text)
         mf_finding_subject_text(finding, "cause", cause_text);
@@ -80,7 +82,7 @@ static void add_time_evidence(const job *self, mf_finding *finding, const verdic
 /* Without operators, nothing shows whether the ranks form a pipeline. */
 static bool may_be_a_stage(const job *self, const rank *member)
 {
-    return !self->knows_stages && member->verdict.cause != CAUSE_HOST && self->series.count == 0;
+    return !self->model.knows_stages && member->verdict.cause != CAUSE_HOST && !self->has_calls;
 }
 
 static bool keeps_another_pace(const verdict *of)
@@ -93,8 +95,8 @@ static bool keeps_another_pace(const verdict *of)
 static bool may_be_another_run(const job *self, const rank *member)
 {
     const bool met_peers = member->waits[0].matched_count + member->waits[1].matched_count > 0;
-    const bool is_stray = !self->is_required && !(member->unit.flags & UNIT_NAMES_RANK);
-    return (self->has_duplicates || is_stray) &&
+    const bool is_stray = !self->is_required && !(member->flags & MF_CAPTURE_NAMES_RANK);
+    return (self->model.has_duplicates || is_stray) &&
            (!met_peers || keeps_another_pace(&member->verdict));
 }
 
@@ -105,7 +107,7 @@ static mf_level confidence_in(const job *self, const rank *member)
         return MF_LOW;
     const int doubt_count = (of->basis == BASIS_SHARES) + keeps_another_pace(of) +
                             (2 * of->slow_step_count < of->step_count) +
-                            (may_be_a_stage(self, member) || self->has_missing_ranks) +
+                            (may_be_a_stage(self, member) || self->model.has_missing_ranks) +
                             (member->waits[0].matched_count > 0 && caused_ns(member) == 0);
     return (mf_level)MF_MAX(MF_HIGH - doubt_count, MF_LOW);
 }
@@ -114,7 +116,7 @@ static const char *command_on(const job *self, const char *command, const rank *
 {
     mf_buffer text = mf_buffer_create(self->ctx);
     mf_putf(&text, "moeflow %s ", command);
-    mf_put_shell_word(&text, self->ctx->sources[member->source]->path);
+    mf_put_shell_word(&text, mf_path_origin(self->ctx, self->ctx->sources[member->source]->path));
     return mf_buffer_text(&text);
 }
 
@@ -124,11 +126,12 @@ static const char *diff_command(const job *self, const rank *member)
     for (const rank *peer = self->ranks.items; peer < self->ranks.items + self->ranks.count;
          peer++) {
         if (peer->peer_set != member->peer_set || peer->verdict.is_slow ||
-            peer->source == member->source || !(peer->unit.flags & UNIT_HAS_KERNELS))
+            peer->source == member->source || !(peer->flags & MF_CAPTURE_HAS_KERNELS))
             continue;
         mf_buffer text = mf_buffer_create(self->ctx);
         mf_putf(&text, "%s ", command_on(self, "diff", peer));
-        mf_put_shell_word(&text, self->ctx->sources[member->source]->path);
+        mf_put_shell_word(&text,
+                          mf_path_origin(self->ctx, self->ctx->sources[member->source]->path));
         return mf_buffer_text(&text);
     }
     return NULL;
@@ -137,7 +140,7 @@ static const char *diff_command(const job *self, const rank *member)
 static void advise(const job *self, mf_finding *finding, const rank *member)
 {
     mf_context *ctx = self->ctx;
-    const bool has_kernels = member->unit.flags & UNIT_HAS_KERNELS;
+    const bool has_kernels = member->flags & MF_CAPTURE_HAS_KERNELS;
     if (member->verdict.cause == CAUSE_HOST) {
         finding->advice =
             mf_tr(ctx, "Its device waits for the host. Look at that machine's CPU load, "
@@ -167,9 +170,10 @@ static const char *title_of(const job *self, const indexes *folded)
                          : of->cause == CAUSE_COMPUTE ? mf_tr(ctx, "slow compute")
                                                       : mf_tr(ctx, "cause unknown");
     if (folded->count > 1)
-        return mf_tr(
-            ctx, "Ranks %s on host %s hold the others up by up to %s per step (%.0f %%): %s",
-            rank_list_text(self, folded), mf_text(ctx, worst->unit.host), excess, percent, reason);
+        return mf_tr(ctx,
+                     "Ranks %s on host %s hold the others up by up to %s per step (%.0f %%): %s",
+                     rank_list_text(self, folded), mf_text(ctx, worst->worker.host), excess,
+                     percent, reason);
     return mf_tr(ctx, "Rank %s holds the others up by %s per step (%.0f %%): %s",
                  rank_name(self, folded->items[0]), excess, percent, reason);
 }
@@ -207,7 +211,7 @@ static void report_slow(job *self, const indexes *folded)
                                   mf_duration_text(ctx, of->value_ns[MEASURE_LENGTH]),
                                   mf_duration_text(ctx, of->peers_ns[MEASURE_LENGTH])));
     else if (may_be_another_run(self, worst))
-        mf_finding_evidence(&finding, matches_table.name,
+        mf_finding_evidence(&finding, mf_rank_matches_table.name,
                             mf_tr(ctx,
                                   "The input may hold several runs, and no exchange shows that "
                                   "this rank ran with its peers."));
@@ -225,12 +229,9 @@ void subject_ranks(const job *self, mf_finding *finding, const indexes *ranks)
 {
     int64_t *list = MF_NEW(self->ctx, int64_t, ranks->count);
     for (size_t i = 0; i < ranks->count; i++)
-        list[i] = self->ranks.items[ranks->items[i]].unit.rank;
+        list[i] = self->ranks.items[ranks->items[i]].worker.rank;
     mf_sort_ints(self->ctx, list, ranks->count);
-    mf_put(&finding->subject, ", \"ranks\": [");
-    for (size_t i = 0; i < ranks->count; i++)
-        mf_putf(&finding->subject, "%s%lld", i > 0 ? ", " : "", (long long)list[i]);
-    mf_put_char(&finding->subject, ']');
+    mf_finding_subject_ints(finding, "ranks", list, ranks->count);
 }
 
 static int compare_excess(const void *user, uint32_t a, uint32_t b)
@@ -272,7 +273,7 @@ void report_slow_ranks(job *self)
         const rank *member = &self->ranks.items[order[i]];
         if (!member->verdict.is_slow || member->is_named_as_hot)
             continue;
-        const int64_t host = member->unit.host ? member->unit.host : -1 - (int64_t)i;
+        const int64_t host = member->worker.host ? member->worker.host : -1 - (int64_t)i;
         const uint32_t fold = mf_groups_add(&hosts, MF_KEY(host, member->verdict.cause));
         if (fold >= folds.count)
             (void)MF_PUSH(ctx, &folds);

@@ -4,7 +4,7 @@
 #include <moeflow/sdk/device.h>
 
 #define EXCERPT "ranks_culprit"
-#define CYCLE_COUNT 4
+#define STRETCH_COUNT 4
 #define MAX_LANES 6
 
 const mf_table_decl windows_table = {
@@ -13,10 +13,18 @@ const mf_table_decl windows_table = {
     .flags = MF_TABLE_CROSSES,
     .columns = MF_COLUMNS(
         MF_INT_COLUMN("owner", "", "The source."),
-        MF_INT_COLUMN("device", "", "The device, for a source of several."),
-        MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end."),
-        MF_STR_COLUMN("title", "The heading of its lanes."),
-        MF_STR_COLUMN("critical", "When the critical path runs through the rank, packed.")),
+        MF_INT_COLUMN("rank", "", "The rank, as in its device_tasks."),
+        MF_STR_COLUMN("device", "The device, likewise."), MF_NS_COLUMN("start_ns", "The start."),
+        MF_NS_COLUMN("end_ns", "The end."), MF_STR_COLUMN("title", "The heading of its lanes.")),
+};
+
+const mf_table_decl critical_table = {
+    .name = "ranks:critical",
+    .help = "When the critical path runs through the rank of a window.",
+    .flags = MF_TABLE_CROSSES,
+    .columns =
+        MF_COLUMNS(MF_INT_COLUMN("window", "", "Its row in ranks:windows."),
+                   MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end.")),
 };
 
 /* The attendee other than the culprit whose exchange is of median length. */
@@ -29,9 +37,9 @@ static const attendee *typical_peer(const job *self, const meetings *meeting,
     size_t count = 0;
     for (uint32_t i = 0; i < meeting->attendee_count; i++) {
         const attendee *next = &meeting->attendees[i];
-        durations_ns[i] = attendee_value(next, EXCHANGE_DURATION);
+        durations_ns[i] = attendee_value(next, CALL_DURATION);
         if (next != culprit && next->exchange > 0 &&
-            self->ranks.items[next->series->rank].unit.flags & UNIT_HAS_KERNELS)
+            self->ranks.items[next->series->of.worker].flags & MF_CAPTURE_HAS_KERNELS)
             order[count++] = i;
     }
     mf_sort_rows_by_key(ctx, order, count, durations_ns);
@@ -41,60 +49,52 @@ static const attendee *typical_peer(const job *self, const meetings *meeting,
     return peer;
 }
 
-/* In each cycle the path runs through the one of the two that arrived later. */
-static mf_str critical_cycles(mf_context *ctx, attendee own, attendee other, size_t cycle_count,
-                              bool wins_ties)
-{
-    numbers bounds_ns = {0};
-    for (size_t i = 0; i < cycle_count; i++, own.exchange--, other.exchange--) {
-        const int order = MF_COMPARE(attendee_value(&own, EXCHANGE_DURATION),
-                                     attendee_value(&other, EXCHANGE_DURATION));
-        if (order > 0 || (order == 0 && !wins_ties))
-            continue;
-        *MF_PUSH(ctx, &bounds_ns) =
-            packed_at(&own.series->exchanges, own.exchange - 1, EXCHANGE_END);
-        *MF_PUSH(ctx, &bounds_ns) = attendee_value(&own, EXCHANGE_END);
-    }
-    return packed_create(ctx, bounds_ns.items, bounds_ns.count / 2, 2);
-}
-
-/* `shown` holds the culprit and its peer. */
+/* `shown` holds the culprit and its peer. In each stretch, the path runs through the one of the two
+ * that arrived later. */
 static void request_window(const job *self, const attendee *shown, size_t place)
 {
     mf_context *ctx = self->ctx;
-    const attendee *who = &shown[place];
-    const rank *member = &self->ranks.items[who->series->rank];
-    const long long number = member->unit.rank;
-    const size_t cycle_count = MF_MIN(MF_MIN(shown[0].exchange, shown[1].exchange), CYCLE_COUNT);
-    MF_APPEND(
-        ctx, mf_table_create(ctx, &windows_table), mf_cell_count(member->source),
-        mf_cell_int(member->unit.device),
-        mf_cell_int(packed_at(&who->series->exchanges, who->exchange - cycle_count, EXCHANGE_END)),
-        mf_cell_int(attendee_value(who, EXCHANGE_END)),
-        mf_cell_text(place == 0 ? mf_tr(ctx, "Rank %lld (culprit)", number)
-                                : mf_tr(ctx, "Rank %lld (typical peer)", number)),
-        mf_cell_str(critical_cycles(ctx, *who, shown[1 - place], cycle_count, place == 0)));
-    ctx->host->revisit(ctx, member->source);
+    attendee own = shown[place], other = shown[1 - place];
+    const mf_capture *capture = &self->model.captures.items[own.series->of.capture];
+    const long long number = self->ranks.items[capture->worker].worker.rank;
+    mf_table *critical = mf_table_create(ctx, &critical_table);
+    for (size_t i = 0; i < STRETCH_COUNT && own.exchange > 0 && other.exchange > 0;
+         i++, own.exchange--, other.exchange--) {
+        const int order =
+            MF_COMPARE(attendee_value(&own, CALL_DURATION), attendee_value(&other, CALL_DURATION));
+        const int64_t end_ns = attendee_value(&own, CALL_END);
+        if (order < 0 || (order == 0 && place == 0))
+            MF_APPEND(ctx, critical, mf_cell_count(place),
+                      mf_cell_int(mf_length_ns(attendee_stretch_ns(&own), end_ns)),
+                      mf_cell_int(end_ns));
+    }
+    MF_APPEND(ctx, mf_table_create(ctx, &windows_table), mf_cell_count(capture->source),
+              mf_cell_int(capture->source_rank), mf_cell_str(capture->source_device),
+              mf_cell_int(attendee_value(&own, CALL_END)),
+              mf_cell_int(attendee_value(&shown[place], CALL_END)),
+              mf_cell_text(place == 0 ? mf_tr(ctx, "Rank %lld (culprit)", number)
+                                      : mf_tr(ctx, "Rank %lld (typical peer)", number)));
+    ctx->host->revisit(ctx, capture->source);
 }
 
 void request_excerpt(job *self, mf_finding *finding, uint32_t index)
 {
     mf_context *ctx = self->ctx;
     const rank *member = &self->ranks.items[index];
-    if (self->has_excerpt || !(member->unit.flags & UNIT_HAS_KERNELS) ||
-        member->main_series == NO_INDEX || !mf_option_bool(ctx, "timeline"))
-        return;
-    const series *main = &self->series.items[member->main_series];
-    if (main->cohort == NO_INDEX)
+    if (self->has_excerpt || !(member->flags & MF_CAPTURE_HAS_KERNELS) ||
+        !mf_option_bool(ctx, "timeline"))
         return;
     attendee shown[2] = {0};
     int64_t longest_ns = 0;
-    for (meetings it = meetings_of(self, &self->cohorts.items[main->cohort]); meetings_next(&it);) {
+    for (meetings it = meetings_of(self, NULL); meetings_next(&it);) {
         const attendee *last = meeting_last(&it);
-        const attendee *peer =
-            last->series == main && last->exchange > 0 ? typical_peer(self, &it, last) : NULL;
-        const int64_t wait_ns = peer ? mf_length_ns(attendee_value(last, EXCHANGE_DURATION),
-                                                    attendee_value(peer, EXCHANGE_DURATION))
+        const mf_series *of = &last->series->of;
+        const bool is_own = of->worker == index && last->exchange > 0 &&
+                            of->flags & (MF_EXCHANGE_MAIN | MF_EXCHANGE_INFERRED) &&
+                            of->team != MF_NO_GROUP;
+        const attendee *peer = is_own ? typical_peer(self, &it, last) : NULL;
+        const int64_t wait_ns = peer ? mf_length_ns(attendee_value(last, CALL_DURATION),
+                                                    attendee_value(peer, CALL_DURATION))
                                      : 0;
         if (wait_ns > longest_ns) {
             longest_ns = wait_ns;
@@ -125,7 +125,8 @@ typedef struct stream_lane {
     MF_VECTOR(mf_lane_span) spans;
 } stream_lane;
 
-static void draw_window(mf_context *ctx, const mf_table *tasks, mf_lane lane, int64_t device)
+static void draw_window(mf_context *ctx, const mf_table *tasks, mf_lane lane, int64_t number,
+                        mf_str device)
 {
     const int64_t *starts = mf_ints(ctx, tasks, "start_ns");
     const int64_t *ends = mf_ints(ctx, tasks, "end_ns");
@@ -133,14 +134,12 @@ static void draw_window(mf_context *ctx, const mf_table *tasks, mf_lane lane, in
     const mf_str *streams = mf_strs(ctx, tasks, "stream");
     const mf_str *ops = mf_strs(ctx, tasks, "op");
     const mf_str *stages = mf_strs(ctx, tasks, "stage");
-    const mf_str wanted = mf_intern(ctx, mf_format(ctx, "%lld", (long long)device));
-    const bool has_one_device =
-        tasks->row_count == 0 || devices[0] == devices[tasks->row_count - 1];
+    const int64_t *ranks = mf_ints(ctx, tasks, "rank");
     mf_groups keys = mf_groups_create(ctx, 1);
     stream_lane lanes[MAX_LANES] = {0};
     for (size_t row = 0; row < tasks->row_count; row++) {
         if (ends[row] <= lane.window.start_ns || starts[row] >= lane.window.end_ns ||
-            (!has_one_device && devices[row] != wanted))
+            ranks[row] != number || devices[row] != device)
             continue;
         const uint32_t place = mf_groups_add(&keys, MF_KEY(streams[row]));
         stream_lane *own = &lanes[MF_MIN(place, MAX_LANES - 1)];
@@ -163,10 +162,13 @@ mf_status draw_excerpt(mf_context *ctx)
     for (size_t row = 0; row < windows->row_count; row++) {
         const mf_interval window = {mf_ints(ctx, windows, "start_ns")[row],
                                     mf_ints(ctx, windows, "end_ns")[row]};
-        const packed cycles = packed_open(mf_text(ctx, mf_strs(ctx, windows, "critical")[row]), 2);
+        const mf_table *stretches = mf_table_get(ctx, critical_table.name);
         mf_intervals critical = {0};
-        for (size_t i = 0; i < cycles.count; i++)
-            mf_intervals_add(ctx, &critical, packed_at(&cycles, i, 0), packed_at(&cycles, i, 1));
+        for (size_t i = 0; i < stretches->row_count; i++) {
+            if (mf_ints(ctx, stretches, "window")[i] == (int64_t)row)
+                mf_intervals_add(ctx, &critical, mf_ints(ctx, stretches, "start_ns")[i],
+                                 mf_ints(ctx, stretches, "end_ns")[i]);
+        }
         mf_intervals_normalize(ctx, &critical);
         const mf_lane lane = {.excerpt = EXCERPT,
                               .critical = &critical,
@@ -176,7 +178,7 @@ mf_status draw_excerpt(mf_context *ctx)
                               .origin_ns = window.start_ns};
         if (mf_ints(ctx, windows, "owner")[row] == (int64_t)ctx->source->index)
             draw_window(ctx, mf_table_get(ctx, mf_device_tasks_table.name), lane,
-                        mf_ints(ctx, windows, "device")[row]);
+                        mf_ints(ctx, windows, "rank")[row], mf_strs(ctx, windows, "device")[row]);
     }
     return MF_OK;
 }

@@ -1,14 +1,13 @@
-/* The job in the cross stage: its ranks, and what the steps of the comparison learn about them.
+/* The ranks of a job, and what the steps of the comparison learn about them.
  * The functions are declared in the order in which they run. */
 #ifndef MOEFLOW_RANKS_JOB_H
 #define MOEFLOW_RANKS_JOB_H
 
-#include "align.h"
-#include "records.h"
-
-#define NO_INDEX UINT32_MAX
+#include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/job_records.h>
 
 typedef MF_VECTOR(uint32_t) indexes;
+typedef MF_VECTOR(int64_t) numbers;
 
 /* What ranks are compared by, in one step. Own time is the first two together. */
 typedef enum measure {
@@ -47,10 +46,12 @@ typedef struct wait_totals {
 } wait_totals;
 
 typedef struct rank {
-    unit unit;
+    mf_worker worker;
+    uint32_t flags; /* these two of its first capture */
     size_t source;
-    uint32_t main_series; /* or NO_INDEX */
-    uint32_t stage;       /* a place in the job's stages */
+    mf_job_steps steps;
+    indexes main_series; /* one for each cycle that has calls */
+    bool has_inferred_calls;
     uint32_t peer_set;    /* the same, from 1, for ranks that were compared with each other */
     wait_totals waits[2]; /* collective, then point-to-point */
     verdict verdict;
@@ -59,27 +60,24 @@ typedef struct rank {
     bool is_named_as_hot;
 } rank;
 
+/* Of a call in a main series, the first six tell what the device did since the one before ended. */
+typedef enum call_field {
+    CALL_COMPUTE = MEASURE_COMPUTE,
+    CALL_FREE = MEASURE_FREE,
+    CALL_EXPERTS = MEASURE_EXPERTS,
+    CALL_STEADY = MEASURE_STEADY,
+    CALL_EXPERT_KERNELS,
+    CALL_LAYER,
+    CALL_END,
+    CALL_DURATION,
+    CALL_STEP
+} call_field;
+
 typedef struct series {
-    uint32_t rank; /* an index */
-    uint32_t channel_number, cohort;
-    mf_str channel, kinds;
-    int64_t flags;
-    packed exchanges;
-    alignment alignment; /* to the reference of its cohort */
-    double first_jitter; /* against the first reference of its channel */
-    bool shares_steps;   /* it numbers its steps as that reference does */
+    mf_series of;
+    const struct job *job;
+    size_t first_stretch, first_pass, pass_count; /* rows of job:stretches and job:expert_passes */
 } series;
-
-/* The series that took part in the same exchanges, by rank. */
-typedef struct cohort {
-    uint32_t reference;
-    indexes members;
-} cohort;
-
-typedef struct link_record {
-    uint32_t rank;
-    mf_str group, transport, packed;
-} link_record;
 
 typedef struct stage {
     int64_t number;
@@ -90,38 +88,21 @@ typedef struct job {
     mf_context *ctx;
     double min_difference; /* as a share of the step time */
     bool is_required;      /* the user asked for this comparison */
-    MF_VECTOR(rank) ranks; /* ascending */
-    MF_VECTOR(series) series;
-    MF_VECTOR(link_record) links;
-    MF_VECTOR(cohort) cohorts;
+    mf_job model;
+    MF_VECTOR(rank) ranks; /* as the model's workers */
+    series *series;        /* as the model's */
+    const int64_t *work[CALL_END], *pass_places;
     MF_VECTOR(stage) stages;
     uint32_t peer_set_count;
-    int64_t world_size;    /* or null */
-    size_t numbered_count; /* of the devices that name no rank */
     size_t compared_count; /* of the ranks that have a peer */
-    bool has_missing_ranks, has_duplicates, knows_stages;
-    bool has_culprit, has_excerpt, has_layers, has_links, has_slow_link;
+    bool has_calls, has_culprit, has_excerpt, has_layers, has_links, has_slow_link;
 } job;
 
-/* Joins the units into ranks, and reports those that are there twice. */
 void job_load(job *self);
-/* For ranks that do not know their stage, from a cluster's list of stages. */
-void learn_listed_stages(job *self);
-void report_numbered_ranks(const job *self);
-void report_missing_ranks(job *self);
-uint32_t job_find_rank(const job *self, int64_t number); /* or NO_INDEX */
-/* "0-3, 7", cut short after a few runs. The numbers ascend. */
-const char *number_list_text(mf_context *ctx, const numbers *list);
+/* "0-3, 7", cut short after a few runs. */
 const char *rank_list_text(const job *self, const indexes *ranks);
 
-extern const mf_table_decl matches_table;
-void match_series(job *self);
-/* `channel` holds its series, the longest first. `is_refused` has a cell for every rank. */
-void list_matches(const job *self, const indexes *channel, bool *is_refused);
-void report_refusals(const job *self, const bool *is_refused);
-
 extern const mf_table_decl cluster_steps_table, stages_table;
-void find_stages(job *self);
 void write_cluster_steps(job *self);
 
 extern const mf_table_decl waits_table;
@@ -139,11 +120,14 @@ static inline int64_t excess_ns(const verdict *self, measure what)
 /* A mean per step, over all the steps that were compared. */
 int64_t verdict_total_ns(const verdict *self, int64_t per_step_ns);
 
-extern const mf_table_decl links_table;
+extern const mf_table_decl link_records_table, links_table;
+/* The source stage. */
+mf_status record_links(mf_context *ctx);
 void judge_links(job *self);
 
-extern const mf_table_decl layer_steps_table, layers_table;
-void judge_layers(job *self);
+void write_stages(const job *self);
+
+/* The findings that own time leads to. */
 
 /* High from twice the least difference that matters. */
 mf_level severity_of(const job *self, int64_t cost_ns, int64_t whole_ns);
@@ -154,12 +138,12 @@ void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *caus
 void subject_ranks(const job *self, mf_finding *finding, const indexes *ranks);
 void add_wait_evidence(const job *self, mf_finding *finding, const rank *member);
 void report_slow_ranks(job *self);
-void judge_stages(job *self);
+void report_heavy_stage(job *self);
 
 extern const mf_table_decl speeds_table, speed_summary_table;
 void list_speeds(job *self, double sigma_count);
 
-extern const mf_table_decl windows_table;
+extern const mf_table_decl windows_table, critical_table;
 /* For the first rank that it can draw; adds the picture to the evidence. */
 void request_excerpt(job *self, mf_finding *finding, uint32_t index);
 /* The revisit stage. */

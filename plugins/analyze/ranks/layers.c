@@ -85,13 +85,13 @@ static rank_counts *counts_of(layer_judge *self, const layer_sums *layer, uint32
 /* A slow device is slow in its experts too, which is no fault of the routing. */
 static int64_t load_ns(const job *owner, const attendee *who)
 {
-    const verdict *of = &owner->ranks.items[who->series->rank].verdict;
-    const int64_t time_ns = attendee_value(who, EXCHANGE_EXPERTS);
+    const verdict *of = &owner->ranks.items[who->series->of.worker].verdict;
+    const int64_t time_ns = attendee_value(who, CALL_EXPERTS);
     if (!of->is_slow || of->cause != CAUSE_COMPUTE || of->is_in_experts ||
         excess_ns(of, MEASURE_EXPERTS) <= 0)
         return time_ns;
-    return scaled_ns(time_ns,
-                     mf_ratio(of->peers_ns[MEASURE_EXPERTS], of->value_ns[MEASURE_EXPERTS]));
+    return mf_scaled_ns(time_ns,
+                        mf_ratio(of->peers_ns[MEASURE_EXPERTS], of->value_ns[MEASURE_EXPERTS]));
 }
 
 /* False unless experts ran before the exchange on at least half of its ranks. A capture's first
@@ -102,15 +102,15 @@ static bool gather_pass(layer_judge *self, const meetings *meeting)
     self->count = 0;
     for (const attendee *at = meeting->attendees; at < meeting->attendees + meeting->attendee_count;
          at++) {
-        if (!(at->series->flags & SERIES_MAIN) || at->exchange == 0)
+        if (!(at->series->of.flags & MF_EXCHANGE_MAIN) || at->exchange == 0)
             continue;
-        const int64_t kernel_count = attendee_value(at, EXCHANGE_EXPERT_KERNELS);
+        const int64_t kernel_count = attendee_value(at, CALL_EXPERT_KERNELS);
         /* Where work overlaps, other kernels than the peers' may lie before the exchange. */
         if (self->count > 0 &&
-            (at->series->flags | self->present[0]->series->flags) & SERIES_OVERLAPS &&
-            kernel_count != attendee_value(self->present[0], EXCHANGE_EXPERT_KERNELS))
+            (at->series->of.flags | self->present[0]->series->of.flags) & MF_EXCHANGE_OVERLAPS &&
+            kernel_count != attendee_value(self->present[0], CALL_EXPERT_KERNELS))
             return false;
-        if (!(self->job->ranks.items[at->series->rank].unit.flags & UNIT_HAS_KERNELS))
+        if (!(self->job->ranks.items[at->series->of.worker].flags & MF_CAPTURE_HAS_KERNELS))
             continue;
         working_count += kernel_count > 0;
         self->present[self->count] = at;
@@ -129,14 +129,14 @@ static bool find_hot_ranks(layer_judge *self, layer_sums *layer)
         self->count > 4 ? (double)mf_robust_sigma(ctx, self->sorted_ns, self->count) : 0;
     const double scatter_ns =
         sigma_ns * (sqrt(2 * log((double)self->count)) + SIGMAS_BEYOND_CHANCE);
-    hot_pass worst = {.rank = NO_INDEX, .layer = layer->layer};
+    hot_pass worst = {.rank = MF_NO_GROUP, .layer = layer->layer};
     for (size_t i = 0; i < self->count; i++) {
         const int64_t usual_ns = median_of_others(self->sorted_ns, self->count, self->loads_ns[i]);
         const int64_t surplus_ns = mf_length_ns(usual_ns, self->loads_ns[i]);
         const double surplus = mf_ratio(surplus_ns, MF_MAX(usual_ns, 1));
         if (surplus < MIN_SURPLUS || (surplus < CERTAIN_SURPLUS && (double)surplus_ns < scatter_ns))
             continue;
-        const uint32_t index = self->present[i]->series->rank;
+        const uint32_t index = self->present[i]->series->of.worker;
         rank *member = &self->job->ranks.items[index];
         member->hot_pass_count++;
         member->hot_surplus_ns = mf_add_ns(member->hot_surplus_ns, surplus_ns);
@@ -145,18 +145,18 @@ static bool find_hot_ranks(layer_judge *self, layer_sums *layer)
         if (surplus_ns > worst.surplus_ns)
             worst = (hot_pass){index, layer->layer, surplus_ns};
     }
-    if (worst.rank != NO_INDEX)
+    if (worst.rank != MF_NO_GROUP)
         *MF_PUSH(ctx, &self->group->hot_passes) = worst;
-    return worst.rank != NO_INDEX;
+    return worst.rank != MF_NO_GROUP;
 }
 
 static void judge_pass(layer_judge *self, const meetings *meeting, const attendee *witness)
 {
     job *owner = self->job;
     mf_context *ctx = owner->ctx;
-    int64_t number = attendee_value(witness, EXCHANGE_LAYER);
-    for (size_t i = 0; i < self->count && number == NONE; i++)
-        number = attendee_value(self->present[i], EXCHANGE_LAYER);
+    int64_t number = attendee_value(witness, CALL_LAYER);
+    for (size_t i = 0; i < self->count && number == MF_NULL_INT; i++)
+        number = attendee_value(self->present[i], CALL_LAYER);
     const uint32_t place = mf_groups_add(&self->layer_keys, &number);
     if (place >= self->layers.count)
         MF_PUSH(ctx, &self->layers)->layer = number;
@@ -167,33 +167,32 @@ static void judge_pass(layer_judge *self, const meetings *meeting, const attende
     int64_t experts_ns = 0;
     int64_t durations_ns = 0;
     for (size_t i = 0; i < self->count; i++) {
-        const int64_t own_ns = attendee_value(self->present[i], EXCHANGE_EXPERTS);
+        const int64_t own_ns = attendee_value(self->present[i], CALL_EXPERTS);
         experts_ns = mf_add_ns(experts_ns, own_ns);
-        durations_ns = mf_add_ns(durations_ns, attendee_value(self->present[i], EXCHANGE_DURATION));
-        busiest = own_ns > attendee_value(busiest, EXCHANGE_EXPERTS) ? self->present[i] : busiest;
+        durations_ns = mf_add_ns(durations_ns, attendee_value(self->present[i], CALL_DURATION));
+        busiest = own_ns > attendee_value(busiest, CALL_EXPERTS) ? self->present[i] : busiest;
     }
     const int64_t mean_ns = experts_ns / (int64_t)MF_MAX(self->count, 1);
-    const int64_t max_ns = attendee_value(busiest, EXCHANGE_EXPERTS);
+    const int64_t max_ns = attendee_value(busiest, CALL_EXPERTS);
     const bool is_imbalanced = find_hot_ranks(self, layer);
-    const size_t last_count = ++counts_of(self, layer, last->series->rank)->last_count;
+    const size_t last_count = ++counts_of(self, layer, last->series->of.worker)->last_count;
     if (last_count > layer->most_last_count) {
         layer->most_last_count = last_count;
-        layer->most_last = last->series->rank;
+        layer->most_last = last->series->of.worker;
     }
     layer->pass_count++;
     layer->imbalanced_count += is_imbalanced;
     layer->lost_ns = mf_add_ns(layer->lost_ns, max_ns - mean_ns);
     layer->mean_ns = mf_add_ns(layer->mean_ns, mean_ns);
     self->group->pass_count++;
-    const int64_t step = attendee_value(witness, EXCHANGE_STEP);
+    const int64_t step = attendee_value(witness, CALL_STEP);
     MF_APPEND(
-        ctx, mf_table_create(ctx, &layer_steps_table),
-        mf_cell_int(step == NONE ? MF_NULL_INT : step), mf_cell_int(number),
+        ctx, mf_table_create(ctx, &layer_steps_table), mf_cell_int(step), mf_cell_int(number),
         mf_cell_int(max_ns - mean_ns),
-        mf_cell_int(owner->ranks.items[last->series->rank].unit.rank),
-        mf_cell_int(owner->ranks.items[busiest->series->rank].unit.rank), mf_cell_int(mean_ns),
-        mf_cell_int(max_ns),
-        mf_cell_int(durations_ns / (int64_t)self->count - attendee_value(last, EXCHANGE_DURATION)),
+        mf_cell_int(owner->ranks.items[last->series->of.worker].worker.rank),
+        mf_cell_int(owner->ranks.items[busiest->series->of.worker].worker.rank),
+        mf_cell_int(mean_ns), mf_cell_int(max_ns),
+        mf_cell_int(durations_ns / (int64_t)self->count - attendee_value(last, CALL_DURATION)),
         mf_cell_int(is_imbalanced), mf_cell_str(self->name));
 }
 
@@ -213,39 +212,36 @@ static void write_layers(const layer_judge *self)
         self->group->has_repeats |= at->imbalanced_count > 1;
         MF_APPEND(ctx, mf_table_create(ctx, &layers_table), mf_cell_int(at->layer),
                   mf_cell_int(at->lost_ns),
-                  mf_cell_int(self->job->ranks.items[at->most_last].unit.rank),
+                  mf_cell_int(self->job->ranks.items[at->most_last].worker.rank),
                   mf_cell_count(at->most_last_count), mf_cell_count(at->pass_count),
                   mf_cell_count(at->imbalanced_count), mf_cell_text(pattern),
                   mf_cell_int(at->mean_ns / (int64_t)at->pass_count), mf_cell_str(self->name));
     }
 }
 
-static expert_group judge_cohort(job *owner, const cohort *of)
+/* `teams` have the same ranks, and are those of one expert group in its profiling cycles. */
+static expert_group judge_teams(job *owner, const indexes *ranks, const indexes *teams)
 {
     mf_context *ctx = owner->ctx;
-    expert_group group = {0};
-    for (size_t i = 0; i < of->members.count; i++) {
-        const series *member = &owner->series.items[of->members.items[i]];
-        if (member->flags & SERIES_MAIN)
-            *MF_PUSH(ctx, &group.ranks) = member->rank;
-    }
-    if (group.ranks.count < 2)
-        return group;
+    expert_group group = {.ranks = *ranks};
     layer_judge self = {.job = owner,
                         .group = &group,
-                        .name = mf_intern(ctx, rank_list_text(owner, &group.ranks)),
+                        .name = mf_intern(ctx, rank_list_text(owner, ranks)),
                         .layer_keys = mf_groups_create(ctx, 1),
                         .count_keys = mf_groups_create(ctx, 2),
-                        .present = MF_NEW(ctx, const attendee *, of->members.count),
-                        .loads_ns = MF_NEW(ctx, int64_t, of->members.count),
-                        .sorted_ns = MF_NEW(ctx, int64_t, of->members.count)};
-    for (meetings it = meetings_of(owner, of); meetings_next(&it);) {
-        const attendee *witness = meeting_witness(&it);
-        if (!witness)
-            continue;
-        group.time_ns = mf_add_ns(group.time_ns, attendee_cycle_ns(witness));
-        if (gather_pass(&self, &it))
-            judge_pass(&self, &it, witness);
+                        .present = MF_NEW(ctx, const attendee *, ranks->count),
+                        .loads_ns = MF_NEW(ctx, int64_t, ranks->count),
+                        .sorted_ns = MF_NEW(ctx, int64_t, ranks->count)};
+    for (size_t i = 0; i < teams->count; i++) {
+        const mf_team *team = &owner->model.teams.items[teams->items[i]];
+        for (meetings it = meetings_of(owner, team); meetings_next(&it);) {
+            const attendee *witness = meeting_witness(&it);
+            if (!witness)
+                continue;
+            group.time_ns = mf_add_ns(group.time_ns, attendee_stretch_ns(witness));
+            if (gather_pass(&self, &it))
+                judge_pass(&self, &it, witness);
+        }
     }
     write_layers(&self);
     mf_groups_release(&self.count_keys);
@@ -253,12 +249,32 @@ static expert_group judge_cohort(job *owner, const cohort *of)
     return group;
 }
 
-void judge_layers(job *self)
+expert_groups judge_layers(job *self)
 {
     mf_context *ctx = self->ctx;
+    const size_t team_count = self->model.teams.count;
+    indexes *ranks = MF_NEW(ctx, indexes, team_count);
+    for (uint32_t i = 0; i < self->ranks.count; i++) {
+        const indexes *own = &self->ranks.items[i].main_series;
+        for (size_t j = 0; j < own->count; j++) {
+            const uint32_t team = self->series[own->items[j]].of.team;
+            if (team != MF_NO_GROUP)
+                *MF_PUSH(ctx, &ranks[team]) = i;
+        }
+    }
+    mf_groups keys = mf_groups_create(ctx, 2);
+    indexes *teams = MF_NEW(ctx, indexes, team_count);
+    for (uint32_t i = 0; i < team_count; i++) {
+        if (ranks[i].count < 2)
+            continue;
+        const uint64_t hash = mf_hash_bytes(ranks[i].items, ranks[i].count * sizeof(uint32_t), 0);
+        indexes *alike =
+            &teams[mf_groups_add(&keys, MF_KEY((int64_t)hash, (int64_t)ranks[i].count))];
+        *MF_PUSH(ctx, alike) = i;
+    }
     expert_groups groups = {0};
-    for (size_t i = 0; i < self->cohorts.count; i++) {
-        const expert_group next = judge_cohort(self, &self->cohorts.items[i]);
+    for (size_t i = 0; i < keys.count; i++) {
+        const expert_group next = judge_teams(self, &ranks[teams[i].items[0]], &teams[i]);
         if (next.pass_count > 0)
             *MF_PUSH(ctx, &groups) = next;
     }
@@ -267,5 +283,5 @@ void judge_layers(job *self)
         mf_table_sort(ctx, mf_table_create(ctx, &layer_steps_table), "step,layer");
         mf_table_sort(ctx, mf_table_create(ctx, &layers_table), "layer");
     }
-    report_hot_experts(self, &groups);
+    return groups;
 }

@@ -25,6 +25,8 @@ typedef struct expert_group {
 
 typedef MF_VECTOR(expert_group) expert_groups;
 
+extern const mf_table_decl layer_steps_table, layers_table;
+expert_groups judge_layers(job *self);
 void report_hot_experts(job *self, const expert_groups *groups);
 
 #endif

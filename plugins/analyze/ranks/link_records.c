@@ -1,34 +1,35 @@
-/* Adds up what a rank moved over each link, by packet size, and packs it for the cross stage. */
-#include "capture.h"
+/* Adds up what each rank of a source moved over each link, by packet size. */
+#include "job.h"
 
 #include <math.h>
+#include <moeflow/sdk/selection.h>
 
-typedef struct link_sums {
-    mf_str group, transport;
-    mf_groups keys;
-    numbers rows;
-} link_sums;
+const mf_table_decl link_records_table = {
+    .name = "ranks:link_records",
+    .help = "What each device moved over its links, in packets of like size.",
+    .flags = MF_TABLE_CROSSES,
+    .columns = MF_COLUMNS(MF_INT_COLUMN("capture", "", "Its place among the source's captures."),
+                          MF_STR_COLUMN("group", "The communication group."),
+                          MF_STR_COLUMN("transport", "HCCS, RDMA and so on."),
+                          MF_INT_COLUMN("src_in_group", "", "The recording rank within the group."),
+                          MF_INT_COLUMN("dst_in_group", "", "The other end."),
+                          MF_INT_COLUMN("size_class", "", "Half octaves of the packet size."),
+                          MF_INT_COLUMN("packets", "", "The packets."),
+                          MF_INT_COLUMN("size_bytes", "B", "What they moved."),
+                          MF_NS_COLUMN("time_ns", "Their transit time.")),
+};
 
-static void add_transfer(mf_context *ctx, link_sums *self, const int64_t *transfer)
+enum { FIRST_SUM_COLUMN = 6 };
+
+mf_status record_links(mf_context *ctx)
 {
-    /* The key is the fields before LINK_PACKETS. */
-    const size_t place = (size_t)mf_groups_add(&self->keys, transfer) * LINK_FIELD_COUNT;
-    for (size_t field = 0; field < LINK_FIELD_COUNT; field++) {
-        if (place + field >= self->rows.count)
-            *MF_PUSH(ctx, &self->rows) = transfer[field];
-        else if (field >= LINK_PACKETS)
-            self->rows.items[place + field] =
-                mf_add_ns(self->rows.items[place + field], transfer[field]);
-    }
-}
-
-void publish_links(const source_facts *source, int64_t rank, size_t unit_number)
-{
-    mf_context *ctx = source->ctx;
-    const mf_table *table = source->links.table;
-    const row_list own = rows_of_rank(source, &source->links, rank);
-    if (own.count == 0)
-        return;
+    const mf_table *table = mf_table_find(ctx, "source_comm_links");
+    const mf_table *captures = mf_table_find(ctx, mf_job_captures_table.name);
+    if (!table || !captures)
+        return MF_OK;
+    /* A source of one rank may have numbered it differently in its links. */
+    const uint32_t *owners = mf_join_rows(ctx, table, captures, "rank");
+    const mf_selection selection = mf_selection_get(ctx);
     const int64_t *steps = mf_ints(ctx, table, "step");
     const int64_t *sources = mf_ints(ctx, table, "src_in_group");
     const int64_t *targets = mf_ints(ctx, table, "dst_in_group");
@@ -37,31 +38,30 @@ void publish_links(const source_facts *source, int64_t rank, size_t unit_number)
     const int64_t *packets = mf_ints(ctx, table, "packet_bytes");
     const mf_str *groups = mf_strs(ctx, table, "group");
     const mf_str *transports = mf_strs(ctx, table, "transport");
-    mf_groups keys = mf_groups_create(ctx, 2);
-    MF_VECTOR(link_sums) all = {0};
-    for (size_t i = 0; i < own.count; i++) {
-        const size_t row = own.rows[i];
-        if (sources[row] < 0 || targets[row] < 0 || sizes[row] <= 0 || times[row] <= 0 ||
-            !mf_selects_step(&source->selection, steps[row]))
+    const bool is_alone = captures->row_count == 1 && mf_group_by(ctx, table, "rank").count == 1;
+    mf_table *records = mf_table_create(ctx, &link_records_table);
+    mf_groups keys = mf_groups_create(ctx, FIRST_SUM_COLUMN);
+    for (size_t row = 0; row < table->row_count; row++) {
+        const uint32_t owner = is_alone ? 0 : owners[row];
+        if (owner == MF_NO_GROUP || sources[row] < 0 || targets[row] < 0 || sizes[row] <= 0 ||
+            times[row] <= 0 || !mf_selects_step(&selection, steps[row]))
             continue;
-        const uint32_t place = mf_groups_add(&keys, MF_KEY(groups[row], transports[row]));
-        if (place >= all.count)
-            *MF_PUSH(ctx, &all) =
-                (link_sums){groups[row], transports[row], mf_groups_create(ctx, LINK_PACKETS)};
         const int64_t packet_bytes =
             packets[row] > 0 ? MF_MIN(packets[row], sizes[row]) : sizes[row];
-        const int64_t transfer[LINK_FIELD_COUNT] = {
-            [LINK_SOURCE] = sources[row],
-            [LINK_TARGET] = targets[row],
-            [LINK_SIZE_CLASS] = lround(2 * log2((double)packet_bytes)),
-            [LINK_PACKETS] = llround(MF_MIN(mf_ratio(sizes[row], packet_bytes), 0x1p60)),
-            [LINK_BYTES] = sizes[row],
-            [LINK_TIME] = times[row]};
-        add_transfer(ctx, &all.items[place], transfer);
+        const int64_t size_class = lround(2 * log2((double)packet_bytes));
+        const uint32_t place = mf_groups_add(&keys, MF_KEY(owner, groups[row], transports[row],
+                                                           sources[row], targets[row], size_class));
+        if (place == records->row_count)
+            MF_APPEND(ctx, records, mf_cell_count(owner), mf_cell_str(groups[row]),
+                      mf_cell_str(transports[row]), mf_cell_int(sources[row]),
+                      mf_cell_int(targets[row]), mf_cell_int(size_class), mf_cell_int(0),
+                      mf_cell_int(0), mf_cell_int(0));
+        const int64_t added[] = {llround(MF_MIN(mf_ratio(sizes[row], packet_bytes), 0x1p60)),
+                                 sizes[row], times[row]};
+        for (size_t i = 0; i < MF_COUNT_OF(added); i++) {
+            int64_t *sum = &records->columns[FIRST_SUM_COLUMN + i].ints[place];
+            *sum = mf_add_ns(*sum, added[i]);
+        }
     }
-    for (const link_sums *at = all.items; at < all.items + all.count; at++)
-        MF_APPEND(
-            ctx, mf_table_create(ctx, &link_records_table), mf_cell_count(unit_number),
-            mf_cell_str(at->group), mf_cell_str(at->transport),
-            mf_cell_str(packed_create(ctx, at->rows.items, at->keys.count, LINK_FIELD_COUNT)));
+    return MF_OK;
 }

@@ -42,28 +42,25 @@ typedef struct size_class {
 
 typedef struct link_judge {
     job *job;
+    /* The columns of the records. */
+    const mf_str *groups, *transports;
+    const int64_t *sources, *targets, *size_classes, *packets, *sizes_bytes, *times_ns;
     mf_groups class_keys, member_keys; /* by transport and size; by group and number within it */
     MF_VECTOR(size_class) classes;
     numbers members; /* global ranks */
     judged_links kept;
 } link_judge;
 
-static packed rows_of(const job *owner, const link_record *record)
+static bool leaves_device(const link_judge *self, size_t row)
 {
-    return packed_open(mf_text(owner->ctx, record->packed), LINK_FIELD_COUNT);
+    return self->sources[row] != self->targets[row] &&
+           !mf_equal(mf_text(self->job->ctx, self->transports[row]), "LOCAL");
 }
 
-static bool leaves_device(const job *owner, const link_record *record, const packed *rows,
-                          size_t row)
+static int64_t pace_fs(const link_judge *self, size_t row)
 {
-    return packed_at(rows, row, LINK_SOURCE) != packed_at(rows, row, LINK_TARGET) &&
-           !mf_equal(mf_text(owner->ctx, record->transport), "LOCAL");
-}
-
-static int64_t pace_fs(const packed *rows, size_t row)
-{
-    return scaled_ns(packed_at(rows, row, LINK_TIME),
-                     FEMTOSECONDS_PER_NS / (double)MF_MAX(packed_at(rows, row, LINK_BYTES), 1));
+    return mf_scaled_ns(self->times_ns[row],
+                        FEMTOSECONDS_PER_NS / (double)MF_MAX(self->sizes_bytes[row], 1));
 }
 
 static void add_member(link_judge *self, mf_str group, int64_t number, int64_t global)
@@ -74,37 +71,29 @@ static void add_member(link_judge *self, mf_str group, int64_t number, int64_t g
 
 static void add_declared_members(link_judge *self)
 {
-    mf_context *ctx = self->job->ctx;
-    const mf_table *groups = mf_table_find(ctx, groups_table.name);
-    for (size_t row = 0; groups && row < groups->row_count; row++) {
-        const mf_str group = mf_strs(ctx, groups, "group")[row];
-        if (group == MF_NULL_STR)
-            continue;
-        const numbers ranks = numbers_in(ctx, mf_text(ctx, mf_strs(ctx, groups, "ranks")[row]));
-        for (size_t i = 0; i < ranks.count; i++)
-            add_member(self, group, (int64_t)i, ranks.items[i]);
-        mf_free(ctx, ranks.items);
+    const mf_job_groups groups = mf_job_read_groups(&self->job->model);
+    for (const mf_job_group *at = groups.items; at < groups.items + groups.count; at++) {
+        for (size_t i = 0; at->name != MF_NULL_STR && i < at->ranks.count; i++)
+            add_member(self, at->name, (int64_t)i, at->ranks.items[i]);
+        mf_free(self->job->ctx, at->ranks.items);
     }
 }
 
 /* A rank reports its own number within each group, which maps the groups that nobody declares. */
-static void survey_record(link_judge *self, const link_record *record)
+static void survey_record(link_judge *self, uint32_t owner, size_t row)
 {
     mf_context *ctx = self->job->ctx;
-    const packed rows = rows_of(self->job, record);
-    for (size_t row = 0; row < rows.count; row++) {
-        add_member(self, record->group, packed_at(&rows, row, LINK_SOURCE),
-                   self->job->ranks.items[record->rank].unit.rank);
-        if (!leaves_device(self->job, record, &rows, row))
-            continue;
-        const uint32_t place = mf_groups_add(
-            &self->class_keys, MF_KEY(record->transport, packed_at(&rows, row, LINK_SIZE_CLASS)));
-        size_class *like = place < self->classes.count ? &self->classes.items[place]
-                                                       : MF_PUSH(ctx, &self->classes);
-        *MF_PUSH(ctx, &like->paces_fs) = pace_fs(&rows, row);
-        like->size_bytes += (double)packed_at(&rows, row, LINK_BYTES);
-        like->packet_count += (double)packed_at(&rows, row, LINK_PACKETS);
-    }
+    add_member(self, self->groups[row], self->sources[row],
+               self->job->ranks.items[owner].worker.rank);
+    if (!leaves_device(self, row))
+        return;
+    const uint32_t place =
+        mf_groups_add(&self->class_keys, MF_KEY(self->transports[row], self->size_classes[row]));
+    size_class *like =
+        place < self->classes.count ? &self->classes.items[place] : MF_PUSH(ctx, &self->classes);
+    *MF_PUSH(ctx, &like->paces_fs) = pace_fs(self, row);
+    like->size_bytes += (double)self->sizes_bytes[row];
+    like->packet_count += (double)self->packets[row];
 }
 
 /* The nearest class with enough other links, else the one with the most; NULL without any. */
@@ -129,28 +118,28 @@ static const size_class *class_to_compare(const link_judge *self, mf_str transpo
     return best;
 }
 
-static void add_transfers(const link_judge *self, judged_link *link, const packed *rows, size_t row)
+static void add_transfers(const link_judge *self, judged_link *link, size_t row)
 {
     size_t peer_count = 0;
     const size_class *like =
-        class_to_compare(self, link->transport, packed_at(rows, row, LINK_SIZE_CLASS), &peer_count);
+        class_to_compare(self, link->transport, self->size_classes[row], &peer_count);
     if (!like)
         return;
     const numbers *paces = &like->paces_fs;
     const int64_t usual_fs = peer_count < paces->count
-                                 ? median_of_others(paces->items, paces->count, pace_fs(rows, row))
+                                 ? median_of_others(paces->items, paces->count, pace_fs(self, row))
                                  : mf_quantile_sorted(paces->items, paces->count, 0.5);
-    const int64_t size_bytes = packed_at(rows, row, LINK_BYTES);
-    const int64_t packet_count = packed_at(rows, row, LINK_PACKETS);
+    const int64_t size_bytes = self->sizes_bytes[row];
+    const int64_t packet_count = self->packets[row];
     const double usual_packet_bytes = like->size_bytes / MF_MAX(like->packet_count, 1);
     const double small_bytes =
         (double)packet_count * MF_MIN(usual_packet_bytes, LARGE_PACKET_BYTES);
     const double to_ns = MF_MAX((double)size_bytes, small_bytes) / FEMTOSECONDS_PER_NS;
     link->size_bytes = mf_add_ns(link->size_bytes, size_bytes);
     link->packet_count = mf_add_ns(link->packet_count, packet_count);
-    link->time_ns = mf_add_ns(link->time_ns, packed_at(rows, row, LINK_TIME));
-    link->usual_ns = mf_add_ns(link->usual_ns, scaled_ns(usual_fs, to_ns));
-    link->scatter_ns = mf_add_ns(link->scatter_ns, scaled_ns(like->sigma_fs, to_ns));
+    link->time_ns = mf_add_ns(link->time_ns, self->times_ns[row]);
+    link->usual_ns = mf_add_ns(link->usual_ns, mf_scaled_ns(usual_fs, to_ns));
+    link->scatter_ns = mf_add_ns(link->scatter_ns, mf_scaled_ns(like->sigma_fs, to_ns));
     link->peer_count = MF_MAX(link->peer_count, peer_count);
 }
 
@@ -163,8 +152,8 @@ int64_t captured_ns(const job *self, const judged_link *link)
 /* An RDMA transfer ends with a handshake, so its time includes the wait for a late rank. */
 static bool waits_for_slow_rank(const job *self, const judged_link *link)
 {
-    const uint32_t target = job_find_rank(self, link->target);
-    const verdict *of = target == NO_INDEX ? NULL : &self->ranks.items[target].verdict;
+    const uint32_t target = mf_job_find_worker(&self->model, link->target);
+    const verdict *of = target == MF_NO_GROUP ? NULL : &self->ranks.items[target].verdict;
     return of && of->is_slow && mf_equal(mf_text(self->ctx, link->transport), "RDMA") &&
            lost_ns(link) / 2 < verdict_total_ns(of, excess_ns(of, MEASURE_OWN));
 }
@@ -197,29 +186,25 @@ static void keep_link(link_judge *self, const judged_link *link)
 }
 
 /* The records of one rank. A link that several groups use is one link. */
-static void judge_rank(link_judge *self, const link_record *records, size_t count)
+static void judge_rank(link_judge *self, uint32_t owner, const uint32_t *rows, size_t count)
 {
     mf_context *ctx = self->job->ctx;
     mf_groups keys = mf_groups_create(ctx, 3);
     judged_links links = {0};
-    for (const link_record *record = records; record < records + count; record++) {
-        const packed rows = rows_of(self->job, record);
-        for (size_t row = 0; row < rows.count; row++) {
-            if (!leaves_device(self->job, record, &rows, row))
-                continue;
-            const int64_t number = packed_at(&rows, row, LINK_TARGET);
-            const uint32_t member =
-                mf_groups_find(&self->member_keys, MF_KEY(record->group, number));
-            const int64_t target =
-                member < self->members.count ? self->members.items[member] : MF_NULL_INT;
-            const uint32_t place = mf_groups_add(
-                &keys, member == MF_NO_GROUP ? MF_KEY(record->transport, record->group, number)
-                                             : MF_KEY(record->transport, NONE, target));
-            if (place >= links.count)
-                *MF_PUSH(ctx, &links) =
-                    (judged_link){record->rank, target, number, record->group, record->transport};
-            add_transfers(self, &links.items[place], &rows, row);
-        }
+    for (const uint32_t *row = rows; row < rows + count; row++) {
+        if (!leaves_device(self, *row))
+            continue;
+        const mf_str group = self->groups[*row], transport = self->transports[*row];
+        const int64_t number = self->targets[*row];
+        const uint32_t member = mf_groups_find(&self->member_keys, MF_KEY(group, number));
+        const int64_t target =
+            member < self->members.count ? self->members.items[member] : MF_NULL_INT;
+        const uint32_t place =
+            mf_groups_add(&keys, member == MF_NO_GROUP ? MF_KEY(transport, group, number)
+                                                       : MF_KEY(transport, -1, target));
+        if (place >= links.count)
+            *MF_PUSH(ctx, &links) = (judged_link){owner, target, number, group, transport};
+        add_transfers(self, &links.items[place], *row);
     }
     for (judged_link *link = links.items; link < links.items + links.count; link++) {
         link->is_slow = is_slow(self->job, link);
@@ -232,7 +217,7 @@ static void judge_rank(link_judge *self, const link_record *records, size_t coun
 
 static double gigabytes_per_second(int64_t size_bytes, int64_t time_ns)
 {
-    return (double)scaled_ns(1000, mf_ratio(size_bytes, time_ns)) / 1000;
+    return (double)mf_scaled_ns(1000, mf_ratio(size_bytes, time_ns)) / 1000;
 }
 
 static void write_links(const link_judge *self)
@@ -241,7 +226,7 @@ static void write_links(const link_judge *self)
     for (const judged_link *at = self->kept.items; at < self->kept.items + self->kept.count; at++)
         MF_APPEND(
             ctx, mf_table_create(ctx, &links_table),
-            mf_cell_int(self->job->ranks.items[at->source].unit.rank), mf_cell_int(at->target),
+            mf_cell_int(self->job->ranks.items[at->source].worker.rank), mf_cell_int(at->target),
             mf_cell_str(at->transport), mf_cell_int(at->is_slow), mf_cell_int(lost_ns(at)),
             mf_cell_real(gigabytes_per_second(at->size_bytes, at->time_ns)),
             mf_cell_real(gigabytes_per_second(at->size_bytes, at->usual_ns)),
@@ -250,14 +235,47 @@ static void write_links(const link_judge *self)
             mf_cell_int(at->target_in_group));
 }
 
+/* The rows that count, by rank. The sources ascend in both tables. */
+static mf_buckets records_by_rank(const job *self, const mf_table *table)
+{
+    mf_context *ctx = self->ctx;
+    const int64_t *sources = mf_ints(ctx, table, "source"),
+                  *places = mf_ints(ctx, table, "capture");
+    const mf_capture *first = self->model.captures.items;
+    uint32_t *owners = MF_NEW(ctx, uint32_t, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        while ((int64_t)first->source < sources[row])
+            first++;
+        const mf_capture *own = first + places[row];
+        owners[row] = own->flags & MF_CAPTURE_GIVES_LINKS ? own->worker : MF_NO_GROUP;
+    }
+    const mf_buckets records = mf_bucket_rows(ctx, owners, table->row_count, self->ranks.count);
+    mf_free(ctx, owners);
+    return records;
+}
+
 void judge_links(job *self)
 {
     mf_context *ctx = self->ctx;
+    const mf_table *table = mf_table_find(ctx, link_records_table.name);
+    if (!table)
+        return;
     link_judge state = {.job = self,
+                        .groups = mf_strs(ctx, table, "group"),
+                        .transports = mf_strs(ctx, table, "transport"),
+                        .sources = mf_ints(ctx, table, "src_in_group"),
+                        .targets = mf_ints(ctx, table, "dst_in_group"),
+                        .size_classes = mf_ints(ctx, table, "size_class"),
+                        .packets = mf_ints(ctx, table, "packets"),
+                        .sizes_bytes = mf_ints(ctx, table, "size_bytes"),
+                        .times_ns = mf_ints(ctx, table, "time_ns"),
                         .class_keys = mf_groups_create(ctx, 2),
                         .member_keys = mf_groups_create(ctx, 2)};
-    for (size_t i = 0; i < self->links.count; i++)
-        survey_record(&state, &self->links.items[i]);
+    const mf_buckets records = records_by_rank(self, table);
+    for (uint32_t owner = 0; owner < records.count; owner++) {
+        for (size_t i = 0; i < mf_bucket_size(&records, owner); i++)
+            survey_record(&state, owner, mf_bucket(&records, owner)[i]);
+    }
     add_declared_members(&state);
     for (size_class *at = state.classes.items; at < state.classes.items + state.classes.count;
          at++) {
@@ -266,12 +284,8 @@ void judge_links(job *self)
         if (at->paces_fs.count > MIN_PEER_COUNT + 1)
             at->sigma_fs = mf_robust_sigma(ctx, at->paces_fs.items, at->paces_fs.count);
     }
-    for (size_t first = 0, end = 0; first < self->links.count; first = end) {
-        while (end < self->links.count &&
-               self->links.items[end].rank == self->links.items[first].rank)
-            end++;
-        judge_rank(&state, &self->links.items[first], end - first);
-    }
+    for (uint32_t owner = 0; owner < records.count; owner++)
+        judge_rank(&state, owner, mf_bucket(&records, owner), mf_bucket_size(&records, owner));
     for (size_t i = 0; i < state.classes.count; i++)
         mf_free(ctx, state.classes.items[i].paces_fs.items);
     self->has_links = state.kept.count > 0;

@@ -48,7 +48,7 @@ const char *cause_name(cause value)
 
 int64_t verdict_total_ns(const verdict *self, int64_t per_step_ns)
 {
-    return scaled_ns(per_step_ns, (double)self->step_count);
+    return mf_scaled_ns(per_step_ns, (double)self->step_count);
 }
 
 static bool is_in_experts(const verdict *self)
@@ -115,7 +115,7 @@ static void judge_step(job *self, const peer_set *set, const uint32_t *rows, siz
     for (size_t i = 0; i < count; i++) {
         const sample *next = &set->samples.items[rows[i]];
         verdict step = {.has_peers = count > 1,
-                        .threshold_ns = scaled_ns(length_ns, self->min_difference)};
+                        .threshold_ns = mf_scaled_ns(length_ns, self->min_difference)};
         for (size_t what = 0; what < MEASURE_COUNT; what++) {
             step.value_ns[what] = step.peers_ns[what] = next->value_ns[what];
             if (count > 1)
@@ -125,7 +125,7 @@ static void judge_step(job *self, const peer_set *set, const uint32_t *rows, siz
         conclude(&step, set->knows_compute);
         rank *member = &self->ranks.items[next->rank];
         add_step(&member->verdict, &step);
-        mf_cell cells[7] = {mf_cell_int(member->unit.rank), mf_cell_int(next->step)};
+        mf_cell cells[7] = {mf_cell_int(member->worker.rank), mf_cell_int(next->step)};
         put_verdict(cells + 2, &step);
         mf_table_append(ctx, mf_table_create(ctx, &rank_steps_table), cells, MF_COUNT_OF(cells));
     }
@@ -137,16 +137,16 @@ static void finish_rank(job *self, rank *member, const peer_set *set)
     static const char *const BASES[] = {"steps", "exchanges", "shares"};
     verdict *total = &member->verdict;
     const double per_step = 1.0 / (double)total->step_count;
-    total->threshold_ns = scaled_ns(total->threshold_ns, per_step);
+    total->threshold_ns = mf_scaled_ns(total->threshold_ns, per_step);
     for (size_t what = 0; what < MEASURE_COUNT; what++) {
-        total->value_ns[what] = scaled_ns(total->value_ns[what], per_step);
-        total->peers_ns[what] = scaled_ns(total->peers_ns[what], per_step);
+        total->value_ns[what] = mf_scaled_ns(total->value_ns[what], per_step);
+        total->peers_ns[what] = mf_scaled_ns(total->peers_ns[what], per_step);
     }
     total->basis = set->basis;
     self->compared_count += total->has_peers;
     conclude(total, set->knows_compute);
-    mf_cell cells[15] = {mf_cell_int(member->unit.rank),
-                         mf_cell_int(self->stages.items[member->stage].number)};
+    mf_cell cells[15] = {mf_cell_int(member->worker.rank),
+                         mf_cell_int(self->stages.items[member->worker.peer_set].number)};
     put_verdict(cells + 2, total);
     cells[7] = mf_cell_count(total->step_count);
     cells[8] = mf_cell_count(total->slow_step_count);
@@ -155,8 +155,8 @@ static void finish_rank(job *self, rank *member, const peer_set *set)
                               (what != MEASURE_EXPERTS || total->peers_ns[what] > 0);
         cells[9 + what] = mf_cell_int(is_known ? excess_ns(total, (measure)what) : MF_NULL_INT);
     }
-    cells[12] = mf_cell_str(member->unit.host);
-    cells[13] = mf_cell_int(member->unit.device);
+    cells[12] = mf_cell_str(member->worker.host);
+    cells[13] = mf_cell_int(member->worker.device);
     cells[14] = mf_cell_text(BASES[set->basis]);
     mf_table_append(self->ctx, mf_table_create(self->ctx, &slow_ranks_table), cells,
                     MF_COUNT_OF(cells));
@@ -172,7 +172,7 @@ static void judge_set(job *self, peer_set *set, uint32_t number)
         int64_t *values_ns = next->value_ns;
         values_ns[MEASURE_OWN] = mf_add_ns(values_ns[MEASURE_COMPUTE], values_ns[MEASURE_FREE]);
         values_ns[MEASURE_WAITING] = MF_MAX(values_ns[MEASURE_LENGTH] - values_ns[MEASURE_OWN], 0);
-        /* A cohort may reach into a stage that has been judged. */
+        /* A team may reach into a stage that has been judged. */
         const bool is_judged = self->ranks.items[next->rank].peer_set != 0;
         step_of[i] = is_judged ? MF_NO_GROUP : mf_groups_add(&steps, MF_KEY(next->step));
     }

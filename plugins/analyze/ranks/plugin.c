@@ -1,9 +1,7 @@
 /* The analyzer `ranks`: which rank, expert group, link or stage holds a job up. */
-#include "capture.h"
-#include "cluster.h"
-#include "job.h"
+#include "layers.h"
 
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/workbook.h>
 
 #define NAME "ranks"
@@ -29,18 +27,6 @@ static bool has_several_labels(const mf_context *ctx)
             return true;
     }
     return false;
-}
-
-/* Traces that name no rank and share no exchange may be of different jobs. */
-static bool is_one_job(const job *self)
-{
-    size_t vouched_count = 0;
-    for (size_t i = 0; i < self->ranks.count; i++) {
-        const rank *member = &self->ranks.items[i];
-        vouched_count += member->unit.flags & UNIT_NAMES_RANK || member->main_series != NO_INDEX ||
-                         !(member->unit.flags & UNIT_HAS_KERNELS);
-    }
-    return vouched_count > 1;
 }
 
 static void report_no_peers(const job *self)
@@ -78,17 +64,38 @@ static mf_status refuse_empty(mf_context *ctx)
     return mf_fail(ctx, "the input has no kernels, step times or communication of any rank");
 }
 
+static void note_no_culprit(const job *self)
+{
+    const double percent = 100 * self->min_difference;
+    if (self->model.has_missing_ranks)
+        mf_note(self->ctx,
+                "None of the %zu ranks compared holds the others up by %g %% of a step. The job's "
+                "other %lld are not checked.",
+                self->compared_count, percent,
+                (long long)(self->model.world_size - (int64_t)self->compared_count));
+    else
+        mf_note(self->ctx, "None of the %zu ranks compared holds the others up by %g %% of a step.",
+                self->compared_count, percent);
+}
+
+/* The rules of own time. The tables do not depend on them. */
+static void report_culprits(job *self, const expert_groups *groups)
+{
+    report_hot_experts(self, groups);
+    report_slow_ranks(self);
+    report_heavy_stage(self);
+}
+
 static void compare_ranks(job *self)
 {
-    match_series(self);
-    find_stages(self);
+    mf_table_create(self->ctx, &mf_rank_matches_table); /* which one rank alone leaves empty */
     write_cluster_steps(self);
     count_waits(self);
     judge_own_time(self);
     judge_links(self);
-    judge_layers(self);
-    report_slow_ranks(self);
-    judge_stages(self);
+    write_stages(self);
+    const expert_groups groups = judge_layers(self);
+    report_culprits(self, &groups);
     list_speeds(self, mf_option_real(self->ctx, "speed_threshold"));
 }
 
@@ -99,26 +106,19 @@ static mf_status run_cross(mf_context *ctx)
                 .is_required = mf_option_bool(ctx, "required")};
     if (has_several_labels(ctx))
         return mf_skip(ctx, "inputs with different labels are not the ranks of one job");
-    if (mf_table_find(ctx, units_table.name))
-        job_load(&self);
+    job_load(&self);
     if (self.is_required && self.ranks.count == 0)
         return refuse_empty(ctx);
-    if (!self.is_required && self.ranks.count < 2 && !self.has_duplicates)
+    if (!self.is_required && self.ranks.count < 2 && !self.model.has_duplicates)
         return mf_skip(ctx, "one rank alone cannot be compared");
-    if (!self.is_required && self.ranks.count > 1 && !is_one_job(&self))
+    if (!self.is_required && self.ranks.count > 1 && !mf_job_is_one(&self.model))
         return mf_skip(ctx, "the sources name no ranks and do not communicate; `moeflow ranks` "
                             "compares them anyway");
-    if (self.ranks.count > 1) {
-        report_missing_ranks(&self);
-        report_numbered_ranks(&self);
-    }
     compare_ranks(&self);
     if (self.compared_count == 0)
         report_no_peers(&self);
     else if (!self.has_culprit && !self.has_slow_link)
-        mf_note(ctx, "None of the %zu ranks compared holds the others up by %g %% of a step.",
-                self.compared_count, 100 * self.min_difference);
-
+        note_no_culprit(&self);
     describe_report(&self);
     return MF_OK;
 }
@@ -139,17 +139,14 @@ static const mf_component source_part = {
     .kind = MF_ANALYZER,
     .stage = MF_STAGE_SOURCE,
     .name = NAME,
-    .help = "Records each rank's step times, exchanges and links.",
+    .help = "Records what each rank moved over its links.",
     .options = OPTIONS,
-    .needs = MF_NEEDS(
-        {"sources", "rank", 0}, {"metadata", NULL, MF_NEED_OPTIONAL},
-        {"device_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL},
-        {"device_periods", NULL, MF_NEED_OPTIONAL}, {COMM_OPS_TABLE, NULL, MF_NEED_OPTIONAL},
-        {COMM_LINKS_TABLE, NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(RECORD_TABLES, &mf_selection_choices_table),
+    .needs = MF_NEEDS({"job:captures", NULL, MF_NEED_OPTIONAL},
+                      {"source_comm_links", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&link_records_table),
     .prepare = prepare,
-    .run = capture_source,
-    .brings = "device-tasks,comm-ops",
+    .run = record_links,
+    .brings = "job",
 };
 
 static const mf_component cross_part = {
@@ -159,14 +156,14 @@ static const mf_component cross_part = {
     .name = NAME,
     .help = "Names the rank, experts, link or pipeline stage that holds a job up.",
     .options = OPTIONS,
-    .needs = MF_NEEDS(
-        {"ranks:units", NULL, MF_NEED_OPTIONAL}, {"ranks:step_records", NULL, MF_NEED_OPTIONAL},
-        {"ranks:series", NULL, MF_NEED_OPTIONAL}, {"ranks:link_records", NULL, MF_NEED_OPTIONAL},
-        {"ranks:groups", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(MF_JOB_NEEDS, {"job:steps", NULL, MF_NEED_OPTIONAL},
+                      {"job:stretches", NULL, MF_NEED_OPTIONAL},
+                      {"job:expert_passes", NULL, MF_NEED_OPTIONAL},
+                      {"ranks:link_records", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&slow_ranks_table, &waits_table, &cluster_steps_table, &stages_table,
                             &rank_steps_table, &speeds_table, &speed_summary_table, &layers_table,
-                            &layer_steps_table, &links_table, &matches_table, &chart_table,
-                            &windows_table, MF_REPORT_TABLES, MF_WORKBOOK_TABLES),
+                            &layer_steps_table, &links_table, &mf_rank_matches_table, &chart_table,
+                            &windows_table, &critical_table, MF_REPORT_TABLES, MF_WORKBOOK_TABLES),
     .run = run_cross,
 };
 
@@ -177,9 +174,10 @@ static const mf_component revisit_part = {
     .name = NAME,
     .help = "Draws the timelines of the culprit and of a typical peer.",
     .options = OPTIONS,
-    .needs = MF_NEEDS({"ranks:windows", NULL, 0}, {"device_tasks", NULL, 0}),
+    .needs = MF_NEEDS({"ranks:windows", NULL, 0}, {"ranks:critical", NULL, 0},
+                      {"device_tasks", NULL, 0}),
     .produces = MF_PRODUCES(MF_REPORT_TABLES),
     .run = draw_excerpt,
 };
 
-MF_PLUGIN(MOEFLOW_VERSION, &cluster_input, &source_part, &cross_part, &revisit_part)
+MF_PLUGIN(MOEFLOW_VERSION, &source_part, &cross_part, &revisit_part)

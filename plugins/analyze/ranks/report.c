@@ -1,5 +1,5 @@
 /* The sections, charts and sheets that show the comparison. */
-#include "job.h"
+#include "layers.h"
 
 #include <moeflow/sdk/workbook.h>
 
@@ -33,7 +33,7 @@ static void add_bar(const job *self, const rank *member)
             continue;
         mf_report_color(ctx, parts[i].name, parts[i].color);
         MF_APPEND(ctx, mf_table_create(ctx, &chart_table),
-                  mf_cell_text(mf_tr(ctx, "Rank %lld", (long long)member->unit.rank)),
+                  mf_cell_text(mf_tr(ctx, "Rank %lld", (long long)member->worker.rank)),
                   mf_cell_text(parts[i].name), mf_cell_int(parts[i].time_ns));
     }
 }
@@ -75,7 +75,7 @@ static void describe_ranks(const job *self, int order)
     const char *how = mf_tr(
         ctx, "All ranks finish a step together, so a slow one shows in its own time: the time "
              "in which it neither waits nor transfers.");
-    const char *peers = self->knows_stages
+    const char *peers = self->model.knows_stages
                             ? mf_tr(ctx, "Peers are the ranks of one pipeline stage.")
                             : mf_tr(ctx, "Pipeline stages are unknown, so all ranks are peers.");
     mf_report_section(
@@ -89,7 +89,7 @@ static void describe_ranks(const job *self, int order)
                            .in_prompt = true});
     if (self->compared_count > 0)
         describe_step_chart(self, order + 1);
-    if (self->cohorts.count > 0)
+    if (self->model.exchanges.count > 0)
         mf_report_section(
             ctx, &(mf_section){.order = order + 2,
                                .title = "Who Waits For Whom",
@@ -151,7 +151,7 @@ static void describe_details(const job *self)
          .table = cluster_steps_table.name},
         {.order = MF_ORDER_APPENDIX + 21,
          .title = "How The Ranks Were Lined Up",
-         .table = matches_table.name,
+         .table = mf_rank_matches_table.name,
          .sort = "shift,rank"}};
     for (size_t i = 0; i < MF_COUNT_OF(sections); i++)
         mf_report_section(ctx, &sections[i]);

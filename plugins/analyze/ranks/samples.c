@@ -5,7 +5,7 @@
 
 /* A rank stands for a step if it has this share of it; the rest is extrapolated. */
 #define MIN_STEP_COVERAGE 0.25
-#define CYCLE_MEASURES (MEASURE_STEADY + 1)
+#define STRETCH_MEASURES (MEASURE_STEADY + 1)
 
 int64_t median_of_others(const int64_t *sorted, size_t count, int64_t value)
 {
@@ -16,36 +16,25 @@ int64_t median_of_others(const int64_t *sorted, size_t count, int64_t value)
     return mf_quantile_sorted(middle, 2, 0.5);
 }
 
-static int64_t known_ns(const step_record *record, step_time time)
+static int64_t length_of(const mf_job_step *record)
 {
-    return MF_MAX(record->times_ns[time], 0);
+    return record->parts_ns[MF_PART_LENGTH];
 }
 
-static sample sample_of(uint32_t rank_index, const step_record *record, bool knows_compute)
+static sample sample_of(uint32_t rank_index, const mf_job_step *record, bool knows_compute)
 {
-    sample made = {.rank = rank_index, .step = record->step};
-    const int64_t stage_ns = mf_add_ns(known_ns(record, TIME_STAGE), known_ns(record, TIME_BUBBLE));
-    const int64_t own_ns = mf_add_ns(known_ns(record, TIME_COMPUTING), known_ns(record, TIME_FREE));
-    const int64_t fused_ns = known_ns(record, TIME_FUSED);
-    const bool has_parts = record->times_ns[TIME_COMPUTING] != MF_NULL_INT;
-    const int64_t length_ns =
-        has_parts ? mf_add_ns(own_ns, known_ns(record, TIME_NOT_OVERLAPPED)) : stage_ns;
-    made.value_ns[MEASURE_LENGTH] = length_ns;
+    const int64_t *parts_ns = record->parts_ns;
+    sample made = {rank_index, record->step, {[MEASURE_LENGTH] = length_of(record)}};
     if (!knows_compute) {
-        const int64_t waiting_ns = mf_add_ns(known_ns(record, TIME_COMMUNICATION), fused_ns);
-        made.value_ns[MEASURE_FREE] = MF_MAX(length_ns - waiting_ns, 0);
+        made.value_ns[MEASURE_FREE] =
+            MF_MAX(mf_length_ns(parts_ns[MF_PART_COMMUNICATION], length_of(record)), 0);
         return made;
     }
-    made.value_ns[MEASURE_COMPUTE] = known_ns(record, TIME_COMPUTING) - fused_ns;
-    made.value_ns[MEASURE_FREE] = known_ns(record, TIME_FREE);
-    made.value_ns[MEASURE_EXPERTS] = known_ns(record, TIME_EXPERTS);
-    made.value_ns[MEASURE_STEADY] = known_ns(record, TIME_STEADY);
+    made.value_ns[MEASURE_COMPUTE] = parts_ns[MF_PART_COMPUTE];
+    made.value_ns[MEASURE_FREE] = parts_ns[MF_PART_FREE];
+    made.value_ns[MEASURE_EXPERTS] = parts_ns[MF_PART_EXPERTS];
+    made.value_ns[MEASURE_STEADY] = parts_ns[MF_PART_STEADY];
     return made;
-}
-
-static int64_t length_of(const step_record *record)
-{
-    return sample_of(0, record, false).value_ns[MEASURE_LENGTH];
 }
 
 typedef struct step_facts {
@@ -58,8 +47,8 @@ typedef struct stage_facts {
     MF_VECTOR(step_facts) of_step;
     size_t rank_count; /* with steps */
     bool knows_compute, has_marks;
-    bool is_lined_up;    /* every rank's main series is in a cohort */
-    bool is_one_cohort;  /* and in the same one */
+    bool is_lined_up;    /* every rank's main series is in a team */
+    bool is_one_team;    /* and in the same one */
     bool windows_differ; /* by the exchanges or by the step numbers */
     bool marks_disagree;
 } stage_facts;
@@ -71,22 +60,38 @@ static step_facts *facts_of_step(mf_context *ctx, stage_facts *facts, int64_t st
                                         : MF_PUSH(ctx, &facts->of_step);
 }
 
-static void survey_series(const job *owner, const rank *member, uint32_t *first_cohort,
+/* A timeline that is cut short says less than the step table beside it. */
+static bool outlasts_timeline(const rank *member, const mf_capture *capture)
+{
+    int64_t length_ns = 0;
+    for (size_t i = 0; i < member->steps.count; i++)
+        length_ns = mf_add_ns(length_ns, length_of(&member->steps.items[i]));
+    return capture->flags & MF_CAPTURE_IS_CUT_SHORT && member->main_series.count == 1 &&
+           length_ns / 2 > mf_length_ns(capture->start_ns, capture->end_ns);
+}
+
+/* `first_teams` has a cell for every cycle, and counts teams from 1. */
+static void survey_series(const job *owner, const rank *member, uint32_t *first_teams,
                           stage_facts *facts)
 {
-    const series *main =
-        member->main_series == NO_INDEX ? NULL : &owner->series.items[member->main_series];
-    if (!main || main->cohort == NO_INDEX || owner->cohorts.items[main->cohort].members.count < 2) {
-        facts->is_lined_up = false;
-        return;
+    const mf_job *model = &owner->model;
+    facts->is_lined_up &= member->main_series.count > 0;
+    for (size_t i = 0; i < member->main_series.count; i++) {
+        const mf_series *main = &model->series.items[member->main_series.items[i]];
+        const mf_capture *capture = &model->captures.items[main->capture];
+        if (main->team == MF_NO_GROUP || outlasts_timeline(member, capture)) {
+            facts->is_lined_up = false;
+            continue;
+        }
+        const mf_series *base = &model->series.items[model->teams.items[main->team].reference];
+        facts->windows_differ |= main->shift != 0 || main->call_count != base->call_count;
+        facts->marks_disagree |= !main->shares_steps;
+        facts->is_lined_up &=
+            model->workers.items[base->worker].peer_set == member->worker.peer_set;
+        if (first_teams[capture->cycle] == 0)
+            first_teams[capture->cycle] = main->team + 1;
+        facts->is_one_team &= first_teams[capture->cycle] == main->team + 1;
     }
-    const series *base = &owner->series.items[owner->cohorts.items[main->cohort].reference];
-    facts->windows_differ |=
-        main->alignment.shift != 0 || main->exchanges.count != base->exchanges.count;
-    facts->marks_disagree |= !main->shares_steps;
-    facts->is_lined_up &= owner->ranks.items[base->rank].stage == member->stage;
-    *first_cohort = *first_cohort == NO_INDEX ? main->cohort : *first_cohort;
-    facts->is_one_cohort &= main->cohort == *first_cohort;
 }
 
 static stage_facts survey(const job *owner, const stage *of)
@@ -96,22 +101,22 @@ static stage_facts survey(const job *owner, const stage *of)
                          .knows_compute = true,
                          .has_marks = true,
                          .is_lined_up = true,
-                         .is_one_cohort = true};
-    uint32_t first_cohort = NO_INDEX;
+                         .is_one_team = true};
+    uint32_t *first_teams = MF_NEW(ctx, uint32_t, owner->model.cycle_count);
     for (size_t i = 0; i < of->ranks.count; i++) {
         const rank *member = &owner->ranks.items[of->ranks.items[i]];
-        if (member->unit.steps.count == 0)
+        if (member->steps.count == 0)
             continue;
         facts.rank_count++;
-        facts.has_marks &= !(member->unit.flags & UNIT_INFERRED_STEPS);
-        survey_series(owner, member, &first_cohort, &facts);
-        for (size_t j = 0; j < member->unit.steps.count; j++) {
-            const step_record *record = &member->unit.steps.items[j];
+        facts.has_marks &= !(member->flags & MF_CAPTURE_INFERRED_STEPS);
+        survey_series(owner, member, first_teams, &facts);
+        for (size_t j = 0; j < member->steps.count; j++) {
+            const mf_job_step *record = &member->steps.items[j];
             step_facts *step = facts_of_step(ctx, &facts, record->step);
             step->rank_count++;
-            step->most_exchanges = MF_MAX(step->most_exchanges, record->exchange_count);
+            step->most_exchanges = MF_MAX(step->most_exchanges, record->call_count);
             step->longest_ns = MF_MAX(step->longest_ns, length_of(record));
-            facts.knows_compute &= record->times_ns[TIME_COMPUTING] != MF_NULL_INT;
+            facts.knows_compute &= record->parts_ns[MF_PART_COMPUTE] != MF_NULL_INT;
             facts.has_marks &= record->step != MF_NULL_INT;
         }
     }
@@ -122,14 +127,14 @@ static stage_facts survey(const job *owner, const stage *of)
 
 /* A capture may begin or end inside a step, which is then shorter than on other ranks and than the
  * step beside it, or has fewer exchanges. */
-static bool is_cut(const job *owner, const step_records *steps, size_t place,
+static bool is_cut(const job *owner, const mf_job_steps *steps, size_t place,
                    const step_facts *step, bool windows_differ)
 {
-    const step_record *record = &steps->items[place];
+    const mf_job_step *record = &steps->items[place];
     if (steps->count < 2 || (place > 0 && place + 1 < steps->count))
         return false;
-    if (windows_differ && record->exchange_count != MF_NULL_INT &&
-        record->exchange_count < step->most_exchanges)
+    if (windows_differ && record->call_count != MF_NULL_INT &&
+        record->call_count < step->most_exchanges)
         return true;
     const int64_t beside_ns = length_of(&steps->items[place == 0 ? 1 : place - 1]);
     return steps->count > 2 && mf_ratio(length_of(record), MF_MIN(step->longest_ns, beside_ns)) <
@@ -141,10 +146,10 @@ static bool sample_steps(const job *owner, const stage *of, stage_facts *facts, 
 {
     bool has_all = true;
     for (size_t i = 0; i < of->ranks.count; i++) {
-        const step_records *steps = &owner->ranks.items[of->ranks.items[i]].unit.steps;
+        const mf_job_steps *steps = &owner->ranks.items[of->ranks.items[i]].steps;
         bool is_compared = steps->count == 0 || facts->rank_count == 1;
         for (size_t j = 0; j < steps->count; j++) {
-            const step_record *record = &steps->items[j];
+            const mf_job_step *record = &steps->items[j];
             const step_facts *step = facts_of_step(owner->ctx, facts, record->step);
             if (is_cut(owner, steps, j, step, facts->windows_differ))
                 continue;
@@ -199,7 +204,7 @@ static void sample_shares(const job *owner, const stage *of, peer_set *set)
 {
     set->samples.count = 0;
     for (size_t i = 0; i < of->ranks.count; i++) {
-        const step_records *steps = &owner->ranks.items[of->ranks.items[i]].unit.steps;
+        const mf_job_steps *steps = &owner->ranks.items[of->ranks.items[i]].steps;
         sample whole = {.rank = of->ranks.items[i], .step = MF_NULL_INT};
         for (size_t j = 0; j < steps->count; j++) {
             const sample part = sample_of(0, &steps->items[j], set->knows_compute);
@@ -217,41 +222,40 @@ static void sample_shares(const job *owner, const stage *of, peer_set *set)
         int64_t *values_ns = set->samples.items[i].value_ns;
         const double factor = mf_ratio(length_ns, values_ns[MEASURE_LENGTH]);
         for (size_t what = 0; what < MEASURE_COUNT; what++)
-            values_ns[what] = scaled_ns(values_ns[what], factor);
+            values_ns[what] = mf_scaled_ns(values_ns[what], factor);
     }
 }
 
-/* A cycle runs from the end of one exchange to the end of the next, and is equally long on all
- * ranks. A step's `typical` sums the medians of its cycles; a rank's `offsets` its distances. */
-typedef struct cycle_sums {
+/* A stretch runs from the end of one exchange to the end of the next, and is equally long on all
+ * ranks. A step's `typical` sums the medians of its stretches; a rank's `offsets` its distances. */
+typedef struct stretch_sums {
     mf_groups steps, cells; /* by step; by rank and the step's place */
     MF_VECTOR(sample) typical;
     MF_VECTOR(sample) offsets;
     int64_t *values_ns;
-} cycle_sums;
+} stretch_sums;
 
-static void add_cycle(mf_context *ctx, cycle_sums *sums, const meetings *meeting, int64_t step)
+static void add_stretch(mf_context *ctx, stretch_sums *sums, const meetings *meeting, int64_t step)
 {
     size_t count = 0;
     for (size_t i = 0; i < meeting->attendee_count; i++) {
         if (meeting->attendees[i].exchange > 0)
-            sums->values_ns[count++] = attendee_cycle_ns(&meeting->attendees[i]);
+            sums->values_ns[count++] = attendee_stretch_ns(&meeting->attendees[i]);
     }
     if (count < 2)
         return;
     int64_t medians_ns[MEASURE_COUNT] = {[MEASURE_LENGTH] = mf_median(ctx, sums->values_ns, count)};
-    for (int what = 0; what < CYCLE_MEASURES; what++) {
+    for (int what = 0; what < STRETCH_MEASURES; what++) {
         count = 0;
         for (size_t i = 0; i < meeting->attendee_count; i++) {
             if (meeting->attendees[i].exchange > 0)
-                sums->values_ns[count++] =
-                    attendee_value(&meeting->attendees[i], EXCHANGE_COMPUTE + what);
+                sums->values_ns[count++] = attendee_value(&meeting->attendees[i], (call_field)what);
         }
         medians_ns[what] = mf_median(ctx, sums->values_ns, count);
     }
     const uint32_t place = mf_groups_add(&sums->steps, MF_KEY(step));
     if (place >= sums->typical.count)
-        MF_PUSH(ctx, &sums->typical)->step = step == NONE ? MF_NULL_INT : step;
+        MF_PUSH(ctx, &sums->typical)->step = step;
     int64_t *typical_ns = sums->typical.items[place].value_ns;
     for (size_t what = 0; what <= MEASURE_LENGTH; what++)
         typical_ns[what] = mf_add_ns(typical_ns[what], medians_ns[what]);
@@ -259,32 +263,33 @@ static void add_cycle(mf_context *ctx, cycle_sums *sums, const meetings *meeting
         const attendee *next = &meeting->attendees[i];
         if (next->exchange == 0)
             continue;
-        const uint32_t cell = mf_groups_add(&sums->cells, MF_KEY(next->series->rank, place));
+        const uint32_t cell = mf_groups_add(&sums->cells, MF_KEY(next->series->of.worker, place));
         if (cell >= sums->offsets.count)
-            *MF_PUSH(ctx, &sums->offsets) = (sample){.rank = next->series->rank, .step = place};
+            *MF_PUSH(ctx, &sums->offsets) =
+                (sample){.rank = next->series->of.worker, .step = place};
         int64_t *offsets_ns = sums->offsets.items[cell].value_ns;
-        for (int what = 0; what < CYCLE_MEASURES; what++)
-            offsets_ns[what] = mf_add_ns(
-                offsets_ns[what],
-                mf_length_ns(medians_ns[what], attendee_value(next, EXCHANGE_COMPUTE + what)));
+        for (int what = 0; what < STRETCH_MEASURES; what++)
+            offsets_ns[what] =
+                mf_add_ns(offsets_ns[what],
+                          mf_length_ns(medians_ns[what], attendee_value(next, (call_field)what)));
         offsets_ns[MEASURE_LENGTH] =
             mf_add_ns(offsets_ns[MEASURE_LENGTH], medians_ns[MEASURE_LENGTH]);
     }
 }
 
-static void sample_cycles(const job *owner, const cohort *group, peer_set *set)
+static void sample_stretches(const job *owner, const mf_team *group, peer_set *set)
 {
     mf_context *ctx = owner->ctx;
-    cycle_sums sums = {.steps = mf_groups_create(ctx, 1),
-                       .cells = mf_groups_create(ctx, 2),
-                       .values_ns = MF_NEW(ctx, int64_t, group->members.count)};
+    stretch_sums sums = {.steps = mf_groups_create(ctx, 1),
+                         .cells = mf_groups_create(ctx, 2),
+                         .values_ns = MF_NEW(ctx, int64_t, group->member_count)};
     for (meetings it = meetings_of(owner, group); meetings_next(&it);) {
         const attendee *witness = meeting_witness(&it);
         size_t count = 0;
         for (size_t i = 0; witness && i < it.attendee_count; i++)
-            count += (it.attendees[i].series->flags & SERIES_MAIN) != 0;
+            count += (it.attendees[i].series->of.flags & MF_EXCHANGE_MAIN) != 0;
         if (witness && count == it.attendee_count)
-            add_cycle(ctx, &sums, &it, attendee_value(witness, EXCHANGE_STEP));
+            add_stretch(ctx, &sums, &it, attendee_value(witness, CALL_STEP));
     }
     for (size_t i = 0; i < sums.offsets.count; i++) {
         const sample *offsets = &sums.offsets.items[i];
@@ -294,9 +299,9 @@ static void sample_cycles(const job *owner, const cohort *group, peer_set *set)
         if (coverage < MIN_STEP_COVERAGE)
             continue;
         made.rank = offsets->rank;
-        for (size_t what = 0; what < CYCLE_MEASURES; what++)
+        for (size_t what = 0; what < STRETCH_MEASURES; what++)
             made.value_ns[what] = MF_MAX(
-                mf_add_ns(made.value_ns[what], scaled_ns(offsets->value_ns[what], 1 / coverage)),
+                mf_add_ns(made.value_ns[what], mf_scaled_ns(offsets->value_ns[what], 1 / coverage)),
                 0);
         *MF_PUSH(ctx, &set->samples) = made;
     }
@@ -304,34 +309,41 @@ static void sample_cycles(const job *owner, const cohort *group, peer_set *set)
     mf_free(ctx, sums.offsets.items);
 }
 
-static peer_sets sample_cohorts(const job *owner, const stage *of, bool knows_compute)
+/* The teams of a rank's later cycles add to the set of its first. */
+static peer_sets sample_teams(const job *owner, const stage *of, bool knows_compute)
 {
     mf_context *ctx = owner->ctx;
-    mf_groups seen = mf_groups_create(ctx, 1);
+    uint32_t *set_of_team = MF_NEW(ctx, uint32_t, owner->model.teams.count); /* from 1 */
     peer_sets sets = {0};
     for (size_t i = 0; i < of->ranks.count; i++) {
         const rank *member = &owner->ranks.items[of->ranks.items[i]];
-        if (member->unit.steps.count == 0)
-            continue;
-        const uint32_t number = owner->series.items[member->main_series].cohort;
-        if (mf_groups_add(&seen, MF_KEY(number)) < sets.count)
-            continue;
-        peer_set *set = MF_PUSH(ctx, &sets);
-        *set = (peer_set){.basis = BASIS_EXCHANGES, .knows_compute = knows_compute};
-        sample_cycles(owner, &owner->cohorts.items[number], set);
-        if (set->samples.count == 0)
-            return (peer_sets){0};
+        uint32_t number = 0;
+        for (size_t j = 0; member->steps.count > 0 && j < member->main_series.count; j++) {
+            const uint32_t team = owner->series[member->main_series.items[j]].of.team;
+            number = number ? number : set_of_team[team];
+            if (set_of_team[team])
+                continue;
+            if (!number)
+                *MF_PUSH(ctx, &sets) =
+                    (peer_set){.basis = BASIS_EXCHANGES, .knows_compute = knows_compute};
+            number = set_of_team[team] = number ? number : (uint32_t)sets.count;
+            sample_stretches(owner, &owner->model.teams.items[team], &sets.items[number - 1]);
+            if (sets.items[number - 1].samples.count == 0)
+                return (peer_sets){0};
+        }
     }
     return sets;
 }
 
-/* Cycles tell compute from free time only where a timeline shows the kernels. */
-static bool cycles_tell_all(const job *owner, const stage *of, const stage_facts *facts)
+/* Stretches tell compute from free time only where a timeline shows the kernels, and they book an
+ * inferred exchange as compute. */
+static bool stretches_tell_all(const job *owner, const stage *of, const stage_facts *facts)
 {
     for (size_t i = 0; i < of->ranks.count; i++) {
         const rank *member = &owner->ranks.items[of->ranks.items[i]];
-        if (member->unit.steps.count > 0 &&
-            ((member->unit.flags & UNIT_HAS_KERNELS) != 0) != facts->knows_compute)
+        if (member->has_inferred_calls ||
+            (member->steps.count > 0 &&
+             ((member->flags & MF_CAPTURE_HAS_KERNELS) != 0) != facts->knows_compute))
             return false;
     }
     return true;
@@ -342,9 +354,9 @@ peer_sets sample_stage(const job *owner, const stage *of)
     stage_facts facts = survey(owner, of);
     const bool trusts_marks = facts.has_marks && !facts.marks_disagree;
     peer_sets sets = {0};
-    if (facts.is_lined_up && facts.windows_differ && (facts.is_one_cohort || !trusts_marks) &&
-        cycles_tell_all(owner, of, &facts))
-        sets = sample_cohorts(owner, of, facts.knows_compute);
+    if (facts.is_lined_up && facts.windows_differ && (facts.is_one_team || !trusts_marks) &&
+        stretches_tell_all(owner, of, &facts))
+        sets = sample_teams(owner, of, facts.knows_compute);
     if (sets.count > 0)
         return sets;
     peer_set *set = MF_PUSH(owner->ctx, &sets);

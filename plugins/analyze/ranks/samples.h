@@ -19,7 +19,7 @@ typedef struct peer_set {
 
 typedef MF_VECTOR(peer_set) peer_sets;
 
-/* One set, or one for each cohort when only cohorts have a window in common. */
+/* One set, or one for each team when only teams have a window in common. */
 peer_sets sample_stage(const job *owner, const stage *of);
 
 /* The median of ascending values less one that equals `value`. There are at least two. */

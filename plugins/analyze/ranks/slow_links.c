@@ -5,7 +5,7 @@
 
 static int64_t source_of(const job *self, const judged_link *link)
 {
-    return self->ranks.items[link->source].unit.rank;
+    return self->ranks.items[link->source].worker.rank;
 }
 
 static bool touches(const job *self, const judged_link *link, int64_t number)
@@ -25,9 +25,9 @@ static const char *target_name(const job *self, const judged_link *link)
     if (link->target == MF_NULL_INT)
         return mf_tr(ctx, "%lld within group %s", (long long)link->target_in_group,
                      mf_text(ctx, link->group));
-    const uint32_t index = job_find_rank(self, link->target);
-    return index == NO_INDEX ? mf_format(ctx, "%lld", (long long)link->target)
-                             : rank_name(self, index);
+    const uint32_t index = mf_job_find_worker(&self->model, link->target);
+    return index == MF_NO_GROUP ? mf_format(ctx, "%lld", (long long)link->target)
+                                : rank_name(self, index);
 }
 
 /* Marks the slow links that belong with links[first], and says what they have in common. */

@@ -59,7 +59,7 @@ static double sigma_of(const moments *self)
 
 static int64_t rounded_ns(double time_ns)
 {
-    return isnan(time_ns) ? MF_NULL_INT : scaled_ns(1, time_ns);
+    return isnan(time_ns) ? MF_NULL_INT : mf_scaled_ns(1, time_ns);
 }
 
 static double hundredths(double value)
@@ -78,13 +78,9 @@ static moments over_steps(const rank *member, int metric)
         moments_add(&found, of->value_ns[metric == COMPUTING ? MEASURE_COMPUTE : MEASURE_WAITING]);
         return found;
     }
-    for (size_t i = 0; i < member->unit.steps.count; i++) {
-        const int64_t *times_ns = member->unit.steps.items[i].times_ns;
-        const int64_t fused_ns = MF_MAX(times_ns[TIME_FUSED], 0);
-        moments_add(&found, metric == COMPUTING
-                                ? mf_length_ns(fused_ns, times_ns[TIME_COMPUTING])
-                                : mf_add_ns(times_ns[TIME_COMMUNICATION], fused_ns));
-    }
+    const mf_step_part part = metric == COMPUTING ? MF_PART_COMPUTE : MF_PART_COMMUNICATION;
+    for (size_t i = 0; i < member->steps.count; i++)
+        moments_add(&found, member->steps.items[i].parts_ns[part]);
     return found;
 }
 
@@ -170,10 +166,10 @@ static void judge_peers(lister *self, const indexes *peers)
     const size_t first_row = table->row_count;
     for (size_t i = 0; i < peers->count; i++) {
         const rank *member = &owner->ranks.items[peers->items[i]];
-        MF_APPEND(ctx, table, mf_cell_int(member->unit.rank),
-                  mf_cell_int(owner->stages.items[member->stage].number),
-                  mf_cell_int(member->unit.device), mf_cell_text(NULL),
-                  mf_cell_count(member->unit.steps.count));
+        MF_APPEND(ctx, table, mf_cell_int(member->worker.rank),
+                  mf_cell_int(owner->stages.items[member->worker.peer_set].number),
+                  mf_cell_int(member->worker.device), mf_cell_text(NULL),
+                  mf_cell_count(member->steps.count));
     }
     int *speeds = MF_NEW(ctx, int, METRIC_COUNT * peers->count);
     for (int metric = 0; metric < METRIC_COUNT; metric++)
@@ -204,7 +200,7 @@ static const char *whole_list_text(const job *owner, const indexes *ranks)
     for (size_t i = 0; i < ranks->count; i++)
         mf_put_list_item(&text,
                          mf_format(owner->ctx, "%lld",
-                                   (long long)owner->ranks.items[ranks->items[i]].unit.rank));
+                                   (long long)owner->ranks.items[ranks->items[i]].worker.rank));
     return ranks->count > 0 ? mf_buffer_text(&text) : mf_tr(owner->ctx, "none");
 }
 

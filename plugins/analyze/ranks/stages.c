@@ -1,8 +1,7 @@
-/* Pipeline stages do different work by design, so only the ranks of one stage are peers. */
-#include "meetings.h"
+/* The step times of the cluster, and the load of each pipeline stage. */
+#include "job.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 const mf_table_decl cluster_steps_table = {
     .name = "cluster_step_trace_time",
@@ -26,174 +25,13 @@ const mf_table_decl stages_table = {
                    MF_US_COLUMN("p2p_waited_us", "Waits in sends and receives, in all steps.")),
 };
 
-typedef struct rank_set {
-    indexes ranks;
-    bool is_p2p, is_all_to_all;
-} rank_set;
-
-typedef MF_VECTOR(rank_set) rank_sets;
-
-static uint32_t root_of(uint32_t *parents, uint32_t item)
-{
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
-static void unite(uint32_t *parents, const indexes *items)
-{
-    for (size_t i = 1; i < items->count; i++)
-        parents[root_of(parents, items->items[i])] = root_of(parents, items->items[0]);
-}
-
-/* The groups whose members are certain: those named by operators, found by timing, or declared. */
-static rank_sets known_groups(const job *self)
-{
-    mf_context *ctx = self->ctx;
-    mf_groups keys = mf_groups_create(ctx, 2);
-    rank_sets sets = {0};
-    for (size_t i = 0; i < self->series.count; i++) {
-        const series *next = &self->series.items[i];
-        const bool is_grouped = next->flags & SERIES_GROUPED;
-        if (!is_grouped && (next->cohort == NO_INDEX || next->flags & SERIES_P2P))
-            continue;
-        const uint32_t set =
-            mf_groups_add(&keys, MF_KEY(next->channel_number, is_grouped ? 0 : next->cohort));
-        if (set >= sets.count)
-            *MF_PUSH(ctx, &sets) = (rank_set){.is_p2p = next->flags & SERIES_P2P,
-                                              .is_all_to_all = next->flags & SERIES_ALL_TO_ALL};
-        *MF_PUSH(ctx, &sets.items[set].ranks) = next->rank;
-    }
-    const mf_table *groups = mf_table_find(ctx, groups_table.name);
-    for (size_t row = 0; groups && row < groups->row_count; row++) {
-        const char *role = mf_text(ctx, mf_strs(ctx, groups, "role")[row]);
-        const numbers members = numbers_in(ctx, mf_text(ctx, mf_strs(ctx, groups, "ranks")[row]));
-        rank_set *set = MF_PUSH(ctx, &sets);
-        set->is_p2p = mf_list_contains("pp,p2p", role);
-        for (size_t i = 0; i < members.count; i++) {
-            if (job_find_rank(self, members.items[i]) != NO_INDEX)
-                *MF_PUSH(ctx, &set->ranks) = job_find_rank(self, members.items[i]);
-        }
-        mf_free(ctx, members.items);
-    }
-    return sets;
-}
-
-/* Point-to-point groups make pipelines. The groups that hold no two ranks of one pipeline make the
- * stages. Ranks that exchange tokens do the same work, whatever else they send to each other. */
-static bool infer_stages(const job *self, int64_t *stage_of)
-{
-    mf_context *ctx = self->ctx;
-    const rank_sets sets = known_groups(self);
-    uint32_t *pipelines = mf_row_numbers(ctx, self->ranks.count);
-    bool has_pipeline = false;
-    for (size_t i = 0; i < sets.count; i++) {
-        if (sets.items[i].is_p2p && !sets.items[i].is_all_to_all) {
-            unite(pipelines, &sets.items[i].ranks);
-            has_pipeline |= sets.items[i].ranks.count > 1;
-        }
-    }
-    if (!has_pipeline)
-        return false;
-    uint32_t *stages = mf_row_numbers(ctx, self->ranks.count);
-    size_t *seen_in = MF_NEW(ctx, size_t, self->ranks.count);
-    for (size_t i = 0; i < sets.count; i++) {
-        const rank_set *set = &sets.items[i];
-        bool crosses_stages = false;
-        for (size_t j = 0; j < set->ranks.count; j++) {
-            size_t *seen = &seen_in[root_of(pipelines, set->ranks.items[j])];
-            crosses_stages |= *seen == i + 1;
-            *seen = i + 1;
-        }
-        if (!crosses_stages || set->is_all_to_all)
-            unite(stages, &set->ranks);
-    }
-    mf_groups roots = mf_groups_create(ctx, 1);
-    for (uint32_t i = 0; i < self->ranks.count; i++)
-        stage_of[i] = mf_groups_add(&roots, MF_KEY(root_of(stages, i)));
-    return true;
-}
-
-/* Where no group shows a pipeline, ranks that run different numbers of MoE layers do. */
-static bool infer_stages_from_layers(const job *self, int64_t *stage_of)
-{
-    mf_context *ctx = self->ctx;
-    int64_t *counts = MF_NEW(ctx, int64_t, self->cohorts.count);
-    for (size_t i = 0; i < self->cohorts.count; i++) {
-        const series *base = &self->series.items[self->cohorts.items[i].reference];
-        if (base->flags & SERIES_ALL_TO_ALL && self->cohorts.items[i].members.count > 1)
-            counts[i] = series_exchanges_per_step(self, base);
-    }
-    mf_groups kinds = mf_groups_create(ctx, 1);
-    int64_t *kind_of = MF_NEW(ctx, int64_t, self->ranks.count);
-    for (size_t i = 0; i < self->ranks.count; i++) {
-        const uint32_t main = self->ranks.items[i].main_series;
-        const uint32_t number = main == NO_INDEX ? NO_INDEX : self->series.items[main].cohort;
-        if (number == NO_INDEX || counts[number] == 0)
-            return false;
-        kind_of[i] = mf_groups_add(&kinds, &counts[number]);
-    }
-    if (kinds.count > 1)
-        memcpy(stage_of, kind_of, self->ranks.count * sizeof *stage_of);
-    return kinds.count > 1;
-}
-
-void learn_listed_stages(job *self)
-{
-    mf_context *ctx = self->ctx;
-    const mf_table *groups = mf_table_find(ctx, groups_table.name);
-    numbers firsts = {0};
-    uint32_t *list_of = MF_NEW(ctx, uint32_t, self->ranks.count); /* from 1 */
-    for (size_t row = 0; groups && row < groups->row_count; row++) {
-        if (!mf_equal(mf_text(ctx, mf_strs(ctx, groups, "role")[row]), ROLE_STAGE))
-            continue;
-        const numbers members = numbers_in(ctx, mf_text(ctx, mf_strs(ctx, groups, "ranks")[row]));
-        for (size_t i = 0; i < members.count; i++) {
-            if (i == 0)
-                *MF_PUSH(ctx, &firsts) = members.items[0];
-            if (job_find_rank(self, members.items[i]) != NO_INDEX)
-                list_of[job_find_rank(self, members.items[i])] = (uint32_t)firsts.count;
-        }
-    }
-    uint32_t *order = mf_row_numbers(ctx, firsts.count);
-    mf_sort_rows_by_key(ctx, order, firsts.count, firsts.items);
-    int64_t *number_of = MF_NEW(ctx, int64_t, firsts.count);
-    for (size_t i = 0; i < firsts.count; i++)
-        number_of[order[i]] = (int64_t)i;
-    for (size_t i = 0; i < self->ranks.count; i++) {
-        if (list_of[i] > 0 && self->ranks.items[i].unit.stage == MF_NULL_INT)
-            self->ranks.items[i].unit.stage = number_of[list_of[i] - 1];
-    }
-}
-
-void find_stages(job *self)
-{
-    mf_context *ctx = self->ctx;
-    int64_t *stage_of = MF_NEW(ctx, int64_t, self->ranks.count);
-    bool are_declared = true;
-    for (size_t i = 0; i < self->ranks.count; i++)
-        are_declared &= self->ranks.items[i].unit.stage != MF_NULL_INT;
-    for (size_t i = 0; are_declared && i < self->ranks.count; i++)
-        stage_of[i] = self->ranks.items[i].unit.stage;
-    self->knows_stages =
-        are_declared || infer_stages(self, stage_of) || infer_stages_from_layers(self, stage_of);
-    uint32_t *order = mf_row_numbers(ctx, self->ranks.count);
-    mf_sort_rows_by_key(ctx, order, self->ranks.count, stage_of);
-    for (size_t i = 0; i < self->ranks.count; i++) {
-        if (i == 0 || stage_of[order[i]] != stage_of[order[i - 1]])
-            MF_PUSH(ctx, &self->stages)->number = stage_of[order[i]];
-        self->ranks.items[order[i]].stage = (uint32_t)self->stages.count - 1;
-        *MF_PUSH(ctx, &self->stages.items[self->stages.count - 1].ranks) = order[i];
-    }
-}
-
-static void append_cluster_row(mf_context *ctx, mf_table *table, const step_record *record,
+static void append_cluster_row(mf_context *ctx, mf_table *table, const mf_job_step *record,
                                const char *type, mf_str index, const mf_str *places)
 {
     const size_t row =
         MF_APPEND(ctx, table, mf_cell_int(record->step), mf_cell_text(type), mf_cell_str(index));
     mf_column *column = table->columns + 3;
-    for (size_t time = 0; time < FILE_TIME_COUNT; time++)
+    for (size_t time = 0; time < MF_STEP_TIME_COUNT; time++)
         column++->ints[row] = record->times_ns[time];
     while (column < table->columns + table->column_count)
         column++->strs[row] = *places++;
@@ -212,16 +50,16 @@ static void append_stage_rows(const job *self, mf_table *table, const stage *of)
     mf_context *ctx = self->ctx;
     mf_buffer index = mf_buffer_create(ctx);
     mf_groups steps = mf_groups_create(ctx, 1);
-    step_records largest = {0};
+    mf_job_steps largest = {0};
     for (size_t i = 0; i < of->ranks.count; i++) {
-        const unit *member = &self->ranks.items[of->ranks.items[i]].unit;
-        mf_putf(&index, "%s%" PRId64, i == 0 ? "(" : ", ", member->rank);
+        const rank *member = &self->ranks.items[of->ranks.items[i]];
+        mf_putf(&index, "%s%" PRId64, i == 0 ? "(" : ", ", member->worker.rank);
         for (size_t j = 0; j < member->steps.count; j++) {
-            const step_record *record = &member->steps.items[j];
+            const mf_job_step *record = &member->steps.items[j];
             const uint32_t step = mf_groups_add(&steps, MF_KEY(record->step));
             if (step >= largest.count)
                 *MF_PUSH(ctx, &largest) = *record;
-            for (size_t time = 0; time < FILE_TIME_COUNT; time++)
+            for (size_t time = 0; time < MF_STEP_TIME_COUNT; time++)
                 largest.items[step].times_ns[time] =
                     MF_MAX(largest.items[step].times_ns[time], record->times_ns[time]);
         }
@@ -241,20 +79,23 @@ void write_cluster_steps(job *self)
         MF_STR_COLUMN("TP Index", "Its place among the tensor-parallel ranks.")};
     mf_context *ctx = self->ctx;
     mf_table *table = mf_table_create(ctx, &cluster_steps_table);
-    for (size_t time = 0; time < FILE_TIME_COUNT; time++)
-        mf_table_add_column(ctx, table, &TIME_COLUMNS[time]);
+    for (size_t time = 0; time < MF_STEP_TIME_COUNT; time++)
+        mf_table_add_column(ctx, table, &mf_step_trace_table.columns[2 + time]);
     bool has_places = false;
     for (size_t i = 0; i < self->ranks.count; i++)
-        has_places |= self->ranks.items[i].unit.dp_index != MF_NULL_INT;
+        has_places |= self->ranks.items[i].worker.dp_index != MF_NULL_INT;
     for (size_t i = 0; has_places && i < MF_COUNT_OF(PLACES); i++)
         mf_table_add_column(ctx, table, &PLACES[i]);
     for (size_t i = 0; i < self->ranks.count; i++) {
-        const unit *next = &self->ranks.items[i].unit;
-        const mf_str places[] = {number_text(ctx, next->dp_index), number_text(ctx, next->stage),
-                                 number_text(ctx, next->tp_index)};
-        for (size_t j = 0; j < next->steps.count; j++)
-            append_cluster_row(ctx, table, &next->steps.items[j], "rank",
-                               number_text(ctx, next->rank), places);
+        const mf_worker *next = &self->ranks.items[i].worker;
+        const mf_job_steps *steps = &self->ranks.items[i].steps;
+        const mf_str places[] = {
+            number_text(ctx, next->dp_index),
+            number_text(ctx, self->model.knows_stages ? next->stage : MF_NULL_INT),
+            number_text(ctx, next->tp_index)};
+        for (size_t j = 0; j < steps->count; j++)
+            append_cluster_row(ctx, table, &steps->items[j], "rank", number_text(ctx, next->rank),
+                               places);
     }
     for (size_t i = 0; i < self->stages.count; i++)
         append_stage_rows(self, table, &self->stages.items[i]);
@@ -322,19 +163,26 @@ static void report_imbalance(job *self, const stage_load *heavy, const stage_loa
     mf_finding_add(ctx, &finding);
 }
 
-void judge_stages(job *self)
+void write_stages(const job *self)
+{
+    mf_table *table = mf_table_create(self->ctx, &stages_table);
+    for (size_t i = 0; i < self->stages.count; i++) {
+        const stage_load load = load_of(self, &self->stages.items[i]);
+        MF_APPEND(self->ctx, table, mf_cell_int(load.stage->number),
+                  mf_cell_text(rank_list_text(self, &load.stage->ranks)),
+                  mf_cell_int(load.compute_ns), mf_cell_int(load.own_ns),
+                  mf_cell_int(load.length_ns), mf_cell_int(load.p2p_waited_ns));
+    }
+}
+
+void report_heavy_stage(job *self)
 {
     mf_context *ctx = self->ctx;
-    mf_table *table = mf_table_create(ctx, &stages_table);
     stage_load *loads = MF_NEW(ctx, stage_load, self->stages.count);
     size_t count = 0;
     bool knows_compute = true;
     for (size_t i = 0; i < self->stages.count; i++) {
         const stage_load load = load_of(self, &self->stages.items[i]);
-        MF_APPEND(ctx, table, mf_cell_int(load.stage->number),
-                  mf_cell_text(rank_list_text(self, &load.stage->ranks)),
-                  mf_cell_int(load.compute_ns), mf_cell_int(load.own_ns),
-                  mf_cell_int(load.length_ns), mf_cell_int(load.p2p_waited_ns));
         if (load.sample) {
             loads[count++] = load;
             knows_compute &= load.compute_ns != MF_NULL_INT;

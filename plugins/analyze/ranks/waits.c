@@ -19,23 +19,24 @@ const mf_table_decl waits_table = {
 
 static wait_totals *totals_of(job *self, const attendee *who)
 {
-    return &self->ranks.items[who->series->rank].waits[(who->series->flags & SERIES_P2P) != 0];
+    return &self->ranks.items[who->series->of.worker]
+                .waits[(who->series->of.flags & MF_EXCHANGE_P2P) != 0];
 }
 
 static void count_meeting(job *self, const meetings *meeting)
 {
     const attendee *last = meeting_last(meeting);
-    const int64_t shortest_ns = attendee_value(last, EXCHANGE_DURATION);
+    const int64_t shortest_ns = attendee_value(last, CALL_DURATION);
     wait_totals *culprit = totals_of(self, last);
     culprit->last_count++;
     for (size_t i = 0; i < meeting->attendee_count; i++) {
         const attendee *next = &meeting->attendees[i];
-        const int64_t wait_ns = mf_length_ns(shortest_ns, attendee_value(next, EXCHANGE_DURATION));
+        const int64_t wait_ns = mf_length_ns(shortest_ns, attendee_value(next, CALL_DURATION));
         wait_totals *totals = totals_of(self, next);
         totals->matched_count++;
         totals->waited_ns = mf_add_ns(totals->waited_ns, wait_ns);
         culprit->caused_ns = mf_add_ns(culprit->caused_ns, wait_ns);
-        if (next->series->flags & SERIES_FUSED) {
+        if (next->series->of.flags & MF_EXCHANGE_FUSED) {
             totals->fused_count++;
             totals->fused_waited_ns = mf_add_ns(totals->fused_waited_ns, wait_ns);
         }
@@ -44,17 +45,15 @@ static void count_meeting(job *self, const meetings *meeting)
 
 void count_waits(job *self)
 {
-    for (size_t i = 0; i < self->cohorts.count; i++) {
-        for (meetings it = meetings_of(self, &self->cohorts.items[i]); meetings_next(&it);)
-            count_meeting(self, &it);
-    }
+    for (meetings it = meetings_of(self, NULL); meetings_next(&it);)
+        count_meeting(self, &it);
     mf_table *table = mf_table_create(self->ctx, &waits_table);
     for (size_t type = 0; type < 2; type++) {
         for (size_t i = 0; i < self->ranks.count; i++) {
             const wait_totals *totals = &self->ranks.items[i].waits[type];
             if (totals->matched_count == 0)
                 continue;
-            MF_APPEND(self->ctx, table, mf_cell_int(self->ranks.items[i].unit.rank),
+            MF_APPEND(self->ctx, table, mf_cell_int(self->ranks.items[i].worker.rank),
                       mf_cell_text(type == 0 ? "collective" : "p2p"),
                       mf_cell_int(totals->matched_count), mf_cell_int(totals->last_count),
                       mf_cell_int(totals->waited_ns), mf_cell_int(totals->caused_ns),

@@ -2,11 +2,13 @@
  *
  * A capture is what one source recorded of one device. A worker is a rank; it has a capture for
  * each profiling cycle, or for each file of a profile. A call is a worker's part in an exchange: a
- * collective, a send or a receive, a fused kernel, or a kernel that may turn out to be one. A series
- * is the calls of one capture on one channel, by start. A team is the series that were lined up.
+ * collective, a send or a receive, a fused kernel, or a kernel that may turn out to be one. A
+ * series is the calls of one capture on one channel, by start. A team is the series that were lined
+ * up; exchanges that were found one by one, by their times, are in none.
  *
  * The mapper `job-records` describes each source, the analyzer `job` joins the sources, and
- * `mf_job_read` gives the result to the cross stage. A component that uses any of this brings "job".
+ * `mf_job_read` gives the result to the cross stage. A component that uses any of this brings
+ * "job".
  */
 #ifndef MOEFLOW_SDK_DRAFT_JOB_H
 #define MOEFLOW_SDK_DRAFT_JOB_H
@@ -23,7 +25,8 @@ extern const mf_table_decl mf_job_captures_table, mf_job_series_table, mf_job_ca
     mf_job_groups_table, mf_job_task_calls_table;
 
 /* The results. */
-extern const mf_table_decl mf_workers_table, mf_clock_offsets_table, mf_exchanges_table;
+extern const mf_table_decl mf_workers_table, mf_clock_offsets_table, mf_exchanges_table,
+    mf_rank_matches_table;
 
 /* What the analyzer `job` decides; read them with `mf_job_read`. */
 extern const mf_table_decl mf_job_places_table, mf_job_teams_table, mf_job_matches_table;
@@ -65,7 +68,8 @@ enum mf_capture_flag {
     /* Its steps, calls and links are the ones that count for its worker and cycle. */
     MF_CAPTURE_GIVES_STEPS = 1024,
     MF_CAPTURE_GIVES_CALLS = 2048,
-    MF_CAPTURE_GIVES_LINKS = 4096
+    MF_CAPTURE_GIVES_LINKS = 4096,
+    MF_CAPTURE_IS_ONE_STEP = 8192 /* it has no steps, and so counts as one */
 };
 
 typedef struct mf_capture {
@@ -73,10 +77,10 @@ typedef struct mf_capture {
     int64_t source_rank;  /* these two as in that source's `device_tasks` */
     mf_str source_device; /* null without a timeline */
     uint32_t flags;
-    uint32_t worker; /* none when it is left out */
-    uint32_t cycle;  /* from 0, in time order; the same on all workers */
+    uint32_t worker;          /* none when it is left out */
+    uint32_t cycle;           /* from 0, in time order; the same on all workers */
     int64_t start_ns, end_ns; /* of its tasks or calls, on its own clock */
-    int64_t step_offset; /* added to its step numbers, keeps the cycles of a worker apart */
+    int64_t step_offset;      /* added to its step numbers, keeps the cycles of a worker apart */
     /* Captures of one `clock` can be compared in time, once each has its offset subtracted. */
     uint32_t clock;
     int64_t clock_offset_ns, clock_error_ns;
@@ -106,7 +110,8 @@ typedef struct mf_series {
     uint32_t capture, worker;
     mf_str channel; /* the group, or the kind of kernels that name none */
     uint32_t flags;
-    uint32_t first_call, call_count;
+    int64_t first_call;
+    uint32_t call_count;
     uint32_t team;
     int64_t shift;     /* how many exchanges later than its team's reference it starts */
     bool shares_steps; /* it numbers its steps as that reference does */
@@ -115,7 +120,7 @@ typedef struct mf_series {
 typedef struct mf_team {
     uint32_t reference; /* a series */
     uint32_t member_count;
-    uint32_t first_exchange, exchange_count; /* in time order */
+    uint32_t first_exchange, exchange_count;
 } mf_team;
 
 /* The columns of job:calls. Times are on the clock of the call's capture. */
@@ -128,13 +133,14 @@ typedef struct mf_calls {
 
 typedef struct mf_job {
     mf_context *ctx;
+    mf_str label;
     MF_VECTOR(mf_worker) workers;   /* by rank */
     MF_VECTOR(mf_capture) captures; /* by source; those of other labels have no worker */
     MF_VECTOR(mf_series) series;    /* by first call; those that do not count have no worker */
     MF_VECTOR(mf_team) teams;
     mf_calls calls;
     uint32_t *exchange_of_call;
-    mf_buckets exchanges;     /* the two or more calls of each */
+    mf_buckets exchanges;     /* the two or more calls of each, by worker */
     uint16_t *exchange_flags; /* without those of single series */
     uint32_t peer_set_count, cycle_count;
     int64_t world_size; /* the least that the evidence allows */
@@ -146,14 +152,30 @@ typedef struct mf_job {
  * there is none. This takes 8 bytes for each call. */
 mf_job mf_job_read(mf_context *ctx, const char *label);
 void mf_job_release(mf_job *job);
+/* False for fewer than two workers, and for traces that name no rank and do not communicate, which
+ * may be of different runs. */
+bool mf_job_is_one(const mf_job *job);
 
 /* Takes `rank` and `device` as the tables of that source have them. None for a device that is no
  * capture, such as one that a rank only copies to. */
 uint32_t mf_job_find_capture(const mf_job *job, size_t source, int64_t rank, mf_str device);
 uint32_t mf_job_find_worker(const mf_job *job, int64_t rank);
 const mf_series *mf_job_series_of(const mf_job *job, uint32_t call);
+/* A capture's step as the job counts it, which differs where its cycles would repeat a number. */
+int64_t mf_job_step_number(const mf_job *job, const mf_capture *capture, int64_t step);
 
 typedef MF_VECTOR(int64_t) mf_ranks;
+
+typedef struct mf_job_group {
+    mf_str name;      /* or null */
+    const char *role; /* such as "pp"; may be empty */
+    mf_ranks ranks;
+} mf_job_group;
+
+typedef MF_VECTOR(mf_job_group) mf_job_groups;
+
+/* The groups that the profiles declare. */
+mf_job_groups mf_job_read_groups(const mf_job *job);
 /* The global ranks of a group, in its own order; none when the profiles do not declare them.
  * `group` is a series' channel, or an Ascend group's hash. */
 mf_ranks mf_job_group_ranks(const mf_job *job, mf_str group);

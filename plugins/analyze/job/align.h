@@ -3,16 +3,17 @@
  * An exchange ends at about the same moment on all its members. So at the right shift the ends of
  * two sequences keep a constant distance, and at a wrong one that distance jitters with the work
  * between them. */
-#ifndef MOEFLOW_RANKS_ALIGN_H
-#define MOEFLOW_RANKS_ALIGN_H
+#ifndef MOEFLOW_JOB_ALIGN_H
+#define MOEFLOW_JOB_ALIGN_H
 
 #include <moeflow/sdk.h>
 
 typedef struct sequence {
     size_t count;
-    int64_t *ends_ns, *durations_ns;
-    mf_str *kinds;
-    bool is_fused; /* a fused kernel may send, and end, without waiting for anyone */
+    const int64_t *ends_ns;
+    int64_t *durations_ns;
+    const mf_str *kinds; /* NULL where they do not matter */
+    bool is_fused;       /* a fused kernel may send, and end, without waiting for anyone */
 } sequence;
 
 typedef enum match_method {
@@ -22,7 +23,8 @@ typedef enum match_method {
     MATCH_TIMING,
     MATCH_STEPS,
     MATCH_CLOCK,
-    MATCH_ORDER
+    MATCH_ORDER,
+    MATCH_ENDS /* call by call, and so without a shift */
 } match_method;
 
 /* Exchange i of a sequence, from `first` up to `end`, is exchange i + shift of the reference. */

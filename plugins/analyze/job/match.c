@@ -1,5 +1,5 @@
 /* Decides which series took part in the same exchanges, and how they line up. */
-#include "meetings.h"
+#include "job.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,15 +13,8 @@
 #define MAX_FRUITLESS_FOUNDERS 8
 #define MIN_COUNT_TO_OVERRULE_NAMES 8
 
-/* A rank's clock against that of `root`, from the channels matched so far. */
-typedef struct rank_clock {
-    uint32_t root;
-    int64_t offset_ns;
-} rank_clock;
-
 typedef struct matcher {
     job *job;
-    rank_clock *clocks;
     bool awaits_names; /* which may yet tie the clocks, and say more than the order does */
 } matcher;
 
@@ -32,33 +25,14 @@ typedef struct reference {
     mf_groups labels; /* numbered as its exchanges */
 } reference;
 
-static sequence unpack(mf_context *ctx, const series *from)
-{
-    const size_t count = from->exchanges.count;
-    const sequence made = {count, MF_NEW(ctx, int64_t, count), MF_NEW(ctx, int64_t, count),
-                           series_kinds(ctx, from), (from->flags & SERIES_FUSED) != 0};
-    for (size_t i = 0; i < count; i++) {
-        made.ends_ns[i] = packed_at(&from->exchanges, i, EXCHANGE_END);
-        made.durations_ns[i] = packed_at(&from->exchanges, i, EXCHANGE_DURATION);
-    }
-    return made;
-}
-
-static void release_sequence(mf_context *ctx, const sequence *self)
-{
-    mf_free(ctx, self->ends_ns);
-    mf_free(ctx, self->durations_ns);
-    mf_free(ctx, self->kinds);
-}
-
 static reference open_reference(const job *owner, uint32_t index)
 {
     const series *from = &owner->series.items[index];
-    reference made = {index, from, unpack(owner->ctx, from),
+    reference made = {index, from, sequence_of(owner, from),
                       mf_groups_create(owner->ctx, LABEL_WIDTH)};
-    for (size_t i = 0; from->flags & SERIES_NAMED && i < made.sequence.count; i++) {
+    for (size_t i = 0; from->flags & MF_EXCHANGE_NAMED && i < made.sequence.count; i++) {
         int64_t label[LABEL_WIDTH];
-        series_label(owner, from, made.sequence.kinds, i, label);
+        series_label(owner, from, i, label);
         mf_groups_add(&made.labels, label);
     }
     return made;
@@ -66,16 +40,16 @@ static reference open_reference(const job *owner, uint32_t index)
 
 static void close_reference(mf_context *ctx, reference *self)
 {
-    release_sequence(ctx, &self->sequence);
+    sequence_release(ctx, &self->sequence);
     mf_groups_release(&self->labels);
 }
 
 static bool shift_by_names(const job *owner, const reference *base, const series *member,
                            const sequence *own, int64_t *shift)
 {
-    for (size_t i = 0; member->flags & SERIES_NAMED && i < own->count; i++) {
+    for (size_t i = 0; member->flags & MF_EXCHANGE_NAMED && i < own->count; i++) {
         int64_t label[LABEL_WIDTH];
-        series_label(owner, member, own->kinds, i, label);
+        series_label(owner, member, i, label);
         const uint32_t place = mf_groups_find(&base->labels, label);
         *shift = (int64_t)place - (int64_t)i;
         if (place != MF_NO_GROUP)
@@ -87,7 +61,7 @@ static bool shift_by_names(const job *owner, const reference *base, const series
 static size_t end_of_step(const job *owner, const series *self, size_t first)
 {
     size_t end = first;
-    while (end < self->exchanges.count &&
+    while (end < self->count &&
            series_marked_step(owner, self, end) == series_marked_step(owner, self, first))
         end++;
     return end;
@@ -100,14 +74,14 @@ static bool shift_by_steps(const job *owner, const series *base, const series *m
     bool is_found = false;
     size_t at = 0;
     size_t i = 0;
-    while (at < base->exchanges.count && i < member->exchanges.count) {
+    while (at < base->count && i < member->count) {
         const int64_t base_step = series_marked_step(owner, base, at);
         const int64_t step = series_marked_step(owner, member, i);
         const size_t base_end = base_step <= step ? end_of_step(owner, base, at) : at;
         const size_t end = step <= base_step ? end_of_step(owner, member, i) : i;
-        if (step == base_step && step != NONE) {
+        if (step == base_step && step != MF_NULL_INT) {
             const bool is_whole = base_end - at == end - i;
-            if (is_whole || (base_end < base->exchanges.count && end < member->exchanges.count)) {
+            if (is_whole || (base_end < base->count && end < member->count)) {
                 *shift = (int64_t)base_end - (int64_t)end;
                 is_found = true;
             }
@@ -130,20 +104,10 @@ static bool adopt(const matcher *self, const reference *base, series *member, co
     return true;
 }
 
-/* Null unless longer channels have tied the two ranks' clocks. */
-static int64_t known_offset_ns(const matcher *self, const reference *base, const series *member)
-{
-    const rank_clock *base_clock = &self->clocks[base->series->rank];
-    const rank_clock *clock = &self->clocks[member->rank];
-    return clock->root != NO_INDEX && clock->root == base_clock->root
-               ? mf_length_ns(base_clock->offset_ns, clock->offset_ns)
-               : MF_NULL_INT;
-}
-
 static bool match_by_clock(const matcher *self, const reference *base, series *member,
                            const sequence *own)
 {
-    const int64_t offset_ns = known_offset_ns(self, base, member);
+    const int64_t offset_ns = known_offset_ns(self->job, base->series, member);
     alignment found;
     if (offset_ns == MF_NULL_INT || !align_by_clock(&base->sequence, own, offset_ns, &found))
         return false;
@@ -154,8 +118,8 @@ static bool match_by_clock(const matcher *self, const reference *base, series *m
 static bool match_by_steps(const matcher *self, const reference *base, series *member,
                            const sequence *own)
 {
-    const int64_t base_count = series_exchanges_per_step(self->job, base->series);
-    const int64_t count = series_exchanges_per_step(self->job, member);
+    const int64_t base_count = series_calls_per_step(self->job, base->series);
+    const int64_t count = series_calls_per_step(self->job, member);
     if (count != base_count && count > 0 && base_count > 0)
         return false;
     int64_t shift = 0;
@@ -177,7 +141,7 @@ static bool match_by_names(const matcher *self, const reference *base, series *m
         search->best.end - search->best.first >= MIN_COUNT_TO_OVERRULE_NAMES &&
         !isinf(named.jitter) && align_beats(&search->best, &named))
         return false;
-    const int64_t offset_ns = known_offset_ns(self, base, member);
+    const int64_t offset_ns = known_offset_ns(self->job, base->series, member);
     if (offset_ns != MF_NULL_INT && !align_fits_clock(&base->sequence, own, shift, offset_ns) &&
         match_by_clock(self, base, member, own) && member->alignment.end > 0)
         return true;
@@ -201,10 +165,11 @@ static bool match_by_hints(const matcher *self, const reference *base, series *m
     const sequence *theirs = &base->sequence;
     if (match_by_clock(self, base, member, own) || match_by_steps(self, base, member, own))
         return true;
-    const bool has_marks = series_marked_step(owner, member, own->count / 2) != NONE &&
-                           series_marked_step(owner, base->series, theirs->count / 2) != NONE;
-    if (self->awaits_names || has_marks || member->flags & SERIES_NAMED ||
-        known_offset_ns(self, base, member) != MF_NULL_INT)
+    const bool has_marks =
+        series_marked_step(owner, member, own->count / 2) != MF_NULL_INT &&
+        series_marked_step(owner, base->series, theirs->count / 2) != MF_NULL_INT;
+    if (self->awaits_names || has_marks || member->flags & MF_EXCHANGE_NAMED ||
+        known_offset_ns(self->job, base->series, member) != MF_NULL_INT)
         return false;
     if (search->candidate_count == 1)
         return adopt(self, base, member, own, search->best, MATCH_ORDER);
@@ -231,7 +196,7 @@ static bool is_timed(const search_result *search, const series *member, attempt 
 
 static bool try_match(const matcher *self, const reference *base, series *member, attempt how)
 {
-    const sequence own = unpack(self->job->ctx, member);
+    const sequence own = sequence_of(self->job, member);
     const search_result search = align_search(&base->sequence, &own);
     if (how == AS_FIRST_COHORT)
         member->first_jitter = search.best.jitter;
@@ -240,19 +205,19 @@ static bool try_match(const matcher *self, const reference *base, series *member
         (is_timed(&search, member, how) &&
          adopt(self, base, member, &own, search.best, MATCH_TIMING)) ||
         (how == BY_ANY_MEANS && match_by_hints(self, base, member, &own, &search));
-    release_sequence(self->job->ctx, &own);
+    sequence_release(self->job->ctx, &own);
     return is_matched;
 }
 
-static void tie_clocks(const matcher *self, uint32_t base_rank, const series *member)
+static void tie_clocks(const matcher *self, uint32_t base_capture, const series *member)
 {
-    rank_clock *base_clock = &self->clocks[base_rank];
-    if (member->alignment.clock_offset_ns == MF_NULL_INT)
+    rough_clock *base_clock = &self->job->rough_clocks[base_capture];
+    if (member->alignment.clock_offset_ns == MF_NULL_INT || member->flags & MF_EXCHANGE_INFERRED)
         return;
-    if (base_clock->root == NO_INDEX)
-        *base_clock = (rank_clock){base_rank, 0};
-    if (self->clocks[member->rank].root == NO_INDEX)
-        self->clocks[member->rank] = (rank_clock){
+    if (base_clock->root == MF_NO_GROUP)
+        *base_clock = (rough_clock){base_capture, 0};
+    if (self->job->rough_clocks[member->capture].root == MF_NO_GROUP)
+        self->job->rough_clocks[member->capture] = (rough_clock){
             base_clock->root, mf_add_ns(base_clock->offset_ns, member->alignment.clock_offset_ns)};
 }
 
@@ -268,7 +233,7 @@ static void join(const matcher *self, const reference *base, series *member)
          series_marked_step(owner, member, (size_t)first) ==
              series_marked_step(owner, base->series, (size_t)(first + fit->shift)));
     if (fit->end - fit->first >= MIN_COUNT_TO_OVERRULE_NAMES)
-        tie_clocks(self, base->series->rank, member);
+        tie_clocks(self, base->series->capture, member);
 }
 
 /* Moves the series that fit the reference from `left` to its cohort, and returns how many. It
@@ -300,28 +265,23 @@ static void found_cohort(job *owner, indexes *left, size_t place)
 {
     series *founder = &owner->series.items[left->items[place]];
     founder->cohort = (uint32_t)owner->cohorts.count;
-    founder->alignment = (alignment){.method = MATCH_REFERENCE, .end = founder->exchanges.count};
+    founder->alignment = (alignment){.method = MATCH_REFERENCE, .end = founder->count};
     founder->shares_steps = true;
     MF_PUSH(owner->ctx, &owner->cohorts)->reference = left->items[place];
     memmove(left->items + place, left->items + place + 1,
             (--left->count - place) * sizeof *left->items);
 }
 
-static int compare_ranks(const void *user, uint32_t a, uint32_t b)
-{
-    return MF_COMPARE(((const series *)user)[a].rank, ((const series *)user)[b].rank);
-}
-
 static void found_further_cohorts(const matcher *self, indexes *left)
 {
     job *owner = self->job;
-    mf_sort_rows(owner->ctx, left->items, left->count, compare_ranks, owner->series.items);
+    sort_by_worker(owner, left);
     for (size_t place = 0, fruitless = 0;
          place + 1 < left->count && fruitless < MAX_FRUITLESS_FOUNDERS;) {
         const uint32_t founder = left->items[place];
         owner->series.items[founder].cohort = (uint32_t)owner->cohorts.count;
         if (recruit(self, founder, left, place + 1, AS_NEW_COHORT) == 0) {
-            owner->series.items[founder].cohort = NO_INDEX;
+            owner->series.items[founder].cohort = MF_NO_GROUP;
             place++;
             fruitless++;
             continue;
@@ -330,8 +290,8 @@ static void found_further_cohorts(const matcher *self, indexes *left)
         /* Those that just failed as founders may be members. */
         const size_t from = place - fruitless;
         recruit(self, founder, left, from, AS_ITS_MEMBER);
-        for (place = from; place < left->count &&
-                           compare_ranks(owner->series.items, left->items[place], founder) < 0;)
+        for (place = from; place < left->count && owner->series.items[left->items[place]].worker <
+                                                      owner->series.items[founder].worker;)
             place++;
         fruitless = 0;
     }
@@ -375,16 +335,20 @@ static void match_channel(const matcher *self, channel *of)
 {
     job *owner = self->job;
     const indexes *all = &of->all;
-    const uint32_t first = all->items[0];
-    const int64_t flags = owner->series.items[first].flags;
-    /* Without names, only the two ends of a pair can tell which send met which receive. */
-    if (all->count < 2 || (flags & SERIES_P2P && !(flags & SERIES_NAMED) && all->count > 2))
+    if (all->count < 2)
         return;
-    for (size_t i = 0; i < all->count; i++)
+    const uint32_t first = all->items[0];
+    const uint32_t flags = owner->series.items[first].flags;
+    /* Without names or directions, only the two ends of a pair can tell which calls met. */
+    if (flags & MF_EXCHANGE_P2P && !(flags & MF_EXCHANGE_NAMED) && all->count > 2)
+        return;
+    for (size_t i = 0; i < all->count; i++) {
         *MF_PUSH(owner->ctx, &of->left) = all->items[i];
+        owner->series.items[all->items[i]].longest = first;
+    }
     found_cohort(owner, &of->left, 0);
     recruit(self, first, &of->left, 0, AS_FIRST_COHORT);
-    if (!(flags & SERIES_GROUPED)) {
+    if (!(flags & MF_EXCHANGE_GROUPED)) {
         recruit_alike(self, all, &of->left);
         found_further_cohorts(self, &of->left);
     }
@@ -400,9 +364,9 @@ static void tie_clocks_by_names(const matcher *self)
     const job *owner = self->job;
     for (const series *at = owner->series.items; at < owner->series.items + owner->series.count;
          at++) {
-        if (at->alignment.method == MATCH_NAMES && !(at->flags & SERIES_P2P))
-            tie_clocks(self, owner->series.items[owner->cohorts.items[at->cohort].reference].rank,
-                       at);
+        if (at->alignment.method == MATCH_NAMES && !(at->flags & MF_EXCHANGE_P2P))
+            tie_clocks(self,
+                       owner->series.items[owner->cohorts.items[at->cohort].reference].capture, at);
     }
 }
 
@@ -414,14 +378,14 @@ static bool is_another_group(const matcher *self, const channel *of)
     const series *items = owner->series.items;
     const series *first = &items[of->all.items[0]];
     const size_t size = of->all.count - of->left.count;
-    if (first->flags & (SERIES_GROUPED | SERIES_P2P) || size < 2 || of->left.count < 2 ||
+    if (first->flags & (MF_EXCHANGE_GROUPED | MF_EXCHANGE_P2P) || size < 2 || of->left.count < 2 ||
         MF_MAX(size, of->left.count) % MF_MIN(size, of->left.count) != 0)
         return false;
     for (size_t i = 0; i < of->left.count; i++) {
         const series *member = &items[of->left.items[i]];
-        const uint32_t root = self->clocks[member->rank].root;
+        const uint32_t root = self->job->rough_clocks[member->capture].root;
         int64_t shift = 0;
-        if ((root == NO_INDEX || root != self->clocks[first->rank].root) &&
+        if ((root == MF_NO_GROUP || root != self->job->rough_clocks[first->capture].root) &&
             !shift_by_steps(owner, first, member, &shift))
             return false;
     }
@@ -438,7 +402,7 @@ static void match_the_rest(const matcher *self, channel *of)
         const uint32_t founder = of->left.items[0];
         owner->series.items[founder].cohort = (uint32_t)owner->cohorts.count;
         if (recruit(self, founder, &of->left, 1, BY_ANY_MEANS) == 0) {
-            owner->series.items[founder].cohort = NO_INDEX;
+            owner->series.items[founder].cohort = MF_NO_GROUP;
             return;
         }
         found_cohort(owner, &of->left, 0);
@@ -456,7 +420,7 @@ static void complete_hashes(job *self)
         for (size_t i = 0; i < self->series.count; i++) {
             series *next = &self->series.items[i];
             const char *name = mf_text(ctx, next->channel);
-            if (!(next->flags & SERIES_NAMED) || strlen(name) < 3 || (*name == '.') != pass)
+            if (!(next->flags & MF_EXCHANGE_NAMED) || strlen(name) < 3 || (*name == '.') != pass)
                 continue;
             const uint32_t ending =
                 mf_groups_add(&endings, MF_KEY(mf_intern(ctx, name + strlen(name) - 3)));
@@ -473,52 +437,89 @@ static void complete_hashes(job *self)
 static int compare_lengths(const void *user, uint32_t a, uint32_t b)
 {
     const series *items = user;
-    const int by_length = MF_COMPARE(items[b].exchanges.count, items[a].exchanges.count);
-    return by_length != 0 ? by_length : MF_COMPARE(items[a].rank, items[b].rank);
+    const int by_length = MF_COMPARE(items[b].count, items[a].count);
+    return by_length != 0 ? by_length : MF_COMPARE(items[a].worker, items[b].worker);
+}
+
+typedef MF_VECTOR(channel) channels;
+
+/* Long channels go first: the clocks that they give line up the short ones. */
+static channels list_channels(job *self)
+{
+    mf_context *ctx = self->ctx;
+    uint32_t *order = mf_row_numbers(ctx, self->series.count);
+    mf_sort_rows(ctx, order, self->series.count, compare_lengths, self->series.items);
+    mf_groups keys = mf_groups_create(ctx, 4);
+    channels all = {0};
+    for (size_t i = 0; i < self->series.count; i++) {
+        series *next = &self->series.items[order[i]];
+        const bool spans_stages = next->flags & (MF_EXCHANGE_GROUPED | MF_EXCHANGE_P2P);
+        /* Where no group is named, a send and its receive differ in their kind. */
+        const bool is_anywhere = next->flags & DIRECTED && !(next->flags & MF_EXCHANGE_GROUPED);
+        next->channel_number = mf_groups_add(
+            &keys, MF_KEY(is_anywhere ? MF_NULL_STR : next->channel,
+                          next->flags & (MF_EXCHANGE_P2P | MF_EXCHANGE_INFERRED),
+                          spans_stages ? 0 : self->model.workers.items[next->worker].stage,
+                          capture_of(self, next)->cycle));
+        if (next->channel_number >= all.count)
+            (void)MF_PUSH(ctx, &all);
+        if (!(next->flags & DIRECTED))
+            *MF_PUSH(ctx, &all.items[next->channel_number].all) = order[i];
+    }
+    return all;
+}
+
+static bool is_suspect(const job *self, const channel *of)
+{
+    return of->all.count > 0 && self->series.items[of->all.items[0]].flags & MF_EXCHANGE_INFERRED;
+}
+
+/* Also dissolves the cohorts of kernels that merely run in step. */
+static void list_members(job *self)
+{
+    indexes order = {mf_row_numbers(self->ctx, self->series.count), self->series.count};
+    sort_by_worker(self, &order);
+    for (size_t i = 0; i < order.count; i++) {
+        const uint32_t number = self->series.items[order.items[i]].cohort;
+        if (number != MF_NO_GROUP)
+            *MF_PUSH(self->ctx, &self->cohorts.items[number].members) = order.items[i];
+    }
+    for (cohort *at = self->cohorts.items; at < self->cohorts.items + self->cohorts.count; at++) {
+        if (!(self->series.items[at->reference].flags & MF_EXCHANGE_INFERRED) ||
+            behaves_as_exchange(self, &at->members, at->reference))
+            continue;
+        while (at->members.count > 0) {
+            series *member = &self->series.items[at->members.items[--at->members.count]];
+            member->cohort = MF_NO_GROUP;
+            member->alignment.method = MATCH_REFUSED;
+        }
+    }
 }
 
 void match_series(job *self)
 {
     mf_context *ctx = self->ctx;
-    matcher state = {self, MF_NEW(ctx, rank_clock, self->ranks.count)};
-    for (size_t i = 0; i < self->ranks.count; i++)
-        state.clocks[i].root = NO_INDEX;
+    matcher state = {self};
+    self->rough_clocks = MF_NEW(ctx, rough_clock, self->model.captures.count);
+    for (size_t i = 0; i < self->model.captures.count; i++)
+        self->rough_clocks[i].root = MF_NO_GROUP;
     for (size_t i = 0; i < self->series.count; i++)
-        state.awaits_names |= (self->series.items[i].flags & SERIES_NAMED) != 0;
+        state.awaits_names |=
+            (self->series.items[i].flags & (MF_EXCHANGE_NAMED | DIRECTED)) == MF_EXCHANGE_NAMED;
     complete_hashes(self);
-    /* Long channels go first: the clocks that they give line up the short ones. */
-    uint32_t *order = mf_row_numbers(ctx, self->series.count);
-    mf_sort_rows(ctx, order, self->series.count, compare_lengths, self->series.items);
-    mf_groups keys = mf_groups_create(ctx, 3);
-    MF_VECTOR(channel) channels = {0};
-    for (size_t i = 0; i < self->series.count; i++) {
-        const series *next = &self->series.items[order[i]];
-        const bool spans_stages = next->flags & (SERIES_GROUPED | SERIES_P2P);
-        const uint32_t number = mf_groups_add(
-            &keys, MF_KEY(next->channel, next->flags & SERIES_P2P,
-                          spans_stages ? 0 : self->ranks.items[next->rank].unit.stage));
-        if (number >= channels.count)
-            (void)MF_PUSH(ctx, &channels);
-        *MF_PUSH(ctx, &channels.items[number].all) = order[i];
-        self->series.items[order[i]].channel_number = number;
+    const channels all = list_channels(self);
+    for (channel *at = all.items; at < all.items + all.count; at++) {
+        if (!is_suspect(self, at))
+            match_channel(&state, at);
     }
-    for (size_t i = 0; i < channels.count; i++)
-        match_channel(&state, &channels.items[i]);
     tie_clocks_by_names(&state);
     state.awaits_names = false;
-    bool *is_refused = MF_NEW(ctx, bool, self->ranks.count);
-    for (size_t i = 0; i < channels.count; i++) {
-        match_the_rest(&state, &channels.items[i]);
-        list_matches(self, &channels.items[i].all, is_refused);
-        mf_free(ctx, channels.items[i].left.items);
+    for (channel *at = all.items; at < all.items + all.count; at++) {
+        if (is_suspect(self, at))
+            match_channel(&state, at);
+        match_the_rest(&state, at);
+        mf_free(ctx, at->left.items);
     }
-    mf_table_sort(ctx, mf_table_create(ctx, &matches_table), "rank");
-
-    mf_sort_rows(ctx, order, self->series.count, compare_ranks, self->series.items);
-    for (size_t i = 0; i < self->series.count; i++) {
-        const uint32_t number = self->series.items[order[i]].cohort;
-        if (number != NO_INDEX)
-            *MF_PUSH(ctx, &self->cohorts.items[number].members) = order[i];
-    }
-    report_refusals(self, is_refused);
+    pair_transfers(self);
+    list_members(self);
 }

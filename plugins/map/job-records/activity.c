@@ -2,6 +2,8 @@
 #include "capture.h"
 
 #include <moeflow/sdk/device.h>
+#include <moeflow/sdk/draft/roles.h>
+#include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
 #define MAX_LANE_INDEX_DIGITS 3
@@ -12,25 +14,31 @@ static step_window *widen_step(mf_context *ctx, step_windows *windows, mf_groups
 {
     const uint32_t place = mf_groups_add(steps, &step);
     if (place >= windows->count)
-        *MF_PUSH(ctx, windows) =
-            (step_window){.step = step, .time = time, .preparing_ns = MF_NULL_INT};
+        *MF_PUSH(ctx, windows) = (step_window){.step = step, .time = time};
     step_window *window = &windows->items[place];
     window->time.start_ns = MF_MIN(window->time.start_ns, time.start_ns);
     window->time.end_ns = MF_MAX(window->time.end_ns, time.end_ns);
     return window;
 }
 
-static void add_exchange(mf_context *ctx, activity *work, step_window *window, exchange next)
+static int p2p_flags(const char *op, const char *collective)
+{
+    const mf_direction direction = mf_direction_of(op, collective);
+    return MF_EXCHANGE_P2P | (direction == MF_SENDS ? MF_EXCHANGE_SENDS : 0) |
+           (direction == MF_RECEIVES ? MF_EXCHANGE_RECEIVES : 0);
+}
+
+static void add_call(mf_context *ctx, activity *work, step_window *window, call next)
 {
     const char *name = mf_text(ctx, next.name);
-    if (strcasestr(name, "alltoall"))
-        next.flags |= SERIES_ALL_TO_ALL;
-    if (mf_starts_with(name, "hcom_receive"))
+    if (strcasestr(name, "alltoall") || strcasestr(name, "all_to_all"))
+        next.flags |= MF_EXCHANGE_ALL_TO_ALL;
+    if (next.flags & MF_EXCHANGE_RECEIVES)
         window->receive_ns =
             mf_add_ns(window->receive_ns, mf_length_ns(next.start_ns, next.end_ns));
-    window->exchange_count++;
-    *MF_PUSH(ctx, &work->exchanges) = next;
-    mf_intervals_add(ctx, next.flags & SERIES_FUSED ? &work->fused : &work->operators,
+    window->call_count++;
+    *MF_PUSH(ctx, &work->calls) = next;
+    mf_intervals_add(ctx, next.flags & MF_EXCHANGE_FUSED ? &work->fused : &work->operators,
                      next.start_ns, next.end_ns);
 }
 
@@ -52,7 +60,12 @@ static mf_str shared_group(const source_facts *source, const char *group, const 
 typedef struct task_reader {
     const source_facts *source;
     const mf_table *tasks;
-    const mf_str *names, *ops, *stages, *groups, *group_ranks;
+    const mf_str *names, *ops, *stages, *groups, *group_ranks, *streams;
+    const int64_t *span_of_task, *launches;
+    bool is_on_host;
+    /* Columns of spans; the args may be NULL. */
+    const int64_t *span_starts, *bytes, *element_counts;
+    const mf_str *collectives, *element_types;
     mf_groups group_keys;
     MF_VECTOR(mf_str) shared_groups;
 } task_reader;
@@ -61,12 +74,12 @@ typedef struct task_reader {
 static mf_str kineto_group(mf_context *ctx, mf_str name, mf_str ranks)
 {
     const char *list = mf_text(ctx, ranks);
-    const numbers members = numbers_in(ctx, list);
+    const mf_ranks members = mf_ranks_in(ctx, list);
     if (members.count == 0)
         return name;
     const char *group = mf_format(ctx, "%s %s", mf_text(ctx, name), list);
     if (!strstr(list, "..."))
-        group_publish(ctx, group, NULL, members.items, members.count);
+        mf_group_publish(ctx, group, NULL, members.items, members.count);
     return mf_intern(ctx, group);
 }
 
@@ -99,6 +112,52 @@ static mf_str declared_expert_group(const source_facts *source)
     return MF_NULL_STR;
 }
 
+/* PyTorch's names of types. */
+static int64_t element_bytes(const char *type)
+{
+    static const char *const TYPES[] = {"Byte,Char,Bool", "Half,BFloat16,Short", "Float,Int",
+                                        "Double,Long"};
+    for (size_t power = 0; power < MF_COUNT_OF(TYPES); power++) {
+        if (mf_list_contains(TYPES[power], type))
+            return INT64_C(1) << power;
+    }
+    return mf_starts_with(type, "Float8") ? 1 : 0;
+}
+
+static int64_t bytes_of(const task_reader *self, int64_t span)
+{
+    if (self->bytes && self->bytes[span] >= 0)
+        return self->bytes[span];
+    const int64_t count = self->element_counts ? self->element_counts[span] : MF_NULL_INT;
+    if (count < 0 || count > INT64_MAX / 8 || !self->element_types)
+        return MF_NULL_INT;
+    const int64_t size_bytes = element_bytes(mf_text(self->source->ctx, self->element_types[span]));
+    return size_bytes > 0 ? count * size_bytes : MF_NULL_INT;
+}
+
+static call call_of_task(task_reader *self, size_t row, mf_interval time, int64_t step, int flags)
+{
+    mf_context *ctx = self->source->ctx;
+    const int64_t span = self->span_of_task[row];
+    call made = {time.start_ns,  time.end_ns,          step,
+                 self->ops[row], MF_NULL_STR,          flags,
+                 (uint32_t)row,  bytes_of(self, span), time.start_ns};
+    if (flags & MF_EXCHANGE_FUSED)
+        return made;
+    made.name = self->source->is_ascend ? self->names[row] : made.name;
+    made.group = group_of_task(self, row);
+    /* Threads take the calls up in any order. */
+    if (self->is_on_host && self->launches[row] != MF_NULL_INT)
+        made.issue_ns = self->span_starts[self->launches[row]];
+    if (flags & MF_EXCHANGE_P2P) {
+        made.flags |= p2p_flags(mf_text(ctx, self->ops[row]),
+                                self->collectives ? mf_text(ctx, self->collectives[span]) : "");
+        const bool has_direction = made.flags & (MF_EXCHANGE_SENDS | MF_EXCHANGE_RECEIVES);
+        made.lane = has_direction && !self->is_on_host ? self->streams[row] : MF_NULL_STR;
+    }
+    return made;
+}
+
 static void read_exchanges_and_kernels(task_reader *self, row_range rows, activity *work,
                                        step_windows *windows)
 {
@@ -125,18 +184,15 @@ static void read_exchanges_and_kernels(task_reader *self, row_range rows, activi
         step_window *window = widen_step(ctx, windows, &step_places, steps[row], time);
         const mf_str stage = self->stages[row];
         const bool moves_tokens = stage == dispatch || stage == combine || stage == whole_layer;
-        exchange next = {time.start_ns,  time.end_ns, steps[row],
-                         self->ops[row], MF_NULL_STR, moves_tokens ? SERIES_ALL_TO_ALL : 0};
+        int flags = moves_tokens ? MF_EXCHANGE_ALL_TO_ALL : 0;
         mf_intervals_add(ctx, &work->busy, time.start_ns, time.end_ns);
         if (kinds[row] == kind_names[MF_TASK_FUSED_COMM] || stage == whole_layer) {
-            next.flags |= SERIES_FUSED;
+            call next = call_of_task(self, row, time, steps[row], flags | MF_EXCHANGE_FUSED);
             next.group = expert_group;
-            add_exchange(ctx, work, window, next);
+            add_call(ctx, work, window, next);
         } else if (kinds[row] != kind_names[MF_TASK_COMPUTE]) {
-            next.flags |= kinds[row] == kind_names[MF_TASK_P2P] ? SERIES_P2P : 0;
-            next.name = self->source->is_ascend ? self->names[row] : next.name;
-            next.group = group_of_task(self, row);
-            add_exchange(ctx, work, window, next);
+            flags |= kinds[row] == kind_names[MF_TASK_P2P] ? MF_EXCHANGE_P2P : 0;
+            add_call(ctx, work, window, call_of_task(self, row, time, steps[row], flags));
         } else {
             mf_intervals_add(ctx, &work->compute, time.start_ns, time.end_ns);
             if (stage == experts)
@@ -150,32 +206,38 @@ static void read_exchanges_and_kernels(task_reader *self, row_range rows, activi
     mf_groups_release(&step_places);
 }
 
-static void read_step_marks(mf_context *ctx, const mf_table *table, row_list own, unit *owner,
-                            step_windows *windows)
+static void read_step_marks(mf_context *ctx, const mf_table *table, row_list own,
+                            mf_capture_record *owner)
 {
-    mf_groups places = mf_groups_create(ctx, 1);
-    for (size_t i = 0; i < windows->count; i++)
-        mf_groups_add(&places, &windows->items[i].step);
     for (size_t i = 0; i < own.count; i++) {
-        const size_t row = own.rows[i];
-        const uint32_t place = mf_groups_find(&places, &mf_ints(ctx, table, "step")[row]);
-        if (place == MF_NO_GROUP)
-            continue;
-        if (!mf_list_contains("marks,iterations", mf_text(ctx, mf_strs(ctx, table, "origin")[row])))
-            owner->flags |= UNIT_INFERRED_STEPS;
-        const int64_t mark_ns = mf_ints(ctx, table, "mark_start_ns")[row];
-        step_window *window = &windows->items[place];
-        if (mark_ns != MF_NULL_INT)
-            window->preparing_ns = mf_length_ns(mark_ns, window->time.start_ns);
+        const char *origin = mf_text(ctx, mf_strs(ctx, table, "origin")[own.rows[i]]);
+        if (!mf_list_contains("marks,iterations", origin))
+            owner->flags |= MF_CAPTURE_INFERRED_STEPS;
     }
-    mf_groups_release(&places);
 }
 
-void activity_from_tasks(const source_facts *source, row_range tasks, unit *owner, activity *work,
-                         step_windows *windows)
+/* From the first launch: its process, and the first event of its thread. */
+static void read_launcher(const task_reader *self, row_range rows, mf_capture_record *owner)
+{
+    mf_context *ctx = self->source->ctx;
+    while (rows.first < rows.end && self->launches[rows.first] == MF_NULL_INT)
+        rows.first++;
+    if (rows.first == rows.end)
+        return;
+    const int64_t *tracks = mf_ints(ctx, mf_table_get(ctx, "spans"), "track");
+    const size_t launch = (size_t)self->launches[rows.first];
+    owner->recorded_from_ns = self->span_starts[mf_count_below(tracks, launch, tracks[launch])];
+    if (owner->process == MF_NULL_STR)
+        owner->process = mf_strs(ctx, mf_table_get(ctx, "tracks"), "pid")[tracks[launch]];
+}
+
+void activity_from_tasks(const source_facts *source, row_range tasks, mf_capture_record *owner,
+                         activity *work, step_windows *windows)
 {
     mf_context *ctx = source->ctx;
     const mf_table *table = mf_table_get(ctx, mf_device_tasks_table.name);
+    const mf_table *spans = mf_table_get(ctx, "spans");
+    const mf_str device = mf_strs(ctx, table, "device")[tasks.first];
     task_reader reader = {.source = source,
                           .tasks = table,
                           .names = mf_strs(ctx, table, "name"),
@@ -183,40 +245,53 @@ void activity_from_tasks(const source_facts *source, row_range tasks, unit *owne
                           .stages = mf_strs(ctx, table, "stage"),
                           .groups = mf_strs(ctx, table, "group"),
                           .group_ranks = mf_strs(ctx, table, "group_ranks"),
+                          .streams = mf_strs(ctx, table, "stream"),
+                          .span_of_task = mf_ints(ctx, table, "span"),
+                          .launches = mf_ints(ctx, table, "launch_span"),
+                          .is_on_host = device == mf_intern(ctx, MF_HOST_DEVICE),
+                          .span_starts = mf_ints(ctx, spans, "start_ns"),
+                          .bytes = mf_find_ints(spans, "arg.bytes"),
+                          .element_counts = mf_find_ints(spans, "arg.In msg nelems"),
+                          .collectives = mf_find_strs(spans, "arg.Collective name"),
+                          .element_types = mf_find_strs(spans, "arg.dtype"),
                           .group_keys = mf_groups_create(ctx, 3)};
     read_exchanges_and_kernels(&reader, tasks, work, windows);
     mf_groups_release(&reader.group_keys);
-    const mf_str device = mf_strs(ctx, table, "device")[tasks.first];
+    read_launcher(&reader, tasks, owner);
     read_step_marks(ctx, source->steps.table, row_index_find(&source->steps, owner->rank, device),
-                    owner, windows);
+                    owner);
     const mf_table *periods = source->periods.table;
     const row_list own = row_index_find(&source->periods, owner->rank, device);
     for (size_t i = 0; i < own.count; i++)
         mf_intervals_add(ctx, &work->periods, mf_ints(ctx, periods, "start_ns")[own.rows[i]],
                          mf_ints(ctx, periods, "end_ns")[own.rows[i]]);
-    owner->flags |= work->compute.count > 0 ? UNIT_HAS_KERNELS : 0;
+    owner->flags |= work->compute.count > 0 ? MF_CAPTURE_HAS_KERNELS : 0;
 }
 
-/* Stored results have the whole hash of a group of which an old timeline has only three digits. */
-static void name_groups(mf_context *ctx, const mf_table *table, row_list own, activity *work)
+/* Stored results have the sizes, and the whole hash of a group of which an old timeline has only
+ * three digits. */
+static void complete_calls(mf_context *ctx, const mf_table *table, row_list own, activity *work)
 {
     const mf_str *names = mf_strs(ctx, table, "op");
     const mf_str *groups = mf_strs(ctx, table, "group");
+    const int64_t *sizes = mf_ints(ctx, table, "size_bytes");
     mf_groups known = mf_groups_create(ctx, 1);
-    mf_str *group_of_name = MF_NEW(ctx, mf_str, own.count);
-    for (const uint32_t *row = own.rows; row < own.rows + own.count; row++) {
-        if (strlen(mf_text(ctx, groups[*row])) > MAX_LANE_INDEX_DIGITS)
-            group_of_name[mf_groups_add(&known, MF_KEY(names[*row]))] = groups[*row];
-    }
-    for (size_t i = 0; i < work->exchanges.count; i++) {
-        exchange *next = &work->exchanges.items[i];
+    uint32_t *row_of_name = MF_NEW(ctx, uint32_t, own.count);
+    for (const uint32_t *row = own.rows; row < own.rows + own.count; row++)
+        row_of_name[mf_groups_add(&known, MF_KEY(names[*row]))] = *row;
+    for (call *next = work->calls.items; next < work->calls.items + work->calls.count; next++) {
+        const uint32_t place = mf_groups_find(&known, MF_KEY(next->name));
+        if (place == MF_NO_GROUP)
+            continue;
+        const uint32_t row = row_of_name[place];
         const bool is_vague = next->group == MF_NULL_STR || *mf_text(ctx, next->group) == '.';
-        const uint32_t place = is_vague ? mf_groups_find(&known, MF_KEY(next->name)) : MF_NO_GROUP;
-        if (place != MF_NO_GROUP)
-            next->group = group_of_name[place];
+        if (is_vague && strlen(mf_text(ctx, groups[row])) > MAX_LANE_INDEX_DIGITS)
+            next->group = groups[row];
+        if (next->bytes == MF_NULL_INT && sizes[row] > 0)
+            next->bytes = sizes[row];
     }
     mf_groups_release(&known);
-    mf_free(ctx, group_of_name);
+    mf_free(ctx, row_of_name);
 }
 
 void activity_from_operators(const source_facts *source, int64_t rank, activity *work,
@@ -228,11 +303,11 @@ void activity_from_operators(const source_facts *source, int64_t rank, activity 
     if (own.count == 0)
         return;
     if (work->operators.count > 0) {
-        name_groups(ctx, table, own, work);
+        complete_calls(ctx, table, own, work);
         return;
     }
     /* Stored times may be on another clock than the kernels'. */
-    if (work->exchanges.count > 0)
+    if (work->calls.count > 0)
         return;
 
     const int64_t *steps = mf_ints(ctx, table, "step");
@@ -241,6 +316,7 @@ void activity_from_operators(const source_facts *source, int64_t rank, activity 
     const mf_str *names = mf_strs(ctx, table, "op");
     const mf_str *groups = mf_strs(ctx, table, "group");
     const mf_str *types = mf_strs(ctx, table, "type");
+    const int64_t *sizes = mf_ints(ctx, table, "size_bytes");
     const mf_str p2p = mf_intern(ctx, "p2p");
     mf_groups step_places = mf_groups_create(ctx, 1);
     for (size_t i = 0; i < windows->count; i++)
@@ -255,9 +331,10 @@ void activity_from_operators(const source_facts *source, int64_t rank, activity 
         const mf_interval time = {starts[row], mf_add_ns(starts[row], lengths[row])};
         const mf_str group =
             shared_group(source, mf_text(ctx, groups[row]), mf_text(ctx, names[row]));
-        add_exchange(ctx, work, widen_step(ctx, windows, &step_places, steps[row], time),
-                     (exchange){time.start_ns, time.end_ns, steps[row], names[row], group,
-                                types[row] == p2p ? SERIES_P2P : 0});
+        add_call(ctx, work, widen_step(ctx, windows, &step_places, steps[row], time),
+                 (call){time.start_ns, time.end_ns, steps[row], names[row], group,
+                        types[row] == p2p ? p2p_flags(mf_text(ctx, names[row]), "") : 0,
+                        MF_NO_GROUP, sizes[row], time.start_ns});
     }
     mf_intervals_add_all(ctx, &work->busy, &work->operators);
     mf_intervals_normalize(ctx, &work->busy);
@@ -270,6 +347,6 @@ void activity_release(mf_context *ctx, activity *self)
                             &self->fused,   &self->busy,    &self->periods};
     for (size_t i = 0; i < MF_COUNT_OF(sets); i++)
         mf_intervals_release(ctx, sets[i]);
-    mf_free(ctx, self->exchanges.items);
+    mf_free(ctx, self->calls.items);
     mf_free(ctx, self->expert_kernels.items);
 }

@@ -1,6 +1,7 @@
 /* Which rank, host and place in the job a source is of. */
 #include "capture.h"
 
+#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/json_file.h>
 #include <moeflow/sdk/timeline.h>
 #include <string.h>
@@ -9,57 +10,47 @@
 #define MIN_PID_DIGITS 2
 #define SGLANG_STAGE_MARK "-PP-"
 
-static const char *metadata_text(mf_context *ctx, const char *key)
-{
-    const mf_table *table = mf_table_find(ctx, mf_metadata_table.name);
-    const mf_str wanted = mf_intern(ctx, key);
-    const mf_str *keys = mf_find_strs(table, "key");
-    for (size_t row = 0; keys && row < table->row_count; row++) {
-        if (keys[row] == wanted)
-            return mf_text(ctx, mf_strs(ctx, table, "value")[row]);
-    }
-    return NULL;
-}
-
 static int64_t metadata_number(mf_context *ctx, const char *key)
 {
-    const char *text = metadata_text(ctx, key);
+    const char *text = mf_metadata_value(ctx, key);
     int64_t number = 0;
     return text && mf_parse_int(text, strlen(text), &number) && number >= 0 ? number : MF_NULL_INT;
 }
 
-/* Cuts `separator` and the digits after it off the end, and returns how many digits there were. */
-static size_t cut_number(char *name, char separator)
+/* Cuts `separator` and the digits after it off the end, and returns the digits. */
+static const char *cut_number(char *name, char separator)
 {
     char *last = strrchr(name, separator);
     if (!last || last[1 + strspn(last + 1, DIGITS)] != '\0')
-        return 0;
+        return "";
     *last = '\0';
-    return strlen(last + 1);
+    return last + 1;
 }
 
 /* PyTorch's profilers name their output HOST_PID_STAMP_ascend_pt and HOST_PID.STAMP.pt.trace.json,
  * unless the user gave a name, which is mostly a rank's. */
-static const char *host_in_name(mf_context *ctx, const char *path)
+static void read_name(mf_context *ctx, const char *path, mf_capture_record *self)
 {
-    char *name = mf_format(ctx, "%s", mf_path_name(mf_text(ctx, root_id(ctx, path))));
+    char *name = mf_format(ctx, "%s", mf_path_name(mf_text(ctx, mf_capture_root(ctx, path))));
     char *ending = strstr(name, "_ascend_");
     const char separator = ending ? '_' : '.';
     ending = ending ? ending : strstr(name, ".pt.trace.json");
     if (!ending)
-        return NULL;
+        return;
     *ending = '\0';
-    if (cut_number(name, separator) == 0 || cut_number(name, '_') < MIN_PID_DIGITS ||
-        strcasestr(name, "rank") || mf_list_contains("worker,device,npu,gpu", name))
-        return NULL;
-    return *name ? name : NULL;
+    const char *process = *cut_number(name, separator) ? cut_number(name, '_') : "";
+    if (strlen(process) < MIN_PID_DIGITS)
+        return;
+    self->process = mf_intern(ctx, process);
+    if (*name && !strcasestr(name, "rank") && !mf_list_contains("worker,device,npu,gpu", name))
+        self->host = mf_intern(ctx, name);
 }
 
 /* `prefix` is a process group's. Its ranks are an array, or a text that holds one. */
 static int64_t place_in_process_group(mf_context *ctx, const char *prefix, int64_t rank)
 {
-    const char *text = metadata_text(ctx, mf_format(ctx, "%sranks", prefix));
-    const numbers listed = numbers_in(ctx, text ? text : "");
+    const char *text = mf_metadata_value(ctx, mf_format(ctx, "%sranks", prefix));
+    const mf_ranks listed = mf_ranks_in(ctx, text ? text : "");
     for (size_t i = 0;; i++) {
         const int64_t member = i < listed.count
                                    ? listed.items[i]
@@ -74,7 +65,7 @@ static int64_t kineto_stage(mf_context *ctx, int64_t rank)
 {
     for (size_t i = 0;; i++) {
         const char *prefix = mf_format(ctx, "distributedInfo.pg_config.%zu.", i);
-        const char *role = metadata_text(ctx, mf_format(ctx, "%spg_desc", prefix));
+        const char *role = mf_metadata_value(ctx, mf_format(ctx, "%spg_desc", prefix));
         if (!role)
             break;
         if (mf_list_contains("PIPELINE_MODEL_PARALLEL_GROUP,mesh_pp,pp", role))
@@ -86,28 +77,48 @@ static int64_t kineto_stage(mf_context *ctx, int64_t rank)
     return mf_parse_int(digits, strspn(digits, DIGITS), &stage) ? stage : MF_NULL_INT;
 }
 
+/* NULL when nothing names the source's ranks. */
+static const char *rank_origin(const source_facts *source)
+{
+    mf_context *ctx = source->ctx;
+    if (source->is_ascend) {
+        const bool is_named = mf_equal(mf_metadata_value(ctx, "ascend.rank_origin"), "named");
+        return !is_named ? NULL : source->profile.is_rank_from_name ? "path" : "profile";
+    }
+    if (mf_equal(mf_metadata_value(ctx, MF_METADATA_RANK_ORIGIN), "numbered"))
+        return NULL;
+    if (mf_find_ints(mf_table_find(ctx, "tracks"), "rank") ||
+        metadata_number(ctx, "distributedInfo.rank") != MF_NULL_INT)
+        return "profile";
+    return source->identity.rank == MF_NULL_INT ? NULL : "path";
+}
+
 source_facts source_facts_read(mf_context *ctx)
 {
-    source_facts self = {.ctx = ctx, .selection = mf_selection_get(ctx), .identity = unit_create()};
+    source_facts self = {
+        .ctx = ctx, .selection = mf_selection_get(ctx), .identity = mf_capture_record_create()};
     const char *path = ctx->source->path;
-    self.is_ascend = metadata_text(ctx, "ascend.form") && mf_ascend_open(ctx, path, &self.profile);
+    self.is_ascend =
+        mf_metadata_value(ctx, "ascend.form") && mf_ascend_open(ctx, path, &self.profile);
     const char *root = self.is_ascend ? self.profile.root : NULL;
-    const char *host = metadata_text(ctx, self.is_ascend ? "ascend.host" : "host_name");
-    self.identity.host = mf_intern(ctx, host ? host : host_in_name(ctx, root ? root : path));
-    self.identity.root = root ? root_id(ctx, root) : MF_NULL_STR;
+    const char *host = mf_metadata_value(ctx, self.is_ascend ? "ascend.host" : "host_name");
+    read_name(ctx, root ? root : path, &self.identity);
+    self.identity.host = host ? mf_intern(ctx, host) : self.identity.host;
+    self.identity.root = root ? mf_capture_root(ctx, root) : MF_NULL_STR;
     self.identity.rank = mf_ints(ctx, mf_table_get(ctx, mf_sources_table.name), "rank")[0];
     self.identity.device = metadata_number(ctx, "ascend.device");
     self.identity.world_size =
         metadata_number(ctx, self.is_ascend ? "ascend.world_size" : "distributedInfo.world_size");
-    if (self.is_ascend ? mf_equal(metadata_text(ctx, "ascend.rank_origin"), "named")
-                       : self.identity.rank != MF_NULL_INT)
-        self.identity.flags = UNIT_NAMES_RANK;
+    self.identity.stated_world_size = self.identity.world_size;
+    const char *origin = rank_origin(&self);
+    self.identity.rank_origin = mf_intern(ctx, origin);
+    self.identity.flags = origin ? MF_CAPTURE_NAMES_RANK : 0;
     if (!self.is_ascend)
         self.identity.stage = kineto_stage(ctx, self.identity.rank);
     for (size_t i = 0; i < self.profile.groups.count; i++) {
         const mf_ascend_group *group = &self.profile.groups.items[i];
-        group_publish(ctx, group->hash, group->role, group->global_ranks.items,
-                      group->global_ranks.count);
+        mf_group_publish(ctx, group->hash, group->role, group->global_ranks.items,
+                         group->global_ranks.count);
     }
     return self;
 }
@@ -119,7 +130,7 @@ static int64_t parallel_size(mf_json_value arguments, const char *key)
 }
 
 /* Megatron counts tensor-parallel ranks fastest, then context, data and pipeline. */
-static void learn_layout(const source_facts *source, unit *self)
+static void learn_layout(const source_facts *source, mf_capture_record *self)
 {
     mf_json_value metadata = {0};
     if (!source->profile.metadata_json ||
@@ -139,12 +150,25 @@ static void learn_layout(const source_facts *source, unit *self)
                   pipeline;
 }
 
-unit source_unit(const source_facts *source, int64_t rank, int64_t device)
+static void learn_hardware(const source_facts *source, mf_capture_record *self)
 {
-    unit made = source->identity;
+    mf_context *ctx = source->ctx;
+    const bool is_host = self->source_device == mf_intern(ctx, MF_HOST_DEVICE);
+    const char *key = mf_format(ctx, "deviceProperties.%lld.name", (long long)self->device);
+    self->hardware = mf_intern(ctx, source->is_ascend ? "npu" : is_host ? "cpu" : "gpu");
+    self->device_name =
+        mf_intern(ctx, source->is_ascend ? source->profile.chip : mf_metadata_value(ctx, key));
+}
+
+mf_capture_record source_record(const source_facts *source, int64_t rank, int64_t device,
+                                mf_str source_device)
+{
+    mf_capture_record made = source->identity;
     made.rank = rank;
     made.device = device == MF_NULL_INT ? made.device : device;
-    if (!(made.flags & UNIT_NAMES_RANK) || rank < 0)
+    made.source_device = source_device;
+    learn_hardware(source, &made);
+    if (!(made.flags & MF_CAPTURE_NAMES_RANK) || rank < 0)
         return made;
     learn_layout(source, &made);
     for (size_t i = 0; i < source->profile.groups.count; i++) {

@@ -34,7 +34,7 @@ static size_t least_shared_count(const sequence *reference, const sequence *othe
 
 static bool kinds_agree(const sequence *reference, const sequence *other, int64_t shift, size_t i)
 {
-    return reference->kinds[(int64_t)i + shift] == other->kinds[i];
+    return !other->kinds || reference->kinds[(int64_t)i + shift] == other->kinds[i];
 }
 
 /* The stretch of up to `limit` agreeing kinds around the middle of what the sequences share. */

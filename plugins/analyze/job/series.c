@@ -1,0 +1,68 @@
+#include "job.h"
+
+sequence sequence_of(const job *owner, const series *from)
+{
+    const mf_calls *calls = &owner->model.calls;
+    const sequence made = {from->count, calls->ends_ns + from->first_call,
+                           MF_NEW(owner->ctx, int64_t, from->count),
+                           from->flags & DIRECTED ? NULL : calls->kinds + from->first_call,
+                           (from->flags & MF_EXCHANGE_FUSED) != 0};
+    for (size_t i = 0; i < from->count; i++)
+        made.durations_ns[i] = call_duration_ns(owner, from->first_call + i);
+    return made;
+}
+
+void sequence_release(mf_context *ctx, const sequence *self)
+{
+    mf_free(ctx, self->durations_ns);
+}
+
+int64_t series_marked_step(const job *owner, const series *self, size_t place)
+{
+    if (capture_of(owner, self)->flags & MF_CAPTURE_INFERRED_STEPS)
+        return MF_NULL_INT;
+    return owner->model.calls.steps[self->first_call + place];
+}
+
+int64_t series_calls_per_step(const job *owner, const series *self)
+{
+    int64_t step_count = 0, run = 0, first = 0, usual = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        const bool is_new =
+            i > 0 && series_marked_step(owner, self, i) != series_marked_step(owner, self, i - 1);
+        if (is_new && step_count > 1 && run != usual)
+            return 0;
+        if (is_new) {
+            *(step_count++ == 0 ? &first : &usual) = run;
+            run = 0;
+        }
+        run++;
+    }
+    return step_count == 1 && run == first ? run : usual;
+}
+
+void series_label(const job *owner, const series *self, size_t place, int64_t label[LABEL_WIDTH])
+{
+    label[0] = series_marked_step(owner, self, place);
+    label[1] = owner->model.calls.kinds[self->first_call + place];
+    label[2] = owner->model.calls.serials[self->first_call + place];
+}
+
+int64_t known_offset_ns(const job *owner, const series *base, const series *other)
+{
+    const rough_clock *base_clock = &owner->rough_clocks[base->capture];
+    const rough_clock *clock = &owner->rough_clocks[other->capture];
+    return clock->root != MF_NO_GROUP && clock->root == base_clock->root
+               ? mf_length_ns(base_clock->offset_ns, clock->offset_ns)
+               : MF_NULL_INT;
+}
+
+static int compare_workers(const void *user, uint32_t a, uint32_t b)
+{
+    return MF_COMPARE(((const series *)user)[a].worker, ((const series *)user)[b].worker);
+}
+
+void sort_by_worker(const job *owner, indexes *list)
+{
+    mf_sort_rows(owner->ctx, list->items, list->count, compare_workers, owner->series.items);
+}

@@ -1,0 +1,165 @@
+/* Pairs sends with receives. Between two ranks they keep their order, so a whole series of sends
+ * lines up with one of receives; the question is which. */
+#include "job.h"
+
+#include <math.h>
+#include <moeflow/sdk/draft/search.h>
+#include <stdlib.h>
+
+/* A series is tried against those of so many ranks on either side in its group. */
+#define MAX_NEIGHBOURS 8
+#define SAMPLE_COUNT 64
+#define CLOCK_SLACK_NS 100000
+/* In octaves: a pair that only its rhythm speaks for must fit this much better. */
+#define TIMING_HANDICAP 2
+
+typedef struct pairing {
+    uint32_t sender, receiver;
+    alignment fit;
+    double cost; /* log2 of how far apart the ends are */
+} pairing;
+
+typedef MF_VECTOR(pairing) pairings;
+
+/* A small send ends before its receive has begun, but no receive ends before its send begins. */
+static double cost_by_clock(mf_context *ctx, const sequence *sends, const sequence *receives,
+                            const alignment *fit, bool trusts_order)
+{
+    int64_t distances_ns[SAMPLE_COUNT];
+    const size_t shared = fit->end - fit->first, count = MF_MIN(shared, SAMPLE_COUNT);
+    size_t overlap_count = 0, impossible_count = 0;
+    for (size_t sample = 0; sample < count; sample++) {
+        const size_t i = fit->first + sample * shared / count;
+        const size_t sent = (size_t)((int64_t)i + fit->shift);
+        const int64_t later_ns = mf_length_ns(mf_add_ns(sends->ends_ns[sent], fit->clock_offset_ns),
+                                              receives->ends_ns[i]);
+        const bool is_impossible = mf_add_ns(later_ns, sends->durations_ns[sent]) < -CLOCK_SLACK_NS;
+        impossible_count += is_impossible;
+        overlap_count +=
+            !is_impossible && later_ns <= mf_add_ns(receives->durations_ns[i], CLOCK_SLACK_NS);
+        distances_ns[sample] = llabs(later_ns);
+    }
+    if (2 * shared <= MF_MAX(sends->count, receives->count) || 16 * impossible_count > count ||
+        (!trusts_order && 4 * overlap_count < 3 * count))
+        return INFINITY;
+    return log2(500 + (double)mf_median(ctx, distances_ns, count));
+}
+
+static void try_by_clock(mf_context *ctx, const sequence *sends, const sequence *receives,
+                         int64_t known_ns, pairing *best)
+{
+    const int64_t offset_ns = known_ns == MF_NULL_INT ? 0 : known_ns;
+    const size_t middle = receives->count / 2;
+    const int64_t nearest =
+        (int64_t)mf_count_below(sends->ends_ns, sends->count,
+                                mf_length_ns(offset_ns, receives->ends_ns[middle])) -
+        (int64_t)middle;
+    const int64_t shifts[] = {0, nearest - 1, nearest};
+    for (size_t i = 0; i < MF_COUNT_OF(shifts); i++) {
+        alignment fit = align_given(sends, receives, shifts[i]);
+        fit.method = MATCH_CLOCK;
+        fit.clock_offset_ns = offset_ns;
+        const bool trusts_order =
+            known_ns != MF_NULL_INT && shifts[i] == 0 && sends->count == receives->count;
+        const double cost = cost_by_clock(ctx, sends, receives, &fit, trusts_order);
+        if (cost < best->cost) {
+            best->fit = fit;
+            best->cost = cost;
+        }
+    }
+}
+
+/* For clocks that nothing has tied: the ends keep a constant distance. Where the timing repeats too
+ * exactly to tell the shift, the only two series of a pair's direction go by their order. */
+static void try_by_timing(mf_context *ctx, const sequence *sends, const sequence *receives,
+                          bool has_two_ranks, pairing *best)
+{
+    const search_result search = align_search(sends, receives);
+    const bool goes_by_order =
+        !search.is_decisive && has_two_ranks && sends->count == receives->count;
+    alignment fit = goes_by_order ? align_at(sends, receives, 0) : search.best;
+    if (!(search.is_decisive || goes_by_order) || fit.jitter + TIMING_HANDICAP >= best->cost ||
+        (goes_by_order && !isinf(best->cost)) || !align_confirm(ctx, sends, receives, &fit))
+        return;
+    fit.method = goes_by_order ? MATCH_ORDER : MATCH_TIMING;
+    best->fit = fit;
+    best->cost = fit.jitter + TIMING_HANDICAP;
+}
+
+static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings *all)
+{
+    mf_context *ctx = self->ctx;
+    const series *sender = &self->series.items[made.sender];
+    const series *receiver = &self->series.items[made.receiver];
+    const sequence sends = sequence_of(self, sender), receives = sequence_of(self, receiver);
+    const int64_t known_ns = known_offset_ns(self, sender, receiver);
+    try_by_clock(ctx, &sends, &receives, known_ns, &made);
+    if (known_ns == MF_NULL_INT)
+        try_by_timing(ctx, &sends, &receives, has_two_ranks, &made);
+    if (!isinf(made.cost))
+        *MF_PUSH(ctx, all) = made;
+    sequence_release(ctx, &sends);
+    sequence_release(ctx, &receives);
+}
+
+/* `lanes` are the directed series of one group, by worker. */
+static void list_pairings(const job *self, const uint32_t *lanes, size_t count, pairings *all)
+{
+    const series *items = self->series.items;
+    size_t *places = MF_NEW(self->ctx, size_t, count);
+    for (size_t i = 1; i < count; i++)
+        places[i] = places[i - 1] + (items[lanes[i]].worker != items[lanes[i - 1]].worker);
+    const size_t rank_count = count > 0 ? places[count - 1] + 1 : 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; items[lanes[i]].flags & MF_EXCHANGE_SENDS && j < count; j++) {
+            const size_t apart = MF_MAX(places[i], places[j]) - MF_MIN(places[i], places[j]);
+            if (items[lanes[j]].flags & MF_EXCHANGE_RECEIVES && apart > 0 &&
+                MF_MIN(apart, rank_count - apart) <= MAX_NEIGHBOURS)
+                try_pair(self, (pairing){lanes[i], lanes[j], .cost = INFINITY}, rank_count == 2,
+                         all);
+        }
+    }
+    mf_free(self->ctx, places);
+}
+
+static int compare_costs(const void *user, uint32_t a, uint32_t b)
+{
+    return MF_COMPARE(((const pairing *)user)[a].cost, ((const pairing *)user)[b].cost);
+}
+
+void pair_transfers(job *self)
+{
+    mf_context *ctx = self->ctx;
+    indexes lanes = {0};
+    for (uint32_t i = 0; i < self->series.count; i++) {
+        if (self->series.items[i].flags & DIRECTED)
+            *MF_PUSH(ctx, &lanes) = i;
+    }
+    sort_by_worker(self, &lanes);
+    int64_t *channels = MF_NEW(ctx, int64_t, self->series.count);
+    for (size_t i = 0; i < self->series.count; i++)
+        channels[i] = self->series.items[i].channel_number;
+    mf_sort_rows_by_key(ctx, lanes.items, lanes.count, channels);
+    pairings all = {0};
+    for (size_t first = 0, end = 0; first < lanes.count; first = end) {
+        while (end < lanes.count && channels[lanes.items[end]] == channels[lanes.items[first]])
+            end++;
+        list_pairings(self, lanes.items + first, end - first, &all);
+    }
+    uint32_t *order = mf_row_numbers(ctx, all.count);
+    mf_sort_rows(ctx, order, all.count, compare_costs, all.items);
+    for (size_t i = 0; i < all.count; i++) {
+        const pairing *next = &all.items[order[i]];
+        series *sender = &self->series.items[next->sender];
+        series *receiver = &self->series.items[next->receiver];
+        if (sender->cohort != MF_NO_GROUP || receiver->cohort != MF_NO_GROUP)
+            continue;
+        sender->cohort = receiver->cohort = (uint32_t)self->cohorts.count;
+        sender->longest = receiver->longest = next->sender;
+        sender->alignment = (alignment){.method = MATCH_REFERENCE, .end = sender->count};
+        receiver->alignment = next->fit;
+        sender->shares_steps = receiver->shares_steps = true;
+        MF_PUSH(ctx, &self->cohorts)->reference = next->sender;
+    }
+    mf_free(ctx, all.items);
+}

@@ -1,0 +1,1 @@
+moeflow_plugin(cluster PACKAGES sqlite3 LIBRARIES moeflow_sdk_trace moeflow_sdk_step_times)

@@ -1,0 +1,1 @@
+moeflow_plugin(job-records PACKAGES sqlite3 LIBRARIES moeflow_sdk_ascend moeflow_sdk_step_times)
