@@ -89,6 +89,10 @@ analyzers:
   - self-time
   - fused-deep-moe
   - device
+  - use: summary-tables
+    optional: true
+  - use: task-graph
+    optional: true
   - use: comm
     optional: true
   - use: ranks

@@ -271,8 +271,14 @@ class Rocprof(Case):
     def test_a_process_in_several_forms_is_read_once(self):
         for form in ("json", "csv", "rocpd3"):
             model.write(form, self.dir / "run", [small_process(50), small_process(51, 1)])
-        self.moeflow("analyze", "run")
-        self.assertEqual([row["rank"] for row in self.read_csv("device_breakdown.csv")], ["0", "1"])
+        for paths in (["run"], sorted((self.dir / "run").iterdir())):
+            self.moeflow("analyze", *paths)
+            self.assertEqual([row["path"][-13:] for row in self.read_csv("sources.csv")], ["50_results.db", "51_results.db"])
+
+    def test_times_that_a_spreadsheet_rounded_are_refused(self):
+        rows = "4,k,6.38729E+13,6.38729E+13\n" * 50
+        path = self.write("k.csv", "Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n" + rows)
+        self.assertIn("too coarse", self.moeflow("analyze", path, expect=1).stderr)
 
     def test_queues_stand_for_unknown_streams_and_hips_own_kernels_copy(self):
         path = self.write(

@@ -55,6 +55,26 @@ class HandMade(MoeCase):
         self.diagnose(self.write_rank([core_row([(1, 0, 0), (1, 0, 500), (2, 0, 1000), (2, 0, 5000)])]))
         self.assertEqual([row[1:3] for row in self.instances()], [("0.0", "20.0"), ("10.0", "100.0")])
 
+    def test_the_map_may_be_named_with_the_buffers(self):
+        folder = self.write_rank([core_row([(1, 0, 0), (2, 0, 50)])])
+        for paths in (sorted(folder.iterdir()), [folder / "point_map.json"]):
+            self.moeflow("analyze", *paths)
+            self.assertEqual((len(self.read_csv("sources.csv")), len(self.instances())), (1, 1))
+
+    def test_uint64_tensors_are_read_and_another_byte_order_is_named(self):
+        def plain(*values):
+            return b"".join(pickle.dumps(value, 2)[2:-1] for value in values)
+
+        storage = b"(" + plain("storage") + b"ctorch.storage\nUntypedStorage\n" + plain("0", "cpu", 512) + b"tQ"
+        tensor = b"ctorch._utils\n_rebuild_tensor_v3\n(" + storage + plain(0, (1, 64), (64, 1), False)
+        pickled = b"\x80\x02]" + tensor + b"ccollections\nOrderedDict\n)Rctorch\nuint64\ntRa."
+        folder = self.write_rank([core_row([(1, 0, 0), (2, 0, 50)], length=64)], pickled=pickled)
+        self.assertEqual(self.diagnose(folder).stderr, "")
+        self.assertEqual([row[1:3] for row in self.instances()], [("0.0", "1.0")])
+        with zipfile.ZipFile(folder / "rank009.pt", "a") as archive:
+            archive.writestr("any/byteorder", "big")
+        self.assertRegex(self.diagnose(folder, expect=1).stderr, "byte order|big-endian")
+
     def test_the_pickle_is_never_executed(self):
         folder = self.write_rank([core_row([(1, 0, 0), (2, 0, 50)])], pickled=pickle.dumps(WritesAFile(), 2))
         self.assertIn("is ignored", self.diagnose(folder).stderr)

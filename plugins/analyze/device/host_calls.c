@@ -63,7 +63,7 @@ void write_host_calls(const view *source)
         /* Ascend files the step marks under the operators. */
         if (mf_parse_step_mark(mf_text(ctx, sum->name), &(int64_t){0}))
             continue;
-        table = mf_table_create(ctx, &host_calls_table);
+        table = mf_table_create(ctx, &mf_host_calls_table);
         MF_APPEND(ctx, table, mf_cell_int(source->ranks.items[0].number), mf_cell_str(sum->name),
                   mf_cell_text(sum->role == MF_SPAN_OPERATOR ? "operator" : "runtime"),
                   mf_cell_int(sum->count), mf_cell_int(sum->total_ns), mf_cell_int(sum->self_ns));

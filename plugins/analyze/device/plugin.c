@@ -21,7 +21,7 @@ static void analyze_rank(const view *source, const rank_view *rank)
 
 static void sort_results(mf_context *ctx)
 {
-    mf_table_sort(ctx, mf_table_create(ctx, &stages_table), "rank,-own_us,stage");
+    mf_table_sort(ctx, mf_table_create(ctx, &mf_stage_summary_table), "rank,-own_us,stage");
     mf_table_sort(ctx, mf_table_create(ctx, &idle_causes_table), "rank,-total_us");
 }
 
@@ -93,9 +93,10 @@ static const mf_component per_source = {
         {"device_gaps", NULL, MF_NEED_OPTIONAL}, {"device_periods", NULL, MF_NEED_OPTIONAL},
         {"stored_step_times", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&breakdown_table, &triage_table, &mf_step_trace_table, &steps_table,
-                            &layers_table, &stages_table, &kernels_table, &operators_table,
-                            &ranges_table, &host_operators_table, &step_work_table, &gaps_table,
-                            &idle_causes_table, &host_calls_table, MF_REPORT_TABLES),
+                            &layers_table, &mf_stage_summary_table, &mf_kernel_stats_table,
+                            &mf_operator_stats_table, &ranges_table, &host_operators_table,
+                            &step_work_table, &gaps_table, &idle_causes_table, &mf_host_calls_table,
+                            MF_REPORT_TABLES),
     .run = run_source,
     .brings = "device-tasks",
 };

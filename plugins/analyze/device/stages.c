@@ -49,7 +49,7 @@ void write_stages(const view *source, const rank_view *rank)
         add_device(source, &rank->devices[i], &stages);
     for (size_t i = 0; i < stages.items.count; i++) {
         const stage *sum = &stages.items.items[i];
-        MF_APPEND(ctx, mf_table_create(ctx, &stages_table), mf_cell_int(rank->number),
+        MF_APPEND(ctx, mf_table_create(ctx, &mf_stage_summary_table), mf_cell_int(rank->number),
                   mf_cell_str(sum->name), mf_cell_int(sum->count), mf_cell_int(sum->total_ns),
                   mf_cell_int(sum->own_ns), mf_cell_real(mf_ratio(sum->own_ns, rank->own_ns)),
                   mf_cell_int(sum->union_ns), mf_cell_int(sum->comm_ns),

@@ -252,8 +252,8 @@ void write_statistics(const view *source, const rank_view *rank)
                           .spans = mf_ints(ctx, source->tasks, "span"),
                           .op_spans = mf_ints(ctx, source->tasks, "op_span")};
     tallies alike = count_tasks(&self);
-    write_by_name(&self, &alike, &kernels_table, name_of, op_of);
-    write_by_name(&self, &alike, &operators_table, op_of, core_type_of);
+    write_by_name(&self, &alike, &mf_kernel_stats_table, name_of, op_of);
+    write_by_name(&self, &alike, &mf_operator_stats_table, op_of, core_type_of);
     write_by_launcher(&self, &alike, &ranges_table, range_of);
     write_by_launcher(&self, &alike, &host_operators_table, host_operator_of);
     write_step_work(&self, &alike);

@@ -57,7 +57,7 @@ void check_streams(const view *source, const device *owner)
     finding.title = mf_tr(ctx, "Kernels on stream %s of rank %lld overlap each other",
                           mf_text(ctx, worst->name), (long long)owner->rank);
     mf_finding_evidence(
-        &finding, kernels_table.name,
+        &finding, mf_kernel_stats_table.name,
         mf_tr(ctx, "They add up to %s but cover only %s. The longest is %s, with %s.",
               mf_duration_text(ctx, worst->sum_ns), mf_duration_text(ctx, worst->union_ns),
               mf_text(ctx, source->ops[worst->longest]),

@@ -15,10 +15,6 @@
     MF_INT_COLUMN("count", "", "Tasks."), MF_US_COLUMN("total_us", "Their durations, added up."),  \
         MF_US_COLUMN("own_us", "Device time that is theirs alone: each moment counts once, for "   \
                                "compute first, then communication, then copies.")
-#define SPREAD                                                                                     \
-    MF_US_COLUMN("avg_us", "The mean duration."), MF_US_COLUMN("min_us", "The shortest."),         \
-        MF_US_COLUMN("max_us", "The longest."),                                                    \
-        MF_REAL_COLUMN("share", "ratio", "The own time over the rank's busy time.")
 #define LAUNCHED                                                                                   \
     MF_INT_COLUMN("kernels", "", "Kernels and communication operators that it launched."),         \
         MF_NS_COLUMN("sum_ns", "Their durations, added up."),                                      \
@@ -81,24 +77,6 @@ const mf_table_decl layers_table = {
                MF_US_COLUMN("expert_us", "The part of that which the experts take."),
                MF_US_COLUMN("exposed_comm_us", "Exposed communication in a mean run."))};
 
-const mf_table_decl stages_table = {
-    "stage_summary", "Device time per stage of the layer.", MF_TABLE_RESULT,
-    MF_COLUMNS(
-        RANK, STAGE, TOTALS,
-        MF_REAL_COLUMN("share", "ratio", "The own time over the rank's busy time."),
-        MF_US_COLUMN("union_us", "The time that at least one of them runs."),
-        MF_US_COLUMN("comm_us", "The union of those that communicate."), EXPOSED,
-        MF_US_COLUMN("peer_wait_us", "Own time of kernels that only wait for other ranks."))};
-
-const mf_table_decl kernels_table = {
-    "kernel_stats", "Device time per kernel name.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("name", "The kernel's name."), OP, KIND, STAGE, TOTALS, SPREAD)};
-
-const mf_table_decl operators_table = {
-    "operator_stats", "Device time per operator type or GPU function.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, OP, MF_STR_COLUMN("core_type", "The kind of Ascend core that runs it."), KIND,
-               STAGE, TOTALS, SPREAD)};
-
 const mf_table_decl ranges_table = {
     "kernels_by_range", "Kernels by the shortest host annotation around their launch.",
     MF_TABLE_RESULT,
@@ -135,13 +113,6 @@ const mf_table_decl idle_causes_table = {
                MF_STR_COLUMN("sync", "The call in which the host waited for the device before."),
                MF_INT_COLUMN("gaps", "", "Gaps."), MF_US_COLUMN("total_us", "Their total length."),
                MF_US_COLUMN("max_us", "The longest."))};
-
-const mf_table_decl host_calls_table = {
-    "host_calls", "Host time per framework operator and runtime call.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("name", "The operator or call."),
-               MF_STR_COLUMN("level", "operator or runtime."), MF_INT_COLUMN("count", "", "Calls."),
-               MF_US_COLUMN("total_us", "Their durations, added up."),
-               MF_US_COLUMN("self_us", "The total less the calls nested in them."))};
 
 const mf_table_decl step_summary_table = {
     "step_summary", "Step times over all ranks.", MF_TABLE_RESULT,

@@ -1,9 +1,9 @@
 #include "json_cursor.h"
 
+#include <moeflow/sdk/draft/encoding.h>
 #include <string.h>
 
 #define READ_BYTES ((size_t)1 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Containers are skipped piece by piece down to this depth. */
 #define SKIP_DEPTH 3
 
@@ -31,8 +31,7 @@ mf_status cursor_open(mf_context *ctx, const char *path, json_cursor *self)
     *self = (json_cursor){.window = mf_buffer_create(ctx)};
     MF_TRY(mf_stream_open(ctx, path, &self->stream));
     refill(self, NULL);
-    if (mf_starts_with(self->scanner.at, BYTE_ORDER_MARK))
-        self->scanner.at += strlen(BYTE_ORDER_MARK);
+    self->scanner.at += mf_find_mark(self->window.data, self->window.size_bytes).size_bytes;
     return MF_OK;
 }
 

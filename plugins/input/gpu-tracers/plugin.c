@@ -1,6 +1,7 @@
 /* The inputs for the GPU vendors' own tracers. */
 #include "readers.h"
 
+#include <moeflow/sdk/draft/files.h>
 #include <string.h>
 
 static mf_status run_nsys(mf_context *ctx)
@@ -30,23 +31,43 @@ static size_t form_of(mf_context *ctx, const char *path)
     return form;
 }
 
+/* The file that says most of the same process: `path` itself, unless it has a better sibling. */
+static const char *best_file(mf_context *ctx, const char *path)
+{
+    const mf_texts endings =
+        mf_split(ctx,
+                 "results.json,kernel_trace.csv,agent_info.csv,memory_copy_trace.csv,"
+                 "memory_allocation_trace.csv,scratch_memory_trace.csv,hip_api_trace.csv,"
+                 "hsa_api_trace.csv,marker_api_trace.csv,rccl_api_trace.csv",
+                 ',');
+    const char *ending = NULL;
+    for (size_t i = 0; i < endings.count && !ending; i++)
+        ending = strstr(mf_path_name(path), endings.items[i]);
+    for (size_t form = 0; ending && form < MF_COUNT_OF(ROCPROF_FORMS); form++) {
+        if (mf_starts_with(ending, ROCPROF_FORMS[form].file))
+            break;
+        const char *sibling =
+            mf_format(ctx, "%.*s%s", (int)(ending - path), path, ROCPROF_FORMS[form].file);
+        if (mf_is_file(sibling) && ROCPROF_FORMS[form].is_form(ctx, sibling))
+            return sibling;
+    }
+    return path;
+}
+
 static int probe_rocprof(mf_context *ctx, const char *path)
 {
-    const size_t form = mf_is_file(path) ? form_of(ctx, path) : MF_COUNT_OF(ROCPROF_FORMS);
-    if (form == MF_COUNT_OF(ROCPROF_FORMS))
+    if (!mf_is_file(path))
         return MF_PROBE_NO;
-    const char *name = strstr(mf_path_name(path), ROCPROF_FORMS[form].file);
-    for (size_t better = 0; name && better < form; better++) {
-        if (mf_is_file(
-                mf_format(ctx, "%.*s%s", (int)(name - path), path, ROCPROF_FORMS[better].file)))
-            return MF_PROBE_IF_NAMED;
-    }
-    return MF_PROBE_CERTAIN;
+    if (best_file(ctx, path) != path)
+        return MF_PROBE_COMPANION;
+    return form_of(ctx, path) < MF_COUNT_OF(ROCPROF_FORMS) ? MF_PROBE_CERTAIN : MF_PROBE_NO;
 }
 
 static mf_status run_rocprof(mf_context *ctx)
 {
     const char *path = ctx->source->path;
+    if (form_of(ctx, path) == MF_COUNT_OF(ROCPROF_FORMS))
+        path = best_file(ctx, path);
     const size_t form = form_of(ctx, path);
     if (form == MF_COUNT_OF(ROCPROF_FORMS)) {
         mf_hint(ctx, "name a *_results.db, a *_results.json or a *_kernel_trace.csv");

@@ -2,6 +2,7 @@
 #include "readers.h"
 
 #include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/draft/coarse_times.h>
 #include <string.h>
 
 #define KERNEL_FILE "kernel_trace.csv"
@@ -124,8 +125,15 @@ static mf_status read_file(reader *self, const char *path, const char *columns,
     self->end = mf_csv_column(self->csv, "End_Timestamp");
     self->correlation = mf_csv_column(self->csv, "Correlation_Id");
     self->stream = mf_csv_column(self->csv, "Stream_Id");
+    bool are_starts_void = false;
+    if (self->start != MF_CSV_ABSENT)
+        mf_csv_watch_starts(self->csv, self->start, MF_CSV_ABSENT, &are_starts_void);
     read_rows(self);
-    return mf_csv_close(self->csv);
+    MF_TRY(mf_csv_close(self->csv));
+    if (!are_starts_void)
+        return MF_OK;
+    mf_hint(self->ctx, "use the file as rocprofv3 wrote it; a spreadsheet rounds long numbers");
+    return mf_fail(self->ctx, "%s: its times are too coarse to give any duration", path);
 }
 
 static mf_status read_sibling(reader *self, const char *path, const char *name, const char *columns,

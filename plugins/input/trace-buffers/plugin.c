@@ -2,6 +2,7 @@
 #include "records.h"
 
 #include <moeflow/sdk/cycles.h>
+#include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/draft/torch_file.h>
 #include <string.h>
 
@@ -27,15 +28,22 @@ typedef struct buffer_folder {
     bool has_other_json;
 } buffer_folder;
 
+static bool is_point_map(const char *path)
+{
+    return mf_equal(mf_path_name(path), POINT_MAP);
+}
+
+/* The map stands for its folder. */
 static buffer_folder list_buffers(mf_context *ctx, const char *path)
 {
+    path = is_point_map(path) ? mf_path_folder(ctx, path) : path;
     const bool is_folder = mf_is_folder(path);
     buffer_folder found = {is_folder ? path : mf_path_folder(ctx, path),
                            mf_option_text(ctx, "point_map")};
     mf_texts names = {0};
     if (!is_folder)
         *MF_PUSH(ctx, &names) = mf_path_name(path);
-    else if (!mf_list_folder(ctx, path, &names))
+    else if (!mf_list_data(ctx, path, &names))
         return found;
     for (size_t i = 0; i < names.count; i++) {
         if (rank_of(names.items[i]) != MF_NULL_INT)
@@ -55,7 +63,7 @@ static int probe(mf_context *ctx, const char *path)
     if (found.files.count == 0)
         return MF_PROBE_NO;
     if (found.point_map)
-        return SURE_SCORE;
+        return is_point_map(path) ? MF_PROBE_COMPANION : SURE_SCORE;
     return !found.has_other_json && mf_is_zip_file(ctx, found.files.items[0]) ? MF_PROBE_IF_NAMED
                                                                               : MF_PROBE_NO;
 }

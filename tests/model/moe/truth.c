@@ -12,12 +12,6 @@ static const char *const RULES[] = {[LATE_RANK] = "moe.late_rank",
                                     [SLOW_SENDER] = "moe.slow_sender"};
 static const char *const GROUP_NAMES[] = {"cube", "vector_recv", "vector_send"};
 
-/* SGLang's files do not tell the two vector cores of a unit apart. */
-static const char *group_name(const scenario *plan, int group)
-{
-    return plan->format == FORMAT_SGLANG && group != CUBE ? "vector" : GROUP_NAMES[group];
-}
-
 static bool shows_in(const scenario *plan, int cause_index, int launch_id)
 {
     return scenario_causes_in(plan, launch_id) >> cause_index & 1;
@@ -112,7 +106,7 @@ static void print_subject(const scenario *plan, const cause *planted)
     if (planted->kind == HOT_EXPERT)
         printf(", \"expert\": %d", planted->expert);
     if (planted->kind == SLOW_CORE)
-        printf(", \"core_group\": \"%s\", \"core_id\": %d", group_name(plan, planted->group),
+        printf(", \"core_group\": \"%s\", \"core_id\": %d", GROUP_NAMES[planted->group],
                scenario_core_id(plan, planted->group, planted->unit));
     if (planted->kind == LATE_RANK)
         printf("}, \"delay_us\": %.3f", planted->excess);

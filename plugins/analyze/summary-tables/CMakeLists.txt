@@ -1,0 +1,1 @@
+moeflow_plugin(summary-tables LIBRARIES moeflow_sdk_pattern)

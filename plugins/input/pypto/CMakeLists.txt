@@ -1,0 +1,1 @@
+moeflow_plugin(pypto LIBRARIES moeflow_sdk_trace)
