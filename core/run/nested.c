@@ -119,6 +119,15 @@ static mf_status fail_without_reply(mf_context *ctx, mf_child_result *ended)
     return mf_fail(ctx, "its analysis ended with exit code %d", WEXITSTATUS(ended->wait_status));
 }
 
+static void add_warnings(mf_context *ctx, const mf_table *journal, bool is_of_host, mf_texts *to)
+{
+    for (size_t row = 0; row < journal->row_count; row++) {
+        const journal_entry entry = journal_at(journal, row);
+        if ((entry.step < 0) == is_of_host)
+            *MF_PUSH(ctx, to) = entry.text;
+    }
+}
+
 static mf_status ask(mf_context *ctx, const char *mode, const mf_nested_request *request,
                      mf_nested_result *result)
 {
@@ -133,14 +142,15 @@ static mf_status ask(mf_context *ctx, const char *mode, const mf_nested_request 
     const mf_table *journal = take_journal(ctx, &output);
     if (!journal)
         return fail_without_reply(ctx, &ended);
+    const journal_entry last =
+        journal->row_count ? journal_at(journal, journal->row_count - 1) : (journal_entry){0};
+    if (last.kind == ENTRY_PROCESS_FAILED)
+        return call_fail_as(ctx, &last);
     mf_texts warnings = {0};
-    for (size_t row = 0; row < journal->row_count; row++) {
-        const journal_entry entry = journal_at(journal, row);
-        if (entry.kind == ENTRY_PROCESS_FAILED)
-            return call_fail_as(ctx, &entry);
-        *MF_PUSH(ctx, &warnings) = entry.text;
-    }
-    *result = (mf_nested_result){output, warnings.items, warnings.count};
+    add_warnings(ctx, journal, true, &warnings);
+    const size_t host_warning_count = warnings.count;
+    add_warnings(ctx, journal, false, &warnings);
+    *result = (mf_nested_result){output, warnings.items, warnings.count, host_warning_count};
     return MF_OK;
 }
 

@@ -49,7 +49,12 @@ class Kernels(made.Case):
         for number, task in enumerate(tasks):
             start = 10 + 10 * number
             if "range" in task:
-                trace.host(task["range"], start - 1, 8)
+                is_module = task["range"].startswith("nn.Module")
+                trace.host(task["range"], start - 1, 8, cat="python_function" if is_module else "user_annotation")
+            if naming == "cpu":
+                is_gloo = task["name"].startswith("gloo:")
+                trace.host(task["name"], start, 5, cat="user_annotation" if is_gloo else "cpu_op", tid=made.HOST + is_gloo)
+                continue
             args = {"Collective_name": task["collective"]} if "collective" in task else {}
             trace.kernel(task["name"], start, 5, call=trace.launch(start), **args)
         return trace
@@ -63,8 +68,7 @@ class Kernels(made.Case):
         lines = self.moeflow("query", path, "--sql", query, *flags).stdout.splitlines()
         return [tuple(line.split(",")) for line in lines[1:]]
 
-    def check_examples(self, naming, section):
-        listed = entries(naming, section)
+    def check_examples(self, naming, listed, kind_by_default="compute"):
         owners = [(number, task) for number, entry in enumerate(listed) for task in examples(entry)]
         tasks = [task for _, task in owners]
         # A profile with the same patterns and a stage for each tells which entry fits first.
@@ -75,17 +79,33 @@ class Kernels(made.Case):
         for (number, task), (kind, stage) in zip(owners, self.classify(naming, tasks), strict=True):
             entry = listed[number]
             expected = task.get("stage", entry.get("stage", "collective"))
-            self.assertEqual(kind, entry.get("kind", "compute" if section == "kernels" else "comm"), task)
+            self.assertEqual(kind, entry.get("kind", kind_by_default), task)
             by_neighbours = expected in ("around_experts", "as_next")
             self.assertIn(stage, ("dispatch", "combine", "collective") if by_neighbours else (expected,), task)
 
     def test_gpu_examples(self):
-        self.check_examples("gpu", "kernels")
-        self.check_examples("gpu", "communication")
+        self.check_examples("gpu", entries("gpu", "kernels"))
+        self.check_examples("gpu", entries("gpu", "communication"), "comm")
 
     def test_ascend_examples(self):
-        self.check_examples("ascend", "kernels")
-        self.check_examples("ascend", "communication")
+        self.check_examples("ascend", entries("ascend", "kernels"))
+        self.check_examples("ascend", entries("ascend", "communication"), "comm")
+
+    def test_cpu_examples(self):
+        self.check_examples("cpu", FILES["pytorch-operators"]["kernels"])
+
+    def test_cpu_operators_by_their_words(self):
+        expected = {
+            "aten::scaled_dot_product_attention": "attention",
+            "autograd::engine::evaluate_function: ScaledDotProductFlashAttentionForCpuBackward0": "attention",
+            "aten::topk": "routing",
+            "aten::layer_norm": "norm",
+            "autograd::engine::evaluate_function: SiluBackward0": "activation_quant",
+            "aten::conv2d": "convolution",
+            "_AllToAll": "other",
+        }
+        found = self.classify("cpu", [{"name": name} for name in expected])
+        self.assertEqual(dict(zip(expected, found)), {name: ("compute", stage) for name, stage in expected.items()})
 
     def test_a_word_inside_another_or_in_a_namespace_says_nothing(self):
         expected = {

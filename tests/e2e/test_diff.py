@@ -1,8 +1,11 @@
 """`moeflow diff`, on made traces whose differences are known."""
 
 import json
+import os
 import shutil
+import zipfile
 
+import ascend_model as ascend
 import device_case as made
 import harness
 from device_case import ATTENTION, COMBINE, EXPERTS, Trace
@@ -152,7 +155,68 @@ class Device(Case):
         self.diff(Trace().steps(2), slow_start, "--fail-above=5%", "--steps=1-")
 
 
+class Setup(Case):
+    def save_as(self, name, trace, device="NVIDIA H100 80GB HBM3", world_size=8):
+        place = {"rank": trace.rank, "world_size": world_size}
+        return self.write_trace(name, trace.events, distributedInfo=place, deviceProperties=[{"id": 0, "name": device}])
+
+    def compare(self, **after):
+        slower = Trace().steps(2, slower={EXPERTS: 2})
+        return self.diff(self.save_as("a.json", Trace().steps(2)), self.save_as("b.json", slower, **after)).stdout
+
+    def test_another_device_is_said_first(self):
+        said = self.compare(device="NVIDIA A100-SXM4-80GB")
+        self.assertRegex(said, "^The sides ran on different devices: NVIDIA H100.* before, NVIDIA A100.* after")
+        self.assertEqual(self.rules("diff.")[0], "diff.device_changed")
+        self.assertIn("diff.slower", self.rules("diff."))
+
+    def test_another_world_size_is_said_first(self):
+        self.assertRegex(self.compare(world_size=16), "^The jobs differ in world size: 8 ranks before, 16 after")
+        self.assertEqual(self.rules("diff.")[0], "diff.ranks_changed")
+
+    def test_two_ranks_of_one_job_have_one_setup(self):
+        self.assertRegex(self.compare(), "^Step time")
+        self.diff(Trace(0).steps(2), Trace(7).steps(2))
+        self.assertEqual(self.rules("diff."), ["diff.no_change"])
+
+    def test_another_batch_is_said_first(self):
+        said = self.diff(Trace().decode(8).decode(8), Trace().decode(8).decode(32)).stdout
+        self.assertRegex(said, "^The sides differ in batch: .*decode batch=8 before, .*decode batch=32 after")
+
+    def test_the_batch_of_training_shows_in_its_shapes(self):
+        def train(tokens):
+            trace = Trace()
+            shapes = {"Input Dims": [[tokens, 512], [512, 512]], "Input type": ["float", "float"], "External id": 1}
+            trace.events.append(harness.span("aten::mm", 10, 5, made.HOST, made.HOST, cat="cpu_op", args=shapes))
+            trace.kernel("gemm", 20, tokens, call=trace.launch(11), External_id=1)
+            return trace
+
+        said = self.diff(train(64), train(128)).stdout
+        self.assertRegex(said, r"^The sides differ in batch or model size: aten::mm \[\[64, .* aten::mm \[\[128, ")
+        self.assertEqual(self.rules("diff.")[0], "diff.workload_changed")
+        self.assertRegex(self.diff(train(64), train(64)).stdout, "^Wall time")
+
+
 class WithoutTimeline(Case):
+    def kernel_details(self, name, duration_ns):
+        kernels = [ascend.Kernel(f"mm{n}", "MatMul", 200_000 * n, duration_ns) for n in range(40)]
+        return ascend.Profile([], kernels).write_csv(self.dir / name / "kernel_details.csv")
+
+    def test_a_timeline_against_a_folder_of_kernels(self):
+        self.moeflow("kernels", self.kernel_details("b", 120_000), "--output-dir", "stored")
+        self.diff(self.kernel_details("a", 100_000), "stored", "--fail-above=5%", expect=4)
+        self.assertEqual(self.line("MatMul", "kernel_us"), (100, 120, "up"))
+        self.assertEqual(self.rules("diff."), ["diff.slower", "diff.durations_only"])
+
+    def test_rounded_start_times_invent_no_gain(self):
+        rounded = self.kernel_details("b", 100_000)
+        header, *rows = [line.split(",") for line in rounded.read_text().splitlines()]
+        rows = [[*row[:-2], f"{float(row[-2]):.5E}", row[-1]] for row in rows]
+        rounded.write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
+        self.diff(self.kernel_details("a", 100_000), rounded)
+        self.assertCountEqual(self.rules("diff."), ["diff.durations_only", "diff.no_change"])
+        self.assertEqual(len(self.findings("data.coarse_times")), 1)
+
     def test_stored_step_times(self):
         header = "Step,Computing,Communication(Not Overlapped),Free\n"
         before = self.write("a/step_trace_time.csv", header + "1,600,300,100\n")
@@ -232,6 +296,23 @@ class Repeats(Case):
         self.assertEqual(self.read_text("diff.csv"), expected)
 
 
+class FoldersOfRuns(Case):
+    def test_no_run_is_said_to_be_left_out_but_a_broken_one_is(self):
+        self.assertEqual(self.diff(self.save_runs("a", [10, 20, 30]), "a").stderr, "")
+        self.write("a/run3.json", '{"traceEvents": [}')
+        self.assertRegex(self.diff("a", "a/run0.json", expect=3).stderr, r"\Awarning: \S*run3.json is left out.*\n\Z")
+
+    def test_in_an_archive_and_under_names_that_are_not_utf8(self):
+        self.save_runs("a", [10, 20])
+        with zipfile.ZipFile(self.dir / "a.zip", "w") as archive:
+            for name in ("run0.json", "run1.json"):
+                archive.write(self.dir / "a" / name, name)
+        os.rename(self.dir / "a/run0.json", os.fsencode(self.dir) + b"/a/\xd4\xcb.json")
+        self.diff("a.zip", "a")
+        self.assertEqual(sorted(self.column("diff_runs.csv", "mean_us", float)), [240, 240, 250, 250])
+        self.assertRegex(self.column("diff_runs.csv", "path")[0], "a.zip/run0.json$")
+
+
 class Gate(Case):
     def test_exactly_the_limit_passes_and_the_results_are_written_either_way(self):
         sides = Trace().steps(1, pause=370), Trace().steps(1, pause=420)
@@ -286,6 +367,25 @@ class BadInput(Case):
 
 
 class Report(Case):
+    def charted(self, table, columns):
+        lines = self.moeflow("query", "output", "--sql", f"SELECT {columns} FROM {table}").stdout.splitlines()
+        return [line.rsplit(",", 1) for line in lines[1:]]
+
+    def test_the_picture_stacks_up_to_each_side(self):
+        self.diff(Trace().steps(2), Trace().steps(2, slower={EXPERTS: 1.5}))
+        parts = self.charted("diff_sides", "side, time_us")
+        sums = {side: sum(float(time) for each, time in parts if each == side) for side in ("before", "after")}
+        self.assertEqual(sums, {"before": 630, "after": 780})
+
+    def test_the_chart_shows_a_regression_that_lies_in_waits(self):
+        balanced, _ = self.model_moe("balanced.json", "--cubes", 4)
+        late, _ = self.model_moe("late.json", "--cubes", 4, "--cause", "late-rank,rank=1")
+        self.diff(balanced, late)
+        before, after, _ = self.line("launch", "wall_us")
+        whole, largest, *_ = [float(size) for _, size in self.charted("diff_chart", "name, effect_us")]
+        self.assertAlmostEqual(whole, after - before, places=3)
+        self.assertGreater(largest, whole / 2)
+
     def test_names_stay_text_in_both_languages(self):
         names = ["</script>", "=cmd()", "a|b", "专家"]
         before = self.save(Trace().steps(2), "before.json")

@@ -18,7 +18,7 @@
 "Neither side has a finding that asks for attention.": "修改前后都没有需要关注的结论。"
 "What changed, largest change in time first.": "各项变化，耗时变化最大的在前。"
 "The table of an analysis that the figure comes from.": "该数值来自哪张分析结果表。"
-"The step, phase, stage, kernel or rank.": "step、阶段、环节、kernel 或 rank。"
+"The step, cause, phase, stage, kernel or rank.": "step、原因、阶段、环节、kernel 或 rank。"
 "What is measured: microseconds or a count, per step or launch.":
   "度量项：每个 step 或每次下发的微秒数或次数。"
 "The value before; the median, with several runs.": "修改前的值；多次运行时取中位数。"
@@ -40,7 +40,6 @@
 "Its steps or launches.": "它的 step 数或下发次数。"
 "Their mean time.": "它们的平均耗时。"
 "The same at the mix of workloads that is compared.": "按比较所用的负载构成折算后的平均耗时。"
-"Times are in microseconds.": "时间单位为微秒。"
 "Change By Stage": "各环节的变化"
 "Own time per step. The changes add up to that of the step.":
   "每个 step 的独占耗时。各项变化之和等于 step 的变化。"
@@ -133,3 +132,37 @@
 "What both have takes %.1f%% of the time before and %.1f%% after.":
   "两者共有的部分占修改前耗时的 %.1f%%，占修改后的 %.1f%%。"
 "Check that they are runs of the same program.": "请确认它们是同一个程序的运行。"
+"before": "修改前"
+"after": "修改后"
+"%s, in all": "%s（总计）"
+"The time before; empty for a count.": "修改前的耗时；计数项为空。"
+"The time after.": "修改后的耗时。"
+"The model of its devices.": "设备型号。"
+"The ranks of its job, where a profile states them.":
+  "作业的 rank 总数（profile 中有记录时）。"
+"Change By Cause": "按原因的变化"
+"Time on the critical path of a step. The changes add up to that of the step.":
+  "一个 step 的关键路径上的耗时。各项变化之和等于 step 的变化。"
+"Causes In Detail": "原因明细"
+"The function, call or stage behind each cause.":
+  "每个原因对应的函数、调用或环节。"
+"To judge a change of the code, record both sides on the same setup.":
+  "要评估代码修改的效果，请在相同配置下采集修改前后的数据。"
+"The sides ran on different devices: %s before, %s after":
+  "两侧的设备不同：修改前为 %s，修改后为 %s"
+"Every change includes that of the device.": "每一项变化都包含设备差异的影响。"
+"The jobs differ in world size: %lld ranks before, %lld after":
+  "两侧作业的规模不同：修改前 %lld 个 rank，修改后 %lld 个"
+"The sides differ in batch: more steps of %s before, more of %s after.":
+  "两侧的 batch 不同：修改前 %s 的 step 较多，修改后 %s 的较多。"
+"The sides differ in batch or model size: %s before, %s after":
+  "两侧的 batch 或模型大小不同：修改前为 %s，修改后为 %s"
+"The input shapes that both sides have take under a tenth of the kernels' time.":
+  "两侧共有的输入形状只占 kernel 耗时的不到十分之一。"
+"Only the durations of kernels are compared, since one side has no timeline":
+  "有一侧没有时间线，因此只比较 kernel 的耗时"
+"Step time, idle time and findings were not compared.":
+  "未比较 step 耗时、空闲时间和结论。"
+"%s grew by %.1f%%, with %s more for: %s": "%s增加了 %.1f%%，其中 %s 来自：%s"
+"%s fell by %.1f%%, with %s less for: %s": "%s减少了 %.1f%%，其中 %s 来自：%s"
+"By cause, on the critical path: %s.": "按关键路径上的原因：%s。"

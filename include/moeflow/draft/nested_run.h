@@ -22,8 +22,9 @@ typedef struct mf_nested_request {
 /* In the call's memory. */
 typedef struct mf_nested_result {
     mf_bytes output; /* what its emitters wrote to MF_FILE_STDOUT */
+    /* Those of the host, such as of a path that cannot be read, come before those of the steps. */
     const char *const *warnings;
-    size_t warning_count;
+    size_t warning_count, host_warning_count;
 } mf_nested_result;
 
 /* When the pipeline fails, its status, causes and hint become the call's. Losing some of its

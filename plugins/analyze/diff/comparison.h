@@ -22,6 +22,10 @@ typedef struct run {
     int64_t plain_ns; /* a mean unit, whatever the workloads */
 } run;
 
+/* The symptom of every finding that a difference of device or job size would explain. */
+#define CHANGE_SYMPTOM "change"
+#define NOTABLE_MIX_DISTANCE 0.05
+
 typedef enum change { SAME, NOISE, SLOWER, FASTER, NEW, GONE } change;
 
 /* One line of diff.csv. */
@@ -52,30 +56,43 @@ typedef struct comparison {
     mf_groups measure_keys;
     MF_VECTOR(measure) measures; /* the headline first */
     double shared[SIDE_COUNT];   /* the part of its time in kernels or phases that both have */
+    bool has_ledgers;            /* every run has one */
+    bool is_by_durations;        /* some run has a timeline, which another lacks */
     bool is_noise_from_units;    /* rather than from repeated runs */
 } comparison;
 
-extern const mf_table_decl diff_table, diff_runs_table, diff_findings_table, diff_chart_table;
+extern const mf_table_decl diff_table, diff_runs_table, diff_findings_table, diff_chart_table,
+    diff_sides_table;
 
 /* In their order. The first two fail on sides that cannot be compared. */
 mf_status match_sides(mf_context *ctx, comparison *self);
 mf_status measure_sides(comparison *self);
 void publish_measures(const comparison *self);
-void compare_findings(const comparison *self);
+void report_setup(const comparison *self);
 void judge_change(const comparison *self);
+void compare_findings(const comparison *self);
 void describe_comparison(const comparison *self);
+void chart_comparison(const comparison *self);
 
 /* Of a row of a table of records.h; MF_NO_GROUP when its run is not compared. */
 uint32_t run_of_row(const comparison *self, const mf_table *table, size_t row);
-/* The function of a C++ signature; any other key as it is. */
-mf_str short_kernel_name(mf_context *ctx, mf_str key);
 /* The median over a side's runs, in which a null counts as 0. */
 int64_t side_value(const comparison *self, const int64_t *by_run, int side);
 typedef MF_VECTOR(uint32_t) row_list;
-/* The measures of that kind that changed, largest effect first. */
-row_list largest_effects(const comparison *self, part kind);
+#define PART_BIT(kind) (1U << (kind))
+/* The measures of those kinds that changed, largest effect first. */
+row_list largest_effects_among(const comparison *self, unsigned part_bits);
+/* The cause that makes up half of the change; NULL when a kernel or a stage would say more. */
+const measure *ledger_cause(const comparison *self);
+/* Whether the ledgers tell a change of speed, and not one of workload. */
+bool compares_ledgers(const comparison *self);
 /* "Step time", in the run's language. */
 const char *headline_name(const comparison *self);
+
+static inline row_list largest_effects(const comparison *self, part kind)
+{
+    return largest_effects_among(self, PART_BIT(kind));
+}
 
 static inline bool has_samples(unit per)
 {

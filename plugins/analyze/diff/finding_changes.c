@@ -37,6 +37,7 @@ static void report(const comparison *self, const mf_table *found, const sighting
     mf_finding_subject_text(&finding, "subject", text_at(ctx, found, "subject", row));
     finding.title = side == AFTER ? mf_tr(ctx, "Introduced: %s", title ? title : rule)
                                   : mf_tr(ctx, "Fixed: %s", title ? title : rule);
+    finding.symptom = CHANGE_SYMPTOM;
     finding.advice = side == AFTER ? text_at(ctx, found, "advice", row) : NULL;
     mf_finding_evidence(&finding, diff_findings_table.name,
                         mf_tr(ctx,
@@ -76,6 +77,8 @@ void compare_findings(const comparison *self)
     mf_context *ctx = self->ctx;
     const mf_table *found = mf_table_get(ctx, FINDINGS_TABLE);
     mf_table *table = mf_table_create(ctx, &diff_findings_table);
+    if (self->is_by_durations)
+        return;
     const mf_buckets alike = mf_group_by(ctx, found, "lasting_rule,subject");
     for (size_t group = 0; group < alike.count; group++) {
         sighting seen = {0};

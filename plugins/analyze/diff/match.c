@@ -2,8 +2,6 @@
 #include "comparison.h"
 
 #include <math.h>
-#include <moeflow/sdk/kernel_names.h>
-#include <string.h>
 
 static const char *const LABELS[SIDE_COUNT] = {"before", "after"};
 
@@ -31,18 +29,48 @@ int64_t side_value(const comparison *self, const int64_t *by_run, int side)
     return median;
 }
 
-static mf_status find_runs(comparison *self, int side)
+static bool is_first_view(const comparison *self, size_t row)
+{
+    return mf_ints(self->ctx, self->run_rows, "run")[row] ==
+           mf_ints(self->ctx, self->run_rows, "first_view")[row];
+}
+
+/* The first kind that every run has a view of, or null. Durations alone are compared only when some
+ * run has nothing more: timelines of different kinds stay an error. */
+static mf_str common_kind(const comparison *self)
+{
+    const mf_table *rows = self->run_rows;
+    bool has_only_durations = false;
+    for (size_t row = 0; rows && row < rows->row_count; row++)
+        has_only_durations |=
+            is_first_view(self, row) && mf_ints(self->ctx, rows, "unit")[row] == UNIT_KERNEL;
+    if (!has_only_durations)
+        return MF_NULL_STR;
+    const size_t run_count = mf_group_by(self->ctx, rows, "source,first_view").count;
+    const mf_buckets kinds = mf_group_by(self->ctx, rows, "kind");
+    for (size_t kind = 0; kind < kinds.count; kind++) {
+        if (mf_bucket_size(&kinds, kind) == run_count)
+            return mf_strs(self->ctx, rows, "kind")[mf_bucket(&kinds, kind)[0]];
+    }
+    return MF_NULL_STR;
+}
+
+/* Takes the views of that kind, or with none the first ones. */
+static mf_status find_runs(comparison *self, int side, mf_str kind)
 {
     mf_context *ctx = self->ctx;
     const mf_table *rows = self->run_rows;
     for (size_t row = 0; rows && row < rows->row_count; row++) {
         const int64_t source = mf_ints(ctx, rows, "source")[row];
-        if (!mf_equal(ctx->sources[source]->label, LABELS[side]))
+        if (!mf_equal(ctx->sources[source]->label, LABELS[side]) ||
+            (kind ? mf_strs(ctx, rows, "kind")[row] != kind : !is_first_view(self, row)))
             continue;
         mf_groups_add(&self->run_numbers, MF_KEY(source, mf_ints(ctx, rows, "run")[row]));
         *MF_PUSH(ctx, &self->runs) =
             (run){side, row, (unit)mf_ints(ctx, rows, "unit")[row], .scale = 1};
         self->run_counts[side]++;
+        self->has_ledgers &= mf_ints(ctx, rows, "has_ledger")[row] == 1;
+        self->is_by_durations |= !is_first_view(self, row);
     }
     if (self->run_counts[side] > 0)
         return MF_OK;
@@ -50,26 +78,29 @@ static mf_status find_runs(comparison *self, int side)
     return mf_fail(ctx, "nothing of the side \"%s\" could be analyzed", LABELS[side]);
 }
 
+/* Results of version 1.0.0 do not say which hardware their timeline is of. */
+static bool are_of_one_kind(const comparison *self, const run *a, const run *b)
+{
+    const char *kind = run_text(self, a, "kind");
+    const char *titles[] = {run_text(self, a, "title"), run_text(self, b, "title")};
+    return mf_equal(kind, run_text(self, b, "kind")) &&
+           (mf_equal(titles[0], titles[1]) || mf_equal(titles[0], kind) ||
+            mf_equal(titles[1], kind));
+}
+
 static mf_status check_kinds(const comparison *self)
 {
     const run *first = &self->runs.items[0];
     for (const run *other = first; other < first + self->runs.count; other++) {
-        if (mf_equal(run_text(self, first, "kind"), run_text(self, other, "kind")))
+        if (are_of_one_kind(self, first, other))
             continue;
         mf_hint(self->ctx, "compare inputs that one profiler recorded in the same way, or result "
                            "folders that one command wrote");
         return mf_fail(self->ctx, "the inputs are of different kinds: %s is %s, and %s is %s",
-                       run_text(self, first, "path"), run_text(self, first, "kind"),
-                       run_text(self, other, "path"), run_text(self, other, "kind"));
+                       run_text(self, first, "path"), run_text(self, first, "title"),
+                       run_text(self, other, "path"), run_text(self, other, "title"));
     }
     return MF_OK;
-}
-
-mf_str short_kernel_name(mf_context *ctx, mf_str key)
-{
-    const char *text = mf_text(ctx, key);
-    const bool is_signature = strpbrk(text, "<(") || mf_starts_with(text, "_Z");
-    return is_signature ? mf_intern(ctx, mf_gpu_function_name(ctx, text)) : key;
 }
 
 /* The side whose runs alone have these rows, or SIDE_COUNT. */
@@ -223,6 +254,12 @@ static void measure_plainly(comparison *self)
         self->plain_ns[side] = side_value(self, plain_ns, side);
 }
 
+bool compares_ledgers(const comparison *self)
+{
+    const bool is_one_mix = self->mix_distance < NOTABLE_MIX_DISTANCE;
+    return self->has_ledgers && self->has_common_workload && is_one_mix;
+}
+
 mf_status match_sides(mf_context *ctx, comparison *self)
 {
     *self = (comparison){.ctx = ctx,
@@ -230,9 +267,11 @@ mf_status match_sides(mf_context *ctx, comparison *self)
                          .run_numbers = mf_groups_create(ctx, 2),
                          .workloads = mf_groups_create(ctx, 1),
                          .load_keys = mf_groups_create(ctx, 2),
-                         .measure_keys = mf_groups_create(ctx, 3)};
-    MF_TRY(find_runs(self, BEFORE));
-    MF_TRY(find_runs(self, AFTER));
+                         .measure_keys = mf_groups_create(ctx, 3),
+                         .has_ledgers = true};
+    const mf_str kind = common_kind(self);
+    MF_TRY(find_runs(self, BEFORE, kind));
+    MF_TRY(find_runs(self, AFTER, kind));
     MF_TRY(check_kinds(self));
     read_loads(self);
     reconcile_units(self);

@@ -89,7 +89,9 @@ static void measure_parts(comparison *self)
     const mf_table *parts = mf_table_find(ctx, PARTS_TABLE);
     for (size_t row = 0; parts && row < parts->row_count; row++) {
         const uint32_t owner = run_of_row(self, parts, row);
-        if (owner == MF_NO_GROUP)
+        const part kind = (part)mf_ints(ctx, parts, "part")[row];
+        const bool is_of_ledger = kind == PART_CAUSE || kind == PART_CAUSE_DETAIL;
+        if (owner == MF_NO_GROUP || (is_of_ledger && !compares_ledgers(self)))
             continue;
         double share = self->runs.items[owner].scale;
         const mf_str name = mf_strs(ctx, parts, "workload")[row];
@@ -100,10 +102,10 @@ static void measure_parts(comparison *self)
         }
         if (share == 0)
             continue;
-        measure *found = find_measure(
-            self, (measure){(part)mf_ints(ctx, parts, "part")[row],
-                            mf_strs(ctx, parts, "table")[row], mf_strs(ctx, parts, "key")[row],
-                            mf_strs(ctx, parts, "metric")[row], mf_strs(ctx, parts, "name")[row]});
+        measure *found = find_measure(self, (measure){kind, mf_strs(ctx, parts, "table")[row],
+                                                      mf_strs(ctx, parts, "key")[row],
+                                                      mf_strs(ctx, parts, "metric")[row],
+                                                      mf_strs(ctx, parts, "name")[row]});
         add_share(&found->values[owner], mf_ints(ctx, parts, "value")[row],
                   found->kind == PART_PHASE ? share * rank_scale(self, owner) : share);
         const int64_t effect_ns = mf_ints(ctx, parts, "effect_ns")[row];

@@ -81,9 +81,11 @@ static mf_status compare(mf_context *ctx)
     MF_TRY(match_sides(ctx, &self));
     MF_TRY(measure_sides(&self));
     publish_measures(&self);
+    report_setup(&self);
     judge_change(&self);
     compare_findings(&self);
     describe_comparison(&self);
+    chart_comparison(&self);
     return apply_limit(&self);
 }
 
@@ -144,7 +146,7 @@ static const mf_component overall = {
         MF_NEEDS({RUNS_TABLE, NULL, MF_NEED_OPTIONAL}, {UNITS_TABLE, NULL, MF_NEED_OPTIONAL},
                  {PARTS_TABLE, NULL, MF_NEED_OPTIONAL}, {FINDINGS_TABLE, NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&diff_table, &diff_runs_table, &diff_findings_table, &diff_chart_table,
-                            MF_REPORT_TABLES),
+                            &diff_sides_table, MF_REPORT_TABLES),
     .run = compare,
 };
 

@@ -3,8 +3,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { CHARTED_CHANGES = 15 };
+/* An effect that is so many times smaller than the whole change is not worth naming. */
+#define NEGLIGIBLE_DIVISOR 500
 
 #define VALUE_COLUMN(name, help)                                                                   \
     {                                                                                              \
@@ -15,7 +17,7 @@ const mf_table_decl diff_table = {
     "diff", "What changed, largest change in time first.", MF_TABLE_RESULT,
     MF_COLUMNS(
         MF_STR_COLUMN("table", "The table of an analysis that the figure comes from."),
-        MF_STR_COLUMN("key", "The step, phase, stage, kernel or rank."),
+        MF_STR_COLUMN("key", "The step, cause, phase, stage, kernel or rank."),
         MF_STR_COLUMN("metric", "What is measured: microseconds or a count, per step or launch."),
         VALUE_COLUMN("before", "The value before; the median, with several runs."),
         VALUE_COLUMN("after", "The value after; the median, with several runs."),
@@ -24,26 +26,28 @@ const mf_table_decl diff_table = {
         MF_STR_COLUMN("change", "up, down, same, noise, new or gone."),
         VALUE_COLUMN("noise", "The change that chance exceeds one time in twenty."),
         MF_US_COLUMN("effect_us", "What the change adds to a step, or to a core in a launch."),
-        MF_STR_COLUMN("part", "The kind of key."), MF_STR_COLUMN("name", "The key, shortened."))};
+        MF_STR_COLUMN("part", "The kind of key."), MF_STR_COLUMN("name", "The key, shortened."),
+        MF_US_COLUMN("before_us", "The time before; empty for a count."),
+        MF_US_COLUMN("after_us", "The time after."), MF_US_COLUMN("delta_us", "After less before."),
+        MF_US_COLUMN("noise_us", "The change that chance exceeds one time in twenty."))};
 
 const mf_table_decl diff_runs_table = {
     "diff_runs", "The runs that were compared.", MF_TABLE_RESULT,
-    MF_COLUMNS(MF_STR_COLUMN("side", "before or after."),
-               MF_STR_COLUMN("path", "Its folder, or its first file."),
-               MF_INT_COLUMN("ranks", "", "Its ranks."),
-               MF_STR_COLUMN("basis", "How its steps or launches were delimited."),
-               MF_INT_COLUMN("units", "", "Its steps or launches."),
-               MF_US_COLUMN("mean_us", "Their mean time."),
-               MF_US_COLUMN("matched_us", "The same at the mix of workloads that is compared."))};
-
-const mf_table_decl diff_chart_table = {
-    "diff_chart", "The largest effects, for the chart.", MF_TABLE_CROSSES,
-    MF_COLUMNS(MF_STR_COLUMN("name", "The part."), MF_STR_COLUMN("direction", "Which way it went."),
-               MF_US_COLUMN("effect_us", "The size of its effect."))};
+    MF_COLUMNS(
+        MF_STR_COLUMN("side", "before or after."),
+        MF_STR_COLUMN("path", "Its folder, or its first file."),
+        MF_INT_COLUMN("ranks", "", "Its ranks."),
+        MF_STR_COLUMN("basis", "How its steps or launches were delimited."),
+        MF_INT_COLUMN("units", "", "Its steps or launches."),
+        MF_US_COLUMN("mean_us", "Their mean time."),
+        MF_US_COLUMN("matched_us", "The same at the mix of workloads that is compared."),
+        MF_STR_COLUMN("device", "The model of its devices."),
+        MF_INT_COLUMN("world_size", "", "The ranks of its job, where a profile states them."))};
 
 static const char *const CHANGE_NAMES[] = {"same", "noise", "up", "down", "new", "gone"};
-static const char *const PART_NAMES[] = {"kernel",   "phase", "wait", "thread", "stage", "total",
-                                         "workload", "rank",  "host", "detail", "count"};
+static const char *const PART_NAMES[] = {"kernel", "phase",        "wait",     "thread", "stage",
+                                         "cause",  "total",        "workload", "rank",   "host",
+                                         "detail", "cause_detail", "count",    "shape"};
 
 static int compare_measures(const void *user, uint32_t a, uint32_t b)
 {
@@ -60,7 +64,7 @@ static int compare_measures(const void *user, uint32_t a, uint32_t b)
 /* Without a common workload the parts would show a change of work as one of speed. */
 static bool is_listed(const comparison *self, const measure *line)
 {
-    if (line->kind == PART_COUNT && line->delta == 0)
+    if (line->kind == PART_SHAPE || (line->kind == PART_COUNT && line->delta == 0))
         return false;
     return self->has_common_workload ||
            (line->table == self->measures.items[0].table && line->kind != PART_TOTAL);
@@ -79,8 +83,15 @@ static void publish_runs(const comparison *self)
                   mf_cell_int(at->sample_count),
                   mf_cell_int(llround((double)at->plain_ns / at->scale)),
                   mf_cell_int(self->has_common_workload ? self->measures.items[0].values[i]
-                                                        : MF_NULL_INT));
+                                                        : MF_NULL_INT),
+                  mf_cell_str(mf_strs(ctx, self->run_rows, "device")[at->row]),
+                  mf_cell_int(mf_ints(ctx, self->run_rows, "world_size")[at->row]));
     }
+}
+
+static mf_cell time_cell(const measure *line, int64_t value)
+{
+    return mf_cell_int(line->kind == PART_COUNT ? MF_NULL_INT : value);
 }
 
 void publish_measures(const comparison *self)
@@ -101,16 +112,21 @@ void publish_measures(const comparison *self)
                   mf_cell_real(line->sides[BEFORE] > 0 ? delta_pct : NAN),
                   mf_cell_text(CHANGE_NAMES[line->verdict]), mf_cell_int(line->noise),
                   mf_cell_int(line->effect_ns), mf_cell_text(PART_NAMES[line->kind]),
-                  mf_cell_str(line->name));
+                  mf_cell_str(line->name), time_cell(line, line->sides[BEFORE]),
+                  time_cell(line, line->sides[AFTER]), time_cell(line, line->delta),
+                  time_cell(line, line->noise));
     }
     publish_runs(self);
 }
 
-#define CHANGE_COLUMNS "before,after,delta,delta_pct,change,noise"
+#define CHANGE_COLUMNS "before_us,after_us,delta_us,delta_pct,change,noise_us"
 
 static const mf_section SECTIONS[] = {
-    {MF_ORDER_OVERVIEW, "Overview", "Times are in microseconds.", "diff",
-     "key,metric," CHANGE_COLUMNS, .in_prompt = true, .where = "part=total"},
+    {MF_ORDER_OVERVIEW, "Overview", NULL, "diff", "key,metric," CHANGE_COLUMNS, .in_prompt = true,
+     .where = "part=total"},
+    {MF_ORDER_EVIDENCE, "Change By Cause",
+     "Time on the critical path of a step. The changes add up to that of the step.", "diff",
+     "name," CHANGE_COLUMNS, .in_prompt = true, .where = "part=cause"},
     {MF_ORDER_EVIDENCE + 1, "Change By Stage",
      "Own time per step. The changes add up to that of the step.", "diff", "name," CHANGE_COLUMNS,
      .in_prompt = true, .where = "part=stage"},
@@ -132,10 +148,12 @@ static const mf_section SECTIONS[] = {
      "part,key,metric,after", .in_prompt = true, .where = "change=new"},
     {MF_ORDER_EVIDENCE + 9, "Gone", "What only the runs before have.", "diff",
      "part,key,metric,before", .in_prompt = true, .where = "change=gone"},
+    {MF_ORDER_DETAIL, "Causes In Detail", "The function, call or stage behind each cause.", "diff",
+     "key," CHANGE_COLUMNS, .where = "part=cause_detail"},
     {MF_ORDER_DETAIL + 1, "Change By Host Call", "Self time per step.", "diff",
      "name," CHANGE_COLUMNS, .where = "part=host"},
-    {MF_ORDER_DETAIL + 2, "Changed Counts", NULL, "diff", "table,key," CHANGE_COLUMNS,
-     .where = "part=count"},
+    {MF_ORDER_DETAIL + 2, "Changed Counts", NULL, "diff",
+     "table,key,before,after,delta,delta_pct,change", .where = "part=count"},
     {MF_ORDER_DETAIL + 3, "Other Changes", NULL, "diff", "table,key,metric," CHANGE_COLUMNS,
      .where = "part=detail"},
     {MF_ORDER_DETAIL + 4, "Runs", NULL, "diff_runs"},
@@ -147,7 +165,7 @@ static bool has_rows_where(const comparison *self, const char *where)
         const measure *line = &self->measures.items[i];
         const char *value =
             mf_starts_with(where, "part=") ? PART_NAMES[line->kind] : CHANGE_NAMES[line->verdict];
-        if (is_listed(self, line) && mf_ends_with(where, value))
+        if (is_listed(self, line) && mf_equal(strchr(where, '=') + 1, value))
             return true;
     }
     return where == NULL;
@@ -159,39 +177,18 @@ static int compare_effects(const void *user, uint32_t a, uint32_t b)
     return MF_COMPARE(llabs(measures[b].effect_ns), llabs(measures[a].effect_ns));
 }
 
-row_list largest_effects(const comparison *self, part kind)
+row_list largest_effects_among(const comparison *self, unsigned part_bits)
 {
     row_list found = {0};
+    const int64_t least_ns = MF_MAX(llabs(self->measures.items[0].delta) / NEGLIGIBLE_DIVISOR, 1);
     for (uint32_t i = 0; i < self->measures.count && self->has_common_workload; i++) {
         const measure *line = &self->measures.items[i];
-        if (line->kind == kind && line->has_effect && line->effect_ns != 0 &&
-            line->verdict != SAME && line->verdict != NOISE)
+        if (part_bits & PART_BIT(line->kind) && line->has_effect &&
+            llabs(line->effect_ns) >= least_ns && line->verdict != SAME && line->verdict != NOISE)
             *MF_PUSH(self->ctx, &found) = i;
     }
     mf_sort_rows(self->ctx, found.items, found.count, compare_effects, self->measures.items);
     return found;
-}
-
-static void chart_effects(const comparison *self)
-{
-    mf_context *ctx = self->ctx;
-    static const part CHOICES[] = {PART_STAGE, PART_PHASE, PART_KERNEL, PART_THREAD};
-    row_list lines = {0};
-    for (size_t i = 0; i < MF_COUNT_OF(CHOICES) && lines.count == 0; i++)
-        lines = largest_effects(self, CHOICES[i]);
-    if (lines.count == 0)
-        return;
-    const char *slower = mf_tr(ctx, "takes longer"), *faster = mf_tr(ctx, "takes less time");
-    for (size_t i = 0; i < MF_MIN(lines.count, CHARTED_CHANGES); i++) {
-        const measure *line = &self->measures.items[lines.items[i]];
-        MF_APPEND(ctx, mf_table_create(ctx, &diff_chart_table), mf_cell_str(line->name),
-                  mf_cell_text(line->effect_ns > 0 ? slower : faster),
-                  mf_cell_int(llabs(line->effect_ns)));
-    }
-    mf_report_color(ctx, slower, "#d64f45");
-    mf_report_color(ctx, faster, "#25966f");
-    mf_report_chart(ctx, &(mf_chart){MF_ORDER_EVIDENCE, "diff", "bar", "Largest Changes",
-                                     diff_chart_table.name, "name", "direction", "effect_us"});
 }
 
 void describe_comparison(const comparison *self)
@@ -201,5 +198,4 @@ void describe_comparison(const comparison *self)
         if (has_rows_where(self, SECTIONS[i].where))
             mf_report_section(self->ctx, &SECTIONS[i]);
     }
-    chart_effects(self);
 }

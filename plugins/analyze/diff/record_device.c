@@ -145,14 +145,33 @@ static void record_host_calls(const run_record *run, int64_t step_count)
     }
 }
 
-static bool is_from_ascend(const results *from)
+static const char *timeline_title(const results *from)
 {
-    const mf_table *sources = results_table(from, "sources", NULL, "format");
-    for (size_t row = 0; sources && row < sources->row_count; row++) {
-        if (mf_equal(mf_text(from->ctx, mf_strs(from->ctx, sources, "format")[row]), "msprof"))
-            return true;
+    static const char *const TITLES[][2] = {
+        {"gpu", "a GPU trace"}, {"npu", "an Ascend timeline"}, {"cpu", "a CPU trace"}};
+    const char *hardware = results_text(from, "workers", "hardware");
+    for (size_t i = 0; i < MF_COUNT_OF(TITLES); i++) {
+        if (mf_equal(hardware, TITLES[i][0]))
+            return TITLES[i][1];
     }
-    return false;
+    return NULL;
+}
+
+static void record_shapes(const run_record *run)
+{
+    mf_context *ctx = run->from->ctx;
+    const mf_table *groups =
+        results_table(run->from, "kernel_groups", "kernel_us_sum", "op,input_dims");
+    for (size_t row = 0; groups && row < groups->row_count; row++) {
+        const char *dims = mf_text(ctx, mf_strs(ctx, groups, "input_dims")[row]);
+        if (!dims[0])
+            continue;
+        const mf_str op = mf_strs(ctx, groups, "op")[row];
+        const mf_str key = mf_intern(ctx, mf_format(ctx, "%s %s", mf_text(ctx, op), dims));
+        record_part(run, &(part_record){MF_NULL_STR, PART_SHAPE, groups->name, "shape_us", key, op,
+                                        MF_MAX(mf_ints(ctx, groups, "kernel_us_sum")[row], 0),
+                                        MF_NULL_INT});
+    }
 }
 
 bool record_device(run_record *run)
@@ -166,7 +185,9 @@ bool record_device(run_record *run)
     if (!steps || !work)
         return false;
     const mf_str origin = mf_strs(ctx, steps, "origin")[0];
-    run->kind = is_from_ascend(run->from) ? "an Ascend timeline" : "a GPU trace";
+    run->kind = "a device timeline";
+    run->title = timeline_title(run->from);
+    run->device = results_text(run->from, "workers", "device_name");
     run->basis = origin ? mf_text(ctx, origin) : "device span";
     run->per = origin ? UNIT_STEP : UNIT_TRACE;
     run->table = steps->name;
@@ -179,5 +200,10 @@ bool record_device(run_record *run)
     record_work(run, work, &known, false);
     record_ranks(run, steps);
     record_host_calls(run, (int64_t)steps->row_count);
+    int64_t all_steps_ns = 0;
+    for (size_t row = 0; row < steps->row_count; row++)
+        all_steps_ns = mf_add_ns(all_steps_ns, MF_MAX(mf_ints(ctx, steps, "step_us")[row], 0));
+    record_ledger(run, rounded_mean(all_steps_ns, (int64_t)steps->row_count));
+    record_shapes(run);
     return true;
 }

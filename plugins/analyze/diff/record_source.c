@@ -3,8 +3,9 @@
 #include "split.h"
 
 #include <moeflow/sdk/json.h>
+#include <string.h>
 
-#define SOURCE_FAILED_RULE "data.source_failed"
+#define LOSS_RULES "data.source_failed,data.coarse_times"
 /* Keys of a subject whose values mean nothing in another run. */
 #define PASSING_KEYS "source,path,file,step,launch,tid,by_tid,pid,place"
 
@@ -48,7 +49,7 @@ static void record_findings(const run_record *run)
         const mf_str rule = mf_strs(ctx, findings, "rule")[row];
         const mf_str severity = mf_strs(ctx, findings, "severity")[row];
         if (mf_equal(mf_text(ctx, severity), "info") ||
-            mf_equal(mf_text(ctx, rule), SOURCE_FAILED_RULE))
+            mf_list_contains(LOSS_RULES, mf_text(ctx, rule)))
             continue;
         const char *subject = mf_text(ctx, mf_strs(ctx, findings, "subject")[row]);
         MF_APPEND(ctx, table, mf_cell_int(run->number), mf_cell_str(rule),
@@ -60,55 +61,98 @@ static void record_findings(const run_record *run)
     }
 }
 
-/* What an analysis left out is left out of the comparison too. */
+static void pass_on_warnings(const results *from, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        mf_warn(from->ctx, "%s", from->analysis.warnings[i]);
+}
+
+/* What an analysis could not use is left out of the comparison too. */
 static void pass_on_losses(const results *from)
 {
     mf_context *ctx = from->ctx;
-    for (size_t i = 0; i < from->warnings.count; i++)
-        mf_warn(ctx, "%s", from->warnings.items[i]);
     const mf_table *findings = findings_of(from);
     for (uint32_t row = 0; findings && row < findings->row_count; row++) {
-        if (mf_equal(mf_text(ctx, mf_strs(ctx, findings, "rule")[row]), SOURCE_FAILED_RULE))
+        if (mf_list_contains(LOSS_RULES, mf_text(ctx, mf_strs(ctx, findings, "rule")[row])))
             mf_table_copy_rows(ctx, mf_table_create(ctx, &mf_findings_table), findings, &row, 1);
     }
+}
+
+static int64_t stated_world_size(const results *from)
+{
+    const mf_table *workers = results_table(from, "workers", "stated_world_size", NULL);
+    int64_t size = MF_NULL_INT;
+    for (size_t row = 0; workers && row < workers->row_count; row++)
+        size = MF_MAX(size, mf_ints(from->ctx, workers, "stated_world_size")[row]);
+    return size;
 }
 
 static mf_status record_run(const results *from, const char *path)
 {
     mf_context *ctx = from->ctx;
-    static bool (*const RECORDERS[])(run_record *) = {record_device,        record_phases,
-                                                      record_step_times,    record_kernel_export,
-                                                      record_communication, record_scheduler};
+    static const struct {
+        bool (*record)(run_record *);
+        bool is_also_a_further_view;
+    } VIEWS[] = {{record_device},
+                 {record_phases},
+                 {record_step_times},
+                 {record_kernel_export, true},
+                 {record_communication},
+                 {record_scheduler},
+                 {record_kernel_totals, true}};
     mf_table *runs = mf_table_create(ctx, &runs_table);
-    for (size_t i = 0; i < MF_COUNT_OF(RECORDERS); i++) {
+    const size_t first_view = runs->row_count;
+    for (size_t i = 0; i < MF_COUNT_OF(VIEWS); i++) {
         run_record run = {.from = from, .number = (int64_t)runs->row_count};
-        if (!RECORDERS[i](&run))
+        if ((runs->row_count > first_view && !VIEWS[i].is_also_a_further_view) ||
+            !VIEWS[i].record(&run))
             continue;
+        if (runs->row_count == first_view)
+            record_findings(&run);
         MF_APPEND(ctx, runs, mf_cell_int(run.number), mf_cell_text(path), mf_cell_text(run.kind),
+                  mf_cell_text(run.title ? run.title : run.kind), mf_cell_count(first_view),
                   mf_cell_text(run.basis), mf_cell_int(run.per), mf_cell_text(run.table),
-                  mf_cell_count(run.rank_count), mf_cell_int(run.tasks_per_unit));
-        record_findings(&run);
-        return MF_OK;
+                  mf_cell_count(run.rank_count), mf_cell_int(run.tasks_per_unit),
+                  mf_cell_text(run.device), mf_cell_int(stated_world_size(from)),
+                  mf_cell_int(run.has_ledger));
     }
+    if (runs->row_count > first_view)
+        return MF_OK;
     mf_hint(ctx, "compare profiles, or the folders that analyze, ranks, kernels or host wrote");
     return mf_fail(ctx, "%s holds no times that can be compared", from->path);
 }
 
-/* The findings of a stored result cannot be split, so each of its runs gets them all. */
+/* The tables show U+FFFD for the bytes of a path that are not UTF-8. */
+static bool can_open_again(const mf_texts *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (strstr(paths->items[i], "\xEF\xBF\xBD"))
+            return false;
+    }
+    return true;
+}
+
+/* The steps that saw several runs as one job warned of repeated ranks, so only the warnings of each
+ * run alone count. The findings of a stored result cannot be split: each of its runs gets them all.
+ */
 static mf_status record_runs(const results *all, bool is_stored)
 {
     mf_context *ctx = all->ctx;
     const run_split split = split_into_runs(all);
+    const bool is_one_run = split.paths.count < 2;
+    pass_on_warnings(all, 0,
+                     is_one_run ? all->analysis.warning_count : all->analysis.host_warning_count);
     pass_on_losses(all);
-    if (split.paths.count < 2)
+    if (is_one_run)
         return record_run(all, all->path);
     for (uint32_t run = 0; run < split.paths.count; run++) {
         const mf_texts *paths = &split.paths.items[run];
         results one;
-        if (is_stored)
+        if (is_stored || !can_open_again(paths))
             one = results_of_run(all, &split.sources, split.run_of_source, run);
         else
             MF_TRY(results_analyze(ctx, paths, &one));
+        pass_on_warnings(&one, one.analysis.host_warning_count, one.analysis.warning_count);
         MF_TRY(record_run(&one, paths->items[0]));
     }
     return MF_OK;

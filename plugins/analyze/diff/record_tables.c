@@ -1,4 +1,4 @@
-/* The inputs without a timeline: step times, kernel exports, communication and scheduler traces. */
+/* The inputs without a timeline: step times, kernels, communication and scheduler traces. */
 #include "records.h"
 
 #include <math.h>
@@ -84,6 +84,11 @@ bool record_step_times(run_record *run)
     return true;
 }
 
+static size_t count_ranks(const results *from, const mf_table *table)
+{
+    return mf_find_ints(table, "rank") ? mf_group_by(from->ctx, table, "rank").count : 1;
+}
+
 typedef struct launch_columns {
     const char *table, *name, *variant, *count, *time;
 } launch_columns;
@@ -98,7 +103,7 @@ static bool record_launch_groups(run_record *run, const launch_columns *columns)
     if (!table)
         return false;
     run->basis = run->table = table->name;
-    run->rank_count = mf_find_ints(table, "rank") ? mf_group_by(ctx, table, "rank").count : 1;
+    run->rank_count = count_ranks(run->from, table);
     const mf_buckets groups = mf_group_by(ctx, table, keys);
     for (size_t i = 0; i < groups.count; i++) {
         const uint32_t first = mf_bucket(&groups, i)[0];
@@ -117,8 +122,35 @@ bool record_kernel_export(run_record *run)
 {
     run->kind = "a kernel export";
     run->per = UNIT_KERNEL;
+    run->device = results_text(run->from, "kernel_roofs", "device");
     return record_launch_groups(
         run, &(launch_columns){"kernel_groups", "op", "input_dims", "count", "kernel_us_sum"});
+}
+
+/* Ascend's names differ from launch to launch, and its totals go by operator type. On a GPU the
+ * whole signature tells the uses of a function apart. */
+bool record_kernel_totals(run_record *run)
+{
+    mf_context *ctx = run->from->ctx;
+    const mf_table *totals = results_table(run->from, "kernel_stats", "count,total_us", "name,op");
+    const mf_table *table =
+        totals ? totals
+               : results_table(run->from, "kernel_groups", "count,kernel_us_sum", "name,op");
+    if (!table)
+        return false;
+    run->kind = "a table of kernel totals";
+    run->per = UNIT_KERNEL;
+    run->basis = run->table = "kernel_stats";
+    run->rank_count = count_ranks(run->from, table);
+    const int64_t *sums_ns = mf_ints(ctx, table, totals ? "total_us" : "kernel_us_sum");
+    for (size_t row = 0; row < table->row_count; row++) {
+        const mf_str name = mf_strs(ctx, table, "name")[row], op = mf_strs(ctx, table, "op")[row];
+        const int64_t count = mf_ints(ctx, table, "count")[row];
+        if (count > 0)
+            record_unit(run, !op || short_kernel_name(ctx, name) != name ? name : op,
+                        rounded_mean(MF_MAX(sums_ns[row], 0), count), count);
+    }
+    return true;
 }
 
 bool record_communication(run_record *run)
@@ -157,8 +189,11 @@ bool record_scheduler(run_record *run)
         results_table(run->from, "host_names", "run_ns,wake_wait_ns,preempt_wait_ns", "comm");
     if (!traces || !threads)
         return false;
-    *run = (run_record){
-        run->from, run->number, "a scheduler trace", "trace", UNIT_SECOND, threads->name, 1};
+    run->kind = "a scheduler trace";
+    run->basis = "trace";
+    run->per = UNIT_SECOND;
+    run->table = threads->name;
+    run->rank_count = 1;
     int64_t length_ns = 0, all_waits_ns = 0;
     for (size_t row = 0; row < traces->row_count; row++) {
         const int64_t first_ns = mf_ints(ctx, traces, "first_ts_ns")[row];

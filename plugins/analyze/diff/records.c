@@ -1,17 +1,26 @@
 #include "records.h"
 
+#include <moeflow/sdk/kernel_names.h>
+#include <string.h>
+
 #define RUN MF_INT_COLUMN("run", "", "The run's number within its source.")
 #define WORKLOAD MF_STR_COLUMN("workload", "What makes units comparable; null for all.")
 
 const mf_table_decl runs_table = {
-    RUNS_TABLE, "The runs of each source.", MF_TABLE_CROSSES,
-    MF_COLUMNS(RUN, MF_STR_COLUMN("path", "Its file or folder."),
-               MF_STR_COLUMN("kind", "The kind of input."),
-               MF_STR_COLUMN("basis", "How its steps or launches were delimited."),
-               MF_INT_COLUMN("unit", "", "What its times are the time of."),
-               MF_STR_COLUMN("table", "The table that holds those times."),
-               MF_INT_COLUMN("ranks", "", "Its ranks."),
-               MF_INT_COLUMN("tasks", "", "Device tasks per unit."))};
+    RUNS_TABLE, "The runs of each source, a row for each view.", MF_TABLE_CROSSES,
+    MF_COLUMNS(
+        RUN, MF_STR_COLUMN("path", "Its file or folder."),
+        MF_STR_COLUMN("kind", "The kind of input."),
+        MF_STR_COLUMN("title", "That kind in messages."),
+        MF_INT_COLUMN("first_view", "", "The number of the run's first view."),
+        MF_STR_COLUMN("basis", "How its steps or launches were delimited."),
+        MF_INT_COLUMN("unit", "", "What its times are the time of."),
+        MF_STR_COLUMN("table", "The table that holds those times."),
+        MF_INT_COLUMN("ranks", "", "Its ranks."),
+        MF_INT_COLUMN("tasks", "", "Device tasks per unit."),
+        MF_STR_COLUMN("device", "The model of its devices."),
+        MF_INT_COLUMN("world_size", "", "The ranks of its job, where a profile states them."),
+        MF_INT_COLUMN("has_ledger", "", "1 when the causes of its time are known."))};
 
 const mf_table_decl units_table = {
     UNITS_TABLE, "The steps or launches of each run.", MF_TABLE_CROSSES,
@@ -71,6 +80,13 @@ int64_t rounded_mean(int64_t sum, int64_t count)
 int64_t count_per_unit(int64_t count, int64_t unit_count)
 {
     return rounded_mean(MF_MIN(count, INT64_MAX / 1000) * 1000, unit_count);
+}
+
+mf_str short_kernel_name(mf_context *ctx, mf_str key)
+{
+    const char *text = mf_text(ctx, key);
+    const bool is_signature = strpbrk(text, "<(") || mf_starts_with(text, "_Z");
+    return is_signature ? mf_intern(ctx, mf_gpu_function_name(ctx, text)) : key;
 }
 
 mf_str rank_key(mf_context *ctx, int64_t rank)

@@ -1,12 +1,8 @@
 #include "results.h"
 
-#include <moeflow/sdk/child.h>
-#include <string.h>
-#include <sys/wait.h>
+#include <moeflow/sdk/draft/ledger.h>
 
 #define PIPELINE_FILE "diff_run.yaml"
-
-enum { EXIT_USAGE = 2, EXIT_SOME_SOURCES_FAILED = 3 };
 
 mf_status results_read(mf_context *ctx, const char *folder_or_file, results *self)
 {
@@ -17,91 +13,28 @@ mf_status results_read(mf_context *ctx, const char *folder_or_file, results *sel
         &self->tables);
 }
 
-static mf_texts start_command(mf_context *ctx, const char *command)
+static mf_nested_request request_for(mf_context *ctx, const mf_texts *paths)
 {
-    mf_texts words = {0};
-    *MF_PUSH(ctx, &words) = "/proc/self/exe";
-    *MF_PUSH(ctx, &words) = command;
-    *MF_PUSH(ctx, &words) = mf_path_join(ctx, ctx->data_dir, PIPELINE_FILE);
-    *MF_PUSH(ctx, &words) = mf_format(ctx, "--lang=%s", ctx->language);
-    const mf_node *flags = mf_option_node(ctx, "flags");
-    for (size_t i = 0; i < mf_node_count(flags); i++) {
-        const mf_node *flag = &flags->items[i];
-        for (size_t value = 0; value < mf_node_count(flag); value++)
-            *MF_PUSH(ctx, &words) =
-                mf_format(ctx, "--%s=%s", flag->key, mf_node_item(flag, value)->text);
-    }
-    return words;
-}
-
-static const char *after(const char *line, const char *prefix)
-{
-    return mf_starts_with(line, prefix) ? line + strlen(prefix) : NULL;
-}
-
-/* Repeats the child's error as this call's own. */
-static mf_status fail_as_child(mf_context *ctx, const mf_texts *lines, int wait_status)
-{
-    size_t cause_count = 0;
-    for (size_t i = lines->count; i-- > 0;) {
-        const char *line = lines->items[i];
-        const char *cause =
-            after(line, "cause: ") ? after(line, "cause: ") : after(line, "error: ");
-        const char *hint = after(line, "hint: ");
-        if (hint)
-            mf_hint(ctx, "%s", hint);
-        if (cause) {
-            mf_fail(ctx, "%s", cause);
-            cause_count++;
-        }
-    }
-    if (cause_count > 0)
-        return WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == EXIT_USAGE ? MF_BAD_CONFIG
-                                                                                : MF_FAILED;
-    mf_hint(ctx, "run moeflow analyze on it alone, and compare the result folders");
-    if (WIFSIGNALED(wait_status))
-        return mf_fail(ctx, "its analysis was ended by signal %d", WTERMSIG(wait_status));
-    return mf_fail(ctx, "its analysis ended with exit code %d", WEXITSTATUS(wait_status));
-}
-
-static mf_status run_command(mf_context *ctx, mf_texts *words, mf_bytes *output, mf_texts *warnings)
-{
-    *MF_PUSH(ctx, words) = NULL;
-    mf_child_result done =
-        mf_run_child(ctx, &(mf_child_spec){words->items, .timeout_ms = MF_NO_TIMEOUT,
-                                           .max_output_bytes = SIZE_MAX});
-    if (done.error_number)
-        return mf_fail(ctx, "cannot start the analysis: %s", mf_errno_text(ctx, done.error_number));
-    const mf_texts lines = mf_split(ctx, mf_buffer_text(&done.errors), '\n');
-    const int code = WIFEXITED(done.wait_status) ? WEXITSTATUS(done.wait_status) : -1;
-    if (code != 0 && code != EXIT_SOME_SOURCES_FAILED)
-        return fail_as_child(ctx, &lines, done.wait_status);
-    for (size_t i = 0; i < lines.count; i++) {
-        if (after(lines.items[i], "warning: "))
-            *MF_PUSH(ctx, warnings) = after(lines.items[i], "warning: ");
-    }
-    *output = (mf_bytes){done.output.data, done.output.size_bytes};
-    return MF_OK;
+    return (mf_nested_request){mf_path_join(ctx, ctx->data_dir, PIPELINE_FILE),
+                               mf_option_node(ctx, "flags"), paths->items, paths->count};
 }
 
 mf_status results_check_flags(mf_context *ctx)
 {
-    MF_TRY(mf_node_expect(ctx, mf_option_node(ctx, "flags"), MF_NODE_MAP));
-    mf_texts words = start_command(ctx, "check");
-    return run_command(ctx, &words, &(mf_bytes){0}, &(mf_texts){0});
+    const mf_nested_run *nested = ctx->host->extension(ctx, MF_EXTENSION_NESTED_RUN);
+    if (!nested)
+        return mf_fail(ctx, "the host lacks the extension %s", MF_EXTENSION_NESTED_RUN);
+    const mf_nested_request request = request_for(ctx, &(mf_texts){0});
+    return nested->check(ctx, &request);
 }
 
 mf_status results_analyze(mf_context *ctx, const mf_texts *paths, results *self)
 {
+    const mf_nested_run *nested = ctx->host->extension(ctx, MF_EXTENSION_NESTED_RUN);
+    const mf_nested_request request = request_for(ctx, paths);
     *self = (results){.ctx = ctx, .path = paths->items[0]};
-    mf_texts words = start_command(ctx, "run");
-    *MF_PUSH(ctx, &words) = mf_format(ctx, "--jobs=%zu", ctx->thread_count);
-    *MF_PUSH(ctx, &words) = "--";
-    for (size_t i = 0; i < paths->count; i++)
-        *MF_PUSH(ctx, &words) = paths->items[i];
-    mf_bytes output = {0};
-    MF_TRY(run_command(ctx, &words, &output, &self->warnings));
-    if (!mf_parse_tables(ctx, output, &self->tables))
+    MF_TRY(nested->run(ctx, &request, &self->analysis));
+    if (!mf_parse_tables(ctx, self->analysis.output, &self->tables))
         return mf_fail(ctx, "the analysis of %s sent damaged tables", self->path);
     return MF_OK;
 }
@@ -154,6 +87,23 @@ const mf_table *results_table(const results *self, const char *name, const char 
     return NULL;
 }
 
+const char *results_text(const results *self, const char *table_name, const char *column)
+{
+    const mf_table *table = results_table(self, table_name, NULL, column);
+    mf_texts distinct = {0};
+    const mf_buckets values = table ? mf_group_by(self->ctx, table, column) : (mf_buckets){0};
+    for (size_t i = 0; i < values.count; i++) {
+        const mf_str value = mf_strs(self->ctx, table, column)[mf_bucket(&values, i)[0]];
+        if (value != MF_NULL_STR)
+            *MF_PUSH(self->ctx, &distinct) = mf_text(self->ctx, value);
+    }
+    mf_sort_texts(&distinct);
+    mf_buffer list = mf_buffer_create(self->ctx);
+    for (size_t i = 0; i < distinct.count; i++)
+        mf_putf(&list, "%s%s", i ? ", " : "", distinct.items[i]);
+    return distinct.count ? mf_buffer_text(&list) : NULL;
+}
+
 static mf_column column_rows(mf_context *ctx, const mf_column *from, const uint32_t *rows,
                              size_t count)
 {
@@ -181,6 +131,9 @@ results results_of_run(const results *self, const mf_groups *sources, const uint
         mf_table *table = MF_PUSH(ctx, &part.tables);
         *table = *from;
         const int64_t *numbers = mf_find_ints(from, "source");
+        /* One path runs through all the runs, and says nothing of any one. */
+        if (mf_equal(from->name, mf_time_ledger_table.name))
+            table->row_count = 0;
         if (!numbers)
             continue;
         uint32_t *rows = MF_NEW(ctx, uint32_t, from->row_count);

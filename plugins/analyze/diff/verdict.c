@@ -6,11 +6,12 @@
 
 #define MEDIUM_SLOWDOWN 0.05
 #define HIGH_SLOWDOWN 0.10
-#define NOTABLE_MIX_DISTANCE 0.05
 #define NOTABLE_SHIFT 0.03
 #define NOTABLE_LOAD_CHANGE 0.10
 /* Of the parts of each side's time that both have. */
 #define MIN_SHARED_PRODUCT 0.04
+
+#define VAGUE_CAUSES "compute,transfer,unknown"
 
 enum { MAX_PARTS_LISTED = 3 };
 
@@ -82,10 +83,48 @@ static const measure *main_cause(const comparison *self)
     return best ? best : largest_cause(self, PART_WAIT);
 }
 
+const measure *ledger_cause(const comparison *self)
+{
+    const measure *cause = largest_cause(self, PART_CAUSE);
+    if (!cause || mf_list_contains(VAGUE_CAUSES, mf_text(self->ctx, cause->key)))
+        return NULL;
+    return llabs(cause->effect_ns) >= llabs(self->measures.items[0].delta) / 2 ? cause : NULL;
+}
+
+/* The cause in words, with the function or call that makes up half of its change. */
+static const char *cause_text(const comparison *self, const measure *cause)
+{
+    mf_context *ctx = self->ctx;
+    const char *prefix = mf_format(ctx, "%s" DETAIL_SEPARATOR, mf_text(ctx, cause->key));
+    const row_list details = largest_effects(self, PART_CAUSE_DETAIL);
+    for (size_t i = 0; i < details.count; i++) {
+        const measure *detail = &self->measures.items[details.items[i]];
+        if (mf_starts_with(mf_text(ctx, detail->key), prefix) &&
+            mf_ratio(llabs(detail->effect_ns), llabs(cause->effect_ns)) >= 0.5 &&
+            (detail->effect_ns > 0) == (cause->effect_ns > 0))
+            return mf_format(ctx, "%s (%s)", mf_text(ctx, cause->name), mf_text(ctx, detail->name));
+    }
+    return mf_text(ctx, cause->name);
+}
+
+static const char *ledger_title(const comparison *self, const measure *cause, double growth)
+{
+    mf_context *ctx = self->ctx;
+    const char *name = headline_name(self), *what = cause_text(self, cause);
+    const char *size = mf_duration_text(ctx, llabs(cause->effect_ns));
+    if (growth > 0)
+        return mf_tr(ctx, "%s grew by %.1f%%, with %s more for: %s", name, 100 * growth, size,
+                     what);
+    return mf_tr(ctx, "%s fell by %.1f%%, with %s less for: %s", name, -100 * growth, size, what);
+}
+
 static void tell_parts(const comparison *self, mf_finding *finding)
 {
     mf_context *ctx = self->ctx;
     const char *list = NULL;
+    if ((list = list_effects(self, PART_CAUSE)))
+        mf_finding_evidence(finding, diff_table.name,
+                            mf_tr(ctx, "By cause, on the critical path: %s.", list));
     if ((list = list_effects(self, PART_STAGE)))
         mf_finding_evidence(finding, diff_table.name, mf_tr(ctx, "By stage: %s.", list));
     if ((list = list_effects(self, PART_KERNEL)))
@@ -151,12 +190,14 @@ static mf_finding start_change(const comparison *self, double growth)
 {
     mf_context *ctx = self->ctx;
     const measure *headline = &self->measures.items[0];
-    const measure *cause = main_cause(self);
+    const measure *booked = ledger_cause(self);
+    const measure *cause = booked ? booked : main_cause(self);
     const char *name = headline_name(self);
     mf_level severity = growth >= MEDIUM_SLOWDOWN ? MF_MEDIUM : MF_LOW;
     severity = growth >= HIGH_SLOWDOWN ? MF_HIGH : severity;
     mf_finding finding = growth > 0 ? mf_finding_create(ctx, "diff.slower", severity)
                                     : mf_finding_create(ctx, "diff.faster", MF_INFO);
+    finding.symptom = CHANGE_SYMPTOM;
     finding.impact_ns = growth > 0 ? headline->delta : MF_NULL_INT;
     const double size_pct = 100 * fabs(growth);
     if (!cause) {
@@ -169,6 +210,8 @@ static mf_finding start_change(const comparison *self, double growth)
     mf_finding_subject_text(&finding, "key", mf_text(ctx, cause->key));
     finding.title = growth > 0 ? mf_tr(ctx, "%s grew by %.1f%%, most in %s", name, size_pct, where)
                                : mf_tr(ctx, "%s fell by %.1f%%, most in %s", name, size_pct, where);
+    if (booked)
+        finding.title = ledger_title(self, booked, growth);
     return finding;
 }
 
@@ -279,32 +322,6 @@ static void report_expert_load(const comparison *self)
     }
 }
 
-static void report_setup(const comparison *self)
-{
-    mf_context *ctx = self->ctx;
-    const size_t before = self->runs.items[0].row;
-    const size_t after = self->runs.items[self->run_counts[BEFORE]].row;
-    const int64_t *ranks = mf_ints(ctx, self->run_rows, "ranks");
-    const mf_str *bases = mf_strs(ctx, self->run_rows, "basis");
-    if (ranks[before] != ranks[after]) {
-        mf_finding finding = mf_finding_create(ctx, "diff.ranks_changed", MF_LOW);
-        finding.title =
-            mf_tr(ctx, "The sides have different numbers of ranks: %lld before, %lld after",
-                  (long long)ranks[before], (long long)ranks[after]);
-        mf_finding_evidence(&finding, diff_runs_table.name,
-                            mf_tr(ctx, "Figures are those of a mean rank, whose work may differ."));
-        mf_finding_add(ctx, &finding);
-    }
-    if (bases[before] != bases[after]) {
-        mf_finding finding = mf_finding_create(ctx, "diff.basis_changed", MF_LOW);
-        finding.title = mf_tr(ctx, "Steps are delimited differently: by %s before, by %s after",
-                              mf_text(ctx, bases[before]), mf_text(ctx, bases[after]));
-        mf_finding_evidence(&finding, diff_runs_table.name,
-                            mf_tr(ctx, "Idle time around the steps may count on one side only."));
-        mf_finding_add(ctx, &finding);
-    }
-}
-
 static void report_strangers(const comparison *self)
 {
     if (self->shared[BEFORE] * self->shared[AFTER] >= MIN_SHARED_PRODUCT)
@@ -326,6 +343,5 @@ void judge_change(const comparison *self)
         report_speed(self);
     report_mix(self);
     report_expert_load(self);
-    report_setup(self);
     report_strangers(self);
 }
