@@ -74,11 +74,21 @@ kernels:
     stage: norm
     source: torch/nn/modules/normalization.py
     examples: [{name: 'aten::rsqrt', range: 'nn.Module: LlamaRMSNorm_0'}]
-  - op: '^aten::(softmax|sigmoid|max|sort|argsort|argmax|bincount|histc|cumsum|one_hot)$'
-    range: '(?i)router|routing|(\b|_|moe|top_?k)gat(e|ing)(\b|_)'
+  - op: '^aten::'
+    range: '(?i)router|routing|(\b|_|moe|top_?k)gat(e|ing)(?!_?(up|proj))(\b|_)'
     stage: routing
     source: aten/src/ATen/native/native_functions.yaml
     examples: [{name: 'aten::softmax', range: router}]
+  - op: '^aten::'
+    range: '(?i)(?<![a-z])(combine|unpermute)(?![a-z])'
+    stage: combine
+    source: aten/src/ATen/native/native_functions.yaml
+    examples: [{name: 'aten::index_add_', range: moe.combine}]
+  - op: '^aten::'
+    range: '(?i)(?<![a-z])(dispatch|permute)(?![a-z])'
+    stage: dispatch
+    source: aten/src/ATen/native/native_functions.yaml
+    examples: [{name: 'aten::index_select', range: token_dispatch}]
   - op: '^(?!.*(?i:attention|norm|silu|gelu|topk|conv))\w+Backward\d$|AccumulateGrad$'
     stage: other
     source: tools/autograd/derivatives.yaml

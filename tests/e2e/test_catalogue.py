@@ -49,8 +49,7 @@ class Kernels(made.Case):
         for number, task in enumerate(tasks):
             start = 10 + 10 * number
             if "range" in task:
-                is_module = task["range"].startswith("nn.Module")
-                trace.host(task["range"], start - 1, 8, cat="python_function" if is_module else "user_annotation")
+                trace.host(task["range"], start - 1, 8)
             if naming == "cpu":
                 is_gloo = task["name"].startswith("gloo:")
                 trace.host(task["name"], start, 5, cat="user_annotation" if is_gloo else "cpu_op", tid=made.HOST + is_gloo)
