@@ -51,11 +51,11 @@ kernels:
     stage: routing
     source: moe
     examples: [MoeGatingTopKSoftmax, MoeInitRoutingV3, MoeFusedTopk]
-  - {op: '(?i)matmul|gemm|^FFN(V\d)?$', stage: dense_matmul, source: matmul, examples: [QuantBatchMatmulV3]}
+  - {op: '(?i)matmul|gemm(?!a)|^FFN(V\d)?$', stage: dense_matmul, source: matmul, examples: [QuantBatchMatmulV3]}
   - op: '(?i)(rms|layer|batch|group|deep)_?norm|^BN(Training|Infer)'
     stage: norm
     source: norm
-    examples: [AddRmsNormDynamicQuant]
+    examples: [AddRmsNormDynamicQuant, GemmaRmsNorm]
   - op: '(?i)swiglu|swish|silu|gelu|geglu|(?<!no|no_|un)quant'
     stage: activation_quant
     source: activation, quant

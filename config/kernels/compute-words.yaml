@@ -7,7 +7,7 @@ kernels:
     examples: [_topk_topp_kernel, rejection_greedy_sample_kernel]
   - op:
       - '(?i)flash(?!infer)|fmha|att(entio)?n|(?<![a-z])mla|sdpa|scaled_?dot_?product|rotary|(?<![a-z])m?rope|kv_?cache'
-      - '(?i)delta_rule|(?<![a-z])(gdn|kda)(?![a-z])|causal_conv1d|^chunk_(fwd|bwd|local|scaled)|recompute_w_u|indexer|top_?k_?per_?row|merge_state|merge_16x16|solve_tril'
+      - '(?i)delta_rule|(?<![a-z])(gdn|kda)(?![a-z])|causal_conv1d|^chunk_(fwd|bwd|local|scaled)|recompute_w_u|indexer|top_?k_?per_?row|merge_state|merge_16x16|solve_tril|selective_(state|scan)|^l2norm_fwd'
     stage: attention
     source: Dao-AILab/flash-attention, deepseek-ai/FlashMLA, fla-org/flash-linear-attention
     examples:
@@ -35,13 +35,13 @@ kernels:
     stage: expert_matmul
     source: NVIDIA/cutlass include/cutlass/gemm/group_array_problem_shape.hpp
     examples: ['void cutlass::device_kernel<cutlass::gemm::kernel::GemmUniversal<cutlass::gemm::GroupProblemShape<int> > >(int)']
-  - op: '(?i)(rms|layer|batch|group|qk)_?norm|\bbn_(fw|bw)|\bln_(fwd|bwd)_'
+  - op: '(?i)(rms|layer|batch|group|qk)_?norm|\bbn_(fw|bw)|\bln_(fwd|bwd)_|fused_rms_'
     stage: norm
     source: pytorch/pytorch aten/src/ATen/native/cuda/layer_norm_kernel.cu
     examples: ['void at::native::(anonymous namespace)::vectorized_layer_norm_kernel<float, float>(int)']
   # A product with its activation or its scaling built in is still a product.
   - op: '(?i)swiglu|silu|gelu|geglu|act_and_mul|(?<!no|no_|un)quant|cvt_fp\d+_to_fp|cast_to_fp8|cast_back|cast_(and_)?transpose|batched_transpose'
-    unless: '(?i)(?<!deep_|deep)(gemm|gemv|matmul)(?!.*::)'
+    unless: '(?i)(?<!deep_|deep)(gemm(?!(?-i)a)|gemv|matmul)(?!.*::)'
     stage: activation_quant
     source: vllm-project/vllm csrc/activation_kernels.cu, csrc/quantization
     examples: ['void vllm::dynamic_per_token_scaled_fp8_quant_kernel<c10::Half>(int)', _silu_mul_fp8_quant_deep_gemm]
@@ -49,7 +49,7 @@ kernels:
     stage: convolution
     source: cuDNN, as seen in traces
     examples: [sm80_xmma_fprop_implicit_gemm_tf32f32_tf32f32_f32_nhwckrsc_nchw]
-  - op: '(?i)(?<!deep_)gemm|gemv|matmul|^nvjet|^Cijk_|cublas|marlin|machete|splitk|flatmm|^triton_tem_\w*mm'
+  - op: '(?i)(?<!deep_)gemm(?!(?-i)a)|gemv|matmul|^nvjet|^Cijk_|cublas|marlin|machete|splitk|flatmm|^triton_tem_\w*mm'
     stage: dense_matmul
     source: cuBLAS and hipBLASLt, as seen in traces
     examples: [nvjet_tst_128x64_64x8_2x1_v_bz_TNT, Cijk_Alik_Bljk_BBS_BH_MT64x16x128, _gemm_a8w8_noquant_kernel]

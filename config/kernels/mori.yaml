@@ -22,6 +22,12 @@ kernels:
     traits: only_waits
     source: src/ops/kernels/ep_internode_v1.hip
     examples: [EpCombineSyncBarrier_fp8_fnuz]
+  - op: '(?i)^mori.*shmem.*barrier'
+    kind: comm
+    stage: collective
+    traits: only_waits
+    source: src/ops/kernels/shmem_kernels.hip
+    examples: [mori_shmem_barrier_all_block]
   - op: 'EpDispatch'
     kind: fused_comm
     stage: dispatch

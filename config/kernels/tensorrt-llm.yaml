@@ -34,7 +34,7 @@ kernels:
     traits: only_waits
     source: cpp/tensorrt_llm/kernels/moePrepareKernels.cu
     examples: ['void tensorrt_llm::kernels::moe_prepare::computeCountAndIndiceDevice<2>(int*)']
-  - op: 'moe_prepare::|trtllm_alltoall::|computeSendRecv(RankCount|Indices)|inplaceSendRecvRankCumSum'
+  - op: 'moe_prepare::|trtllm_alltoall::(?!moeLocalGather)|computeSendRecv(RankCount|Indices)|inplaceSendRecvRankCumSum'
     stage: routing
     source: cpp/tensorrt_llm/kernels/moePrepareKernels.cu
     examples: ['tensorrt_llm::kernels::moe_prepare::computeCumsumDevice(int*, int*)']
@@ -46,7 +46,7 @@ kernels:
     stage: norm
     source: cpp/tensorrt_llm/kernels/customAllReduceKernels.cu
     examples: ['void flashinfer::trtllm_allreduce::reduce_fusion::rms_norm_kernel<__half, false>(int)']
-  - op: 'userbuffers_fp|kuserbuffers_|ar_fusion::|mnnvl(_allreduce)?::|minimax_reduce_\w*rms|_lamport$'
+  - op: 'userbuffers_fp|kuserbuffers_|helixAllToAll|ar_fusion::|mnnvl(_allreduce)?::|minimax_reduce_\w*rms|_lamport$'
     kind: comm
     stage: collective
     source: cpp/tensorrt_llm/kernels/userbuffers/userbuffers.cu, cpp/tensorrt_llm/kernels/communicationKernels
@@ -64,7 +64,7 @@ kernels:
     stage: dispatch
     source: cpp/tensorrt_llm/kernels/cuteDslKernels/moeUtils.cu
     examples: ['void tensorrt_llm::kernels::cute_dsl::moePermuteKernel<__half>(int)']
-  - op: 'do(Gated)?ActivationKernel|moeActivationKernel|moe::dev::(activation|convertsf)::'
+  - op: 'do(Gated)?ActivationKernel|moeActivationKernel|moe::dev::(activation|convertsf)::|scale_(1|128)x128|block_scale_interleave'
     stage: activation_quant
     source: cpp/tensorrt_llm/kernels/trtllmGenKernels/blockScaleMoe/DevKernel.cu
     examples: ['void moe::dev::convertsf::convertSf128x4Kernel<int>(int)']
@@ -73,7 +73,7 @@ kernels:
     source: cpp/tensorrt_llm/kernels/cutlass_kernels/moe_gemm/moe_kernels.cu
     examples: ['void tensorrt_llm::kernels::cutlass_kernels::blockExpertPrefixSumKernel<256>(int const*)']
   # The generated batched products are those of the experts.
-  - op: '^bmm_\w*(MxE|E2m1|E4m3|MxInt4|_t\d+x\d+x\d+)'
+  - op: '^bmm_\w*(MxE|E2m1|E4m3|MxInt4|_t\d+x\d+x\d+)|fused_moe::run_global'
     stage: expert_matmul
     source: cpp/tensorrt_llm/kernels/trtllmGenKernels/batchedGemm
     examples: [bmm_E2m1_E2m1E2m1_Fp32_t128x8x512_s5_et128x8_m128x8x64_swiGlu_dynBatch_sm100f]

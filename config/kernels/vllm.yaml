@@ -7,7 +7,7 @@ kernels:
     stage: collective
     source: csrc/custom_all_reduce.cuh, csrc/quickreduce/quick_reduce.h
     examples: ['void sglang::cross_device_reduce_2stage<__half, 4>(sglang::RankData*)']
-  - op: 'moe_align|count_and_sort_expert|topkGating|grouped_topk|moeSoftmax|compute_(problem_sizes|expert_offsets|arg_sorts)|get_group_gemm_starts'
+  - op: 'moe_align|count_and_sort_expert|count_expert_num_tokens|topkGating|grouped_topk|moeSoftmax|compute_(problem_sizes|expert_offsets|arg_sorts)|get_group_gemm_starts'
     stage: routing
     source: csrc/moe/moe_align_sum_kernels.cu, csrc/moe/topk_softmax_kernels.cu
     examples: ['void vllm::moe::moe_align_block_size_kernel<int>(int const*)']
@@ -27,7 +27,7 @@ kernels:
     stage: attention
     source: csrc/cache_kernels.cu
     examples: ['void vllm::indexer_k_quant_and_cache_kernel<__nv_bfloat16, unsigned char>(int)']
-  - op: 'wvSplitK|^LLGemm1|_scaled_mm|block_fp8_matmul'
+  - op: 'wvSplitK|^LL(Gemm|MM)1|_scaled_mm|block_fp8_matmul'
     stage: dense_matmul
     source: csrc/rocm/skinny_gemms.cu
     examples: ['void wvSplitKQ_hf_<__half, 64>(int, int)', _w8a8_triton_block_scaled_mm]
