@@ -1,30 +1,25 @@
 #include "split.h"
 
-#include <string.h>
-
 /* What a source occupies in its run: ranks, a device, or the one place for a source without. */
 typedef MF_VECTOR(int64_t) places;
 
-/* Ascend profiles that name no rank are numbered, which says nothing. Their devices do. */
-static void place_numbered_profiles(const results *all, const mf_groups *sources, places *taken)
+/* The number of a worker that names no rank says nothing. Its host and device do. */
+static void place_by_captures(const results *all, const mf_groups *sources, places *taken)
 {
     mf_context *ctx = all->ctx;
-    const mf_table *metadata = results_table(all, "metadata", "source", "key,value");
-    uint64_t *devices = MF_NEW(ctx, uint64_t, sources->count);
-    bool *is_numbered = MF_NEW(ctx, bool, sources->count);
-    for (size_t row = 0; metadata && row < metadata->row_count; row++) {
-        const uint32_t source = mf_groups_find(sources, &mf_ints(ctx, metadata, "source")[row]);
-        const char *key = mf_text(ctx, mf_strs(ctx, metadata, "key")[row]);
-        const char *value = mf_text(ctx, mf_strs(ctx, metadata, "value")[row]);
-        if (source == MF_NO_GROUP)
+    const mf_table *captures =
+        results_table(all, "captures", "source,rank,device", "rank_origin,host,use");
+    const mf_str numbered = mf_intern(ctx, "numbered"), summary = mf_intern(ctx, "summary");
+    for (size_t row = 0; captures && row < captures->row_count; row++) {
+        const uint32_t source = mf_groups_find(sources, &mf_ints(ctx, captures, "source")[row]);
+        if (source == MF_NO_GROUP || mf_strs(ctx, captures, "use")[row] == summary)
             continue;
-        if (mf_list_contains("ascend.host,ascend.device", key))
-            devices[source] = mf_hash_bytes(value, strlen(value), devices[source]);
-        is_numbered[source] |= mf_equal(key, "ascend.rank_origin") && mf_equal(value, "numbered");
-    }
-    for (size_t source = 0; source < sources->count; source++) {
-        if (is_numbered[source])
-            *MF_PUSH(ctx, &taken[source]) = (int64_t)devices[source];
+        const int64_t *device = &mf_ints(ctx, captures, "device")[row];
+        *MF_PUSH(ctx, &taken[source]) =
+            mf_strs(ctx, captures, "rank_origin")[row] == numbered
+                ? (int64_t)mf_hash_bytes(device, sizeof *device,
+                                         mf_strs(ctx, captures, "host")[row])
+                : mf_ints(ctx, captures, "rank")[row];
     }
 }
 
@@ -46,29 +41,27 @@ static void place_by_table(const results *all, const char *name, const mf_groups
     }
 }
 
-/* The summary of a cluster is a few files, each with a name of its own. */
-static void place_cluster_files(const results *all, const mf_table *rows, const mf_groups *sources,
-                                places *taken)
+/* A job's summary is a few files without intervals, each with a name of its own. */
+static int64_t place_without_rank(mf_context *ctx, const mf_table *rows, size_t row)
 {
-    mf_context *ctx = all->ctx;
-    for (size_t row = 0; row < rows->row_count; row++) {
-        const char *name = mf_path_name(mf_text(ctx, mf_strs(ctx, rows, "path")[row]));
-        places *own = &taken[mf_groups_find(sources, &mf_ints(ctx, rows, "source")[row])];
-        if (mf_equal(mf_text(ctx, mf_strs(ctx, rows, "format")[row]), "cluster"))
-            *MF_PUSH(ctx, own) = mf_intern(ctx, mf_ends_with(name, ".csv") ? ".csv" : name);
-    }
+    const char *name = mf_path_name(mf_text(ctx, mf_strs(ctx, rows, "path")[row]));
+    if (mf_ints(ctx, rows, "intervals")[row] != MF_NULL_INT)
+        return MF_NULL_INT;
+    return mf_intern(ctx, mf_ends_with(name, ".csv") ? ".csv" : name);
 }
 
+/* Traces from inside a kernel, and results of version 1.0.0, have no captures. */
 static places *find_places(const results *all, const mf_table *rows, const mf_groups *sources)
 {
-    places *taken = MF_NEW(all->ctx, places, sources->count);
-    place_cluster_files(all, rows, sources, taken);
-    place_numbered_profiles(all, sources, taken);
+    mf_context *ctx = all->ctx;
+    places *taken = MF_NEW(ctx, places, sources->count);
+    place_by_captures(all, sources, taken);
     place_by_table(all, "sources", sources, taken);
     place_by_table(all, "rank_clocks", sources, taken);
-    for (size_t source = 0; source < sources->count; source++) {
-        if (taken[source].count == 0)
-            *MF_PUSH(all->ctx, &taken[source]) = MF_NULL_INT;
+    for (size_t row = 0; row < rows->row_count; row++) {
+        places *own = &taken[mf_groups_find(sources, &mf_ints(ctx, rows, "source")[row])];
+        if (own->count == 0)
+            *MF_PUSH(ctx, own) = place_without_rank(ctx, rows, row);
     }
     return taken;
 }
@@ -86,7 +79,7 @@ run_split split_into_runs(const results *all)
 {
     mf_context *ctx = all->ctx;
     run_split self = {.sources = mf_groups_create(ctx, 1)};
-    const mf_table *sources = results_table(all, "sources", "source", "path,format");
+    const mf_table *sources = results_table(all, "sources", "source,intervals", "path,format");
     if (!sources)
         return self;
     for (size_t row = 0; row < sources->row_count; row++)
