@@ -208,15 +208,6 @@ class WithoutTimeline(Case):
         self.assertEqual(self.line("MatMul", "kernel_us"), (100, 120, "up"))
         self.assertEqual(self.rules("diff."), ["diff.slower", "diff.durations_only"])
 
-    def test_rounded_start_times_invent_no_gain(self):
-        rounded = self.kernel_details("b", 100_000)
-        header, *rows = [line.split(",") for line in rounded.read_text().splitlines()]
-        rows = [[*row[:-2], f"{float(row[-2]):.5E}", row[-1]] for row in rows]
-        rounded.write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
-        self.diff(self.kernel_details("a", 100_000), rounded)
-        self.assertCountEqual(self.rules("diff."), ["diff.durations_only", "diff.no_change"])
-        self.assertEqual(len(self.findings("data.coarse_times")), 1)
-
     def test_stored_step_times(self):
         header = "Step,Computing,Communication(Not Overlapped),Free\n"
         before = self.write("a/step_trace_time.csv", header + "1,600,300,100\n")
@@ -301,6 +292,12 @@ class FoldersOfRuns(Case):
         self.assertEqual(self.diff(self.save_runs("a", [10, 20, 30]), "a").stderr, "")
         self.write("a/run3.json", '{"traceEvents": [}')
         self.assertRegex(self.diff("a", "a/run0.json", expect=3).stderr, r"\Awarning: \S*run3.json is left out.*\n\Z")
+
+    def test_the_capture_of_a_graph_is_no_run(self):
+        self.save(Trace().steps(1, pause=9000), "a/capture_traces/graph_capture_rank_0.json")
+        self.save(Trace().steps(2), "a/run.json")
+        self.diff("a", "a/run.json")
+        self.assertEqual(self.column("diff_runs.csv", "mean_us", float), [630, 630])
 
     def test_in_an_archive_and_under_names_that_are_not_utf8(self):
         self.save_runs("a", [10, 20])

@@ -1,5 +1,7 @@
 #include "split.h"
 
+#include <moeflow/sdk/draft/roles.h>
+
 /* What a source occupies in its run: ranks, a device, or the one place for a source without. */
 typedef MF_VECTOR(int64_t) places;
 
@@ -50,6 +52,19 @@ static int64_t place_without_rank(mf_context *ctx, const mf_table *rows, size_t 
     return mf_intern(ctx, mf_ends_with(name, ".csv") ? ".csv" : name);
 }
 
+/* A frontend's trace, or that of a graph's capture, is no run and so starts none. */
+static void free_places_of_no_run(const results *all, const mf_groups *sources, places *taken)
+{
+    mf_context *ctx = all->ctx;
+    const mf_table *metadata = results_table(all, "metadata", "source", "key");
+    const mf_str no_run = mf_intern(ctx, MF_METADATA_NO_RUN);
+    for (size_t row = 0; metadata && row < metadata->row_count; row++) {
+        const uint32_t source = mf_groups_find(sources, &mf_ints(ctx, metadata, "source")[row]);
+        if (source != MF_NO_GROUP && mf_strs(ctx, metadata, "key")[row] == no_run)
+            taken[source].count = 0;
+    }
+}
+
 /* Traces from inside a kernel, and results of version 1.0.0, have no captures. */
 static places *find_places(const results *all, const mf_table *rows, const mf_groups *sources)
 {
@@ -63,6 +78,7 @@ static places *find_places(const results *all, const mf_table *rows, const mf_gr
         if (own->count == 0)
             *MF_PUSH(ctx, own) = place_without_rank(ctx, rows, row);
     }
+    free_places_of_no_run(all, sources, taken);
     return taken;
 }
 
