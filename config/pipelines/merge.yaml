@@ -58,7 +58,3 @@ emitters:
     offsets: ${offsets}
     common_origin: ${common_origin}
     group_by: ${group_by}
-    # The device tasks that end at one time on all their ranks, by a part of their name.
-    collectives: [hcom_, MoeDistribute, AllReduce-op, AllGather-op, ReduceScatter-op, AlltoAll-op,
-                  nccl, "deep_ep::", "dpsk::ep::internode", cross_device_reduce, all_reduce_kernel]
-    point_to_point: [hcom_send, hcom_receive, hcom_batchSendRecv]

@@ -1,9 +1,11 @@
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/job_records.h>
 #include <string.h>
 
+#define MAX_NAME_NUMBERS 3 /* the group's digits, the serial and the run */
 #define MAX_LISTED_RUNS 12
 #define FIRST_PART_COLUMN 2
 #define FIRST_TIME_COLUMN (FIRST_PART_COLUMN + MF_PART_COUNT)
@@ -44,6 +46,22 @@ const char *mf_ranks_text(mf_context *ctx, mf_ranks *ranks)
             mf_putf(&text, "%s%" PRId64, items[last] - items[first] == 1 ? ", " : "-", items[last]);
     }
     return mf_buffer_text(&text);
+}
+
+mf_operator_name mf_operator_name_of(mf_context *ctx, const char *name)
+{
+    size_t end = strlen(name), serial = end;
+    for (size_t count = 0; count < MAX_NAME_NUMBERS; count++) {
+        size_t start = end;
+        while (start > 0 && isdigit((unsigned char)name[start - 1]))
+            start--;
+        if (start < 2 || start == end || name[start - 1] != '_')
+            break;
+        serial = count < 2 ? start : serial;
+        end = start - 1;
+    }
+    return (mf_operator_name){mf_intern_bytes(ctx, name, end),
+                              mf_intern(ctx, name[serial] ? name + serial : NULL)};
 }
 
 void mf_group_publish(mf_context *ctx, const char *group, const char *role, const int64_t *ranks,

@@ -194,7 +194,13 @@ class Faults(MergeCase):
         self.files(ascend_events(0), ascend_events(1) + named("HCCL", 9))
         names = self.processes(self.merge("--items", "CANN,Communication"))
         self.assertCountEqual(names.values(), ["CANN_0", "CANN_1", "HCCL_1"])
-        self.assertRegex(self.refused("--items", "CANN,PTA", expect=2), '(?s)"PTA".*Python, HCCL')
+        self.assertRegex(self.refused("--items", "CANN,CNN", expect=2), '(?s)"CNN".*Python, HCCL')
+
+    def test_11_an_item_of_the_old_manual_may_be_absent_from_all(self):
+        self.files(ascend_events(0))
+        self.assertEqual(list(self.processes(self.merge("--items", "CANN,PTA")).values()), ["CANN_0"])
+        self.assertIn('no input has a process "PTA"', self.done.stderr)
+        self.assertIn('"PTA"', self.refused("--items", "PTA", expect=2))
 
     def test_12_twin_and_unnamed_processes_are_kept(self):
         spans = [span(name, 1, 1, pid) for name, pid in zip("abcd", (1, 2, 3, "Spans"))]
@@ -303,6 +309,21 @@ class Inputs(MergeCase):
         self.assertEqual(self.placed(self.load()), {"b": "0_0", "a": "0_1"})
         (self.dir / "empty").mkdir()
         self.assertIn("empty gives no timeline", self.refused("empty", expect=1))
+
+    def test_a_rank_in_the_name_counts_unless_only_positions_fit(self):
+        for rank in (4, 7):
+            self.write_json(f"in/rank{rank}.json", [span(f"k{rank}", 1, 1)])
+        self.assertEqual(self.placed(self.merge()), {"k4": "0_4", "k7": "0_7"})
+        for flags in ((), ("--type", "custom")):
+            self.assertEqual(self.placed(self.merge("--rank", 7, *flags)), {"k7": "0_7"})
+            self.assertEqual(self.placed(self.merge("--rank", 1, *flags)), {"k7": "0_1"})
+            self.assertIn("numbered by position", self.done.stderr)
+        self.assertEqual(self.placed(self.merge("--type", "custom")), {"k4": "0_0", "k7": "0_1"})
+        self.assertIn("the ranks found are 4, 7", self.refused("--rank", 5, expect=2))
+
+    def test_standard_input_is_a_rank(self):
+        self.moeflow("merge", "-", "--align", stdin=json.dumps(ascend_events(0)))
+        self.assertEqual(self.placed(self.load())["task 0"], "Ascend Hardware_0")
 
     def test_an_input_is_never_replaced(self):
         self.files(ascend_events(0), ascend_events(1))

@@ -1,1 +1,1 @@
-moeflow_plugin(merge LIBRARIES moeflow_sdk_trace moeflow_sdk_deflate)
+moeflow_plugin(merge LIBRARIES moeflow_sdk_pattern moeflow_sdk_trace moeflow_sdk_deflate)

@@ -1,148 +1,109 @@
 #include "clocks.h"
 
 #include <inttypes.h>
+#include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/draft/job.h>
 #include <stdlib.h>
 
 /* On one clock, the ends of a collective were measured up to 80 us apart. */
 #define MIN_SHIFT_NS 100000
-/* An offset counts when it is so many times the scatter of the collectives around it. */
-#define MIN_SHIFT_SIGMAS 3
 #define MAX_NOTED_RANKS 8
 
-/* When the collectives ended, by the clock of the ranks that are aligned so far. */
-typedef struct reference {
-    mf_groups keys;
-    MF_VECTOR(int64_t) ends_ns;
-} reference;
-
-typedef struct alignment {
+typedef struct aligner {
     mf_context *ctx;
-    reference known;
-    size_t shifted_count, doubtful_count;
-    bool has_shifted_unmarked;
-} alignment;
-
-static void join_reference(alignment *self, const rank_input *rank)
-{
-    reference *known = &self->known;
-    for (size_t i = 0; i < rank->collectives.count; i++) {
-        const collective *one = &rank->collectives.items[i];
-        if (mf_groups_add(&known->keys, &one->key) == known->ends_ns.count)
-            *MF_PUSH(self->ctx, &known->ends_ns) = mf_add_ns(one->end_ns, rank->shift_ns);
-    }
-}
+    mf_job job;
+    /* By clock: the first rank on it, and that one's capture. */
+    const rank_input **leaders;
+    const mf_capture **leading_captures;
+    size_t shifted_count;
+    bool has_shifted_by_order;
+    mf_intervals apart, refused;
+} aligner;
 
 static const char *signed_text(mf_context *ctx, int64_t time_ns)
 {
     return mf_format(ctx, "%c%s", time_ns < 0 ? '-' : '+', mf_duration_text(ctx, llabs(time_ns)));
 }
 
-static void apply_offsets(alignment *self, rank_input *rank, const int64_t *offsets_ns,
-                          size_t count)
+static bool was_matched_by(const aligner *self, const mf_capture *capture, const char *method)
 {
     mf_context *ctx = self->ctx;
-    const int64_t offset_ns = mf_median(ctx, offsets_ns, count);
-    const int64_t sigma_ns = mf_robust_sigma(ctx, offsets_ns, count);
-    if (llabs(offset_ns) < MIN_SHIFT_NS)
-        return;
-    if (llabs(offset_ns) / MIN_SHIFT_SIGMAS < sigma_ns) {
-        mf_warn(ctx,
-                "rank %" PRId64
-                " is not aligned: its %zu collectives suggest %s but scatter by %s; "
-                "--offsets shifts it by hand",
-                rank->rank, count, signed_text(ctx, offset_ns), mf_duration_text(ctx, sigma_ns));
-        self->doubtful_count++;
-        return;
+    const mf_table *matches = mf_table_find(ctx, mf_rank_matches_table.name);
+    const int64_t *ranks = mf_find_ints(matches, "rank");
+    const mf_str *methods = mf_find_strs(matches, "method"), wanted = mf_intern(ctx, method);
+    for (size_t row = 0; ranks && methods && row < matches->row_count; row++) {
+        if (ranks[row] == self->job.workers.items[capture->worker].rank && methods[row] == wanted)
+            return true;
     }
-    rank->shift_ns = mf_add_ns(rank->shift_ns, offset_ns);
-    self->has_shifted_unmarked |= !rank->has_step_marks;
+    return false;
+}
+
+/* Returns the rank that it is aligned with, which is itself for the first on a clock. */
+static const rank_input *align_rank(aligner *self, rank_input *rank, const mf_capture *own)
+{
+    mf_context *ctx = self->ctx;
+    if (!self->leaders[own->clock]) {
+        self->leading_captures[own->clock] = own;
+        return self->leaders[own->clock] = rank;
+    }
+    const rank_input *leader = self->leaders[own->clock];
+    const mf_capture *leading = self->leading_captures[own->clock];
+    const int64_t shift_ns =
+        mf_add_ns(leader->shift_ns, mf_length_ns(own->clock_offset_ns, leading->clock_offset_ns));
+    const int64_t change_ns = mf_length_ns(rank->shift_ns, shift_ns);
+    if (llabs(change_ns) < MIN_SHIFT_NS)
+        return leader;
+    rank->shift_ns = shift_ns;
+    self->has_shifted_by_order |= was_matched_by(self, own, "order");
     if (self->shifted_count++ < MAX_NOTED_RANKS)
-        mf_note(ctx, "Rank %lld is shifted by %s: the median of %zu collective(s), scatter %s.",
-                (long long)rank->rank, signed_text(ctx, offset_ns), count,
-                mf_duration_text(ctx, sigma_ns));
+        mf_note(ctx, "Rank %lld is shifted by %s; the ends of its collectives scatter by %s.",
+                (long long)rank->rank, signed_text(ctx, change_ns),
+                mf_duration_text(ctx, MF_MAX(own->clock_error_ns, leading->clock_error_ns)));
+    return leader;
 }
 
-static size_t find_offsets(const alignment *self, const rank_input *rank, bool by_name,
-                           int64_t *offsets_ns)
+static void tell_alignment(const aligner *self, int64_t first_rank)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < rank->collectives.count; i++) {
-        const collective *one = &rank->collectives.items[i];
-        const uint32_t known = mf_groups_find(&self->known.keys, &one->key);
-        if (known < self->known.ends_ns.count && one->is_named == by_name)
-            offsets_ns[count++] = mf_length_ns(mf_add_ns(one->end_ns, rank->shift_ns),
-                                               self->known.ends_ns.items[known]);
-    }
-    return count;
-}
-
-/* False when the rank shares no collective with the reference. */
-static bool align_rank(alignment *self, rank_input *rank)
-{
-    int64_t *offsets_ns = MF_NEW(self->ctx, int64_t, rank->collectives.count);
-    /* A few names may agree by chance, at the edge of a step. */
-    const size_t placed_count = find_offsets(self, rank, false, offsets_ns);
-    size_t count = find_offsets(self, rank, true, offsets_ns);
-    if (2 * count < placed_count)
-        count = find_offsets(self, rank, false, offsets_ns);
-    if (count > 0) {
-        apply_offsets(self, rank, offsets_ns, count);
-        join_reference(self, rank);
-    }
-    mf_free(self->ctx, offsets_ns);
-    return count > 0;
-}
-
-/* Aligns to `first` all the ranks that collectives connect it with, through others too. */
-static size_t align_group(alignment *self, rank_inputs *ranks, size_t first, bool *is_aligned)
-{
-    size_t count = 1;
-    self->known = (reference){.keys = mf_groups_create(self->ctx, 1)};
-    is_aligned[first] = true;
-    join_reference(self, &ranks->items[first]);
-    for (size_t earlier_count = 0; earlier_count < count;) {
-        earlier_count = count;
-        for (size_t i = first + 1; i < ranks->count; i++) {
-            if (!is_aligned[i] && align_rank(self, &ranks->items[i])) {
-                is_aligned[i] = true;
-                count++;
-            }
-        }
-    }
-    mf_groups_release(&self->known.keys);
-    mf_free(self->ctx, self->known.ends_ns.items);
-    return count;
+    mf_context *ctx = self->ctx;
+    if (self->refused.count > 0)
+        mf_warn(ctx,
+                "rank %s is not aligned: its collectives do not end with those of the others at "
+                "any one offset; --offsets shifts ranks by hand",
+                numbers_text(ctx, &self->refused));
+    if (self->apart.count > 0)
+        mf_warn(ctx,
+                "rank %s cannot be aligned with rank %" PRId64 ": they share no collective; "
+                "--offsets shifts ranks by hand",
+                numbers_text(ctx, &self->apart), first_rank);
+    if (self->has_shifted_by_order)
+        mf_warn(ctx,
+                "without step marks, the alignment assumes that the captures began in the same "
+                "iteration; if not, it is off by whole iterations");
+    if (self->shifted_count > MAX_NOTED_RANKS)
+        mf_note(ctx, "Further ranks shifted: %zu.", self->shifted_count - MAX_NOTED_RANKS);
+    if (self->shifted_count + self->refused.count + self->apart.count == 0)
+        mf_note(ctx, "The clocks already agree to within %s, so no rank is shifted.",
+                mf_duration_text(ctx, MIN_SHIFT_NS));
 }
 
 /* Ranks that are cut off from the first, such as another pipeline stage, align among themselves. */
 static void align(mf_context *ctx, rank_inputs *ranks)
 {
-    alignment self = {.ctx = ctx};
-    bool *is_aligned = MF_NEW(ctx, bool, ranks->count);
-    align_group(&self, ranks, 0, is_aligned);
-    mf_intervals apart = {0};
-    for (size_t i = 0; i < ranks->count; i++) {
-        if (!is_aligned[i])
-            mf_intervals_add(ctx, &apart, ranks->items[i].rank, ranks->items[i].rank + 1);
+    aligner self = {ctx, mf_job_read(ctx, ctx->sources[0]->label)};
+    self.leaders = MF_NEW(ctx, const rank_input *, self.job.captures.count);
+    self.leading_captures = MF_NEW(ctx, const mf_capture *, self.job.captures.count);
+    for (rank_input *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
+        const uint32_t index = mf_job_find_capture(&self.job, rank->source, MF_NULL_INT,
+                                                   mf_intern_path(ctx, rank->capture));
+        const mf_capture *own = index == MF_NO_GROUP ? NULL : &self.job.captures.items[index];
+        const bool has_calls = own && own->worker != MF_NO_GROUP;
+        if ((has_calls ? align_rank(&self, rank, own) : rank) == ranks->items)
+            continue;
+        const bool is_refused = has_calls && was_matched_by(&self, own, "refused");
+        mf_intervals_add(ctx, is_refused ? &self.refused : &self.apart, rank->rank, rank->rank + 1);
     }
-    for (size_t i = 0; i < ranks->count; i++) {
-        if (!is_aligned[i] && ranks->items[i].collectives.count > 0)
-            align_group(&self, ranks, i, is_aligned);
-    }
-    if (apart.count > 0)
-        mf_warn(ctx,
-                "rank %s cannot be aligned with rank %" PRId64 ": they share no collective; "
-                "--offsets shifts ranks by hand",
-                numbers_text(ctx, &apart), ranks->items[0].rank);
-    if (self.has_shifted_unmarked)
-        mf_warn(ctx,
-                "without step marks, the alignment assumes that the captures began in the same "
-                "iteration; if not, it is off by whole iterations");
-    if (self.shifted_count > MAX_NOTED_RANKS)
-        mf_note(ctx, "Further ranks shifted: %zu.", self.shifted_count - MAX_NOTED_RANKS);
-    if (self.shifted_count + self.doubtful_count + apart.count == 0)
-        mf_note(ctx, "The clocks already agree to within %s, so no rank is shifted.",
-                mf_duration_text(ctx, MIN_SHIFT_NS));
+    tell_alignment(&self, ranks->items[0].rank);
+    mf_job_release(&self.job);
 }
 
 static int64_t given_offset_ns(const settings *options, int64_t rank)

@@ -1,11 +1,12 @@
 #include "events.h"
 
 #include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/json_file.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_PLACES 6
+#define MAX_PLACES 10
 #define MICROSECOND_DECIMALS 3
 #define MAX_HEX_BYTES 17 /* 0x and 15 digits, which fit in 63 bits */
 /* What lies beside the events and is a part of the picture. */
@@ -129,15 +130,6 @@ static bool contains(const mf_json_value *value, const char *part)
     return memmem(value->text, value->size_bytes, part, strlen(part)) != NULL;
 }
 
-static bool contains_any(const mf_json_value *value, const mf_texts *parts)
-{
-    for (size_t i = 0; i < parts->count; i++) {
-        if (contains(value, parts->items[i]))
-            return true;
-    }
-    return false;
-}
-
 static void read_step(merge_event *out, const mf_json_value *name, const mf_json_value *cat)
 {
     static const char *const prefixes[] = {"ProfilerStep#", "Iteration "};
@@ -151,26 +143,28 @@ static void read_step(merge_event *out, const mf_json_value *name, const mf_json
 }
 
 /* Ascend's device tasks have no category, and its host calls have an @ in their names. */
-static void read_collective(merge_event *out, const mf_streamed_event *in, const settings *options,
-                            const mf_json_value *name, const mf_json_value *cat)
+static void read_task(merge_event *out, const mf_streamed_event *in, const mf_json_value *name,
+                      const mf_json_value *cat)
 {
-    const bool is_on_device =
-        cat ? mf_json_is(cat, "kernel") || mf_json_is(cat, "Kernel") : !contains(name, "@");
-    const mf_json_value *kind = &in->args[ARG_COLLECTIVE];
-    if (!is_on_device || !contains_any(name, &options->collectives) ||
-        contains_any(name, &options->point_to_point) || mf_json_is(kind, "send") ||
-        mf_json_is(kind, "recv"))
+    if (name->kind != MF_JSON_STRING)
         return;
-    /* As in hcom_allReduce__271_5_1: the group, and then the count. */
-    const char *group = cat ? NULL : memmem(name->text, name->size_bytes, "__", 2);
-    const char *end = name->text + name->size_bytes;
-    const char *count = group ? memchr(group + 2, '_', (size_t)(end - group - 2)) : NULL;
-    mf_json_value stem = *name;
-    stem.size_bytes = (size_t)((count ? count : end) - name->text);
-    out->role = ROLE_COLLECTIVE;
-    out->numbered_name = count ? hash_of(name, 0) : 0;
-    out->subject =
-        hash_of(&stem, hash_of(&in->args[ARG_GROUP], hash_of(&in->args[ARG_GROUP_RANKS], 0)));
+    if (!cat && !contains(name, "@"))
+        out->naming = MF_NAMING_ASCEND;
+    else if (cat && (mf_json_is(cat, "kernel") || mf_json_is(cat, "Kernel")))
+        out->naming = MF_NAMING_GPU;
+    else if (cat && mf_json_is(cat, "user_annotation") && contains(name, "gloo:"))
+        out->naming = MF_NAMING_CPU;
+    else
+        return;
+    out->role = ROLE_TASK;
+    out->subject = hash_of(name, out->naming);
+    add_value(out, in, PLACE_NAME, name, 0);
+    for (int arg = ARG_COLLECTIVE; arg <= ARG_GROUP_RANKS; arg++) {
+        out->subject = hash_of(&in->args[arg], out->subject);
+        if (in->args[arg].kind == MF_JSON_STRING)
+            add_value(out, in, (place_kind)(PLACE_COLLECTIVE + arg - ARG_COLLECTIVE),
+                      &in->args[arg], 0);
+    }
 }
 
 static void read_meaning(merge_event *out, const mf_streamed_event *in, const settings *options)
@@ -188,8 +182,8 @@ static void read_meaning(merge_event *out, const mf_streamed_event *in, const se
     } else if (out->phase == 'X' && name && name->size_bytes > 0 && out->start_ns != MF_NULL_INT) {
         const mf_json_value *cat = mf_streamed_field(in, MF_TRACE_CAT);
         read_step(out, name, cat);
-        if (options->aligns)
-            read_collective(out, in, options, name, cat);
+        if (options->wants_tasks && out->role != ROLE_STEP)
+            read_task(out, in, name, cat);
     }
 }
 

@@ -10,7 +10,7 @@ typedef enum event_role {
     ROLE_PROCESS_LABELS,
     ROLE_PROCESS_SORT_INDEX, /* `subject` is the index */
     ROLE_STEP,               /* `subject` is its number */
-    ROLE_COLLECTIVE          /* `subject` tells its kind and its group */
+    ROLE_TASK                /* of a device; `subject` is the hash of its name and group */
 } event_role;
 
 typedef enum place_kind {
@@ -18,7 +18,12 @@ typedef enum place_kind {
     PLACE_NO_PID, /* where one can be put */
     PLACE_TIME,
     PLACE_ID,
-    PLACE_ARG /* what the metadata of a process says */
+    PLACE_ARG, /* what the metadata of a process says */
+    /* Of a ROLE_TASK, which is never written. */
+    PLACE_NAME,
+    PLACE_COLLECTIVE,
+    PLACE_GROUP,
+    PLACE_GROUP_RANKS
 } place_kind;
 
 /* A value in the event's text, with its quotes. */
@@ -34,12 +39,12 @@ typedef struct merge_event {
     uint32_t text_bytes;
     uint8_t place_count;
     uint8_t role;
+    uint8_t naming; /* the mf_naming of a task */
     char phase;
     int64_t pid;
     int64_t start_ns, end_ns; /* MF_NULL_INT without a time, or when times are not read */
     /* See event_role. Of a begin, an end or a flow's point: what ties it to the others. */
     int64_t subject;
-    int64_t numbered_name; /* the hash of a collective's name if that holds a count, else 0 */
     place places[];
 } merge_event;
 

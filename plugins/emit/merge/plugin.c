@@ -2,11 +2,13 @@
  *
  * It runs once and reads the ranks one after the other, each on many threads. Parts written by
  * workers would have to be copied again, which costs as much as the whole merge. */
+#include "calls.h"
 #include "clocks.h"
 #include "survey.h"
 #include "writer.h"
 
 #include <inttypes.h>
+#include <moeflow/sdk/draft/job_records.h>
 #include <sys/stat.h>
 
 /* The mode of the tool that this replaces: profiles can hold a model's secrets. */
@@ -105,30 +107,49 @@ static mf_status restrict_mode(mf_context *ctx)
     return MF_OK;
 }
 
+static const mf_option OPTIONS[] = {
+    {"file", MF_OPTION_PATH, NULL, "The file or folder to write; - is standard output."},
+    {"folder", MF_OPTION_PATH, NULL, "Where merged.json goes when `file` is unset."},
+    {"rank", MF_OPTION_TEXT, NULL, "The ranks to take, such as 0,2,4-7."},
+    {"items", MF_OPTION_TEXT, NULL, "The names or labels of the processes to take."},
+    {"steps", MF_OPTION_TEXT, NULL, "The profiler steps to take, such as 12-14."},
+    {"window", MF_OPTION_TEXT, NULL, "The time to take, from the first event: 20ms:1.5s."},
+    {"align", MF_OPTION_BOOL, "false", "Align the clocks on the ends of the collectives."},
+    {"offsets", MF_OPTION_TEXT, NULL, "Times to add to ranks: 1=250us,8-15=-1.2ms."},
+    {"common_origin", MF_OPTION_BOOL, "false", "Count all times from the first event."},
+    {"group_by", MF_OPTION_TEXT, "rank", "What the viewer shows together.", "rank,layer"},
+    {"collectives", MF_OPTION_LIST, NULL, "Parts of the names of further tasks to align on."},
+    {"point_to_point", MF_OPTION_LIST, NULL, "Parts of names that rule a task out."},
+    {0}};
+
+static const mf_component calls = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_EMITTER,
+    .stage = MF_STAGE_SOURCE,
+    .name = "merge",
+    .help = "Lists the collectives of each rank, from which job-clocks takes the clock offsets.",
+    .options = OPTIONS,
+    .needs = MF_NEEDS({"timeline_files", "capture,file,rank", MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&mf_job_captures_table, &mf_job_steps_table, &mf_job_series_table,
+                            &mf_job_calls_table),
+    .prepare = prepare,
+    .run = calls_publish,
+    .brings = "job-clocks",
+};
+
 static const mf_component merge = {
     .struct_size = sizeof(mf_component),
     .kind = MF_EMITTER,
     .stage = MF_STAGE_CROSS,
     .name = "merge",
     .help = "Writes the timelines of many ranks as one Chrome trace.",
-    .options = MF_OPTIONS(
-        {"file", MF_OPTION_PATH, NULL, "The file or folder to write; - is standard output."},
-        {"folder", MF_OPTION_PATH, NULL, "Where merged.json goes when `file` is unset."},
-        {"rank", MF_OPTION_TEXT, NULL, "The ranks to take, such as 0,2,4-7."},
-        {"items", MF_OPTION_TEXT, NULL, "The names or labels of the processes to take."},
-        {"steps", MF_OPTION_TEXT, NULL, "The profiler steps to take, such as 12-14."},
-        {"window", MF_OPTION_TEXT, NULL, "The time to take, from the first event: 20ms:1.5s."},
-        {"align", MF_OPTION_BOOL, "false", "Align the clocks on the ends of the collectives."},
-        {"offsets", MF_OPTION_TEXT, NULL, "Times to add to ranks: 1=250us,8-15=-1.2ms."},
-        {"common_origin", MF_OPTION_BOOL, "false", "Count all times from the first event."},
-        {"group_by", MF_OPTION_TEXT, "rank", "What the viewer shows together.", "rank,layer"},
-        {"collectives", MF_OPTION_LIST, NULL, "Parts of the names of the tasks to align on."},
-        {"point_to_point", MF_OPTION_LIST, NULL, "Parts of names that rule a task out."}),
-    .needs = MF_NEEDS({"timeline_files", "capture,file,rank,stamp", MF_NEED_OPTIONAL}),
+    .options = OPTIONS,
+    .needs = MF_NEEDS({"timeline_files", "capture,file,rank,stamp", MF_NEED_OPTIONAL}, MF_JOB_NEEDS,
+                      {"rank_matches", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&mf_findings_table),
     .prepare = prepare,
     .run = run,
     .committed = restrict_mode,
 };
 
-MF_PLUGIN(MOEFLOW_VERSION, &merge)
+MF_PLUGIN(MOEFLOW_VERSION, &calls, &merge)

@@ -26,11 +26,11 @@ const char *numbers_text(mf_context *ctx, const mf_intervals *numbers)
 static mf_status check_first_pid(void *user, const mf_trace_event *event)
 {
     int64_t pid = 0;
-    *(bool *)user = mf_json_int(&event->fields[MF_TRACE_PID], &pid) && pid == FIRST_PID;
+    *(bool *)user = mf_json_int(&event->fields[MF_TRACE_PID], &pid) && pid == MF_MERGED_FIRST_PID;
     return MF_NOT_APPLICABLE;
 }
 
-static bool is_merged(mf_context *ctx, const char *path)
+bool is_merged(mf_context *ctx, const char *path)
 {
     bool has_first_pid = false;
     mf_trace_scan(ctx, path, &(mf_trace_visitor){.user = &has_first_pid, .event = check_first_pid});
@@ -71,6 +71,7 @@ static mf_status list_captures(mf_context *ctx, const settings *options, rank_in
     const mf_str *files = mf_strs(ctx, table, "file");
     const mf_str *stamps = mf_strs(ctx, table, "stamp");
     const int64_t *sources = mf_ints(ctx, table, "source");
+    const int64_t *in_paths = mf_find_ints(table, "rank_in_path");
     mf_groups seen_files = mf_groups_create(ctx, 1);
     bool *has_rows = MF_NEW(ctx, bool, ctx->source_count);
     for (size_t row = 0; row < table->row_count; row++) {
@@ -84,11 +85,14 @@ static mf_status list_captures(mf_context *ctx, const settings *options, rank_in
         if (is_result || mf_groups_add(&seen_files, MF_KEY(files[row])) < seen_count)
             continue;
         if (all->count == 0 || !mf_equal(all->items[all->count - 1].capture, capture))
-            *MF_PUSH(ctx, all) = (rank_input){.capture = capture,
-                                              .stamp = mf_text(ctx, stamps[row]),
-                                              .rank = mf_ints(ctx, table, "rank")[row],
-                                              .keeps_all_processes = true,
-                                              .window = {-INT64_MAX, INT64_MAX}};
+            *MF_PUSH(ctx, all) =
+                (rank_input){.capture = capture,
+                             .stamp = mf_text(ctx, stamps[row]),
+                             .rank = mf_ints(ctx, table, "rank")[row],
+                             .rank_in_path = in_paths ? in_paths[row] : MF_NULL_INT,
+                             .source = (size_t)sources[row],
+                             .keeps_all_processes = true,
+                             .window = {-INT64_MAX, INT64_MAX}};
         *MF_PUSH(ctx, &all->items[all->count - 1].files) = file;
     }
     for (size_t i = 0; i < ctx->source_count; i++) {
@@ -153,6 +157,55 @@ static void number_captures(mf_context *ctx, rank_inputs *all)
     }
 }
 
+/* Whether every range that the flags name has one of these ranks, and --rank's closed ones all. */
+static bool has_asked_ranks(const settings *options, const mf_intervals *present)
+{
+    bool has_all = true;
+    for (size_t i = 0; i < options->ranks.count; i++) {
+        const mf_interval asked = options->ranks.items[i];
+        has_all &= mf_intervals_covered_ns(present, asked.start_ns, asked.end_ns) >=
+                   (asked.end_ns == INT64_MAX ? 1 : asked.end_ns - asked.start_ns);
+    }
+    for (size_t i = 0; i < options->offsets.count; i++) {
+        const clock_offset *asked = &options->offsets.items[i];
+        has_all &=
+            mf_intervals_covered_ns(present, asked->first_rank, mf_add_ns(asked->last_rank, 1)) > 0;
+    }
+    return has_all;
+}
+
+/* Files such as rank7.json have the rank that `analyze` gives them. They are still counted by
+ * position where the flags name ranks that exist only that way, or where --type custom, whose
+ * ranks have always been positions, can have them so. */
+static void take_ranks_from_paths(mf_context *ctx, const settings *options, rank_inputs *all)
+{
+    mf_intervals by_path = {0}, by_position = {0};
+    int64_t next_rank = 0;
+    for (const rank_input *one = all->items; one < all->items + all->count; one++)
+        next_rank = MF_MAX(next_rank, mf_add_ns(one->rank, 1));
+    for (const rank_input *one = all->items; one < all->items + all->count; one++) {
+        const int64_t named = one->rank == MF_NULL_INT ? one->rank_in_path : one->rank;
+        const int64_t counted = one->rank == MF_NULL_INT ? next_rank++ : one->rank;
+        if (named == MF_NULL_INT)
+            return;
+        mf_intervals_add(ctx, &by_path, named, named + 1);
+        mf_intervals_add(ctx, &by_position, counted, counted + 1);
+    }
+    mf_intervals_normalize(ctx, &by_path);
+    mf_intervals_normalize(ctx, &by_position);
+    const int64_t *is_custom = mf_find_ints(mf_table_get(ctx, "timeline_files"), "is_custom");
+    if (mf_intervals_length_ns(&by_path) < (int64_t)all->count ||
+        (has_asked_ranks(options, &by_position) &&
+         ((is_custom && is_custom[0]) || !has_asked_ranks(options, &by_path)))) {
+        if (mf_intervals_length_ns(&by_path) > mf_intervals_overlap_ns(&by_path, &by_position))
+            mf_warn(ctx, "the inputs are numbered by position, although their names give ranks %s",
+                    numbers_text(ctx, &by_path));
+        return;
+    }
+    for (rank_input *one = all->items; one < all->items + all->count; one++)
+        one->rank = one->rank == MF_NULL_INT ? one->rank_in_path : one->rank;
+}
+
 /* An open range asks only for the ranks that there are. */
 static mf_status check_wanted(mf_context *ctx, const settings *options, const mf_intervals *present,
                               size_t chosen_count)
@@ -188,6 +241,7 @@ mf_status ranks_choose(mf_context *ctx, const settings *options, rank_inputs *ra
 {
     rank_inputs all = {0};
     MF_TRY(list_captures(ctx, options, &all));
+    take_ranks_from_paths(ctx, options, &all);
     number_captures(ctx, &all);
     const uint32_t *order = order_of(ctx, &all);
     mf_intervals present = {0};

@@ -16,6 +16,7 @@ typedef struct settings {
     mf_texts items;
     MF_VECTOR(clock_offset) offsets;
     bool aligns, has_common_origin, groups_by_rank;
+    bool wants_tasks; /* events of ROLE_TASK are told apart */
     mf_texts collectives, point_to_point;
 } settings;
 

@@ -64,11 +64,11 @@ static process *process_of(writer *self, const merge_event *member)
     return &self->processes.items[self->recent_process];
 }
 
-/* A process gets its pid when it is first written, so the file starts with FIRST_PID. */
+/* A process gets its pid when it is first written, so the file starts with MF_MERGED_FIRST_PID. */
 static void put_pid(writer *self, process *owner)
 {
     if (owner->pid_bytes == 0) {
-        const int64_t pid = FIRST_PID + (int64_t)self->totals.process_count++;
+        const int64_t pid = MF_MERGED_FIRST_PID + (int64_t)self->totals.process_count++;
         owner->pid_bytes = (size_t)(mf_write_int(owner->pid_text, pid) - owner->pid_text);
     }
     mf_put_bytes(&self->text, owner->pid_text, owner->pid_bytes);
@@ -123,6 +123,8 @@ static void put_new_value(writer *self, const merge_event *written, const place 
             put_name(self, event_value(self->ctx, written, PLACE_ARG));
         else
             mf_put_int(&self->text, owner->sort_index);
+        break;
+    default:
         break;
     }
 }

@@ -3,6 +3,7 @@
 
 #include <moeflow/sdk/ascend.h>
 #include <moeflow/sdk/draft/encoding.h>
+#include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/timeline.h>
 #include <string.h>
@@ -17,7 +18,9 @@ static const mf_table_decl timeline_files_table = {
         MF_STR_COLUMN("capture", "The profile folder of one rank, or its only file."),
         MF_STR_COLUMN("file", "A Chrome trace; the slices of one capture follow each other."),
         MF_INT_COLUMN("rank", "", "The rank that the capture declares, or null."),
-        MF_STR_COLUMN("stamp", "The digits of the time in the folder's name, or null.")),
+        MF_STR_COLUMN("stamp", "The digits of the time in the folder's name, or null."),
+        MF_INT_COLUMN("rank_in_path", "", "The rank that its path gives, or null."),
+        MF_INT_COLUMN("is_custom", "", "1 when the type custom was asked for.")),
 };
 
 static mf_status add_named_file(search *self, const char *path, const char *type)
@@ -78,7 +81,8 @@ static mf_status run(mf_context *ctx)
         for (size_t j = 0; j < one->files.count; j++)
             MF_APPEND(ctx, table, mf_cell_str(mf_intern_path(ctx, one->path)),
                       mf_cell_str(mf_intern_path(ctx, one->files.items[j])), mf_cell_int(one->rank),
-                      mf_cell_text(one->stamp));
+                      mf_cell_text(one->stamp), mf_cell_int(mf_rank_in_path(ctx, one->path)),
+                      mf_cell_int(mf_equal(type, "custom")));
     }
     const mf_source_summary summary = mf_source_summary_create();
     mf_describe_source(ctx, &summary);

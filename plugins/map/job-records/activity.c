@@ -106,7 +106,7 @@ static mf_str declared_expert_group(const source_facts *source)
         const mf_ascend_group *group = &source->profile.groups.items[i];
         if (group->role && mf_list_contains("exp,ep,mc2", group->role) &&
             group->global_ranks.count > 1)
-            return mf_intern(source->ctx, mf_format(source->ctx, FUSED_CHANNEL " from rank %lld",
+            return mf_intern(source->ctx, mf_format(source->ctx, MF_FUSED_CHANNEL " from rank %lld",
                                                     (long long)group->global_ranks.items[0]));
     }
     return MF_NULL_STR;

@@ -8,7 +8,6 @@
 #include <moeflow/sdk/draft/step_tables.h>
 #include <moeflow/sdk/selection.h>
 
-#define FUSED_CHANNEL "fused kernels"
 #define COMM_OPS_TABLE "source_comm_ops"
 #define COMM_LINKS_TABLE "source_comm_links"
 

@@ -1,36 +1,8 @@
 /* Sorts a device's calls into series, and publishes them with the work between them. */
 #include "capture.h"
 
-#include <ctype.h>
-#include <string.h>
-
-#define MAX_NAME_NUMBERS 3 /* the group's digits, the serial and the run */
 #define OWN_SERIES_FLAGS                                                                           \
     (MF_EXCHANGE_P2P | MF_EXCHANGE_SENDS | MF_EXCHANGE_RECEIVES | MF_EXCHANGE_INFERRED)
-
-typedef struct operator_name {
-    mf_str kind, serial;
-} operator_name;
-
-/* "hcom_allReduce__538_12_1" has the serial "12_1". */
-static operator_name parse_name(const source_facts *source, const call *from)
-{
-    if (!source->is_ascend || from->flags & MF_EXCHANGE_FUSED)
-        return (operator_name){from->name};
-    const char *name = mf_text(source->ctx, from->name);
-    size_t end = strlen(name), serial = end;
-    for (size_t count = 0; count < MAX_NAME_NUMBERS; count++) {
-        size_t start = end;
-        while (start > 0 && isdigit((unsigned char)name[start - 1]))
-            start--;
-        if (start < 2 || start == end || name[start - 1] != '_')
-            break;
-        serial = count < 2 ? start : serial;
-        end = start - 1;
-    }
-    return (operator_name){mf_intern_bytes(source->ctx, name, end),
-                           mf_intern(source->ctx, name[serial] ? name + serial : NULL)};
-}
 
 typedef struct channel {
     mf_str name;
@@ -110,7 +82,7 @@ static size_t publish_expert_passes(mf_context *ctx, const activity *work, const
 }
 
 static void publish_channel(const source_facts *source, const activity *work,
-                            const operator_name *names, channel *of)
+                            const mf_operator_name *names, channel *of)
 {
     mf_context *ctx = source->ctx;
     mf_table *table = mf_table_create(ctx, &mf_job_calls_table);
@@ -120,7 +92,7 @@ static void publish_channel(const source_facts *source, const activity *work,
     mf_groups labels = mf_groups_create(ctx, 3);
     for (size_t i = 0; i < of->count; i++) {
         const call *next = &work->calls.items[of->calls[i]];
-        const operator_name *name = &names[of->calls[i]];
+        const mf_operator_name *name = &names[of->calls[i]];
         const size_t row =
             MF_APPEND(ctx, table, mf_cell_int(next->start_ns), mf_cell_int(next->end_ns),
                       mf_cell_int(next->step), mf_cell_int(next->bytes), mf_cell_str(name->kind),
@@ -161,14 +133,16 @@ size_t publish_series(const source_facts *source, const activity *work)
 {
     mf_context *ctx = source->ctx;
     const size_t count = work->calls.count;
-    const mf_str fused = mf_intern(ctx, FUSED_CHANNEL);
-    operator_name *names = MF_NEW(ctx, operator_name, count);
+    const mf_str fused = mf_intern(ctx, MF_FUSED_CHANNEL);
+    mf_operator_name *names = MF_NEW(ctx, mf_operator_name, count);
     uint32_t *channel_of = MF_NEW(ctx, uint32_t, count);
     mf_groups keys = mf_groups_create(ctx, 3);
     MF_VECTOR(channel) channels = {0};
     for (size_t i = 0; i < count; i++) {
         const call *next = &work->calls.items[i];
-        names[i] = parse_name(source, next);
+        names[i] = source->is_ascend && !(next->flags & MF_EXCHANGE_FUSED)
+                       ? mf_operator_name_of(ctx, mf_text(ctx, next->name))
+                       : (mf_operator_name){next->name};
         const int how = next->flags & (MF_EXCHANGE_FUSED | MF_EXCHANGE_INFERRED);
         const mf_str ungrouped = how == MF_EXCHANGE_FUSED ? fused : names[i].kind;
         const mf_str name = next->group ? next->group : ungrouped;

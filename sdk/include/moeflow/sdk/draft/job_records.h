@@ -59,6 +59,16 @@ void mf_capture_publish(mf_context *ctx, mf_capture_record record, const mf_job_
 /* Stands for the folder that holds the files of one profile. */
 mf_str mf_capture_root(mf_context *ctx, const char *folder);
 
+/* Of the fused kernels of a capture that declares no group for them. */
+#define MF_FUSED_CHANNEL "fused kernels"
+
+typedef struct mf_operator_name {
+    mf_str kind, serial;
+} mf_operator_name;
+
+/* "hcom_allReduce__538_12_1" has the serial "12_1". A name without numbers has none. */
+mf_operator_name mf_operator_name_of(mf_context *ctx, const char *name);
+
 /* The role of a group that lists the ranks of one pipeline stage. */
 #define MF_GROUP_IS_STAGE "stage"
 
