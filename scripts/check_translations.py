@@ -6,192 +6,95 @@
 
 Report text is the literals given to mf_tr, mf_note and mf_report_title, the titles and texts of
 sections, charts, plots and excerpts, and the help of result tables and their columns.
+xgettext reads the sources.
 """
 
 import argparse
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
 SOURCE_FOLDERS = ("core", "plugins", "sdk/src")
-TOKEN = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|\w+|\\\n|\n|\S', re.S)
+# Its catalog only spells out the names of columns.
+SOURCE_LANGUAGE = "en"
+CALLS = ("mf_tr", "mf_note", "mf_report_title", "translate")
 CONVERSION = re.compile(r"%(?:(\d+)\$)?[-+#0']*(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z|j|t)?([a-zA-Z%])")
 QUOTED = r'"(?:\\.|[^"\\\n])*"'
 ENTRY = re.compile(rf"({QUOTED}):\s+({QUOTED})[ \t]*(?:#.*)?$|[ \t]*(?:#.*)?$", re.M)
-INTTYPES = {"PRId64": "ld", "PRIu64": "lu", "PRId32": "d", "PRIu32": "u"}
-# The fields of each struct in order, as far as the last that is translated, which have a star.
-STRUCTS = {
-    "mf_section": "order *title *text",
-    "mf_chart": "order file kind *title table label series value note max_labels *text",
-    "mf_plot": "order file *title *text table *x_name *y_name *size_name",
-    "mf_excerpt": "order id *title *text",
-}
-CHART_WORD = "chart: "
-FORMAT_CALLS = ("mf_tr", "mf_note")
-PLAIN_CALLS = ("mf_report_title", "translate")
+PO_MESSAGE = re.compile(rf"((?:^#: .*\n)+)(?:#.*\n)*msgid ((?:{QUOTED}\n)+)", re.M)
+WORD = re.compile(r"(?:chart|column): (.*)")
+
+# A statement ends with the first line that ends in a semicolon.
+DESCRIPTION = re.compile(r"\bmf_(?:section|chart|plot|excerpt)\b(?:\)| \w+(?:\[\w*\])? =)(?s:.*?);$", re.M)
+TABLE = re.compile(r"\bmf_table_decl\b(?:\)| \w+ =)(?s:.*?);$", re.M)
+MACRO = re.compile(r"^#define (\w+)(?:.*\\\n)*.*", re.M)
+BYPASS = re.compile(
+    r"(?:finding\w*(?:\.|->)(?:title|advice) =|mf_finding_evidence\([^,;]*,[^,;]*,)"
+    r'\s*(?:mf_format\(\s*\w+,\s*)?"'
+)
+TITLE = re.compile(r"[A-Z][\w-]*[a-z]|[A-Z].* .*|.* .*\.", re.S)
+SENTENCE = re.compile(r".*\w.*\.")
 
 
-class Token(NamedTuple):
-    text: str  # of a string, its value
+class Text(NamedTuple):
+    path: Path
     line: int
-    is_string: bool = False
-
-    def __str__(self) -> str:
-        return '"' if self.is_string else self.text
+    text: str
 
 
-Tokens = list[Token]
+def extract(root: Path, paths: list[Path], *options: str) -> list[Text]:
+    """The string literals that xgettext finds, at each of their places."""
+    # Read as bytes, since some literals are the magic numbers of files.
+    command = ["xgettext", "--language=C", "--from-code=ISO-8859-1", "--no-wrap", "--output=-"]
+    names = [str(path.relative_to(root)) for path in paths]
+    done = subprocess.run([*command, *options, *names], cwd=root, capture_output=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.stderr.decode(errors="replace")[-1000:])
+    texts = []
+    for places, literals in PO_MESSAGE.findall(done.stdout.decode(errors="replace")):
+        escaped = "".join(literal[1:-1] for literal in literals.split("\n"))
+        text = escaped.encode("latin-1", "replace").decode("unicode_escape").encode("latin-1").decode(errors="replace")
+        text = re.sub(r"<PRI(\w)(\d+)>", lambda size: "l" * (size[2] == "64") + size[1], text)
+        texts += [Text(root / name, int(line), text) for name, line in re.findall(r"(\S+):(\d+)", places)]
+    return sorted(texts)
 
 
-def string_value(literal: str) -> str:
-    return literal[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+def lines_of(found: re.Match[str]) -> range:
+    first = found.string.count("\n", 0, found.start()) + 1
+    return range(first, first + found[0].count("\n") + 1)
 
 
-def join_strings(tokens: Tokens) -> Tokens:
-    joined: Tokens = []
-    for token in tokens:
-        if token.is_string and joined and joined[-1].is_string:
-            joined[-1] = joined[-1]._replace(text=joined[-1].text + token.text)
-        else:
-            joined.append(token)
-    return joined
+class Sources:
+    def __init__(self, root: Path) -> None:
+        paths = sorted(path for name in SOURCE_FOLDERS for path in (root / name).rglob("*.[ch]"))
+        self.code = {path: path.read_text(encoding="utf-8") for path in paths}
+        self.literals = extract(root, paths, "--extract-all")
+        called = extract(root, paths, *(f"--keyword={name}:2" for name in CALLS))
+        described = {place for path in paths for place in self.places(path, DESCRIPTION, "")}
+        helps = {place for path in paths for place in self.places(path, TABLE, "MF_TABLE_RESULT")}
+        self.report_texts = called + [
+            literal
+            for literal in self.literals
+            if (literal[:2] in described and TITLE.fullmatch(literal.text))
+            or (literal[:2] in helps and SENTENCE.fullmatch(literal.text))
+        ]
 
+    def places(self, path: Path, statement: re.Pattern[str], mark: str) -> Iterator[tuple[Path, int]]:
+        """The lines of the statements that hold `mark`, and of the folder's macros that they use."""
+        pending = [(path, found) for found in statement.finditer(self.code[path]) if mark in found[0]]
+        homes = [*path.parent.glob("*.h"), path] if pending else []
+        macros = {found[1]: (home, found) for home in homes for found in MACRO.finditer(self.code[home])}
+        for home, found in pending:
+            yield from ((home, line) for line in lines_of(found))
+            pending += [macros.pop(word) for word in re.findall(r"\w+", found[0]) if word in macros]
 
-def tokenize(path: Path) -> Tokens:
-    """Without comments. A preprocessor line ends with a token ";"."""
-    tokens: Tokens = []
-    line, is_directive = 1, False
-    for text in TOKEN.findall(path.read_text(encoding="utf-8")):
-        if text == "\n" and is_directive:
-            tokens.append(Token(";", line))
-        elif text[0] == '"' or text in INTTYPES:
-            tokens.append(Token(INTTYPES.get(text) or string_value(text), line, True))
-        elif not text.startswith(("/*", "//", "\n", "\\")):
-            tokens.append(Token(text, line))
-        is_directive = text == "#" or (is_directive and text != "\n")
-        line += text.count("\n")
-    return join_strings(tokens)
-
-
-def items_from(tokens: Tokens, opening: int) -> list[Tokens]:
-    """The comma-separated items inside the bracket at `opening`."""
-    items: list[Tokens] = [[]]
-    depth = 0
-    for at in range(opening + 1, len(tokens)):
-        mark = str(tokens[at])
-        depth += (mark in "({[") - (mark in ")}]")
-        if depth < 0:
-            break
-        if depth == 0 and mark == ",":
-            items.append([])
-        else:
-            items[-1].append(tokens[at])
-    return items
-
-
-def definitions(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
-    """The bodies of macros and of initialized arrays, by name."""
-    marks = [str(token) for token in tokens]
-    for at, mark in enumerate(marks):
-        if mark == "define" and marks[at - 1] == "#":
-            yield marks[at + 1], tokens[at + 2 : marks.index(";", at)]
-        elif marks[at + 1 : at + 4] == ["[", "]", "="]:
-            yield mark, tokens[at + 4 : marks.index(";", at)]
-
-
-class Source:
-    def __init__(self, path: Path, tokens: Tokens, defined: dict[str, Tokens]) -> None:
-        self.path, self.tokens, self.defined = path, tokens, defined
-        self.marks = [str(token) for token in tokens]
-
-    def expand(self, tokens: Tokens, seen: frozenset[str] = frozenset()) -> Tokens:
-        expanded: Tokens = []
-        for token in tokens:
-            name = str(token)
-            if name in self.defined and name not in seen:
-                body = self.expand(self.defined[name], seen | {name})
-                expanded += [part._replace(line=token.line) for part in body]
-            else:
-                expanded.append(token)
-        return join_strings(expanded)
-
-    def literals(self, expression: Tokens) -> Iterator[Token]:
-        """The strings that it may give: those outside calls."""
-        depth = 0
-        for token in self.expand(expression):
-            depth += (str(token) == "(") - (str(token) == ")")
-            if token.is_string and depth == 0:
-                yield token
-
-    def initializers(self, at: int) -> Iterator[list[Tokens]]:
-        """The items of the struct, or of each struct of the array, whose type is named at `at`."""
-        ahead = "".join("w" if mark.isidentifier() else mark for mark in self.marks[at + 1 : at + 8])
-        found = re.match(r"(\)|w=|w\[w?\]=)\{", ahead)
-        if not found:
-            return
-        items = items_from(self.tokens, at + found.end())
-        if "[" not in found[0]:
-            yield items
-            return
-        for item in items:
-            marks = [str(token) for token in item]
-            if "{" in marks:
-                yield items_from(item, marks.index("{"))
-
-    def struct_texts(self, at: int) -> Iterator[Token]:
-        fields = STRUCTS[self.marks[at]].split()
-        for items in self.initializers(at):
-            place = 0
-            for item in filter(None, items):
-                if str(item[0]) == ".":
-                    names = [field.lstrip("*") for field in fields] + [item[1].text]
-                    place, item = names.index(item[1].text), item[3:]
-                if place < len(fields) and fields[place][0] == "*":
-                    yield from self.literals(item)
-                place += 1
-
-    def help_texts(self, at: int) -> Iterator[Token]:
-        for items in self.initializers(at):
-            tokens = self.expand([part for item in items for part in (*item, Token(",", 0))])
-            if any(str(token) == "MF_TABLE_RESULT" for token in tokens):
-                yield from (t for t in tokens if t.is_string and re.fullmatch(r".*\w.*\.", t.text))
-
-    def report_texts(self) -> Iterator[Token]:
-        for at, mark in enumerate(self.marks[:-1]):
-            if mark in FORMAT_CALLS + PLAIN_CALLS and self.marks[at + 1] == "(":
-                for argument in items_from(self.tokens, at + 1)[1:2]:
-                    yield from self.literals(argument)
-            elif mark in STRUCTS:
-                yield from self.struct_texts(at)
-            elif mark == "mf_table_decl":
-                yield from self.help_texts(at)
-
-    def bypassing_texts(self) -> Iterator[Token]:
+    def bypassing_texts(self) -> Iterator[Text]:
         """Sentences that go into a finding without mf_tr."""
-        for at, mark in enumerate(self.marks[:-4]):
-            value: Tokens = []
-            if mark == "mf_finding_evidence" and self.marks[at + 1] == "(":
-                value = items_from(self.tokens, at + 1)[-1]
-            elif "finding" in mark:
-                ahead = "".join(self.marks[at + 1 : at + 5])
-                found = re.match(r"(\.|->)(title|advice)=", ahead)
-                value = self.tokens[at + 3 + len(found[1]) :][:5] if found else []
-            if value and str(value[0]) == "mf_format":
-                value = value[4:]
-            if value and value[0].is_string and re.search(r"[a-z]{2} [a-z]{2}", value[0].text):
-                yield value[0]
-
-
-def read_sources(root: Path) -> list[Source]:
-    paths = sorted(path for name in SOURCE_FOLDERS for path in (root / name).rglob("*.[ch]"))
-    tokens = {path: tokenize(path) for path in paths}
-    own = {path: dict(definitions(tokens[path])) for path in paths}
-    in_headers: dict[Path, dict[str, Tokens]] = {path.parent: {} for path in paths}
-    for path in paths:
-        in_headers[path.parent].update(own[path] if path.suffix == ".h" else {})
-    return [Source(path, tokens[path], {**in_headers[path.parent], **own[path]}) for path in paths]
+        places = {(path, lines_of(found)[-1]) for path, code in self.code.items() for found in BYPASS.finditer(code)}
+        return (text for text in self.literals if text[:2] in places and re.search("[a-z]{2} [a-z]{2}", text.text))
 
 
 def arguments_of(text: str) -> set[tuple[object, str]]:
@@ -242,29 +145,27 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def untranslated(sources: list[Source], catalog: Catalog) -> Iterator[tuple[Path, Token]]:
-    for source in sources:
-        for token in source.report_texts():
-            if token.text not in catalog.texts and re.search("[A-Za-z]{2}", CONVERSION.sub("", token.text)):
-                yield source.path, token
+def untranslated(sources: Sources, catalog: Catalog) -> Iterator[Text]:
+    for found in sorted(sources.report_texts) if catalog.name != SOURCE_LANGUAGE else []:
+        if found.text not in catalog.texts and re.search("[A-Za-z]{2}", CONVERSION.sub("", found.text)):
+            yield found
 
 
-def find_problems(root: Path, sources: list[Source], catalog: Catalog) -> Iterator[tuple[Path, int, str]]:
+def find_problems(root: Path, sources: Sources, catalog: Catalog) -> Iterator[tuple[Path, int, str]]:
     yield from catalog.faults
-    for path, token in untranslated(sources, catalog):
-        yield path, token.line, f"no {catalog.name} translation of {quoted(token.text)}"
-    for source in sources:
-        for token in source.bypassing_texts():
-            yield source.path, token.line, f"not passed through mf_tr: {quoted(token.text)}"
-    used = {t.text for s in sources for t in (*s.tokens, *s.report_texts()) if t.is_string}
+    for path, line, text in untranslated(sources, catalog):
+        yield path, line, f"no {catalog.name} translation of {quoted(text)}"
+    for path, line, text in sources.bypassing_texts():
+        yield path, line, f"not passed through mf_tr: {quoted(text)}"
+    used = {literal.text for literal in sources.literals}
+    all_used = "\n".join(used)
     data_files = [path for path in (root / "config").rglob("*.yaml") if "lang" not in path.parts[-3:]]
     data = " ".join(word for path in data_files for word in path.read_text("utf-8").split())
     for path, line, english, translation in catalog.entries:
         if mismatch(english, translation):
             yield path, line, f"the translation {mismatch(english, translation)}"
-        if english.startswith(CHART_WORD):  # a cell, or a column's name without its unit
-            word = english.removeprefix(CHART_WORD)
-            is_used = word in data or any(word in text for text in used)
+        if word := WORD.fullmatch(english):  # a cell, or a column's name without its unit
+            is_used = word[1] in data or word[1] in all_used
         else:
             is_used = english in used or english in data
         if not is_used:
@@ -282,10 +183,10 @@ def main() -> int:
     def is_chosen(path: Path) -> bool:
         return any(path.is_relative_to(chosen.resolve()) for chosen in options.paths or [root])
 
-    sources, lines = read_sources(root), []
+    sources, lines = Sources(root), []
     for catalog in map(Catalog, sorted((root / "config/lang").iterdir())):
         if options.missing:
-            texts = [token.text for path, token in untranslated(sources, catalog) if is_chosen(path)]
+            texts = [text for path, _, text in untranslated(sources, catalog) if is_chosen(path)]
             lines += [f'{quoted(text)}:\n  ""' for text in texts]
         else:
             problems = [found for found in find_problems(root, sources, catalog) if is_chosen(found[0])]

@@ -6,13 +6,18 @@
 #include "run/record.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/story.h>
 #include <stdio.h>
+#include <string.h>
 
 #define SHOWN_FINDINGS 3
 #define JSON_FINDINGS 10
 #define SHOWN_WARNINGS 20
 #define SHOWN_NOTES 12
 #define SHOWN_FILES 6
+#define SHOWN_PARTS 4
+#define SHOWN_EVIDENCE_FILES 3
+#define FEW_FILES 12
 
 static void put_line(mf_buffer *out, const char *prefix, const char *text)
 {
@@ -81,6 +86,11 @@ static void put_findings(const run *self, mf_buffer *out)
         const char *advice = cell_text(ctx, findings, "advice", row);
         put_line(out, mf_format(ctx, "%zu. [%s] ", row + 1, ctx->host->translate(ctx, severity)),
                  cell_text(ctx, findings, "title", row));
+        /* A symptom has no cost or remedy of its own. */
+        if (row > 0 && cell_text(ctx, findings, "caused_by", row)[0]) {
+            put_line(out, "   ", mf_tr(ctx, "This follows from a finding above."));
+            continue;
+        }
         if (impacts_ns[row] != MF_NULL_INT)
             put_line(out, "   ",
                      mf_tr(ctx, "Costs up to %s.", mf_duration_text(ctx, impacts_ns[row])));
@@ -93,6 +103,75 @@ static void put_findings(const run *self, mf_buffer *out)
     if (impacts_ns && findings->row_count > SHOWN_FINDINGS)
         put_line(out, "",
                  mf_tr(ctx, "Further findings: %zu.", findings->row_count - SHOWN_FINDINGS));
+}
+
+static void put_story(const run *self, mf_buffer *out)
+{
+    mf_context *ctx = self->ctx;
+    const mf_story story = mf_story_of(ctx, store_find(&self->cross, mf_shares_table.name),
+                                       store_find(&self->cross, mf_changes_table.name));
+    if (story.parts.count > 0)
+        put_line(out, "",
+                 mf_tr(ctx, "Where the time goes, of %s:", mf_duration_text(ctx, story.whole_ns)));
+    for (size_t i = 0; i < MF_MIN(story.parts.count, SHOWN_PARTS); i++) {
+        const mf_part *part = &story.parts.items[i];
+        const mf_share *largest = part->shares.items;
+        const bool is_most = largest->item && largest->time_ns > part->time_ns / 2;
+        put_line(out,
+                 mf_format(ctx, "  %5.1f%% %10s  ", 100 * mf_ratio(part->time_ns, story.whole_ns),
+                           mf_duration_text(ctx, part->time_ns)),
+                 is_most ? mf_tr(ctx, "%s, most in %s", part->name, largest->item) : part->name);
+    }
+    const mf_change *best = story.changes.items;
+    if (best)
+        put_line(out, "",
+                 mf_tr(ctx, "Try a change: %s. In a replay, %s becomes %s.", best->name,
+                       mf_duration_text(ctx, best->before_ns),
+                       mf_changed_time_text(ctx, best->before_ns, best->gone_ns)));
+}
+
+/* Whether the file is the table on which one of the findings shown rests. */
+static bool holds_evidence(const run *self, const char *file)
+{
+    mf_context *ctx = self->ctx;
+    const mf_table *findings = store_find(&self->cross, MF_FINDINGS_TABLE);
+    if (!findings || !mf_ends_with(file, ".csv"))
+        return false;
+    const char *citation =
+        mf_format(ctx, "{\"table\": \"%.*s\"", (int)(strlen(file) - strlen(".csv")), file);
+    for (size_t row = 0; row < MF_MIN(findings->row_count, SHOWN_FINDINGS); row++) {
+        if (!mf_equal(cell_text(ctx, findings, "severity", row), "info") &&
+            strstr(cell_text(ctx, findings, "evidence", row), citation))
+            return true;
+    }
+    return false;
+}
+
+static void put_files_to_open(const run *self, mf_buffer *out)
+{
+    mf_context *ctx = self->ctx;
+    mf_buffer names = mf_buffer_create(ctx);
+    size_t named_count = 0;
+    size_t other_count = 0;
+    for (size_t row = 0; row < self->journal->row_count; row++) {
+        const journal_entry entry = journal_at(self->journal, row);
+        if (!is_output_file(&entry) || entry.value & (MF_FILE_REPORT | MF_FILE_AT_PATH))
+            continue;
+        if (named_count < SHOWN_EVIDENCE_FILES && holds_evidence(self, entry.text)) {
+            mf_put_list_item(&names, entry.text);
+            named_count++;
+        } else {
+            other_count++;
+        }
+    }
+    if (other_count <= FEW_FILES)
+        return;
+    put_line(
+        out, "",
+        named_count > 0
+            ? mf_tr(ctx, "The first findings rest on %s. The other files hold details.",
+                    mf_buffer_text(&names))
+            : mf_tr(ctx, "The report is all that you need to open. The other files hold details."));
 }
 
 static void put_places(const run *self, mf_buffer *out)
@@ -116,7 +195,9 @@ static void put_places(const run *self, mf_buffer *out)
     }
     if (elsewhere_count > SHOWN_FILES)
         put_line(out, "", mf_tr(ctx, "Further files: %zu.", elsewhere_count - SHOWN_FILES));
-    if (has_folder && report_count == 0)
+    if (report_count > 0)
+        put_files_to_open(self, out);
+    else if (has_folder)
         put_line(out, "", mf_tr(ctx, "Results: %s", self->pipeline->output_dir));
 }
 
@@ -138,6 +219,7 @@ mf_status console_print_result(const run *self)
     mf_buffer out = mf_buffer_create(self->ctx);
     put_notes(self, &out);
     put_findings(self, &out);
+    put_story(self, &out);
     put_places(self, &out);
     return console_print(self->ctx, mf_buffer_text(&out));
 }

@@ -1,5 +1,7 @@
 #include "report_cells.h"
 
+#include <moeflow/sdk/draft/scenes.h>
+#include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/report.h>
 #include <moeflow/sdk/sort.h>
@@ -59,9 +61,9 @@ static void add_clipped(mf_context *ctx, const mf_lane *lane, mf_lane_span span,
 
 /* Appends the longest of `list` and frees it. Returns how many were left out. */
 static size_t append_longest(mf_context *ctx, const mf_lane *lane, span_list *list,
-                             bool is_critical)
+                             size_t max_count, bool is_critical)
 {
-    const size_t kept_count = MF_MIN(list->count, MF_MAX_LANE_SPANS);
+    const size_t kept_count = MF_MIN(list->count, max_count);
     uint32_t *rows = mf_row_numbers(ctx, list->count);
     if (kept_count < list->count) {
         int64_t *keys = MF_NEW(ctx, int64_t, list->count);
@@ -86,39 +88,41 @@ static size_t append_longest(mf_context *ctx, const mf_lane *lane, span_list *li
     return list->count - kept_count;
 }
 
-static void append_lane(mf_context *ctx, const mf_lane *lane, span_list *spans)
+static void append_lane(mf_context *ctx, const mf_lane *lane, span_list *spans, size_t max_count,
+                        size_t cut_count)
 {
     span_list path = {0};
     for (size_t i = 0; lane->critical && i < lane->critical->count; i++) {
         const mf_interval piece = lane->critical->items[i];
         add_clipped(ctx, lane, (mf_lane_span){piece.start_ns, piece.end_ns}, &path);
     }
-    size_t cut_count = append_longest(ctx, lane, spans, false);
-    cut_count += append_longest(ctx, lane, &path, true);
+    cut_count += append_longest(ctx, lane, spans, max_count, false);
+    cut_count += append_longest(ctx, lane, &path, MF_MAX_LANE_SPANS, true);
     MF_APPEND(ctx, mf_table_create(ctx, &mf_lanes_table), mf_cell_text(lane->excerpt),
               mf_cell_text(lane->group), mf_cell_text(lane->name), mf_cell_int(lane->group_order),
               mf_cell_count(cut_count));
 }
 
-void mf_report_lane(mf_context *ctx, const mf_lane *lane, const mf_lane_span *spans, size_t count)
+static span_list visible_of(mf_context *ctx, const mf_lane *lane, const mf_lane_span *spans,
+                            size_t count)
 {
     span_list visible = {0};
     for (size_t i = 0; i < count; i++)
         add_clipped(ctx, lane, spans[i], &visible);
-    append_lane(ctx, lane, &visible);
+    return visible;
 }
 
-static size_t first_row_of_track(const int64_t *tracks, size_t count, int64_t track)
+void mf_report_lane(mf_context *ctx, const mf_lane *lane, const mf_lane_span *spans, size_t count)
 {
-    size_t low = 0;
-    while (low < count) {
-        const size_t middle = low + (count - low) / 2;
-        if (tracks[middle] < track)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    span_list visible = visible_of(ctx, lane, spans, count);
+    append_lane(ctx, lane, &visible, MF_MAX_LANE_SPANS, 0);
+}
+
+void mf_report_chosen_spans(mf_context *ctx, const mf_lane *lane, const mf_lane_span *spans,
+                            size_t count, size_t cut_count)
+{
+    span_list visible = visible_of(ctx, lane, spans, count);
+    append_lane(ctx, lane, &visible, SIZE_MAX, cut_count);
 }
 
 void mf_report_track(mf_context *ctx, const mf_lane *lane, const mf_table *spans, int64_t track,
@@ -130,12 +134,12 @@ void mf_report_track(mf_context *ctx, const mf_lane *lane, const mf_table *spans
     const mf_str *names = mf_strs(ctx, spans, "name");
     const mf_str *series = series_column ? mf_find_strs(spans, series_column) : NULL;
     span_list visible = {0};
-    for (size_t row = first_row_of_track(tracks, spans->row_count, track);
+    for (size_t row = mf_count_below(tracks, spans->row_count, track);
          row < spans->row_count && tracks[row] == track && starts_ns[row] < lane->window.end_ns;
          row++) {
         const mf_lane_span span = {starts_ns[row], ends_ns[row], names[row],
                                    series ? series[row] : MF_NULL_STR};
         add_clipped(ctx, lane, span, &visible);
     }
-    append_lane(ctx, lane, &visible);
+    append_lane(ctx, lane, &visible, MF_MAX_LANE_SPANS, 0);
 }

@@ -1,4 +1,4 @@
-"""Drives headless Chromium through its DevTools pipe, on local files.
+"""Drives headless Chromium through its DevTools pipe, and Firefox for one look, on local files.
 
     python3 tests/e2e/browser.py output/report.html shot.png [HEIGHT]
 
@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.request import url2pathname
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
@@ -29,6 +30,19 @@ FLAGS = [
     "--hide-scrollbars",
     "--remote-debugging-pipe",
 ]
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+FIREFOX_PREFERENCES = {
+    "browser.dom.window.dump.enabled": True,
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "app.update.enabled": False,
+    "app.normandy.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "toolkit.telemetry.enabled": False,
+}
+KEY_CODES = {"Tab": 9, "Enter": 13, " ": 32, "Home": 36}
+KEY_CODES |= {"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 TIMEOUT_S = 120
 LAPTOP = (1366, 768)
 CTRL = 2
@@ -108,14 +122,26 @@ class Browser:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
 
-    def open(self, path):
+    def use_color_scheme(self, name):
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": name}])
+        self.settle()
+
+    def open(self, path, address=""):
         url = Path(path).resolve().as_uri()
+        if self.evaluate("location.href").split("#")[0] == url:  # which would not load it again
+            self.load("about:blank")
+        self.load(url + address)
+        self.requests.remove(url)
+
+    def reload(self):
+        self.open(url2pathname(self.evaluate("location.pathname")), self.evaluate("location.hash"))
+
+    def load(self, url):
         self.errors, self.requests, self.is_loaded = [], [], False
         self.call("Page.navigate", url=url)
         while not self.is_loaded:
             self.receive()
         self.settle()
-        self.requests.remove(url)
 
     def evaluate(self, expression):
         reply = self.call(
@@ -163,15 +189,46 @@ class Browser:
         self.click_at(*self.place(selector), count=3)
         self.call("Input.insertText", text=text)
 
+    def press(self, key):
+        text = {"Enter": "\r", " ": " "}.get(key, "")
+        for kind in ("keyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES[key])
+        self.settle()
+
+    def print_a4(self, path):
+        reply = self.call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        Path(path).write_bytes(base64.b64decode(reply["data"]))
+
     def screenshot(self, path):
         Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+
+
+def evaluate_in_firefox(page, script, folder):
+    """The errors of a copy of the page, and what the function body `script` returns at its end."""
+    catcher = "<script>const errors = []; onerror = (text) => errors.push(text);</script>"
+    probe = f"<script>dump(`\\nRESULT ${{JSON.stringify([errors, (() => {{{script}}})()])}}\\n`)</script>"
+    text = Path(page).read_text(encoding="utf-8").replace("<body>", "<body>" + catcher, 1)
+    profile = Path(folder) / "firefox"
+    profile.mkdir()
+    (profile / "page.html").write_text(text + probe, encoding="utf-8")
+    lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in FIREFOX_PREFERENCES.items()]
+    (profile / "user.js").write_text("".join(lines))
+    command = [FIREFOX, "--headless", "--offline", "--no-remote", "--profile", profile]
+    command += ["--screenshot", profile / "shot.png", (profile / "page.html").as_uri()]
+    environment = {**os.environ, "HOME": str(profile)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=TIMEOUT_S)
+    results = [line[7:] for line in done.stdout.splitlines() if line.startswith("RESULT ")]
+    if not results:
+        raise RuntimeError(f"Firefox gave no result: {done.stdout}{done.stderr}")
+    return json.loads(results[0])
 
 
 def main(page, image, height=LAPTOP[1]):
     browser = Browser()
     try:
         browser.resize(LAPTOP[0], int(height))
-        browser.open(page)
+        path, mark, address = page.partition("#")
+        browser.open(path, mark + address)
         browser.screenshot(image)
         for problem in browser.errors + browser.requests:
             print(problem)

@@ -2,10 +2,10 @@
 
 import json
 import re
-import unittest
 
 import browser
 import canned
+import page_case
 from canned import finding, measures, section
 
 LIMIT_BYTES = 5_000_000
@@ -32,32 +32,7 @@ def excerpt(spans, lanes=("Core 0",)):
     }
 
 
-@unittest.skipUnless(browser.CHROMIUM, "Chromium is not installed")
-class Page(canned.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.tab = browser.Browser()
-        cls.addClassCleanup(cls.tab.close)
-
-    def tearDown(self):
-        self.assertEqual(self.tab.errors, [])
-        self.assertEqual(self.tab.requests, [])
-
-    def show(self, tables):
-        self.emit(["csv", "html"], tables)
-        self.open_copy()
-
-    def open_copy(self):
-        """Away from the other files of the result."""
-        self.tab.open(self.write("laptop/copy.html", (self.out / "report.html").read_bytes()))
-
-    def column(self, number):
-        return self.tab.texts(f"tbody td:nth-child({number})")
-
-    def open_all_blocks(self):
-        self.tab.each(".block", "e.open = true")
-        self.tab.settle()
-
+class Page(page_case.TestCase):
     def test_the_driver_notices_errors_and_requests(self):
         self.tab.open(self.write("bad.html", '<img src="absent.png"><script>missing()</script>'))
         self.assertIn("missing is not defined", json.dumps(self.tab.errors))
@@ -105,19 +80,19 @@ class Page(canned.TestCase):
         sections = [section(f"Filler {i}", None, text="Text.") for i in range(20)]
         self.show({"findings": findings, "measures": measures(3000), "report_sections": sections})
         self.assertEqual(self.column(1), [])
-        self.tab.click(".finding + .finding a")
-        self.assertEqual(self.tab.texts(":target h3"), ["measures"])
-        self.assertLess(self.tab.box(":target")["top"], browser.LAPTOP[1] / 2)
+        self.tab.click("#f2 li a")
+        self.assertEqual(self.tab.texts(".target h3"), ["measures"])
+        self.assertLess(self.tab.box(".target")["top"], browser.LAPTOP[1] / 2)
         self.assertEqual(self.tab.texts("tr.marked td:first-child"), ["row2900"])
-        self.assertIn("2048 of 3000 rows; measures.csv", self.tab.texts(":target")[0])
-        self.tab.click(".finding a")
+        self.assertIn("2048 of 3000 rows; measures.csv", self.tab.texts(".target")[0])
+        self.tab.click(".finding li a")
         self.assertEqual(self.tab.texts("tr.marked td:first-child"), ["row3"])
 
     def test_evidence_links_to_the_part_of_a_table_that_is_about_the_subject(self):
         sections = [section(f"Core {core}", where=f"core={core}") for core in range(3)]
         found = finding("Slow", evidence=["See."], subject='{"core": 1}')
         self.show({"findings": [found], "measures": measures(3), "report_sections": sections})
-        self.assertEqual(self.tab.texts(".finding a"), ["Core 1"])
+        self.assertEqual(self.tab.texts(".finding li a"), ["Core 1"])
 
     def test_bars_spell_their_columns_as_words_and_round_once(self):
         bars = chart("bar", "Groups", table="core_group_summary", label="core_group", value="union_us")
@@ -230,7 +205,7 @@ class Page(canned.TestCase):
             self.open_all_blocks()
             self.assertEqual(self.tab.evaluate("document.documentElement.lang"), tag)
             self.assertEqual(self.tab.each(".view:empty", "e.parentNode.textContent"), [])
-            self.assertTrue(all(self.tab.each("a", "!!document.querySelector(e.hash)")))
+            self.assertTrue(all(self.tab.each("a", "!!document.querySelector(e.hash.split('?')[0])")))
             self.assertNotRegex(self.tab.evaluate("document.body.innerText"), r"\b(NaN|undefined)\b")
             self.assertNotIn("", self.tab.texts(".glossary dd"))
             titles = [found["title"] for found in self.findings()]

@@ -1,6 +1,8 @@
 /* An input that fills tables from a YAML file, {table: [{column: value}]}, so that emitters can be
  * tested on any content, as they would meet it from a third party's plugin. */
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/story.h>
 #include <string.h>
 
 #define TABLE(table_name, table_flags, ...)                                                        \
@@ -17,6 +19,11 @@
 
 static const mf_table_decl *const tables[] = {
     MF_REPORT_TABLES,
+    MF_STORY_TABLES,
+    &mf_time_ledger_table,
+    &mf_cause_gains_table,
+    &mf_time_path_table,
+    &mf_finding_places_table,
     TABLE("measures", MF_TABLE_RESULT, MEASURES),
     TABLE("extra", MF_TABLE_RESULT, MEASURES),
     TABLE("working", MF_TABLE_CROSSES, MEASURES),

@@ -17,3 +17,11 @@
 "When every shard is done: %s": "所有分片完成后运行：%s"
 "Nothing of high or medium severity was found.": "未发现严重程度为高或中的问题。"
 "Next: %s": "下一步：%s"
+"This follows from a finding above.": "这是上面某条结论的后果。"
+"Where the time goes, of %s:": "时间去向（共 %s）："
+"%s, most in %s": "%s，主要在 %s"
+"Try a change: %s. In a replay, %s becomes %s.": "试一试：%s。回放显示 %s 将变为 %s。"
+"The first findings rest on %s. The other files hold details.":
+  "前几条结论的依据在 %s；其余文件是明细。"
+"The report is all that you need to open. The other files hold details.":
+  "只需打开报告；其余文件是明细。"

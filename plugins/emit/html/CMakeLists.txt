@@ -1,7 +1,7 @@
 moeflow_plugin(html LIBRARIES moeflow_sdk_render)
 
 # The page's style and script are compiled in. The scripts are joined in this order.
-set(scripts common table bars pie heatmap plot timeline page)
+set(scripts common filter table bars pie heatmap plot lanes timeline page)
 list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/page/\\0.js")
 set(style "${CMAKE_CURRENT_SOURCE_DIR}/page/style.css")
 add_custom_command(

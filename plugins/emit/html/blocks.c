@@ -1,6 +1,7 @@
 #include "blocks.h"
 
 #include "markup.h"
+#include "places.h"
 
 #include <moeflow/sdk/display.h>
 #include <string.h>
@@ -12,24 +13,28 @@
 #define MAX_QUOTE_CHARACTERS 8000
 /* A picture may take this many times the room of a table. */
 #define PICTURE_WEIGHT 8
+#define MAX_WEIGHED_SCENES 6
 #define MIN_BUDGET_BYTES ((size_t)8 * 1024)
 
 static void add_picture(mf_context *ctx, report_page *page, block picture, const char *text)
 {
     if (text)
         *MF_PUSH(ctx, &picture.paragraphs) = text;
-    picture.is_folded = picture.order >= MF_ORDER_DETAIL;
+    picture.is_listed = !picture.scenes && !mf_shows_picture(ctx, &page->outline, picture.id);
+    picture.is_folded = picture.is_listed || picture.order >= MF_ORDER_DETAIL;
     *MF_PUSH(ctx, &page->blocks) = picture;
 }
 
 static void add_pictures(mf_context *ctx, report_page *page)
 {
-    const excerpt_views excerpts = read_excerpts(ctx);
-    for (const excerpt_view *at = excerpts.items; at && at < excerpts.items + excerpts.count; at++)
+    const timeline_list timelines = read_timelines(ctx);
+    for (size_t i = 0; i < timelines.count; i++) {
+        const mf_excerpt *first = &timelines.items[i].items->declared;
         add_picture(ctx, page,
-                    (block){at->declared.order, at->declared.title, .id = at->declared.id,
-                            .write = write_excerpt, .excerpt = at},
-                    at->declared.text);
+                    (block){first->order, first->title, .write = write_timeline,
+                            .scenes = &timelines.items[i]},
+                    first->text);
+    }
     const mf_plots plots = mf_read_plots(ctx);
     for (const mf_plot_data *at = plots.items; at && at < plots.items + plots.count; at++)
         add_picture(ctx, page,
@@ -46,13 +51,19 @@ static void add_pictures(mf_context *ctx, report_page *page)
 
 static void add_section(mf_context *ctx, report_page *page, const mf_section_view *section)
 {
+    const bool has_own_text = section->paragraphs.count > 0 && section->order < MF_ORDER_DETAIL;
+    if (section->is_listed && section->table && section->row_count == 0 && !has_own_text)
+        return;
     *MF_PUSH(ctx, &page->blocks) =
         (block){.order = section->order,
                 .title = section->title,
                 .table = section->table ? section->table->name : NULL,
                 .paragraphs = section->paragraphs,
                 .write = section->table ? write_table : NULL,
-                .is_folded = !section->is_overview && section->order >= MF_ORDER_DETAIL,
+                .is_folded = page->outline.is_brief
+                                 ? section->is_listed
+                                 : !section->is_overview && section->order >= MF_ORDER_DETAIL,
+                .is_listed = section->is_listed,
                 .section = section};
 }
 
@@ -79,8 +90,19 @@ static void add_evidence_tables(mf_context *ctx, report_page *page, const mf_fin
     }
 }
 
+size_t scene_named(const block *self, const char *id)
+{
+    for (size_t i = 0; self->scenes && i < self->scenes->count; i++) {
+        if (mf_equal(self->scenes->items[i].declared.id, id))
+            return i;
+    }
+    return NO_SCENE;
+}
+
 bool block_shows(const block *self, const mf_finding_view *finding, const char *name)
 {
+    if (self->scenes)
+        return scene_named(self, name) != NO_SCENE;
     if (!name || !(mf_equal(self->table, name) || mf_equal(self->id, name)))
         return false;
     const char *where = self->section ? self->section->where : NULL;
@@ -114,8 +136,10 @@ static void fold_blocks(report_page *page)
     for (size_t i = 0; i < page->blocks.count; i++) {
         block *self = &page->blocks.items[i];
         const mf_section_view *section = self->section;
+        if (self->is_listed)
+            continue;
         if (!section) {
-            self->is_folded &= picture_count >= MIN_OPEN_BLOCKS;
+            self->is_folded &= picture_count >= MIN_OPEN_BLOCKS || page->outline.is_brief;
             self->is_folded |= self->chart && self->chart->table->row_count <= 1;
             picture_count += !self->is_folded;
         } else if (section->is_overview) {
@@ -129,14 +153,15 @@ static void fold_blocks(report_page *page)
     }
 }
 
-/* The overview, the pictures, the evidence, the details. */
+enum { PART_OVERVIEW, PART_PICTURES, PART_EVIDENCE, PART_DETAILS, PART_LIST };
+
 static int part_of(const block *self)
 {
     if (self->is_folded)
-        return 3;
+        return self->is_listed ? PART_LIST : PART_DETAILS;
     if (!self->section)
-        return 1;
-    return self->section->is_overview ? 0 : 2;
+        return PART_PICTURES;
+    return self->section->is_overview ? PART_OVERVIEW : PART_EVIDENCE;
 }
 
 static int compare_parts(const void *user, uint32_t a, uint32_t b)
@@ -165,7 +190,7 @@ static void sort_blocks(mf_context *ctx, report_page *page, mf_row_compare compa
 report_page read_page(mf_context *ctx, size_t top_n)
 {
     const mf_outline outline = mf_read_outline(ctx);
-    report_page page = {outline.title, top_n, mf_read_findings(ctx)};
+    report_page page = {outline.title, top_n, mf_read_findings(ctx), outline, mf_read_story(ctx)};
     add_pictures(ctx, &page);
     for (size_t i = 0; i < outline.sections.count; i++)
         add_section(ctx, &page, &outline.sections.items[i]);
@@ -174,6 +199,7 @@ report_page read_page(mf_context *ctx, size_t top_n)
     sort_blocks(ctx, &page, compare_orders);
     fold_blocks(&page);
     sort_blocks(ctx, &page, compare_parts);
+    read_anchors(ctx, &page);
     return page;
 }
 
@@ -197,9 +223,11 @@ static void put_block(mf_buffer *out, const report_page *page, size_t index, siz
     mf_context *ctx = out->ctx;
     const block *self = &page->blocks.items[index];
     mf_texts notes = {0};
-    mf_putf(out, "<details class=\"block\" id=\"b%zu\"%s><summary>", index,
-            self->is_folded ? "" : " open");
+    mf_putf(out, "<details class=\"block%s\" id=\"b%zu\"%s><summary>",
+            self->is_listed ? " listed" : "", index, self->is_folded ? "" : " open");
     put_element(out, "h3", NULL, mf_shorten(ctx, self->title, MAX_NAME_CHARACTERS));
+    if (self->section && self->section->csv_file)
+        put_element(out, "span", "count file", self->section->csv_file);
     if (self->section && self->table)
         put_element(out, "span", "count", mf_tr(ctx, "Rows: %zu", self->section->row_count));
     mf_put(out, "</summary>");
@@ -222,6 +250,8 @@ static void put_block(mf_buffer *out, const report_page *page, size_t index, siz
 
 static size_t weight_of(const block *self)
 {
+    if (self->scenes)
+        return PICTURE_WEIGHT * (2 + MF_MIN(self->scenes->count, MAX_WEIGHED_SCENES)) * 2;
     return self->section ? 1 : PICTURE_WEIGHT;
 }
 
@@ -229,7 +259,7 @@ static void put_part_heading(mf_buffer *out, int part)
 {
     mf_context *ctx = out->ctx;
     const char *const headings[] = {NULL, mf_tr(ctx, "Visualizations"), mf_tr(ctx, "Evidence"),
-                                    mf_tr(ctx, "Details")};
+                                    mf_tr(ctx, "Details"), mf_tr(ctx, "More Tables")};
     put_element(out, "h2", NULL, headings[part]);
 }
 
@@ -240,7 +270,7 @@ void put_blocks(mf_buffer *out, report_page *page, size_t budget_bytes)
     for (size_t i = 0; i < page->blocks.count; i++)
         weight_left += weight_of(&page->blocks.items[i]);
     size_t left_out_count = 0;
-    int part = 0;
+    int part = PART_OVERVIEW;
     for (size_t i = 0; i < page->blocks.count; i++) {
         block *self = &page->blocks.items[i];
         const size_t start_bytes = out->size_bytes;

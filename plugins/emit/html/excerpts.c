@@ -6,38 +6,69 @@
 #define MAX_LANES 64
 #define MAX_SERIES 24
 #define MIN_SPAN_BYTES 12
+#define ARROW_BUDGET_DIVISOR 5
 
 static const char *text_at(mf_context *ctx, const mf_table *table, const char *column, size_t row)
 {
     return mf_text(ctx, mf_strs(ctx, table, column)[row]);
 }
 
-excerpt_views read_excerpts(mf_context *ctx)
+static mf_scene scene_of(mf_context *ctx, mf_str id)
 {
-    excerpt_views excerpts = {0};
+    const mf_table *scenes = mf_table_find(ctx, mf_scenes_table.name);
+    for (size_t row = 0; scenes && row < scenes->row_count; row++) {
+        if (mf_strs(ctx, scenes, "excerpt")[row] == id)
+            return (mf_scene){mf_text(ctx, id),
+                              text_at(ctx, scenes, "caption", row),
+                              {mf_ints(ctx, scenes, "view_start_ns")[row],
+                               mf_ints(ctx, scenes, "view_end_ns")[row]},
+                              {mf_ints(ctx, scenes, "focus_start_ns")[row],
+                               mf_ints(ctx, scenes, "focus_end_ns")[row]}};
+    }
+    return (mf_scene){0};
+}
+
+static void add_excerpt(mf_context *ctx, timeline_list *timelines, const excerpt_view *view)
+{
+    excerpt_views *own = NULL;
+    for (size_t i = 0; view->scene.caption && i < timelines->count; i++) {
+        const excerpt_view *first = timelines->items[i].items;
+        if (first->scene.caption && mf_equal(first->declared.title, view->declared.title))
+            own = &timelines->items[i];
+    }
+    own = own ? own : MF_PUSH(ctx, timelines);
+    *MF_PUSH(ctx, own) = *view;
+}
+
+timeline_list read_timelines(mf_context *ctx)
+{
+    timeline_list timelines = {0};
     const mf_table *declared = mf_table_find(ctx, mf_excerpts_table.name);
     const mf_table *lanes = mf_table_find(ctx, mf_lanes_table.name);
     if (!declared || !lanes || !mf_table_find(ctx, mf_lane_spans_table.name))
-        return excerpts;
+        return timelines;
     const uint32_t *lane_rows = mf_table_order(ctx, lanes, "group_order");
     const mf_str *lane_ids = mf_strs(ctx, lanes, "excerpt");
     mf_groups seen = mf_groups_create(ctx, 1);
-    for (size_t row = 0; row < declared->row_count; row++) {
+    const uint32_t *declared_rows = mf_table_order(ctx, declared, "order");
+    for (size_t place = 0; place < declared->row_count; place++) {
+        const size_t row = declared_rows[place];
         const mf_str id = mf_strs(ctx, declared, "excerpt")[row];
         const char *text = text_at(ctx, declared, "text", row);
         const size_t seen_count = seen.count;
         if (mf_groups_add(&seen, MF_KEY(id)) < seen_count)
             continue;
         excerpt_view view = {{(int)mf_ints(ctx, declared, "order")[row], mf_text(ctx, id),
-                              text_at(ctx, declared, "title", row), *text ? text : NULL}};
+                              text_at(ctx, declared, "title", row), *text ? text : NULL},
+                             scene_of(ctx, id)};
         for (size_t i = 0; i < lanes->row_count; i++) {
             if (lane_ids[lane_rows[i]] == id)
                 *MF_PUSH(ctx, &view.lanes) = lane_rows[i];
         }
         if (view.lanes.count > 0)
-            *MF_PUSH(ctx, &excerpts) = view;
+            add_excerpt(ctx, &timelines, &view);
     }
-    return excerpts;
+    return timelines;
 }
 
 typedef struct excerpt_writer {
@@ -64,11 +95,11 @@ static int64_t put_lanes(mf_buffer *out, excerpt_writer *self, const excerpt_vie
     const mf_table *lanes = mf_table_find(ctx, mf_lanes_table.name);
     int64_t cut_count = 0;
     mf_put(out, "\"lanes\":[");
-    for (size_t i = 0; i < MF_MIN(excerpt->lanes.count, MAX_LANES); i++) {
+    for (size_t i = 0; i < excerpt->lanes.count; i++) {
         const size_t row = excerpt->lanes.items[i];
         const size_t lane_count = self->lanes.count;
         cut_count = mf_add_ns(cut_count, MF_MAX(mf_ints(ctx, lanes, "cut_count")[row], 0));
-        if (lane_number(self, lanes, row) < lane_count)
+        if (lane_number(self, lanes, row) < lane_count || lane_count >= MAX_LANES)
             continue;
         mf_put_char(out, '{');
         put_member(out, "group", text_at(ctx, lanes, "group", row));
@@ -90,7 +121,7 @@ static void collect_rows(excerpt_writer *self)
     for (uint32_t row = 0; row < self->spans->row_count; row++) {
         self->lane_of_row[row] =
             mf_groups_find(&self->lanes, MF_KEY(excerpts[row], groups[row], lanes[row]));
-        if (self->lane_of_row[row] == MF_NO_GROUP || self->starts_ns[row] == MF_NULL_INT ||
+        if (self->lane_of_row[row] >= MAX_LANES || self->starts_ns[row] == MF_NULL_INT ||
             self->ends_ns[row] < self->starts_ns[row])
             continue;
         keys[row] = self->is_critical[row] == 1
@@ -141,10 +172,42 @@ static void put_spans(mf_buffer *out, const excerpt_writer *self, size_t count)
     put_texts(out, "names", &names);
 }
 
-void write_excerpt(mf_buffer *out, const report_page *page, const block *self, size_t budget_bytes,
-                   mf_texts *notes)
+/* Five numbers each: the lane and the time of the tail, those of the head, and 1 for a wait. */
+static void put_arrows(mf_buffer *out, const excerpt_writer *self, size_t budget_bytes)
 {
-    (void)page;
+    mf_context *ctx = self->ctx;
+    const mf_table *arrows = mf_table_find(ctx, mf_arrows_table.name);
+    const size_t end_bytes = out->size_bytes + budget_bytes;
+    mf_put(out, "\"arrows\":[");
+    for (size_t row = 0; arrows && row < arrows->row_count && out->size_bytes < end_bytes; row++) {
+        const mf_str excerpt = mf_strs(ctx, arrows, "excerpt")[row];
+        const mf_str group = mf_strs(ctx, arrows, "group")[row];
+        const uint32_t from = mf_groups_find(
+            &self->lanes, MF_KEY(excerpt, group, mf_strs(ctx, arrows, "from_lane")[row]));
+        if (from >= MAX_LANES)
+            continue;
+        const uint32_t to = mf_groups_find(
+            &self->lanes, MF_KEY(excerpt, group, mf_strs(ctx, arrows, "to_lane")[row]));
+        if (to < MAX_LANES)
+            mf_putf(out, "%u,%lld,%u,%lld,%d,", from,
+                    (long long)mf_ints(ctx, arrows, "from_ns")[row], to,
+                    (long long)mf_ints(ctx, arrows, "to_ns")[row],
+                    mf_ints(ctx, arrows, "is_wait")[row] == 1);
+    }
+    close_list(out, "],");
+}
+
+static void put_interval(mf_buffer *out, const char *key, mf_interval times)
+{
+    if (times.start_ns < times.end_ns)
+        mf_putf(out, "\"%s\":[%lld,%lld],", key, (long long)times.start_ns,
+                (long long)times.end_ns);
+}
+
+/* Returns how many spans are left out. */
+static int64_t put_scene(mf_buffer *out, const excerpt_view *excerpt, size_t budget_bytes,
+                         mf_texts *notes)
+{
     mf_context *ctx = out->ctx;
     const mf_table *spans = mf_table_find(ctx, mf_lane_spans_table.name);
     excerpt_writer writer = {.ctx = ctx,
@@ -153,8 +216,13 @@ void write_excerpt(mf_buffer *out, const report_page *page, const block *self, s
                              .ends_ns = mf_ints(ctx, spans, "end_ns"),
                              .is_critical = mf_ints(ctx, spans, "is_critical"),
                              .lanes = mf_groups_create(ctx, 3)};
-    put_member(out, "kind", "timeline");
-    int64_t cut_count = put_lanes(out, &writer, self->excerpt);
+    mf_put_char(out, '{');
+    put_member(out, "caption", excerpt->scene.caption);
+    put_interval(out, "view", excerpt->scene.view);
+    put_interval(out, "focus", excerpt->scene.focus);
+    const int64_t cut_count = put_lanes(out, &writer, excerpt);
+    put_arrows(out, &writer, budget_bytes / ARROW_BUDGET_DIVISOR);
+    budget_bytes -= budget_bytes / ARROW_BUDGET_DIVISOR;
     collect_rows(&writer);
     const size_t start_bytes = out->size_bytes;
     size_t count = MF_MIN(writer.rows.count, budget_bytes / MIN_SPAN_BYTES);
@@ -164,11 +232,37 @@ void write_excerpt(mf_buffer *out, const report_page *page, const block *self, s
         out->size_bytes = start_bytes;
         put_spans(out, &writer, count);
     }
-    cut_count = mf_add_ns(cut_count, (int64_t)(writer.rows.count - count));
+    close_list(out, "},");
+    if (writer.lanes.count > MAX_LANES)
+        *MF_PUSH(ctx, notes) =
+            mf_tr(ctx, "Showing the first %d of %zu lanes.", MAX_LANES, writer.lanes.count);
+    return mf_add_ns(cut_count, (int64_t)(writer.rows.count - count));
+}
+
+/* The scenes share the room by their spans. */
+void write_timeline(mf_buffer *out, const report_page *page, const block *self, size_t budget_bytes,
+                    mf_texts *notes)
+{
+    (void)page;
+    mf_context *ctx = out->ctx;
+    const mf_table *spans = mf_table_find(ctx, mf_lane_spans_table.name);
+    const mf_str *ids = mf_strs(ctx, spans, "excerpt");
+    size_t *weights = MF_NEW(ctx, size_t, self->scenes->count);
+    size_t all_weight = 1;
+    for (size_t i = 0; i < self->scenes->count; i++) {
+        const mf_str id = mf_intern(ctx, self->scenes->items[i].declared.id);
+        weights[i] = MF_MAX_LANE_SPANS;
+        for (size_t row = 0; row < spans->row_count; row++)
+            weights[i] += ids[row] == id;
+        all_weight += weights[i];
+    }
+    int64_t cut_count = 0;
+    mf_put(out, "\"kind\":\"timeline\",\"scenes\":[");
+    for (size_t i = 0; i < self->scenes->count; i++)
+        cut_count = mf_add_ns(cut_count, put_scene(out, &self->scenes->items[i],
+                                                   budget_bytes * weights[i] / all_weight, notes));
+    close_list(out, "],");
     if (cut_count > 0)
         *MF_PUSH(ctx, notes) =
             mf_tr(ctx, "The shortest spans are left out: %lld.", (long long)cut_count);
-    if (self->excerpt->lanes.count > MAX_LANES)
-        *MF_PUSH(ctx, notes) =
-            mf_tr(ctx, "Showing the first %d of %zu lanes.", MAX_LANES, self->excerpt->lanes.count);
 }

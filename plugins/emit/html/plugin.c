@@ -1,9 +1,10 @@
 /* report.html: one file that needs no network, and whose size no input can push past a limit. */
 #include "markup.h"
+#include "script_words.h"
 #include "verdict.h"
 
 #include <moeflow/sdk/display.h>
-#include <string.h>
+#include <stdlib.h>
 
 #define MAX_PAGE_BYTES ((size_t)5 * 1000 * 1000)
 #define MAX_VERDICT_BYTES ((size_t)600 * 1000)
@@ -17,6 +18,38 @@
 /* The files of page/, from embed.cmake. */
 extern const unsigned char page_style[], page_script[];
 
+static const char *valid_path(mf_context *ctx, const char *path)
+{
+    return mf_shorten(ctx, mf_text(ctx, mf_intern(ctx, path)), MAX_PATH_CHARACTERS);
+}
+
+/* As the user knows it, which interning gives for a copied or unpacked file. */
+static const char *source_path(mf_context *ctx, size_t index)
+{
+    return mf_text(ctx, mf_intern(ctx, ctx->sources[index]->path));
+}
+
+/* The name of the only source, or of the folder that holds them all, or else of the first. */
+static const char *input_name(mf_context *ctx)
+{
+    if (ctx->source_count == 0)
+        return NULL;
+    const char *path = source_path(ctx, 0);
+    const char *folder = mf_path_folder(ctx, path);
+    size_t inside_count = 0;
+    for (size_t i = 0; i < ctx->source_count; i++)
+        inside_count += mf_equal(mf_path_folder(ctx, source_path(ctx, i)), folder);
+    const bool is_folder = inside_count > 1 && inside_count == ctx->source_count;
+    path = is_folder ? folder : path;
+    /* For ".", and for a slash at the end. */
+    char *whole = *mf_path_name(path) == '.' || !*mf_path_name(path) ? realpath(path, NULL) : NULL;
+    const char *name = valid_path(ctx, mf_path_name(whole ? whole : path));
+    free(whole);
+    return is_folder || ctx->source_count == 1
+               ? name
+               : mf_tr(ctx, "%s and %zu more", name, ctx->source_count - 1);
+}
+
 static void put_head(mf_buffer *out, const report_page *page)
 {
     mf_putf(out, "<!DOCTYPE html>\n<html lang=\"%s\">\n",
@@ -26,7 +59,9 @@ static void put_head(mf_buffer *out, const report_page *page)
                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                 "style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:\">\n"
                 "<link rel=\"icon\" href=\"data:,\">\n");
-    put_element(out, "title", NULL, page->title);
+    const char *input = input_name(out->ctx);
+    put_element(out, "title", NULL,
+                input ? mf_format(out->ctx, "%s - %s", input, page->title) : page->title);
     mf_putf(out, "\n<style>\n%s</style>\n</head>\n", (const char *)page_style);
 }
 
@@ -39,9 +74,7 @@ static void put_sources(mf_buffer *out)
         const mf_source *source = ctx->sources[first];
         while (end < ctx->source_count && mf_equal(ctx->sources[end]->label, source->label))
             end++;
-        mf_buffer valid = mf_buffer_create(ctx);
-        mf_put_valid_utf8(&valid, source->path, strlen(source->path));
-        const char *text = mf_shorten(ctx, mf_buffer_text(&valid), MAX_PATH_CHARACTERS);
+        const char *text = valid_path(ctx, source->path);
         if (end - first > 1)
             text = mf_tr(ctx, "%s and %zu more", text, end - first - 1);
         if (source->label)
@@ -54,7 +87,9 @@ static void put_header(mf_buffer *out, const report_page *page)
 {
     mf_context *ctx = out->ctx;
     mf_put(out, "<header>");
-    put_element(out, "h1", NULL, page->title);
+    const bool has_own_title = !mf_equal(page->title, mf_tr(ctx, "moeflow report"));
+    put_element(out, "h1", NULL,
+                has_own_title || ctx->source_count == 0 ? page->title : input_name(ctx));
     mf_put(out, "<p class=\"note\">");
     put_sources(out);
     put_element(out, "span", NULL, mf_format(ctx, "moeflow %s", ctx->host->version));
@@ -102,31 +137,20 @@ static void put_llm_analysis(mf_buffer *out)
     mf_put(out, "</blockquote></details>\n");
 }
 
-/* The script has no words of its own. It fills in {0}, {1} and {2}. */
 static void put_script(mf_buffer *out)
 {
-    mf_context *ctx = out->ctx;
-    mf_put(out, "<script>\n\"use strict\";\nconst WORDS = {");
-    put_member(out, "noData", mf_tr(ctx, "No data."));
-    put_member(out, "filter", mf_tr(ctx, "Filter: text, rank=3, count>10"));
-    put_member(out, "shownRows", mf_tr(ctx, "{0} of {1} rows"));
-    put_member(out, "showMore", mf_tr(ctx, "Show more"));
-    put_member(out, "columns", mf_tr(ctx, "What the columns mean"));
-    put_member(out, "onlyMarked", mf_tr(ctx, "Only {0}"));
-    put_member(out, "total", mf_tr(ctx, "Total"));
-    put_member(out, "largest", mf_tr(ctx, "The largest value is {0}, in row {1} and column {2}."));
-    put_member(out, "stretch", mf_tr(ctx, "Stretch the colours"));
-    put_member(out, "zoomIn", mf_tr(ctx, "Zoom in"));
-    put_member(out, "zoomOut", mf_tr(ctx, "Zoom out"));
-    put_member(out, "reset", mf_tr(ctx, "Show all"));
-    put_member(out, "zoomHelp",
-               mf_tr(ctx, "Drag to move, Ctrl + wheel to zoom, double-click a span to fit it."));
-    put_member(out, "range", mf_tr(ctx, "{0} to {1}"));
-    put_member(out, "criticalPath", mf_tr(ctx, "Critical path"));
-    put_member(out, "start", mf_tr(ctx, "Start"));
-    put_member(out, "duration", mf_tr(ctx, "Duration"));
-    close_list(out, "};\n");
+    mf_put(out, "<script>\n\"use strict\";\n");
+    put_script_words(out);
     mf_putf(out, "%s</script>\n", (const char *)page_script);
+}
+
+static void put_navigation(mf_buffer *out)
+{
+    mf_put(out, "<a class=\"skip\" href=\"#findings\">");
+    put_html(out, mf_tr(out->ctx, "Skip to the findings"));
+    mf_put(out, "</a>\n<nav><details>");
+    put_element(out, "summary", NULL, mf_tr(out->ctx, "Contents"));
+    mf_put(out, "</details></nav>\n");
 }
 
 static mf_status run(mf_context *ctx)
@@ -134,14 +158,18 @@ static mf_status run(mf_context *ctx)
     report_page page = read_page(ctx, (size_t)mf_option_int(ctx, "top_n"));
     mf_buffer top = mf_buffer_create(ctx);
     put_head(&top, &page);
-    mf_put(&top, "<body>\n<nav></nav>\n<main>\n");
+    mf_put(&top, "<body>\n");
+    put_navigation(&top);
+    mf_put(&top, "<main>\n");
     put_header(&top, &page);
 
     mf_buffer notes = mf_buffer_create(ctx);
     put_llm_analysis(&notes);
 
     mf_buffer bottom = mf_buffer_create(ctx);
-    put_highlights(&bottom);
+    if (!page.outline.is_brief)
+        put_highlights(&bottom);
+    put_element(&bottom, "p", "note", mf_files_to_open(ctx, &page.findings));
     mf_put(&bottom, "<noscript>");
     put_element(&bottom, "p", "gaps",
                 mf_tr(ctx, "The tables and pictures need JavaScript. report.md has them too."));

@@ -1,42 +1,27 @@
 /* A section's table. When it has to be cut, the rows that the top findings are about stay. */
 #include "blocks.h"
 #include "markup.h"
+#include "places.h"
 
 #include <moeflow/sdk/display.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_ROWS 2048
 #define MAX_COLUMNS 128
 #define PROTECTED_FINDINGS 10
+#define MAX_WORDS 64
 #define REAL_DIGITS 6
 /* A JavaScript number holds any decimal of up to 15 digits. */
 #define MAX_EXACT_NUMBER INT64_C(999999999999999)
 
-typedef struct wanted_cell {
-    const mf_column *column;
-    int64_t key;
-} wanted_cell;
-
-/* Marks the rows that agree with the subject in every key that the table has as a column. */
 static void mark_subject_rows(mf_context *ctx, const mf_table *table,
                               const mf_finding_view *finding, bool *is_marked, size_t limit)
 {
-    MF_VECTOR(wanted_cell) wanted = {0};
-    for (size_t i = 0; i < finding->subject.count; i++) {
-        const mf_subject_part *part = &finding->subject.items[i];
-        wanted_cell cell = {mf_column_find(table, part->key), mf_intern(ctx, part->value)};
-        if (cell.column && (cell.column->decl.type == MF_STR ||
-                            (cell.column->decl.type == MF_INT &&
-                             mf_parse_int(part->value, strlen(part->value), &cell.key))))
-            *MF_PUSH(ctx, &wanted) = cell;
-    }
-    for (size_t row = 0; wanted.count > 0 && row < table->row_count && limit > 0; row++) {
-        size_t i = 0;
-        while (i < wanted.count && mf_cell_key(wanted.items[i].column, row) == wanted.items[i].key)
-            i++;
-        is_marked[row] |= i == wanted.count;
-        limit -= i == wanted.count;
+    const subject_test test = subject_test_for(ctx, table, finding);
+    for (size_t row = 0; test.count > 0 && row < table->row_count && limit > 0; row++) {
+        const bool agrees = is_about_subject(&test, row);
+        is_marked[row] |= agrees;
+        limit -= agrees;
     }
 }
 
@@ -55,7 +40,28 @@ static void put_cell(mf_buffer *out, const mf_column *column, size_t row)
     mf_put_char(out, ',');
 }
 
-static void put_columns(mf_buffer *out, const mf_column_list *columns, bool is_overview)
+/* The translations of the column's cells. */
+static void put_words(mf_buffer *out, const mf_table *table, const mf_column *column)
+{
+    mf_context *ctx = out->ctx;
+    mf_groups seen = mf_groups_create(ctx, 1);
+    mf_put(out, "\"words\":[");
+    for (size_t row = 0; row < table->row_count && seen.count < MAX_WORDS; row++) {
+        const size_t seen_count = seen.count;
+        if (mf_groups_add(&seen, MF_KEY(column->strs[row])) < seen_count)
+            continue;
+        const char *word = mf_text(ctx, column->strs[row]);
+        mf_put_char(out, '[');
+        put_string(out, word, MAX_NAME_CHARACTERS);
+        mf_put_char(out, ',');
+        put_string(out, mf_chart_word(ctx, word), MAX_NAME_CHARACTERS);
+        mf_put(out, "],");
+    }
+    close_list(out, "],");
+    mf_groups_release(&seen);
+}
+
+static void put_columns(mf_buffer *out, const mf_table *table, const mf_column_list *columns)
 {
     mf_context *ctx = out->ctx;
     mf_put(out, "\"columns\":[");
@@ -63,8 +69,9 @@ static void put_columns(mf_buffer *out, const mf_column_list *columns, bool is_o
         const mf_column_decl *decl = &columns->items[i]->decl;
         mf_put_char(out, '{');
         put_member(out, "name", decl->name);
-        if (is_overview)
-            put_member(out, "word", mf_chart_word(ctx, decl->name));
+        put_member(out, "title", mf_column_title(ctx, decl));
+        if (mf_holds_words(ctx, table, columns->items[i]))
+            put_words(out, table, columns->items[i]);
         put_member(out, "unit", mf_is_ratio(ctx, decl) ? "ratio" : decl->unit);
         put_member(out, "help", decl->help ? ctx->host->translate(ctx, decl->help) : NULL);
         mf_putf(out, "\"isNumber\":%s},", decl->type == MF_STR ? "false" : "true");
@@ -72,7 +79,8 @@ static void put_columns(mf_buffer *out, const mf_column_list *columns, bool is_o
     close_list(out, "],");
 }
 
-/* Writes the marked rows, and the first others up to `limit` in all. Returns how many it wrote. */
+/* Writes the marked rows, and the first others up to `limit` in all. Returns how many it wrote.
+ * A row's address on the timeline follows its cells. */
 static size_t put_rows(mf_buffer *out, const report_page *page, const mf_section_view *section,
                        const mf_column_list *columns, size_t limit)
 {
@@ -84,7 +92,9 @@ static size_t put_rows(mf_buffer *out, const report_page *page, const mf_section
     size_t other_count = limit;
     for (size_t place = 0; place < section->row_count; place++)
         other_count -= is_marked[section->rows ? section->rows[place] : place];
+    const row_places places = places_of_rows(out->ctx, page, table);
     size_t count = 0;
+    size_t unplaced_count = 0;
     mf_put(out, "\"rows\":[");
     for (size_t place = 0; place < section->row_count && count < limit; place++) {
         const size_t row = section->rows ? section->rows[place] : place;
@@ -95,9 +105,17 @@ static size_t put_rows(mf_buffer *out, const report_page *page, const mf_section
         mf_put_char(out, '[');
         for (size_t i = 0; i < columns->count; i++)
             put_cell(out, columns->items[i], row);
+        const char *address = places.starts_ns ? address_of_row(out->ctx, &places, row) : NULL;
+        if (address)
+            put_string(out, address, MAX_NAME_CHARACTERS);
+        unplaced_count += places.starts_ns && !address;
         close_list(out, "],");
     }
     close_list(out, "],");
+    if (unplaced_count > 0)
+        put_member(out, "note",
+                   mf_tr(out->ctx, "The timeline holds a few of the ranks. Run again with --rank "
+                                   "to see the place of a row that has no link."));
     mf_free(out->ctx, is_marked);
     return count;
 }
@@ -112,7 +130,7 @@ void write_table(mf_buffer *out, const report_page *page, const block *self, siz
     columns.count = MF_MIN(columns.count, MAX_COLUMNS);
     mf_putf(out, "\"kind\":\"table\",\"pageSize\":%zu,",
             mf_section_row_count(section, page->top_n));
-    put_columns(out, &columns, section->is_overview);
+    put_columns(out, section->table, &columns);
     const size_t start_bytes = out->size_bytes;
     size_t count = put_rows(out, page, section, &columns, MAX_ROWS);
     while (count > 1 && out->size_bytes - start_bytes > budget_bytes) {

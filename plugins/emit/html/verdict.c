@@ -1,6 +1,8 @@
 #include "verdict.h"
 
 #include "markup.h"
+#include "places.h"
+#include "story.h"
 
 #include <moeflow/sdk/display.h>
 
@@ -31,28 +33,76 @@ static void put_input_gaps(mf_buffer *out, const mf_finding_views *findings)
         mf_put(out, "</div>\n");
 }
 
-static void put_link(mf_buffer *out, const block *target, size_t index)
+/* The address says which finding is followed, so that it marks the same rows after a reload. */
+static void put_link(mf_buffer *out, const char *class_name, const char *address,
+                     const char *origin, const char *text)
 {
-    mf_putf(out, " <a class=\"%s\" href=\"#b%zu\">", target->section ? "to-table" : "to-picture",
-            index);
-    put_html(out, mf_shorten(out->ctx, target->title, MAX_LINK_CHARACTERS));
+    mf_putf(out, " <a class=\"%s\" href=\"#", class_name);
+    put_html(out,
+             mf_format(out->ctx, "%s%s%s", address, mf_ends_with(address, "?") ? "" : "&", origin));
+    mf_put(out, "\">");
+    put_html(out, mf_shorten(out->ctx, text, MAX_LINK_CHARACTERS));
     mf_put(out, "</a>");
 }
 
-/* To the first pictures that show `name`, and to its first table. */
+/* To the first pictures that show what the evidence names, and to its first table. */
 static void put_links(mf_buffer *out, const report_page *page, const mf_finding_view *finding,
-                      const char *name)
+                      size_t evidence_index)
 {
+    mf_context *ctx = out->ctx;
+    const char *name = finding->evidence.items[evidence_index].table;
+    const char *origin = mf_format(ctx, "finding=%td&evidence=%zu",
+                                   finding - page->findings.items + 1, evidence_index + 1);
+    if (mf_story_shows(&page->story, name)) {
+        const bool is_change =
+            page->story.changes.count > 0 && mf_equal(page->story.changes.items->table, name);
+        put_link(out, "to-picture", "story?", origin,
+                 is_change ? mf_tr(ctx, "Try A Change") : mf_tr(ctx, "Where The Time Goes"));
+        return;
+    }
     size_t count = 0;
     bool has_table = false;
     for (size_t i = 0; name && i < page->blocks.count; i++) {
         const block *target = &page->blocks.items[i];
-        if (target->is_left_out || !block_shows(target, finding, name))
-            continue;
-        if (target->section ? !has_table : ++count < MAX_LINKS)
-            put_link(out, target, i);
-        has_table |= target->section != NULL;
+        const char *address = block_shows(target, finding, name)
+                                  ? address_in_block(ctx, page, i, finding, name)
+                                  : NULL;
+        if (address && (target->section ? !has_table : ++count < MAX_LINKS))
+            put_link(out, target->section ? "to-table" : "to-picture", address, origin,
+                     target->title);
+        has_table |= address && target->section;
     }
+}
+
+static void put_cause(mf_buffer *out, const report_page *page, const mf_finding_view *finding)
+{
+    for (size_t i = 0; finding->caused_by && i < MF_MIN(page->findings.count, MAX_FINDINGS); i++) {
+        if (!mf_equal(page->findings.items[i].title, finding->caused_by))
+            continue;
+        put_element(out, "dt", NULL, mf_tr(out->ctx, "Follows from"));
+        mf_putf(out, "<dd><a href=\"#f%zu\">", i + 1);
+        put_html(out, mf_shorten(out->ctx, finding->caused_by, MAX_SENTENCE_CHARACTERS));
+        mf_put(out, "</a></dd>");
+        return;
+    }
+}
+
+static void put_footer(mf_buffer *out, const report_page *page, size_t index)
+{
+    mf_context *ctx = out->ctx;
+    const mf_finding_view *finding = &page->findings.items[index];
+    const char *address = address_of_finding(ctx, page, finding);
+    mf_put(out, "<p class=\"note\">");
+    if (address)
+        put_link(out, "to-timeline", address, mf_format(ctx, "finding=%zu", index + 1),
+                 mf_tr(ctx, "Show on the timeline"));
+    if (finding->confidence)
+        put_element(out, "span", NULL,
+                    mf_tr(ctx, "Confidence: %s", ctx->host->translate(ctx, finding->confidence)));
+    put_element(out, "span", NULL, mf_tr(ctx, "Rule: %s", finding->rule));
+    mf_putf(out, "<span><a class=\"own\" href=\"#f%zu\">", index + 1);
+    put_html(out, mf_tr(ctx, "Link"));
+    mf_put(out, "</a></span></p>");
 }
 
 static void put_evidence(mf_buffer *out, const report_page *page, const mf_finding_view *finding)
@@ -67,7 +117,7 @@ static void put_evidence(mf_buffer *out, const report_page *page, const mf_findi
         mf_put(out, "<li>");
         put_element(out, "span", NULL, evidence->text);
         if (i + 1 == count || !mf_equal(evidence->table, evidence[1].table))
-            put_links(out, page, finding, evidence->table);
+            put_links(out, page, finding, i);
         mf_put(out, "</li>");
     }
     if (count > MAX_EVIDENCE)
@@ -126,9 +176,10 @@ static void put_finding(mf_buffer *out, const report_page *page, size_t index)
 {
     mf_context *ctx = out->ctx;
     const mf_finding_view *finding = &page->findings.items[index];
-    const bool is_open = index == 0 || (index < OPEN_FINDINGS && finding->severity >= MF_MEDIUM);
-    mf_putf(out, "<details class=\"finding %s\"%s", mf_level_name(finding->severity),
-            is_open ? " open" : "");
+    const bool is_open = index == 0 || (index < OPEN_FINDINGS && finding->severity >= MF_MEDIUM &&
+                                        !finding->caused_by && page->story.parts.count == 0);
+    mf_putf(out, "<details class=\"finding %s%s\" id=\"f%zu\"%s", mf_level_name(finding->severity),
+            finding->caused_by ? " symptom" : "", index + 1, is_open ? " open" : "");
     put_subject(out, finding);
     mf_put(out, "><summary>");
     put_element(out, "span", "severity",
@@ -136,21 +187,19 @@ static void put_finding(mf_buffer *out, const report_page *page, size_t index)
     put_element(out, "h3", NULL, finding->title);
     if (finding->impact_ns != MF_NULL_INT) {
         mf_put(out, "<span class=\"cost\">");
-        put_element(out, "small", NULL, mf_tr(ctx, "costs up to"));
+        put_element(out, "small", NULL, mf_tr(ctx, "a fix gains up to"));
         put_element(out, "b", NULL, mf_duration_text(ctx, finding->impact_ns));
         mf_put(out, "</span>");
     }
     mf_put(out, "</summary><dl>");
+    put_cause(out, page, finding);
     put_advice(out, finding->advice);
     put_evidence(out, page, finding);
     put_detail(out, mf_tr(ctx, "Location"), finding->location);
     put_detail(out, mf_tr(ctx, "Next command"), finding->next_command);
-    mf_put(out, "</dl><p class=\"note\">");
-    if (finding->confidence)
-        put_element(out, "span", NULL,
-                    mf_tr(ctx, "Confidence: %s", ctx->host->translate(ctx, finding->confidence)));
-    put_element(out, "span", NULL, mf_tr(ctx, "Rule: %s", finding->rule));
-    mf_put(out, "</p></details>\n");
+    mf_put(out, "</dl>");
+    put_footer(out, page, index);
+    mf_put(out, "</details>\n");
 }
 
 void put_verdict(mf_buffer *out, const report_page *page, size_t budget_bytes)
@@ -159,12 +208,19 @@ void put_verdict(mf_buffer *out, const report_page *page, size_t budget_bytes)
     const mf_finding_views *findings = &page->findings;
     const size_t end_bytes = out->size_bytes + budget_bytes;
     put_input_gaps(out, findings);
-    put_element(out, "h2", NULL, mf_tr(ctx, "Findings"));
+    mf_put(out, "<h2 id=\"findings\" tabindex=\"-1\">");
+    put_html(out, mf_tr(ctx, "Findings"));
+    mf_put(out, "</h2>");
     if (findings->count == 0 || findings->items[0].severity < MF_MEDIUM)
         put_element(out, "p", "calm",
                     mf_tr(ctx, "Nothing of high or medium severity was found. run.json lists what "
                                "was checked, and what was skipped."));
+    /* The story follows the cause, and comes first when there is none. */
+    const bool has_cause = findings->count > 0 && findings->items[0].severity >= MF_MEDIUM;
     size_t count = 0;
+    if (has_cause)
+        put_finding(out, page, count++);
+    put_story(out, &page->story);
     for (; count < MF_MIN(findings->count, MAX_FINDINGS); count++) {
         const size_t start_bytes = out->size_bytes;
         if (count == LISTED_FINDINGS) {

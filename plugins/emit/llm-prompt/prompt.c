@@ -1,5 +1,6 @@
 #include "prompt.h"
 
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/markdown.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@
 
 typedef struct prompt_plan {
     mf_finding_views findings;
+    mf_story story;
     MF_VECTOR(const mf_section_view *) sections;
     size_t top_n, finding_limit, section_limit;
 } prompt_plan;
@@ -67,6 +69,7 @@ static void put_prompt(mf_buffer *out, const prompt_plan *plan)
     mf_put_markdown_heading(out, 1, mf_tr(out->ctx, "Deterministic Findings"));
     mf_put_markdown_failures(out, &plan->findings, MF_MIN(plan->finding_limit, MAX_FAILURES));
     mf_put_markdown_findings(out, &plan->findings, plan->finding_limit);
+    mf_put_markdown_story(out, 1, &plan->story);
     put_sections(out, plan, false);
     disarm_tags(out, start_bytes);
     mf_put(out, "\n</trace-data>\n");
@@ -85,6 +88,8 @@ static bool shrink(prompt_plan *plan)
         plan->finding_limit = MF_MAX(plan->finding_limit * 2 / 3, FEW_ROWS);
     else if (plan->section_limit > 0)
         plan->section_limit--;
+    else if (plan->story.parts.count + plan->story.changes.count > 0)
+        plan->story = (mf_story){0};
     else if (plan->finding_limit > 0)
         plan->finding_limit--;
     else
@@ -95,10 +100,12 @@ static bool shrink(prompt_plan *plan)
 const char *build_prompt(mf_context *ctx, size_t top_n, size_t max_bytes)
 {
     const mf_outline outline = mf_read_outline(ctx);
-    prompt_plan plan = {.findings = mf_read_findings(ctx), .top_n = top_n};
+    prompt_plan plan = {
+        .findings = mf_read_findings(ctx), .story = mf_read_story(ctx), .top_n = top_n};
     for (size_t i = 0; i < outline.sections.count; i++) {
-        if (outline.sections.items[i].in_prompt)
-            *MF_PUSH(ctx, &plan.sections) = &outline.sections.items[i];
+        const mf_section_view *section = &outline.sections.items[i];
+        if (outline.is_brief ? !section->is_listed : section->in_prompt)
+            *MF_PUSH(ctx, &plan.sections) = section;
     }
     plan.section_limit = plan.sections.count;
     plan.finding_limit =

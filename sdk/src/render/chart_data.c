@@ -3,10 +3,10 @@
 #include <math.h>
 #include <moeflow/sdk/chart_data.h>
 #include <moeflow/sdk/display.h>
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/group.h>
 #include <moeflow/sdk/sort.h>
 #include <string.h>
-#include <strings.h>
 
 /* Below this no sum of cells overflows. */
 #define MAX_MAGNITUDE 1e290
@@ -42,41 +42,13 @@ static const char *joined_cells(mf_context *ctx, const mf_column_list *columns, 
     return joined;
 }
 
-const char *mf_chart_word(mf_context *ctx, const char *word)
-{
-    char *key = mf_format(ctx, "chart: %s", word);
-    const char *translation = ctx->host->translate(ctx, key);
-    const bool is_known = !mf_equal(translation, key);
-    mf_free(ctx, key);
-    return is_known ? translation : word;
-}
-
-/* A column's name as an axis shows it: "bandwidth_gb_s" in GB/s is "bandwidth". */
-static const char *caption_of(mf_context *ctx, const char *name, const char *unit)
-{
-    const char *word = mf_chart_word(ctx, name);
-    if (word != name)
-        return word;
-    char *caption = mf_copy_text(ctx, name, strlen(name));
-    char *suffix = mf_format(ctx, " %s", unit);
-    for (char *at = caption; (at = strchr(at, '_')) != NULL;)
-        *at = ' ';
-    for (char *at = suffix; (at = strchr(at, '/')) != NULL;)
-        *at = ' ';
-    if (strlen(caption) > strlen(suffix)) {
-        char *ending = caption + strlen(caption) - strlen(suffix);
-        if (strcasecmp(ending, suffix) == 0)
-            *ending = '\0';
-    }
-    return caption;
-}
-
 static const char *joined_names(mf_context *ctx, const mf_column_list *columns, bool is_shown)
 {
     mf_buffer names = mf_buffer_create(ctx);
     for (size_t i = 0; i < columns->count; i++) {
-        const char *name = columns->items[i]->decl.name;
-        mf_putf(&names, "%s%s", i > 0 ? " / " : "", is_shown ? caption_of(ctx, name, "") : name);
+        const mf_column_decl *decl = &columns->items[i]->decl;
+        mf_putf(&names, "%s%s", i > 0 ? " / " : "",
+                is_shown ? mf_column_title(ctx, decl) : decl->name);
     }
     return mf_buffer_text(&names);
 }
@@ -238,8 +210,7 @@ static void stack_points(mf_context *ctx, mf_chart_data *data)
     mf_free(ctx, sums);
 }
 
-/* Ratios become percentages. Times of five digits or more move to a larger unit, which the value's
- * name then no longer gives. */
+/* Ratios become percentages. Times of five digits or more move to a larger unit. */
 static void choose_unit(mf_context *ctx, const mf_column_decl *decl, mf_chart_data *data)
 {
     static const char *const time_units[] = {"ns", "us", "ms", "s"};
@@ -248,14 +219,11 @@ static void choose_unit(mf_context *ctx, const mf_column_decl *decl, mf_chart_da
         largest = fmax(largest, fabs(data->points.items[i].value));
     double factor = 1;
     data->unit = decl->unit ? decl->unit : "";
-    data->value_name = decl->name;
+    data->value_name = mf_column_title(ctx, decl);
     if (mf_is_ratio(ctx, decl)) {
         factor = 100;
         data->unit = "%";
     }
-    const char *suffix = mf_format(ctx, "_%s", data->unit);
-    if (mf_ends_with(decl->name, suffix))
-        data->value_name = mf_copy_text(ctx, decl->name, strlen(decl->name) - strlen(suffix));
     for (size_t i = 0; i + 1 < MF_COUNT_OF(time_units); i++) {
         if (mf_equal(data->unit, time_units[i]) && largest * factor >= 1e4) {
             factor /= 1000;
@@ -333,7 +301,11 @@ mf_chart_data mf_chart_data_of(mf_context *ctx, const mf_chart_view *chart, size
         stack_points(ctx, &data);
     mf_choose_colors(ctx, data.series.items, colored_count);
     choose_unit(ctx, &chart->value->decl, &data);
-    data.value_name = caption_of(ctx, data.value_name, data.unit);
+    if (chart->kind != MF_CHART_PIE && chart->label.count == 1 &&
+        mf_holds_words(ctx, chart->table, chart->label.items[0])) {
+        for (size_t i = 0; i < data.labels.count; i++)
+            data.labels.items[i] = mf_chart_word(ctx, data.labels.items[i]);
+    }
     for (size_t i = 0; i < colored_count; i++) {
         data.series.items[i].name = mf_chart_word(ctx, data.series.items[i].name);
         if (chart->kind == MF_CHART_PIE)

@@ -71,6 +71,7 @@ mf_finding_views mf_read_findings(mf_context *ctx)
             .location = text_at(ctx, table, "location", row),
             .advice = text_at(ctx, table, "advice", row),
             .next_command = text_at(ctx, table, "next_command", row),
+            .caused_by = text_at(ctx, table, "caused_by", row),
         };
         finding.title = title ? title : finding.rule;
         if (!mf_parse_level(text_at(ctx, table, "severity", row), &finding.severity))
@@ -87,7 +88,8 @@ const char *mf_headline(mf_context *ctx, const mf_finding_views *findings)
     if (findings->count == 0)
         return mf_tr(ctx, "No analyzer reported a finding.");
     const char *first = findings->items[0].title;
-    if (findings->count == 1 || findings->items[1].severity < MF_MEDIUM)
+    if (findings->count == 1 || findings->items[1].severity < MF_MEDIUM ||
+        findings->items[1].caused_by)
         return first;
     const size_t size_bytes = strlen(first) - mf_ends_with(first, ".");
     return mf_format(ctx, "%s" HEADLINE_SEPARATOR "%s", mf_copy_text(ctx, first, size_bytes),

@@ -1,7 +1,10 @@
 /* Findings and sections, shared by the report and the LLM prompt so that both tell one story. */
+#include <moeflow/sdk/chart_data.h>
 #include <moeflow/sdk/display.h>
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/markdown.h>
 #include <moeflow/sdk/number.h>
+#include <string.h>
 
 /* Kernel names pass 1,000 bytes. The CSV and JSON files keep them whole. */
 #define MAX_CELL_CHARACTERS 120
@@ -99,6 +102,7 @@ static void put_finding(mf_buffer *out, size_t number, const mf_finding_view *fi
     mf_putf(out, "%zu. [%s] ", number, ctx->host->translate(ctx, mf_level_name(finding->severity)));
     put_shortened(out, finding->title, MAX_TITLE_CHARACTERS);
     mf_put_char(out, '\n');
+    put_detail(out, indent, mf_tr(ctx, "Follows from:"), finding->caused_by);
     for (size_t i = 0; i < finding->evidence.count; i++)
         put_evidence(out, indent, &finding->evidence.items[i]);
     if (finding->impact_ns != MF_NULL_INT)
@@ -131,13 +135,32 @@ void mf_put_markdown_findings(mf_buffer *out, const mf_finding_views *findings, 
                        findings->count));
 }
 
+/* "median (us) `p50_us`", or the id alone when it says as much. */
+static void put_column_heading(mf_buffer *out, const mf_column_decl *decl, bool has_plain_words)
+{
+    mf_context *ctx = out->ctx;
+    const char *title = has_plain_words ? mf_column_title(ctx, decl) : decl->name;
+    const bool has_unit =
+        has_plain_words && decl->unit && *decl->unit && !mf_equal(decl->unit, "ratio");
+    put_shortened(out, has_unit ? mf_format(ctx, "%s (%s)", title, decl->unit) : title,
+                  MAX_CELL_CHARACTERS);
+    if (!mf_equal(title, decl->name) && !strchr(decl->name, '|')) {
+        mf_put_char(out, ' ');
+        mf_put_markdown_code(out, decl->name);
+    }
+}
+
 static void put_table(mf_buffer *out, const mf_section_view *section, size_t row_count)
 {
+    mf_context *ctx = out->ctx;
     const mf_column_list *columns = &section->columns;
+    bool *holds_words = MF_NEW(ctx, bool, columns->count);
     mf_start_markdown_block(out);
     for (size_t i = 0; i < columns->count; i++) {
         mf_put(out, "| ");
-        put_shortened(out, columns->items[i]->decl.name, MAX_CELL_CHARACTERS);
+        put_column_heading(out, &columns->items[i]->decl, section->has_plain_words);
+        holds_words[i] =
+            section->has_plain_words && mf_holds_words(ctx, section->table, columns->items[i]);
         mf_put_char(out, ' ');
     }
     mf_put(out, "|\n");
@@ -147,8 +170,9 @@ static void put_table(mf_buffer *out, const mf_section_view *section, size_t row
     for (size_t place = 0; place < row_count; place++) {
         const size_t row = section->rows ? section->rows[place] : place;
         for (size_t i = 0; i < columns->count; i++) {
+            const char *cell = mf_display_cell(ctx, columns->items[i], row);
             mf_put(out, "| ");
-            put_shortened(out, mf_display_cell(out->ctx, columns->items[i], row),
+            put_shortened(out, holds_words[i] ? mf_chart_word(ctx, cell) : cell,
                           MAX_CELL_CHARACTERS);
             mf_put_char(out, ' ');
         }

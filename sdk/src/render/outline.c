@@ -1,6 +1,8 @@
+#include "brief.h"
 #include "cells.h"
 
 #include <limits.h>
+#include <moeflow/sdk/chart_data.h>
 #include <moeflow/sdk/group.h>
 #include <moeflow/sdk/outline.h>
 #include <moeflow/sdk/sort.h>
@@ -229,7 +231,7 @@ static void add_quotes(mf_context *ctx, mf_outline *outline)
 
 mf_section_view mf_plain_section(mf_context *ctx, const mf_table *table)
 {
-    mf_section_view section = section_of(ctx, table->name, table, NULL);
+    mf_section_view section = section_of(ctx, mf_chart_word(ctx, table->name), table, NULL);
     section.order = INT_MAX;
     if (table->help && *table->help)
         *MF_PUSH(ctx, &section.paragraphs) = ctx->host->translate(ctx, table->help);
@@ -254,6 +256,7 @@ mf_outline mf_read_outline(mf_context *ctx)
     add_overview(ctx, &outline);
     add_quotes(ctx, &outline);
     add_other_results(ctx, &outline);
+    mf_abridge_outline(ctx, &outline);
     return outline;
 }
 

@@ -58,11 +58,11 @@ function showBarColumns(container, data, { stacks, low, high }) {
   const painter = new Painter(container, (paint) => {
     pitch = (paint.width - left - 10) / stacks.length;
     paint.begin(top + height + 42);
-    paint.text(valueCaption(data), 8, top + height / 2, { color: MUTED, align: "center", isUpward: true });
-    paint.text(data.labelName, (left + paint.width) / 2, top + height + 32, { color: MUTED, align: "center" });
+    paint.text(valueCaption(data), 8, top + height / 2, { color: theme.muted, align: "center", isUpward: true });
+    paint.text(data.labelName, (left + paint.width) / 2, top + height + 32, { color: theme.muted, align: "center" });
     for (const value of ticks(low, high, 5)) {
-      paint.box(left, yOf(value), paint.width - left - 10, 1, GRID);
-      paint.text(numberText(value), left - 6, yOf(value), { color: MUTED, align: "right" });
+      paint.box(left, yOf(value), paint.width - left - 10, 1, theme.line);
+      paint.text(numberText(value), left - 6, yOf(value), { color: theme.muted, align: "right" });
     }
     const labelWidth = Math.min(largest(stacks.map(({ label }) => paint.measure(label))), 160);
     const step = labelStep(pitch, labelWidth + 14);
@@ -83,9 +83,9 @@ function showBarColumns(container, data, { stacks, low, high }) {
     const x = left + (marked + 0.5) * pitch;
     const align = x > paint.width / 2 ? "right" : "left";
     drawStack(stacks[marked], marked, pitch < 4 ? 2 : 0);
-    paint.box(x - 0.5, 2, 1, yOf(stacks[marked].high) - 4, ALERT);
+    paint.box(x - 0.5, 2, 1, yOf(stacks[marked].high) - 4, theme.high);
     const { label } = stacks[marked];
-    paint.text(/^\d+$/.test(label) ? ` ${data.labelName} ${label} ` : ` ${label} `, x, 9, { color: ALERT, align });
+    paint.text(/^\d+$/.test(label) ? ` ${data.labelName} ${label} ` : ` ${label} `, x, 9, { color: theme.high, align });
   });
   addTip(painter.canvas, (x) => {
     const stack = stacks[Math.floor((x - left) / pitch)];

@@ -1,15 +1,39 @@
 // What all views share. Text from the report only ever becomes a text node, never markup.
 
-const INK = "#1d232b";
-const MUTED = "#5d6672";
-const GRID = "#e1e5ea";
-const ALERT = "#c0322b";
+const NS_PER_UNIT = { ns: 1, us: 1e3, ms: 1e6, s: 1e9 };
 
-// By the `kind` of a block's data: (container, data) => void.
+// The colours of the style sheet, for canvases. They follow dark mode, and paper.
+const theme = {};
+
+function readTheme() {
+  const style = getComputedStyle(document.documentElement);
+  for (const name of ["ink", "muted", "line", "ground", "high", "accent"])
+    theme[name] = style.getPropertyValue(`--${name}`).trim();
+}
+
+// By the `kind` of a block's data: (container, data) => a view or nothing. A view may have
+// `follow(state)`, for the parameters of an address that leads to it, and `print()`.
 const VIEWS = {};
 
 // The subject of the finding that the reader follows, such as {rank: "2"}. Views mark it.
 const spotlight = { subject: {}, listeners: [] };
+
+// An address is "#id?name=value&...". This changes the parameters of the block around `inside`,
+// without a step in the browser's history.
+function remember(inside, changes) {
+  const { id } = inside.closest(".block");
+  const state = readAddress().id === id ? readAddress().state : new URLSearchParams();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null || value === "") state.delete(name);
+    else state.set(name, value);
+  }
+  history.replaceState(null, "", `#${id}?${state}`);
+}
+
+function readAddress() {
+  const [, id, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
+  return { id, state: new URLSearchParams(query) };
+}
 
 function setFocus(subject) {
   spotlight.subject = subject;
@@ -52,6 +76,13 @@ function numberText(value) {
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e15)) return value.toExponential(2);
   return size >= 1000 ? Math.round(value).toLocaleString("en-US") : NUMBER_FORMAT.format(value);
+}
+
+// With enough digits to tell apart times that differ by `resolutionNs`.
+function timeText(ns, resolutionNs = Math.abs(ns) / 1000, scaleNs = Math.abs(ns)) {
+  const [unit, size] = Object.entries(NS_PER_UNIT).findLast(([, least]) => least <= Math.max(scaleNs, 1));
+  const decimals = clamp(Math.ceil(Math.log10(size / Math.max(resolutionNs, 1)) - 1e-9), 0, 9);
+  return `${Number((ns / size).toFixed(decimals))} ${unit}`;
 }
 
 function valueText(value, unit) {
@@ -103,8 +134,9 @@ function addTip(target, describe) {
     const lines = describe(event.offsetX, event.offsetY)?.filter(Boolean) ?? [];
     tip.hidden = lines.length === 0;
     tip.replaceChildren(...lines.map((line) => element("div", {}, line)));
+    tip.style.left = "0"; // so that it takes its whole width
     const isLow = event.clientY + tip.offsetHeight + 24 > innerHeight;
-    tip.style.left = `${Math.max(Math.min(event.clientX + 14, innerWidth - 540), 0)}px`;
+    tip.style.left = `${Math.max(Math.min(event.clientX + 14, document.body.clientWidth - tip.offsetWidth - 4), 0)}px`;
     tip.style.top = `${event.clientY + (isLow ? -tip.offsetHeight - 10 : 18)}px`;
   });
 }
@@ -168,7 +200,7 @@ class Painter {
   }
 
   // `y` is the middle of the line. Upward text reads from bottom to top.
-  text(text, x, y, { color = INK, align = "left", maxWidth = Infinity, isUpward = false } = {}) {
+  text(text, x, y, { color = theme.ink, align = "left", maxWidth = Infinity, isUpward = false } = {}) {
     this.context.save();
     Object.assign(this.context, { fillStyle: color, textAlign: align });
     this.context.translate(Math.round(x), Math.round(y));
@@ -181,5 +213,5 @@ class Painter {
 // Dark or white, whichever reads better on "#rrggbb".
 function inkOn(color) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 150 ? INK : "#ffffff";
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 150 ? "#1d232b" : "#ffffff";
 }

@@ -54,16 +54,16 @@ class HeatmapView {
 
   colorOf(value) {
     const share = (value - this.low) / (this.high - this.low);
-    return value === null ? "#eef0f3" : HEAT_COLORS[clamp(Math.floor(256 * share), 0, 255)];
+    return value === null ? theme.ground : HEAT_COLORS[clamp(Math.floor(256 * share), 0, 255)];
   }
 
   drawKey(paint) {
     HEAT_COLORS.forEach((color, level) => paint.box(this.left + level, 4, 1, 12, color));
     for (const value of ticks(this.low, this.high, 5)) {
       const x = this.left + (256 * (value - this.low)) / (this.high - this.low);
-      paint.text(numberText(value), x, 26, { color: MUTED, align: "center" });
+      paint.text(numberText(value), x, 26, { color: theme.muted, align: "center" });
     }
-    paint.text(valueCaption(this.data), this.left + 268, 10, { color: MUTED });
+    paint.text(valueCaption(this.data), this.left + 268, 10, { color: theme.muted });
   }
 
   drawCells(paint) {
@@ -86,8 +86,8 @@ class HeatmapView {
     const marked = names.findIndex((name) => isFocused(columnNames, name));
     names.forEach((name, i) => {
       const givesWay = marked >= 0 && Math.abs(i - marked) < step;
-      if (i === marked) drawLabel(name, i + 0.5, ALERT);
-      else if (i % step === 0 && !givesWay) drawLabel(name, i + 0.5, INK);
+      if (i === marked) drawLabel(name, i + 0.5, theme.high);
+      else if (i % step === 0 && !givesWay) drawLabel(name, i + 0.5, theme.ink);
     });
   }
 
@@ -98,7 +98,7 @@ class HeatmapView {
     this.drawKey(paint);
     this.drawCells(paint);
     const rowStyle = { align: "right", maxWidth: this.left - 8 };
-    paint.text(labelName, this.left - 8, this.top - 14, { ...rowStyle, color: MUTED });
+    paint.text(labelName, this.left - 8, this.top - 14, { ...rowStyle, color: theme.muted });
     this.drawLabels(rows, labelColumns, labelStep(this.rowPitch, 14), (name, place, color) =>
       paint.text(name, this.left - 8, this.top + place * this.rowPitch, { ...rowStyle, color }),
     );
@@ -110,7 +110,7 @@ class HeatmapView {
     );
     const middle = this.left + (this.columnPitch * columns.length) / 2;
     const captionY = this.bottom + this.labelsHeight + 10;
-    paint.text(seriesName, middle, captionY, { color: MUTED, align: "center" });
+    paint.text(seriesName, middle, captionY, { color: theme.muted, align: "center" });
   }
 
   describe(x, y) {

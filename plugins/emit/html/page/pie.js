@@ -15,7 +15,7 @@ VIEWS.pie = (container, data) => {
       Object.assign(paint.context, { strokeStyle: color, lineWidth: 0.45 * middle });
       paint.context.stroke();
     }
-    paint.text(data.valueName, middle, middle - 9, { color: MUTED, align: "center", maxWidth: middle });
+    paint.text(data.valueName, middle, middle - 9, { color: theme.muted, align: "center", maxWidth: middle });
     paint.text(valueText(total, data.unit), middle, middle + 9, { align: "center" });
   });
   const rows = slices.map(({ name, color, value }) =>

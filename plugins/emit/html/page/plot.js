@@ -2,7 +2,8 @@
 
 const LABELLED_POINTS = 8;
 const AVOIDED_POINTS = 100;
-const MAX_LABEL_STEPS = 7;
+const MAX_LABEL_STEPS = 4;
+const MIN_LABEL_DISTANCE = 24;
 
 function nearestIn(box, x, y) {
   return [clamp(x, box.x, box.x + box.width), clamp(y, box.y, box.y + box.height)];
@@ -29,15 +30,15 @@ class PlotView {
   drawAxes(paint) {
     const { x, y, width, height } = this.area;
     for (const [share, text] of this.data.xTicks) {
-      paint.box(x + share * width, y, 1, height, text ? GRID : "#f3f4f6");
-      paint.text(text ?? "", x + share * width, y + height + 12, { color: MUTED, align: "center" });
+      paint.box(x + share * width, y, 1, height, text ? theme.line : theme.ground);
+      paint.text(text ?? "", x + share * width, y + height + 12, { color: theme.muted, align: "center" });
     }
     for (const [share, text] of this.data.yTicks) {
-      paint.box(x, y + (1 - share) * height, width, 1, text ? GRID : "#f3f4f6");
-      paint.text(text ?? "", x - 6, y + (1 - share) * height, { color: MUTED, align: "right" });
+      paint.box(x, y + (1 - share) * height, width, 1, text ? theme.line : theme.ground);
+      paint.text(text ?? "", x - 6, y + (1 - share) * height, { color: theme.muted, align: "right" });
     }
-    paint.box(x, y, 1, height, MUTED);
-    paint.box(x, y + height, width, 1, MUTED);
+    paint.box(x, y, 1, height, theme.muted);
+    paint.box(x, y + height, width, 1, theme.muted);
     paint.text(this.data.xName, x + width / 2, y + height + 32, { align: "center" });
     paint.text(this.data.yName, 8, y + height / 2, { align: "center", isUpward: true });
   }
@@ -53,8 +54,8 @@ class PlotView {
     for (const { vertices, color, isDashed } of this.data.lines)
       line(vertices, color, isDashed ? 1.25 : 2, isDashed ? [6, 4] : []);
     for (const [x, y] of this.data.marks) {
-      if (x !== null && y !== null) disc([x, y], 3.5, INK);
-      else line([[x ?? 0, y ?? 0], [x ?? 1, y ?? 1]], MUTED, 1, [6, 4]);
+      if (x !== null && y !== null) disc([x, y], 3.5, theme.ink);
+      else line([[x ?? 0, y ?? 0], [x ?? 1, y ?? 1]], theme.muted, 1, [6, 4]);
     }
     for (const { at, radius, color } of this.points) disc(at, radius, `${color}a6`);
   }
@@ -101,20 +102,48 @@ class PlotView {
 
   // In a crowd the label moves away, and a line leads to it.
   drawPointLabel(paint, { label, at, radius }) {
-    if (!label || this.drawLabel(paint, label, at, radius + 3, INK, "6248")) return;
+    if (!label || this.drawLabel(paint, label, at, radius + 3, theme.ink, "6248")) return;
     for (let step = 1; step <= MAX_LABEL_STEPS; step++) {
-      const box = this.drawLabel(paint, label, at, radius + 15 * step, INK, "213879");
-      if (box) return paint.line([this.pixel(at), nearestIn(box, ...this.pixel(at))], MUTED, 0.6);
+      const box = this.drawLabel(paint, label, at, radius + 15 * step, theme.ink, "213879");
+      if (box) return paint.line([this.pixel(at), nearestIn(box, ...this.pixel(at))], theme.muted, 0.6);
     }
   }
 
   drawLabels(paint) {
     this.taken = [];
+    if (this.marked) this.drawMarked(paint);
     for (const line of this.data.lines)
       if (!this.drawLineLabel(paint, line)) this.drawLineLabel(paint, line, []);
     for (const [x, y, label] of this.data.marks)
-      this.drawLabel(paint, label, [x ?? 0, y ?? 0], 5, MUTED, "7943", []);
-    for (const point of this.points.slice(0, LABELLED_POINTS)) this.drawPointLabel(paint, point);
+      this.drawLabel(paint, label, [x ?? 0, y ?? 0], 5, theme.muted, "7943", []);
+    // Points that lie on each other get one label; the others show theirs on hovering.
+    const labelled = this.marked ? [this.marked] : [];
+    const isApart = (point) => labelled.every((other) => this.distance(point, other) > MIN_LABEL_DISTANCE);
+    for (const point of this.points.slice(0, LABELLED_POINTS)) {
+      if (!isApart(point)) continue;
+      labelled.push(point);
+      this.drawPointLabel(paint, point);
+    }
+  }
+
+  distance(a, b) {
+    const [[ax, ay], [bx, by]] = [this.pixel(a.at), this.pixel(b.at)];
+    return Math.hypot(ax - bx, ay - by);
+  }
+
+  drawMarked(paint) {
+    const radius = this.marked.radius + 5;
+    paint.context.beginPath();
+    paint.context.arc(...this.pixel(this.marked.at), radius, 0, 2 * Math.PI);
+    Object.assign(paint.context, { strokeStyle: theme.high, lineWidth: 2.5 });
+    paint.context.setLineDash([]);
+    paint.context.stroke();
+    this.drawLabel(paint, this.marked.label, this.marked.at, radius + 4, theme.high, "62487913", []);
+  }
+
+  follow(state) {
+    this.marked = this.points[state.get("point")];
+    this.painter.redraw();
   }
 
   draw(paint) {

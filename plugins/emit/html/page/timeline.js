@@ -1,89 +1,73 @@
-// Lanes of nested spans on one time axis, which zooms and pans. Times are nanoseconds.
+// Scenes of lanes on one time axis, which zooms and pans.
 
-const NAME_COLORS = ["#8fb8de", "#f0b97d", "#8ccbb2", "#b7a8d9", "#93d2dc", "#d9a6ca", "#c6cf86", "#c4a98e"];
-const AXIS_HEIGHT = 24;
-const GROUP_HEIGHT = 24;
-const LEVEL_HEIGHT = 17;
-const MAX_LANE_HEIGHT = 102;
-const LANE_GAP = 9;
-const PATH_COLOR = "#000000";
 const MIN_VIEW_NS = 20;
-
-// With enough digits to tell apart times that differ by `resolutionNs`.
-function timeText(ns, resolutionNs = Math.abs(ns) / 1000, scaleNs = Math.abs(ns)) {
-  const [unit, size] = Object.entries(NS_PER_UNIT).findLast(([, least]) => least <= Math.max(scaleNs, 1));
-  const decimals = clamp(Math.ceil(Math.log10(size / Math.max(resolutionNs, 1)) - 1e-9), 0, 9);
-  return `${Number((ns / size).toFixed(decimals))} ${unit}`;
-}
-
-function colorOfName(name) {
-  const hash = [...name].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 9973, 0);
-  return NAME_COLORS[hash % NAME_COLORS.length];
-}
-
-// Each span takes the first level that is free, which puts a child below its parent.
-function assignLevels(lane) {
-  const levelEnds = [];
-  lane.spans.sort((a, b) => a.start - b.start || b.end - a.end);
-  for (const span of lane.spans) {
-    const free = levelEnds.findIndex((end) => end <= span.start);
-    span.level = free < 0 ? levelEnds.length : free;
-    levelEnds[span.level] = span.end;
-  }
-  const levelCount = Math.max(levelEnds.length, 1);
-  lane.levelHeight = Math.min(LEVEL_HEIGHT, MAX_LANE_HEIGHT / levelCount);
-  lane.height = Math.max(lane.levelHeight * levelCount, LEVEL_HEIGHT);
-}
-
-function readLanes(data) {
-  const lanes = data.lanes.map((lane) => ({ ...lane, spans: [] }));
-  const path = [];
-  const nameColors = data.names.map(colorOfName);
-  for (let i = 0; i < data.spans.length; i += 5) {
-    const [lane, start, length, name, series] = data.spans.slice(i, i + 5);
-    const times = { start, end: start + length };
-    const { color = nameColors[name], name: kind } = data.series[series] ?? {};
-    if (name < 0) path.push({ ...times, lane: lanes[lane] });
-    else lanes[lane].spans.push({ ...times, name: data.names[name], color, kind });
-  }
-  lanes.forEach(assignLevels);
-  const groups = [...new Set(lanes.map((lane) => lane.group))];
-  lanes.sort((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group));
-  let y = AXIS_HEIGHT;
-  lanes.forEach((lane, i) => {
-    lane.startsGroup = lane.group !== lanes[i - 1]?.group;
-    lane.top = y + (lane.startsGroup ? GROUP_HEIGHT + 4 : 0);
-    y = lane.top + lane.height + LANE_GAP;
-  });
-  return { lanes, path: path.sort((a, b) => a.start - b.start), height: Math.ceil(y) };
-}
+// More would hide what they point at. The first are those that say most.
+const MAX_SHOWN_ARROWS = 24;
+const MAX_SHOWN_PATH_STEPS = 60;
+const SHOWN_CALLERS = 3;
 
 class TimelineView {
-  constructor(container, data) {
-    Object.assign(this, readLanes(data));
-    const all = [...this.path, ...this.lanes.flatMap((lane) => lane.spans)];
-    this.first = smallest(all.map(({ start }) => start));
-    this.last = Math.max(largest(all.map(({ end }) => end)), this.first + MIN_VIEW_NS);
+  constructor(container, { scenes }) {
+    Object.assign(this, { container, scenes, showsWholeStacks: false });
     this.range = element("output", { className: "count" });
     const button = (text, onclick) => element("button", { onclick }, text);
+    this.tabs = scenes.map(({ caption }, i) =>
+      button(caption, () => {
+        this.choose(i);
+        remember(container, { scene: i, from: null, to: null });
+      }),
+    );
+    this.stacksBox = checkbox(WORDS.wholeStacks, (isChecked) => this.layOut((this.showsWholeStacks = isChecked)));
     const tools = [
       button(WORDS.zoomIn, () => this.zoom(0.5)),
       button(WORDS.zoomOut, () => this.zoom(2)),
-      button(WORDS.reset, () => this.show(this.first, this.last)),
+      button(WORDS.reset, () => this.show(this.scene.first, this.scene.last)),
+      this.stacksBox,
       this.range,
-      element("span", { className: "note" }, WORDS.zoomHelp),
     ];
-    const key = legend(data.series);
-    if (this.path.length > 0) {
-      const frame = swatch("none");
-      Object.assign(frame.style, { width: "22px", border: `2px solid ${PATH_COLOR}` });
-      key.prepend(element("strong", {}, frame, WORDS.criticalPath));
-      key.hidden = false;
-    }
-    container.append(element("div", { className: "tools" }, ...tools), key);
+    this.key = element("div");
+    const tabs = { className: "tabs", role: "group", ariaLabel: WORDS.views, hidden: scenes.length < 2 };
+    container.append(element("div", tabs, ...this.tabs), element("div", { className: "tools" }, ...tools));
     this.painter = new Painter(container, (paint) => this.draw(paint));
-    this.listen(Object.assign(this.painter.canvas, { className: "timeline", tabIndex: 0 }));
-    this.show(this.first, this.last);
+    container.append(this.key, element("p", { className: "note help" }, WORDS.zoomHelp));
+    this.listen(Object.assign(this.painter.canvas, { className: "timeline", tabIndex: 0, ariaLabel: WORDS.zoomHelp }));
+    this.choose(0);
+  }
+
+  // `focus` is a stretch to mark and to show; the scene's own without one.
+  choose(index, focus) {
+    this.scene = readScene(this.scenes[index]);
+    this.scene.last = Math.max(this.scene.last, this.scene.first + MIN_VIEW_NS);
+    this.tabs.forEach((tab, i) => tab.setAttribute("aria-pressed", i === index));
+    this.focus = focus ?? this.scene.focus;
+    this.key.replaceChildren(this.legend());
+    this.height = stackLanes(this.scene.lanes, this.showsWholeStacks);
+    this.stacksBox.hidden = !this.scene.lanes.some(({ isDeep }) => isDeep);
+    const margin = focus ? (focus[1] - focus[0]) / 4 : 0;
+    const [from, to] = focus ?? this.scene.view ?? [this.scene.first, this.scene.last];
+    this.show(from - margin, to + margin);
+  }
+
+  layOut() {
+    this.height = stackLanes(this.scene.lanes, this.showsWholeStacks);
+    this.painter.redraw();
+  }
+
+  follow(state) {
+    const [index, from, to] = ["scene", "from", "to"].map((name) => parseFloat(state.get(name)));
+    this.choose(this.scenes[index] ? index : 0, from <= to ? [from, to] : undefined);
+    this.painter.canvas.focus({ preventScroll: true });
+  }
+
+  legend() {
+    const { series, path, arrows } = this.scene;
+    const key = legend(series);
+    const add = (className, text) => key.prepend(element("strong", {}, element("span", { className }), text));
+    if (arrows.some(({ isLaunch }) => !isLaunch)) add("arrow wait", WORDS.wait);
+    if (arrows.some(({ isLaunch }) => isLaunch)) add("arrow", WORDS.launch);
+    if (path.length > 0) add("swatch path", WORDS.criticalPath);
+    key.hidden = key.children.length === 0;
+    return key;
   }
 
   listen(canvas) {
@@ -95,14 +79,9 @@ class TimelineView {
     };
     canvas.ondblclick = (event) => {
       const span = this.spanAt(event.offsetX, event.offsetY);
-      const margin = span ? (span.end - span.start) / 10 : 0;
-      if (span) this.show(span.start - margin, span.end + margin);
+      if (span) this.show(span.start - lengthOf(span) / 10, span.end + lengthOf(span) / 10);
     };
-    canvas.onkeydown = (event) => {
-      const step = (this.to - this.from) / 5;
-      const actions = { w: () => this.zoom(0.7), s: () => this.zoom(1 / 0.7), a: () => this.move(-step), d: () => this.move(step) };
-      if (!event.ctrlKey && !event.metaKey) actions[event.key]?.();
-    };
+    canvas.onkeydown = (event) => this.press(event);
     const onWheel = (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
@@ -111,9 +90,25 @@ class TimelineView {
     canvas.addEventListener("wheel", onWheel, { passive: false });
   }
 
+  press(event) {
+    const step = (this.to - this.from) / 5;
+    const actions = [
+      [["ArrowUp", "w", "+", "="], () => this.zoom(0.7)],
+      [["ArrowDown", "s", "-"], () => this.zoom(1 / 0.7)],
+      [["ArrowLeft", "a"], () => this.move(-step)],
+      [["ArrowRight", "d"], () => this.move(step)],
+      [["Home", "0"], () => this.show(this.scene.first, this.scene.last)],
+    ];
+    const [, act] = actions.find(([keys]) => keys.includes(event.key)) ?? [];
+    if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    act();
+  }
+
   show(from, to) {
-    const length = clamp(to - from, MIN_VIEW_NS, this.last - this.first);
-    this.from = clamp(from, this.first, this.last - length);
+    const { first, last } = this.scene;
+    const length = clamp(to - from, MIN_VIEW_NS, last - first);
+    this.from = clamp(from, first, last - length);
     this.to = this.from + length;
     const ends = [this.from, this.to].map((ns) => timeText(ns, length / 1000, this.scale()));
     this.range.textContent = fill(WORDS.range, ...ends);
@@ -146,79 +141,123 @@ class TimelineView {
     return end >= this.from && start <= this.to;
   }
 
+  // The stretch whose callers matter: the marked one while it takes a good part of the view.
+  subjectTimes() {
+    const [from, to] = [Math.max(this.from, this.focus?.[0]), Math.min(this.to, this.focus?.[1])];
+    return to - from >= (this.to - this.from) / 3 ? [from, to] : [this.from, this.to];
+  }
+
   drawLane(paint, lane) {
     if (lane.startsGroup) {
       const top = lane.top - GROUP_HEIGHT - 4;
-      paint.box(0, top, paint.width, GROUP_HEIGHT - 2, "#edf0f4");
+      paint.box(0, top, paint.width, GROUP_HEIGHT - 2, theme.line);
       paint.text(lane.group, 6, top + GROUP_HEIGHT / 2 - 1, { maxWidth: paint.width - 12 });
     }
-    const nameStyle = { color: MUTED, maxWidth: this.left - 14 };
+    fitLevels(lane, ...this.subjectTimes());
+    const nameStyle = { color: theme.muted, maxWidth: this.left - 10 };
     paint.text(lane.name, 6, lane.top + LEVEL_HEIGHT / 2, nameStyle);
-    for (const span of lane.spans.filter((candidate) => this.isVisible(candidate))) {
-      const [x, y] = [this.xOf(span.start), lane.top + span.level * lane.levelHeight];
+    if (lane.hiddenLevels > 0)
+      paint.text(fill(WORDS.hiddenCallers, lane.hiddenLevels), 6, lane.top + 1.5 * LEVEL_HEIGHT, nameStyle);
+    for (const span of lane.spans) {
+      const [y, height] = (this.isVisible(span) && levelBox(lane, span.level)) || [];
+      if (y === undefined) continue;
+      const x = this.xOf(span.start);
       const width = this.xOf(span.end) - x;
-      paint.box(x, y, width - (width > 3), lane.levelHeight - (lane.levelHeight > 3), span.color);
-      if (width < 30 || lane.levelHeight < 12) continue;
-      const style = { color: inkOn(span.color), maxWidth: width - 7 };
-      paint.text(span.name, x + 3, y + lane.levelHeight / 2, style);
+      // A span thinner than a pixel is paler, or a busy lane and a nearly empty one would look alike.
+      paint.context.globalAlpha = clamp(width, 0.3, 1);
+      paint.box(x, y, width - (width > 3), height - (height > 3), span.color);
+      paint.context.globalAlpha = 1;
+      if (width >= 30 && height >= 12)
+        paint.text(span.name, x + 3, y + height / 2, { color: inkOn(span.color), maxWidth: width - 7 });
     }
   }
 
-  // A frame around each piece's part of its lane, and a dashed step to the next piece.
+  drawArrow(paint, [x, y], [toX, toY], color, dashes) {
+    const angle = Math.atan2(toY - y, toX - x);
+    const barb = (turn) => [toX - 7 * Math.cos(angle + turn), toY - 7 * Math.sin(angle + turn)];
+    paint.line([[x, y], [toX, toY]], color, 1.25, dashes);
+    paint.line([barb(0.45), [toX, toY], barb(-0.45)], color, 1.25);
+  }
+
+  // From the launching call, or the edge of one lane, to the facing edge of another.
+  drawLaneArrow(paint, { from, to, start, end, isLaunch }, color, dashes = []) {
+    const caller = isLaunch ? from.spans.findLast((span) => span.start === start) : null;
+    const [top, height] = (caller && levelBox(from, caller.level)) ?? [from.top, from.height];
+    const [tail, head] = from.top < to.top ? [top + height, to.top] : [top, to.top + to.height];
+    this.drawArrow(paint, [this.xOf(start), tail], [this.xOf(end), head], color, dashes);
+  }
+
+  drawArrows(paint) {
+    const isInside = ({ start, end }) => Math.min(start, end) >= this.from && Math.max(start, end) <= this.to;
+    for (const arrow of this.scene.arrows.filter(isInside).slice(0, MAX_SHOWN_ARROWS))
+      this.drawLaneArrow(paint, arrow, arrow.isLaunch ? theme.accent : theme.high);
+  }
+
+  // A frame around each piece's part of its lane, and a dashed arrow to the next piece.
   drawPath(paint) {
-    const middleOf = ({ lane }) => lane.top + lane.height / 2;
-    this.path.forEach((piece, i) => {
+    const pieces = this.scene.path.filter((piece) => this.isVisible(piece));
+    pieces.forEach((piece, i) => {
       const [left, right] = [this.xOf(piece.start), this.xOf(piece.end)];
       const [top, bottom] = [piece.lane.top - 2, piece.lane.top + piece.lane.height];
-      if (this.isVisible(piece)) {
-        paint.box(left, top, right - left, 2, PATH_COLOR);
-        paint.box(left, bottom, right - left, 2, PATH_COLOR);
-        if (right - left > 8)
-          [left, right - 2].forEach((x) => paint.box(x, top, 2, bottom - top, PATH_COLOR));
-      }
-      const before = this.path[i - 1];
-      if (!before || before.lane === piece.lane || before.end <= this.from || piece.start >= this.to)
-        return;
-      const step = [[this.xOf(before.end), middleOf(before)], [left, middleOf(piece)]];
-      paint.line(step, PATH_COLOR, 1.5, [3, 2]);
+      paint.context.globalAlpha = clamp(right - left, 0.2, 1);
+      [top, bottom].forEach((y) => paint.box(left, y, right - left, 2, theme.ink));
+      paint.context.globalAlpha = 1;
+      if (right - left > 24) [left, right - 2].forEach((x) => paint.box(x, top, 2, bottom - top, theme.ink));
+      const before = pieces[i - 1];
+      if (!before || before.lane === piece.lane) return;
+      if (pieces.length <= MAX_SHOWN_PATH_STEPS || before.lane.group !== piece.lane.group)
+        this.drawLaneArrow(paint, { from: before.lane, to: piece.lane, start: before.end, end: piece.start }, theme.ink, [3, 2]);
     });
   }
 
+  drawFocus(paint) {
+    const [start, end] = this.focus;
+    if (!this.isVisible({ start, end })) return;
+    const [left, right] = [this.xOf(start), this.xOf(end)];
+    paint.box(left, AXIS_HEIGHT - 4, right - left, 3, theme.high);
+    for (const x of [left, right]) paint.line([[x, AXIS_HEIGHT - 4], [x, this.height]], theme.high, 1, [4, 3]);
+  }
+
   draw(paint) {
-    const nameWidth = largest(this.lanes.map((lane) => paint.measure(lane.name)));
+    const nameWidth = largest(this.scene.lanes.map((lane) => paint.measure(lane.name)));
     this.left = Math.round(Math.min(nameWidth + 18, paint.width / 5));
     this.right = paint.width - 2;
     paint.begin(this.height);
-    const times = ticks(this.from, this.to, (this.right - this.left) / 110);
-    for (const ns of times) {
+    for (const ns of ticks(this.from, this.to, (this.right - this.left) / 110)) {
       const [x, text] = [this.xOf(ns), timeText(ns, (this.to - this.from) / 100, this.scale())];
-      paint.box(x, 4, 1, this.height, GRID);
-      if (x + paint.measure(text) + 4 < paint.width) paint.text(text, x + 4, 11, { color: MUTED });
+      paint.box(x, 4, 1, this.height, theme.line);
+      if (x + paint.measure(text) + 4 < paint.width) paint.text(text, x + 4, 11, { color: theme.muted });
     }
-    this.lanes.forEach((lane) => this.drawLane(paint, lane));
+    this.scene.lanes.forEach((lane) => this.drawLane(paint, lane));
     this.drawPath(paint);
+    this.drawArrows(paint);
+    if (this.focus) this.drawFocus(paint);
   }
 
   spanAt(x, y) {
-    const lane = this.lanes.find(({ top, height }) => y >= top && y < top + height);
+    const lane = this.scene.lanes.find(({ top, height }) => y >= top && y < top + height);
     if (!lane || x < this.left) return null;
-    const level = Math.floor((y - lane.top) / lane.levelHeight);
-    const spans = lane.spans.filter((span) => span.level === level);
+    const isLevel = (span) => {
+      const [top, height] = levelBox(lane, span.level) ?? [];
+      return y >= top && y < top + height;
+    };
     const within = (slack) =>
-      spans.find(({ start, end }) => start <= this.timeAt(x + slack) && end >= this.timeAt(x - slack));
+      lane.spans.find((span) => span.start <= this.timeAt(x + slack) && span.end >= this.timeAt(x - slack) && isLevel(span));
     return within(0) ?? within(2);
   }
 
   describe(x, y) {
     const span = this.spanAt(x, y);
     if (!span) return null;
-    const length = span.end - span.start;
-    const start = timeText(span.start, length / 100);
-    return [span.name, span.kind, `${WORDS.duration}: ${timeText(length)}`, `${WORDS.start}: ${start}`];
+    const callers = [];
+    for (let { parent } = span; parent && callers.length < SHOWN_CALLERS; { parent } = parent)
+      callers.push(fill(WORDS.calledFrom, parent.name));
+    const start = timeText(span.start, lengthOf(span) / 100);
+    return [span.name, span.kind, `${WORDS.duration}: ${timeText(lengthOf(span))}`, `${WORDS.start}: ${start}`, ...callers];
   }
 }
 
 VIEWS.timeline = (container, data) => {
-  if (data.spans.length === 0) container.append(WORDS.noData);
-  else new TimelineView(container, data);
+  if (data.scenes.every(({ spans }) => spans.length === 0)) return container.append(WORDS.noData);
+  return new TimelineView(container, data);
 };

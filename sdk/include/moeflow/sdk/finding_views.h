@@ -28,6 +28,7 @@ typedef struct mf_finding_view {
     const char *location;
     const char *advice;
     const char *next_command;
+    const char *caused_by; /* the title of the finding that explains this one */
 } mf_finding_view;
 
 typedef MF_VECTOR(mf_finding_view) mf_finding_views;

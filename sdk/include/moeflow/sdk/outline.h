@@ -26,7 +26,9 @@ typedef struct mf_section_view {
     bool is_overview; /* comes before the charts */
     bool in_prompt;
     MF_VECTOR(mf_quote) quotes;
-    const char *where; /* as in mf_section; may be NULL */
+    const char *where;    /* as in mf_section; may be NULL */
+    bool is_listed;       /* a brief report gives it only a line */
+    bool has_plain_words; /* in its headings and cells, and not only ids */
 } mf_section_view;
 
 typedef struct mf_outline {
@@ -34,6 +36,8 @@ typedef struct mf_outline {
     /* The overview, the declared sections by order, then one for each result table that is in no
      * section. Sections whose table is absent, and columns that are absent, are left out. */
     MF_VECTOR(mf_section_view) sections;
+    bool is_brief;  /* see draft/story.h */
+    mf_texts cited; /* in a brief report: the tables and pictures that findings rest on */
 } mf_outline;
 
 /* For a component that needs "*". */

@@ -1,0 +1,151 @@
+/* Turns the ledger and its gains into what reports say first, and keeps a device's report short. */
+#include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/story.h>
+
+#define MAX_ITEMS 12
+#define MAX_CHANGES 5
+/* A change that gains less is lost in the noise between two runs. */
+#define MIN_GAIN_SHARE 0.01
+
+/* The columns that `time_ledger` and `cause_gains` share. */
+typedef struct causes {
+    mf_context *ctx;
+    const mf_str *ids, *details, *meanings;
+    const int64_t *ranks;
+    bool has_many_ranks;
+} causes;
+
+static causes read_causes(mf_context *ctx, const mf_table *table)
+{
+    causes read = {ctx,
+                   mf_strs(ctx, table, "cause"),
+                   mf_strs(ctx, table, "detail"),
+                   mf_strs(ctx, table, "meaning"),
+                   mf_ints(ctx, table, "rank"),
+                   ctx->source_count > 1};
+    for (size_t row = 0; row < table->row_count; row++)
+        read.has_many_ranks |= read.ranks[row] != read.ranks[0];
+    return read;
+}
+
+static const char *meaning_of(const causes *self, size_t row)
+{
+    return mf_text(self->ctx, self->meanings[row] ? self->meanings[row] : self->ids[row]);
+}
+
+static const char *subject_of(const causes *self, size_t row)
+{
+    mf_buffer json = mf_buffer_create(self->ctx);
+    mf_put(&json, "{\"cause\":");
+    mf_put_json_string(&json, mf_text(self->ctx, self->ids[row]));
+    if (self->ranks[row] != MF_NULL_INT)
+        mf_putf(&json, ",\"rank\":%lld", (long long)self->ranks[row]);
+    mf_put_char(&json, '}');
+    return mf_buffer_text(&json);
+}
+
+static const char *item_of(const causes *self, size_t row)
+{
+    mf_context *ctx = self->ctx;
+    const char *detail = mf_text(ctx, self->details[row]);
+    const long long rank = self->ranks[row];
+    if (!self->has_many_ranks || rank == MF_NULL_INT)
+        return detail;
+    return *detail ? mf_tr(ctx, "%s on rank %lld", detail, rank) : mf_tr(ctx, "Rank %lld", rank);
+}
+
+static void report_part(const causes *self, const int64_t *times_ns, const uint32_t *rows,
+                        size_t count)
+{
+    mf_share share = {mf_time_ledger_table.name, meaning_of(self, rows[0])};
+    const size_t named_count = count > MAX_ITEMS ? MAX_ITEMS - 1 : count;
+    for (size_t i = 0; i < named_count; i++)
+        mf_report_share(self->ctx, &(mf_share){share.table, share.part, item_of(self, rows[i]),
+                                               subject_of(self, rows[i]), times_ns[rows[i]]});
+    for (size_t i = named_count; i < count; i++)
+        share.time_ns = mf_add_ns(share.time_ns, times_ns[rows[i]]);
+    share.item = mf_tr(self->ctx, "%zu others", count - named_count);
+    if (named_count < count)
+        mf_report_share(self->ctx, &share);
+}
+
+static void report_ledger(mf_context *ctx, const mf_table *ledger)
+{
+    const causes rows = read_causes(ctx, ledger);
+    const int64_t *times_ns = mf_ints(ctx, ledger, "time_ns");
+    const mf_buckets parts = mf_group_by(ctx, ledger, "cause");
+    int64_t *keys = MF_NEW(ctx, int64_t, parts.count);
+    for (size_t part = 0; part < parts.count; part++) {
+        for (size_t i = 0; i < mf_bucket_size(&parts, part); i++)
+            keys[part] = mf_length_ns(times_ns[mf_bucket(&parts, part)[i]], keys[part]);
+    }
+    uint32_t *order = mf_row_numbers(ctx, parts.count);
+    mf_sort_rows_by_key(ctx, order, parts.count, keys);
+    for (size_t i = 0; i < parts.count; i++)
+        report_part(&rows, times_ns, mf_bucket(&parts, order[i]), mf_bucket_size(&parts, order[i]));
+}
+
+static int64_t per_step_ns(int64_t time_ns, int64_t step_count)
+{
+    return time_ns == MF_NULL_INT || step_count < 1 ? time_ns : time_ns / step_count;
+}
+
+static void report_gains(mf_context *ctx, const mf_table *gains)
+{
+    const causes rows = read_causes(ctx, gains);
+    const int64_t *before_ns = mf_ints(ctx, gains, "before_ns");
+    const int64_t *gone_ns = mf_ints(ctx, gains, "gone_ns");
+    for (size_t row = 0; row < MF_MIN(gains->row_count, MAX_CHANGES); row++) {
+        const int64_t steps = mf_ints(ctx, gains, "steps")[row];
+        if (mf_ratio(mf_length_ns(gone_ns[row], before_ns[row]), before_ns[row]) < MIN_GAIN_SHARE)
+            continue;
+        const char *measure =
+            steps > 1    ? mf_tr(ctx, "The step time in a replay, as the mean of %lld steps.",
+                                 (long long)steps)
+            : steps == 1 ? mf_tr(ctx, "The step time in a replay.")
+                         : mf_tr(ctx, "The time of the whole capture in a replay.");
+        mf_report_change(
+            ctx, &(mf_change){mf_cause_gains_table.name, meaning_of(&rows, row),
+                              subject_of(&rows, row), measure, per_step_ns(before_ns[row], steps),
+                              per_step_ns(mf_ints(ctx, gains, "halved_ns")[row], steps),
+                              per_step_ns(gone_ns[row], steps),
+                              mf_text(ctx, mf_strs(ctx, gains, "command")[row])});
+    }
+}
+
+static mf_status run(mf_context *ctx)
+{
+    const mf_table *ledger = mf_table_find(ctx, mf_time_ledger_table.name);
+    const mf_table *gains = mf_table_find(ctx, mf_cause_gains_table.name);
+    if (ledger)
+        report_ledger(ctx, ledger);
+    if (gains)
+        report_gains(ctx, gains);
+    /* A trace from inside a kernel keeps all the sections of the Python analyzer. */
+    const bool is_of_devices = (mf_table_find(ctx, "triage") || mf_table_find(ctx, "slow_ranks")) &&
+                               !mf_table_find(ctx, "critical_path");
+    const int64_t max_sections = mf_option_int(ctx, "max_sections");
+    if (is_of_devices && max_sections > 0)
+        mf_report_brief(ctx, (size_t)max_sections);
+    return MF_OK;
+}
+
+static const mf_component story = {
+    .struct_size = sizeof(mf_component),
+    .kind = MF_ANALYZER,
+    .stage = MF_STAGE_CROSS,
+    .name = "story",
+    .help = "Puts the ledger and the gains of changes beside the first finding, and keeps the "
+            "report on a device trace short.",
+    .options = MF_OPTIONS({"max_sections", MF_OPTION_COUNT, "15",
+                           "The most sections of a report on a device trace; 0 shows all."}),
+    .needs =
+        MF_NEEDS({"time_ledger", NULL, MF_NEED_OPTIONAL}, {"cause_gains", NULL, MF_NEED_OPTIONAL},
+                 {"triage", NULL, MF_NEED_OPTIONAL}, {"slow_ranks", NULL, MF_NEED_OPTIONAL},
+                 {"critical_path", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(MF_STORY_TABLES),
+    .run = run,
+};
+
+MF_PLUGIN(MOEFLOW_VERSION, &story)
