@@ -113,8 +113,18 @@ void mf_put_shell_word(mf_buffer *buffer, const char *text)
         mf_put(buffer, text);
         return;
     }
+    /* A byte that is not UTF-8 is spelled out, so that the command stays text and still works. */
     mf_put_char(buffer, '\'');
-    put_quoted(buffer, text, '\'', "'\\''");
+    for (const char *end = text + strlen(text); text < end;) {
+        const size_t size_bytes = mf_utf8_char_size(text, (size_t)(end - text));
+        if (size_bytes == 0)
+            mf_putf(buffer, "'$'\\x%02x''", (unsigned char)*text);
+        else if (*text == '\'')
+            mf_put(buffer, "'\\''");
+        else
+            mf_put_bytes(buffer, text, size_bytes);
+        text += MF_MAX(size_bytes, 1);
+    }
     mf_put_char(buffer, '\'');
 }
 

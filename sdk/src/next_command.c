@@ -1,16 +1,29 @@
+#include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/next_command.h>
 #include <moeflow/sdk/text.h>
 #include <string.h>
 
 enum { MAX_PATHS_LISTED = 2, MAX_SCATTERED_PATHS = 8 };
 
+static const char *path_of(mf_context *ctx, size_t source)
+{
+    return mf_path_origin(ctx, ctx->sources[source]->path);
+}
+
+/* What came through a pipe cannot be named again. */
+static bool was_piped(const char *path)
+{
+    return mf_equal(path, "-") || mf_starts_with(path, "-/") || mf_starts_with(path, "/dev/fd/") ||
+           mf_starts_with(path, "/dev/stdin") || mf_starts_with(path, "/proc/self/fd/");
+}
+
 static const char *common_folder(mf_context *ctx)
 {
-    const char *first = ctx->sources[0]->path;
+    const char *first = path_of(ctx, 0);
     size_t size_bytes = strlen(first);
     for (size_t i = 1; i < ctx->source_count; i++) {
         size_t same_bytes = 0;
-        while (same_bytes < size_bytes && ctx->sources[i]->path[same_bytes] == first[same_bytes])
+        while (same_bytes < size_bytes && path_of(ctx, i)[same_bytes] == first[same_bytes])
             same_bytes++;
         size_bytes = same_bytes;
     }
@@ -19,7 +32,7 @@ static const char *common_folder(mf_context *ctx)
     if (size_bytes > 1)
         return mf_copy_text(ctx, first, size_bytes - 1);
     for (size_t i = 0; i < ctx->source_count; i++) {
-        if (ctx->sources[i]->path[0] == '/' || mf_starts_with(ctx->sources[i]->path, "../"))
+        if (path_of(ctx, i)[0] == '/' || mf_starts_with(path_of(ctx, i), "../"))
             return NULL;
     }
     return ".";
@@ -28,7 +41,7 @@ static const char *common_folder(mf_context *ctx)
 const char *mf_command_on_sources(mf_context *ctx, const char *command, const char *flags)
 {
     for (size_t i = 0; i < ctx->source_count; i++) {
-        if (mf_equal(ctx->sources[i]->path, "-"))
+        if (was_piped(path_of(ctx, i)))
             return NULL;
     }
     const char *folder = ctx->source_count > MAX_PATHS_LISTED ? common_folder(ctx) : NULL;
@@ -38,7 +51,7 @@ const char *mf_command_on_sources(mf_context *ctx, const char *command, const ch
     mf_putf(&text, "moeflow %s", command);
     for (size_t i = 0; i < (folder ? 1 : ctx->source_count); i++) {
         mf_put_char(&text, ' ');
-        mf_put_shell_word(&text, folder ? folder : ctx->sources[i]->path);
+        mf_put_shell_word(&text, folder ? folder : path_of(ctx, i));
     }
     if (flags)
         mf_putf(&text, " %s", flags);

@@ -225,9 +225,12 @@ class GapBlame(harness.TestCase):
         subjects = [finding["subject"] for finding in self.findings("host.descheduled")]
         self.assertEqual(subjects[:2], [{"tid": 9100, "by_tid": 200}, {"tid": 9101, "by_tid": 300}])
 
-    def test_a_piped_trace_is_analyzed_without_blame(self):
-        done = self.moeflow("host", "-", self.profile(), stdin=model.text(story()))
-        self.assertIn("save it to a file", done.stderr)
+    def test_a_piped_trace_is_blamed_as_a_file_is(self):
+        self.moeflow("host", self.write("t.txt", model.text(story())), self.profile())
+        blamed = [finding["subject"] for finding in self.findings("host.descheduled")]
+        self.moeflow("host", "-", self.profile(), stdin=model.text(story()))
+        self.assertTrue(blamed)
+        self.assertEqual([each["subject"] for each in self.findings("host.descheduled")], blamed)
         self.assertEqual(len(self.read_csv("host_threads.csv")), 4)
 
     def test_wrong_overrides_are_refused(self):

@@ -177,6 +177,14 @@ class Faults(RulesCase):
         self.trace.write_text("no trace")
         self.assertIn("syntax error", self.analyze(self.profile(rule("SELEC")), expect=2).stderr)
 
+    def test_a_query_that_fills_the_disk_is_stopped(self):
+        endless = """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+                     SELECT i, zeroblob(100000) || i AS filler FROM n ORDER BY -i"""
+        profile = self.profile(rule(" ".join(endless.split())))
+        error = self.analyze(profile, "--set", "rules.time_limit=60s", expect=2).stderr
+        self.assertIn("temporary files passed the limit of 64 MiB", error)
+        self.assertIn("--set rules.temp_limit=", error)
+
     def test_an_endless_query_is_stopped_and_earlier_output_stays(self):
         self.analyze("generic")
         report = self.read_text("report.md")

@@ -2,7 +2,6 @@
  * `gap-blame` says what that cost a device. */
 #include "parts.h"
 
-#include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/workbook.h>
 
 #define ANALYZER(in_stage, called)                                                                 \
@@ -50,10 +49,7 @@ static mf_status revisit_traces(mf_context *ctx)
         if (!is_scheduler_trace(ctx->sources[i]))
             continue;
         trace_count++;
-        if (has_profile && mf_is_pipe(ctx->sources[i]->path))
-            mf_warn(ctx, "no gap is blamed on %s, which can be read only once; save it to a file",
-                    mf_stream_name(ctx->sources[i]->path));
-        else if (has_profile)
+        if (has_profile)
             ctx->host->revisit(ctx, i);
     }
     if (trace_count == 0)

@@ -101,10 +101,9 @@ static void put_heading(const draft *self, mf_buffer *out, const mf_node *extend
                 "# of them are waits, matter most.\n"
                 "#   moeflow analyze TRACE --profile NAME.yaml\n"
                 "#   moeflow profiles coverage TRACE --profile NAME.yaml\n");
-    mf_buffer path = mf_buffer_create(ctx);
-    mf_put_valid_utf8(&path, ctx->sources[0]->path, strlen(ctx->sources[0]->path));
+    const mf_str path = mf_intern(ctx, ctx->sources[0]->path);
     mf_put(out, "description: ");
-    put_yaml_text(out, mf_format(ctx, "Drafted from %s", mf_buffer_text(&path)));
+    put_yaml_text(out, mf_format(ctx, "Drafted from %s", mf_text(ctx, path)));
     mf_put(out, "\nextends: ");
     /* The draft may be saved in any folder. */
     char *absolute = extends && mf_equal(self->base->file, extends->text)

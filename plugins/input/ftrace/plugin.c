@@ -4,6 +4,7 @@
 #include "slices.h"
 
 #include <moeflow/sdk/database.h>
+#include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/lines.h>
 #include <moeflow/sdk/stream.h>
 
@@ -28,7 +29,7 @@ static piece peek(mf_context *ctx, const char *path)
 /* A task's name may start with a bracket too. */
 static bool is_json(piece head)
 {
-    take(&head, "\xef\xbb\xbf");
+    head.start += mf_find_mark(head.start, (size_t)(head.end - head.start)).size_bytes;
     const char *expected = "{[";
     for (size_t seen_count = 0; head.start < head.end && seen_count < 2; head.start++) {
         if (is_blank(*head.start) || *head.start == '\n' || *head.start == '\r')
@@ -103,8 +104,6 @@ static int score_text(mf_context *ctx, const char *path)
 static int probe(mf_context *ctx, const char *path)
 {
     const bool is_expected = mf_option_bool(ctx, "expected");
-    if (mf_is_pipe(path))
-        return is_expected ? OWN_FORMAT_SCORE : MF_PROBE_NO;
     if (mf_is_folder(path))
         return MF_PROBE_NO;
     if (mf_is_database(path))
@@ -123,14 +122,12 @@ static mf_status run(mf_context *ctx)
 {
     const char *path = ctx->source->path;
     capture *into = capture_create(ctx);
-    if (!mf_is_pipe(path) && mf_is_database(path))
+    if (mf_is_database(path))
         MF_TRY(read_insight_database(into, path));
     else if (is_json(peek(ctx, path)))
         MF_TRY(read_json_file(into, path));
     else
         MF_TRY(read_text_file(into, path));
-    if (mf_is_pipe(path) && into->event_count == 0)
-        mf_hint(ctx, "a pipe must carry ftrace text; give JSON or a database as a file");
     return capture_finish(into);
 }
 

@@ -2,6 +2,7 @@
 #include "piece.h"
 #include "readers.h"
 
+#include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/lines.h>
 #include <moeflow/sdk/stream.h>
 #include <strings.h>
@@ -173,7 +174,8 @@ mf_status read_line(text_reader *self, piece line)
 static mf_status fail_as_binary(const capture *into, const char *format, const char *converter)
 {
     mf_buffer word = mf_buffer_create(into->ctx);
-    mf_put_shell_word(&word, mf_is_pipe(into->ctx->source->path) ? "FILE" : into->file);
+    const char *origin = mf_path_origin(into->ctx, into->ctx->source->path);
+    mf_put_shell_word(&word, mf_is_pipe(origin) ? "FILE" : origin);
     mf_hint(into->ctx, "convert it with `%s %s > trace.txt`, and analyze that", converter,
             mf_buffer_text(&word));
     return mf_fail(into->ctx, "%s is %s, not text", into->file, format);
