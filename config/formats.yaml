@@ -4,7 +4,8 @@
 
 # Made from other profiles. A search through a folder takes these only when it finds nothing else.
 derived:
-  - {starts: "[\n{", contains: ['"pid":10000000,', '"pid":10000000}']}  # of `moeflow merge`
+  - starts: "[\n{"  # `moeflow merge` of version 1.0, which numbers the processes from here
+    contains: ['"pid":10000000,', '"pid": 10000000,', '"pid":10000000}', '"pid": 10000000}']
   - {contains: '"moeflow_merge"'}
 
 # For the error about a file that no input reads; `hint` may hold {path}. Without `what`, the input's

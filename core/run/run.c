@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "host/catalog.h"
+#include "host/copies.h"
 #include "host/progress.h"
 #include "run/attribution.h"
 #include "run/commit.h"
@@ -58,8 +59,15 @@ exit_code run_prepared(mf_context *ctx, const pipeline *resolved, run_body *body
 void run_announce_sources(run *self)
 {
     const mf_source **infos = MF_NEW(self->ctx, const mf_source *, self->sources.count);
-    for (size_t i = 0; i < self->sources.count; i++)
+    const mf_source **shown = MF_NEW(self->ctx, const mf_source *, self->sources.count);
+    mf_source *renamed = MF_NEW(self->ctx, mf_source, self->sources.count);
+    for (size_t i = 0; i < self->sources.count; i++) {
         infos[i] = &self->sources.items[i].info;
+        renamed[i] = *infos[i];
+        renamed[i].path = copy_origin(infos[i]->path);
+        shown[i] = &renamed[i];
+    }
+    self->shown_sources = shown;
     self->ctx->sources = infos;
     self->ctx->source_count = self->sources.count;
 }

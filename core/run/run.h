@@ -37,8 +37,9 @@ typedef struct run {
     store setup, cross;
     store lone_source; /* the tables of a run's only source, kept for its revisit */
     MF_VECTOR(source) sources;
-    struct unpacker *unpacker; /* NULL until something is unpacked */
-    const mf_node *formats;    /* NULL until a file has to be told by its marks */
+    const mf_source *const *shown_sources; /* with the paths that the user knows */
+    struct unpacker *unpacker;             /* NULL until something is unpacked */
+    const mf_node *formats;                /* NULL until a file has to be told by its marks */
     MF_VECTOR(file_fingerprint) fingerprints;
     size_t printed_entries; /* of the journal, as far as warnings go */
 } run;

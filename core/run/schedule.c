@@ -18,6 +18,8 @@ call *schedule_create_call(run *self, size_t step_index, const source *of_source
     created->step_index = step_index;
     created->options = &called->options;
     created->ctx.source = of_source ? &of_source->info : NULL;
+    if (called->component->kind == MF_EMITTER && !of_source && self->shown_sources)
+        created->ctx.sources = self->shown_sources;
     created->ctx.state = self->prepared[step_index] ? self->prepared[step_index]->ctx.state : NULL;
     return created;
 }

@@ -253,7 +253,7 @@ class Sequences(job_files.TestCase):
         path = dice.choice([*results[:3], folder / dice.choice(self.NAMES)])
         old = path.read_bytes() if path.exists() else b""
         if old not in precious and (not old or path.suffix != ".json"):
-            precious.add(self.write(path, old + b"\nnote %d\n" % len(precious)).read_bytes())
+            precious.add(self.write(path, old + b'{"note": %d}\n' % len(precious)).read_bytes())
 
     def run_sequence(self, seed, layout):
         dice, top = random.Random(seed), self.dir / f"{seed}-{layout}"

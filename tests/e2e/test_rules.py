@@ -71,6 +71,9 @@ class Findings(RulesCase):
                 "location": "kernel.h:1",
                 "advice": "Shorten load.",
                 "next_command": "grep load kernel.h",
+                "symptom": None,
+                "explains": None,
+                "caused_by": None,
             },
         )
         self.assertEqual(second["severity"], "low")

@@ -1,8 +1,9 @@
 /* What the host knows about paths: which are temporary copies, and which files it wrote itself.
  *
  * The host copies pipes and unpacks archives, so the path of a source is always that of a file or
- * a folder. In interned text and in messages it replaces such a path by the one that the user
- * knows, and in interned text also bytes that are not UTF-8 by U+FFFD. */
+ * a folder. In interned text, in messages and for emitters of the cross stage it replaces such a
+ * path by the one that the user knows, and in interned text also bytes that are not UTF-8 by
+ * U+FFFD. */
 #ifndef MOEFLOW_SDK_DRAFT_FILES_H
 #define MOEFLOW_SDK_DRAFT_FILES_H
 
