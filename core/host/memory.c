@@ -1,7 +1,7 @@
 #include "host/memory.h"
 
+#include "host/blocks.h"
 #include "host/panic.h"
-#include <stdlib.h>
 
 void memory_init(memory_scope *scope)
 {
@@ -13,7 +13,7 @@ void memory_release_all(memory_scope *scope)
 {
     for (block_link *link = scope->blocks.next; link != &scope->blocks;) {
         block_link *next = link->next;
-        free(link);
+        block_destroy(link);
         link = next;
     }
     pthread_mutex_destroy(&scope->lock);
@@ -35,8 +35,9 @@ void *memory_resize(memory_scope *scope, void *block, size_t count, size_t item_
     if (__builtin_mul_overflow(count, item_size_bytes, &size_bytes) ||
         __builtin_add_overflow(size_bytes, sizeof(block_link), &size_bytes))
         panic(OUT_OF_MEMORY);
-    block_link *link = block ? reallocate(unlink_block(scope, block), size_bytes, 1)
-                             : allocate_zeroed(size_bytes, 1);
+    block_link *link = block
+                           ? block_resize(unlink_block(scope, block), size_bytes, 1, BLOCK_SCRATCH)
+                           : block_create(size_bytes, 1, BLOCK_SCRATCH);
     pthread_mutex_lock(&scope->lock);
     *link = (block_link){&scope->blocks, scope->blocks.next};
     link->next->previous = link;
@@ -48,5 +49,5 @@ void *memory_resize(memory_scope *scope, void *block, size_t count, size_t item_
 void memory_release(memory_scope *scope, void *block)
 {
     if (block)
-        free(unlink_block(scope, block));
+        block_destroy(unlink_block(scope, block));
 }

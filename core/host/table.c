@@ -1,5 +1,6 @@
 #include "host/table.h"
 
+#include "host/blocks.h"
 #include "host/panic.h"
 #include "host/string_pool.h"
 #include <math.h>
@@ -33,9 +34,9 @@ mf_table *table_create(const mf_table_decl *decl)
 
 static void release_cells(const mf_column *column)
 {
-    free(column->ints);
-    free(column->reals);
-    free(column->strs);
+    block_destroy(column->ints);
+    block_destroy(column->reals);
+    block_destroy(column->strs);
 }
 
 void table_destroy(mf_table *table)
@@ -51,11 +52,14 @@ void table_destroy(mf_table *table)
 static void set_capacity(mf_column *column, size_t capacity_rows)
 {
     if (column->decl.type == MF_INT)
-        column->ints = reallocate(column->ints, capacity_rows, sizeof *column->ints);
+        column->ints =
+            block_resize(column->ints, capacity_rows, sizeof *column->ints, BLOCK_LASTING);
     else if (column->decl.type == MF_REAL)
-        column->reals = reallocate(column->reals, capacity_rows, sizeof *column->reals);
+        column->reals =
+            block_resize(column->reals, capacity_rows, sizeof *column->reals, BLOCK_LASTING);
     else
-        column->strs = reallocate(column->strs, capacity_rows, sizeof *column->strs);
+        column->strs =
+            block_resize(column->strs, capacity_rows, sizeof *column->strs, BLOCK_LASTING);
 }
 
 static void fill_nulls(const mf_column *column, size_t first_row, size_t end_row)
@@ -80,7 +84,7 @@ static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_
     column->reals = NULL;
     column->strs = NULL;
     if (column->decl.type == MF_STR) {
-        column->strs = allocate_zeroed(capacity_rows, sizeof *column->strs);
+        column->strs = block_create(capacity_rows, sizeof *column->strs, BLOCK_LASTING);
         return;
     }
     set_capacity(column, capacity_rows);

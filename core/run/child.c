@@ -1,5 +1,6 @@
 #include "run/child.h"
 
+#include "host/blocks.h"
 #include <errno.h>
 #include <moeflow/sdk.h>
 #include <signal.h>
@@ -23,6 +24,7 @@ mf_status child_start(mf_context *ctx, last_words *words, pid_t *pid)
     }
     if (*pid == 0) {
         last_words_adopt(words);
+        blocks_begin_process();
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent)
             _exit(EXIT_FAILURE);
@@ -56,6 +58,11 @@ void child_explain_death(mf_context *ctx, const pipeline *running, const last_wo
     if (mf_equal(words->text, OUT_OF_MEMORY)) {
         mf_hint(ctx, "use fewer --jobs, or a smaller capture");
         mf_fail(ctx, "%s ran out of memory", running_titles(ctx, running, words));
+        return;
+    }
+    if (mf_starts_with(words->text, NO_ROOM_FOR_BLOCKS)) {
+        mf_hint(ctx, "set TMPDIR to a disk with free space, or raise --memory");
+        mf_fail(ctx, "%.*s", (int)sizeof words->text, words->text);
         return;
     }
     if (words->text[0])

@@ -8,7 +8,11 @@
 /* How often a capped run is measured. It can pass the cap by what it takes in that time. */
 #define FOOTPRINT_INTERVAL_NS 2000000
 
-/* The resident memory of a process; 0 for one that has ended. */
+/* The least of `cap_bytes` (0: none), the machine's free memory, the container's limit and the
+ * process's. */
+size_t footprint_limit_bytes(mf_context *ctx, size_t cap_bytes);
+/* The resident memory of a process, less the pages of files, which the kernel can take back. 0 for
+ * one that has ended. */
 size_t footprint_bytes(pid_t pid);
 /* Adds the cause and the hint for `what` not fitting into the cap. */
 mf_status footprint_fail(mf_context *ctx, const char *what, size_t cap_bytes);

@@ -1,5 +1,6 @@
 #include "run/supervisor.h"
 
+#include "host/blocks.h"
 #include "host/progress.h"
 #include "run/child.h"
 #include "run/console.h"
@@ -115,6 +116,7 @@ exit_code supervise_run(mf_context *ctx, const pipeline *resolved, run_body *bod
     if (self.child == 0) {
         sigprocmask(SIG_SETMASK, &usual, NULL);
         call_of(ctx)->staging = area;
+        blocks_limit(footprint_limit_bytes(ctx, self.cap_bytes), area->scratch_dir);
         return run_prepared(ctx, resolved, body, user);
     }
 

@@ -1,5 +1,6 @@
 #include "run/workers.h"
 
+#include "host/blocks.h"
 #include "host/progress.h"
 #include "run/child.h"
 #include "run/crossing.h"
@@ -73,6 +74,7 @@ __attribute__((noreturn)) static void work(const pool *self, const source *own, 
     source_to_partial(self->run, own, self->phase, &partial);
     if (save_partial(self->run, own, &partial) != MF_OK)
         panic(call_causes(ctx, ": "));
+    blocks_end_process();
     _exit(EXIT_SUCCESS);
 }
 

@@ -40,6 +40,9 @@ class Json(canned.TestCase):
             "location": None,
             "advice": "Go.",
             "next_command": None,
+            "symptom": None,
+            "explains": None,
+            "caused_by": None,
         }
         self.assertEqual(list(found[0].items()), list(expected.items()))
         self.assertEqual((found[1]["subject"], found[1]["impact_us"]), ({}, None))

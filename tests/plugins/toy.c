@@ -38,14 +38,17 @@ static void append_to_log(mf_context *ctx, const char *word)
     close(descriptor);
 }
 
+/* As a library would, so that the host cannot put it in a file. */
 static void hold_memory(mf_context *ctx, size_t size_mib)
 {
-    char *block = mf_alloc(ctx, size_mib, 1 << 20);
+    char *volatile block = malloc(size_mib << 20);
+    if (!block)
+        mf_panic(ctx, "out of memory");
     memset(block, 1, size_mib << 20);
     append_to_log(ctx, "hold");
     nanosleep(&(struct timespec){.tv_nsec = 150000000}, NULL);
     append_to_log(ctx, "free");
-    mf_free(ctx, block);
+    free(block);
 }
 
 static mf_status act(mf_context *ctx, const char *action)

@@ -60,19 +60,47 @@ static json_object *row_list(mf_context *ctx, const char *table_name)
     return list;
 }
 
-static json_object *finding_list(mf_context *ctx)
+static json_object *evidence_list(const mf_finding_view *finding)
 {
-    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
     json_object *list = json_object_new_array();
-    for (size_t row = 0; findings && row < findings->row_count; row++) {
-        mf_buffer text = mf_buffer_create(ctx);
-        mf_put_finding_json(&text, findings, row);
-        json_object_array_add(list, json_tokener_parse(mf_buffer_text(&text)));
-        mf_buffer_close(&text);
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        json_object *item = json_object_new_object();
+        json_object_object_add(item, "table", text_value(finding->evidence.items[i].table));
+        json_object_object_add(item, "text", text_value(finding->evidence.items[i].text));
+        json_object_array_add(list, item);
     }
     return list;
 }
 
+static json_object *finding_list(mf_context *ctx, const mf_finding_views *findings)
+{
+    static const char *const relations[] = {"symptom", "explains", "caused_by"};
+    const mf_table *table = mf_table_find(ctx, MF_FINDINGS_TABLE);
+    json_object *list = json_object_new_array();
+    for (size_t i = 0; i < findings->count; i++) {
+        const mf_finding_view *finding = &findings->items[i];
+        json_object *item = json_object_new_object();
+        json_object_object_add(item, "rule", text_value(finding->rule));
+        json_object_object_add(item, "severity", text_value(mf_level_name(finding->severity)));
+        json_object_object_add(item, "subject", json_tokener_parse(finding->subject_json));
+        json_object_object_add(item, "impact_us", decimal_value(finding->impact_ns, 3));
+        json_object_object_add(item, "confidence", text_value(finding->confidence));
+        json_object_object_add(item, "title", text_value(finding->title));
+        json_object_object_add(item, "evidence", evidence_list(finding));
+        json_object_object_add(item, "location", text_value(finding->location));
+        json_object_object_add(item, "advice", text_value(finding->advice));
+        json_object_object_add(item, "next_command", text_value(finding->next_command));
+        for (size_t j = 0; j < MF_COUNT_OF(relations); j++) {
+            const mf_str *cells = mf_find_strs(table, relations[j]);
+            json_object_object_add(item, relations[j],
+                                   cells && cells[i] ? text_value(mf_text(ctx, cells[i])) : NULL);
+        }
+        json_object_array_add(list, item);
+    }
+    return list;
+}
+
+/* In the Python analyzer's shape, whose four texts are never null. */
 static json_object *diagnosis_finding(mf_context *ctx, const mf_finding_view *finding)
 {
     mf_buffer detail = mf_buffer_create(ctx);
@@ -139,7 +167,7 @@ static mf_status write_json(mf_context *ctx, const char *name, json_object *valu
 static mf_status run(mf_context *ctx)
 {
     const mf_finding_views findings = mf_read_findings(ctx);
-    MF_TRY(write_json(ctx, "findings.json", finding_list(ctx)));
+    MF_TRY(write_json(ctx, "findings.json", finding_list(ctx, &findings)));
     const mf_table *summary = mf_table_find(ctx, "summary");
     if (!summary || summary->row_count == 0)
         return MF_OK;

@@ -4,6 +4,7 @@
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/cycles.h>
+#include <moeflow/sdk/draft/near_window.h>
 #include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/timeline_repair.h>
 
@@ -49,7 +50,8 @@ static mf_status run(mf_context *ctx)
     MF_TRY(mf_option_counter_hz(ctx, &counter_hz));
     MF_TRY(mf_timeline_create(ctx, &timeline));
     keep_wait_args(timeline);
-    MF_TRY(mf_timeline_read_chrome(timeline, ctx->source->path));
+    MF_TRY(counter_hz > 0 ? mf_timeline_read_chrome(timeline, ctx->source->path)
+                          : mf_timeline_read_near_window(timeline, ctx->source->path));
     if (mf_timeline_span_count(timeline) == 0)
         return fail_as_empty(ctx, timeline);
     mf_timeline_rank_from_path(timeline, ctx->source->path);

@@ -21,6 +21,7 @@ mf_status mf_timeline_create(mf_context *ctx, mf_timeline **timeline)
                                .process_ids = mf_groups_create(ctx, 1),
                                .metadata_keys = mf_groups_create(ctx, 1),
                                .flows.families = mf_groups_create(ctx, 2),
+                               .left_out = NO_SPANS_LEFT_OUT,
                                .rank = MF_NULL_INT};
     return mf_arg_plan_create(ctx, &(*timeline)->plan);
 }

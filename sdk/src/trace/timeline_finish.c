@@ -166,18 +166,22 @@ static void publish_metadata(const mf_timeline *timeline)
     }
 }
 
-static void describe(const mf_timeline *timeline, size_t track_count)
+static void describe(mf_timeline *timeline, size_t track_count)
 {
     const size_t count = timeline->spans->row_count;
     const int64_t *starts = timeline->spans->columns[SPAN_START].ints;
     const int64_t *ends = timeline->spans->columns[SPAN_END].ints;
+    const left_out_spans *left_out = &timeline->left_out;
     mf_source_summary summary = {.rank = timeline->rank,
-                                 .intervals = (int64_t)count,
+                                 .intervals = (int64_t)count + left_out->count,
+                                 .sum_ns = left_out->sum_ns,
                                  .tracks = (int64_t)track_count,
-                                 .first_start_ns = count > 0 ? starts[0] : MF_NULL_INT,
-                                 .last_end_ns = MF_NULL_INT,
+                                 .first_start_ns =
+                                     count > 0 ? left_out->first_start_ns : MF_NULL_INT,
+                                 .last_end_ns = left_out->last_end_ns,
                                  .dropped = timeline->dropped_count};
-    mf_intervals covered = {0};
+    mf_intervals covered = left_out->covered;
+    timeline->left_out.covered = (mf_intervals){0};
     for (size_t row = 0; row < count; row++) {
         summary.sum_ns = mf_add_ns(summary.sum_ns, mf_length_ns(starts[row], ends[row]));
         summary.first_start_ns = MF_MIN(summary.first_start_ns, starts[row]);

@@ -5,6 +5,7 @@
 #include "span_args.h"
 
 #include <moeflow/sdk/group.h>
+#include <moeflow/sdk/intervals.h>
 #include <moeflow/sdk/timeline_builder.h>
 
 #define NO_SPAN UINT32_MAX
@@ -49,6 +50,15 @@ typedef struct metadata_row {
     int64_t count;
 } metadata_row;
 
+/* Spans that were read and not kept, for the table `sources`. */
+typedef struct left_out_spans {
+    int64_t count, sum_ns, first_start_ns, last_end_ns;
+    mf_intervals covered;
+} left_out_spans;
+
+#define NO_SPANS_LEFT_OUT                                                                          \
+    ((left_out_spans){.first_start_ns = INT64_MAX, .last_end_ns = MF_NULL_INT})
+
 struct mf_timeline {
     mf_context *ctx;
     arg_plan plan;
@@ -67,6 +77,7 @@ struct mf_timeline {
     MF_VECTOR(process_info) processes;
     MF_VECTOR(metadata_row) metadata;
     flow_points flows;
+    left_out_spans left_out;
     MF_VECTOR(span_link) links;
     int64_t rank, dropped_count;
     bool is_sorted, has_placed_tracks;

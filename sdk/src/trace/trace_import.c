@@ -111,24 +111,48 @@ static void add_description(trace_import *import, const event_record *record)
     }
 }
 
+/* In place of `add_span_event` and `add_flow_point`, for the events that may be left out. */
+static void add_if_near_window(trace_import *import, const event_batch *batch,
+                               const event_record *record)
+{
+    const bool is_bound = record->kind >= RECORD_BOUND_FLOW_IN;
+    if (record->kind > RECORD_END) {
+        if (is_bound ? import->has_kept_last_span
+                     : mf_narrowing_keeps_flow(import->narrowing, record,
+                                               family_of(import, record->cat, record->name)))
+            add_flow_point(import, record);
+        return;
+    }
+    const char *args = record->args == NO_ARGS ? NULL : batch->arg_records.data + record->args - 1;
+    import->has_kept_last_span =
+        mf_narrowing_keeps_span(import->narrowing, record, track_of(import, record), args);
+    if (import->has_kept_last_span)
+        add_span_event(import, record, mf_copy_args(import->timeline, args));
+}
+
 mf_status mf_import_batch(trace_import *import, event_batch *batch)
 {
     mf_context *ctx = import->timeline->ctx;
     mf_buffer *arg_records = &import->timeline->arg_records;
     const uint32_t args_shift = mf_next_args(arg_records) - 1;
-    mf_put_bytes(arg_records, batch->arg_records.data, batch->arg_records.size_bytes);
+    if (!import->narrowing)
+        mf_put_bytes(arg_records, batch->arg_records.data, batch->arg_records.size_bytes);
     for (size_t i = 0; i < batch->records.count; i++) {
         const event_record *record = &batch->records.items[i];
         if (record->kind <= RECORD_ASYNC_END)
             mf_usage_add_name(ctx, &import->usage, record->name);
-        if (record->kind <= RECORD_END) {
+        const bool is_flow =
+            record->kind >= RECORD_FLOW_START && record->kind <= RECORD_BOUND_FLOW_OUT;
+        if (import->narrowing && (is_flow || record->kind <= RECORD_END)) {
+            add_if_near_window(import, batch, record);
+        } else if (record->kind <= RECORD_END) {
             add_span_event(import, record,
                            record->args == NO_ARGS ? NO_ARGS : record->args + args_shift);
         } else if (record->kind <= RECORD_ASYNC_END) {
             const uint32_t lane = mf_groups_add(&import->async_lanes,
                                                 MF_KEY(record->pid, record->cat, record->value));
             add_mark(import, &import->async_marks, record, lane, 0);
-        } else if (record->kind <= RECORD_BOUND_FLOW_OUT) {
+        } else if (is_flow) {
             add_flow_point(import, record);
         } else {
             add_description(import, record);
@@ -169,6 +193,8 @@ void mf_import_scalar(trace_import *import, const char *key, const mf_json_value
                       bool is_whole)
 {
     mf_timeline *timeline = import->timeline;
+    if (import->narrowing && mf_equal(key, "schemaVersion"))
+        mf_narrowing_allow(import->narrowing);
     import->has_ftrace_text |= value->kind == MF_JSON_STRING && value->size_bytes > 0 &&
                                mf_equal(key, "systemTraceEvents");
     if (!is_whole || value->kind == MF_JSON_NULL ||

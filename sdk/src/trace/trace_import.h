@@ -3,6 +3,7 @@
 #define MOEFLOW_TRACE_TRACE_IMPORT_H
 
 #include "event_batch.h"
+#include "narrowing.h"
 #include "pairing.h"
 #include "timeline_state.h"
 #include "trace_limits.h"
@@ -18,6 +19,8 @@ typedef struct recent_pair {
 typedef struct trace_import {
     mf_timeline *timeline;
     const char *path;
+    narrowing *narrowing; /* NULL keeps every event */
+    bool has_kept_last_span;
     trace_usage usage;
     bool has_ftrace_text;
     mf_str pair_phase, bound_flow_cat;

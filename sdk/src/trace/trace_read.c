@@ -4,6 +4,8 @@
 #include "block_read.h"
 #include "trace_import.h"
 
+#include <moeflow/sdk/draft/near_window.h>
+
 static void *create_decoder(void *user)
 {
     const mf_timeline *timeline = ((trace_import *)user)->timeline;
@@ -50,9 +52,11 @@ static void import_scalar(void *user, const char *key, const mf_json_value *valu
     mf_import_scalar(user, key, value, is_whole);
 }
 
-mf_status mf_read_trace_in_blocks(mf_timeline *timeline, const char *path, size_t block_bytes)
+static mf_status read_trace(mf_timeline *timeline, const char *path, size_t block_bytes,
+                            narrowing *narrowed)
 {
     trace_import import = mf_import_create(timeline, path);
+    import.narrowing = narrowed;
     const block_consumer consumer = {.user = &import,
                                      .arg_keys = &timeline->plan.keys,
                                      .damage = &import.damage,
@@ -65,8 +69,20 @@ mf_status mf_read_trace_in_blocks(mf_timeline *timeline, const char *path, size_
                                      .take = import_batch,
                                      .scalar = import_scalar};
     MF_TRY(mf_read_blocks(timeline->ctx, path, &consumer, block_bytes));
+    if (narrowed && mf_narrowing_must_repeat(narrowed))
+        return read_trace(timeline, path, block_bytes, narrowed);
     mf_import_finish(&import);
     return MF_OK;
+}
+
+mf_status mf_read_trace_in_blocks(mf_timeline *timeline, const char *path, size_t block_bytes)
+{
+    return read_trace(timeline, path, block_bytes, NULL);
+}
+
+mf_status mf_timeline_read_near_window(mf_timeline *timeline, const char *path)
+{
+    return read_trace(timeline, path, BLOCK_BYTES, mf_narrowing_create(timeline));
 }
 
 mf_status mf_timeline_read_chrome(mf_timeline *timeline, const char *path)
