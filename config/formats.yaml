@@ -18,7 +18,7 @@ unread:
     is_guess: true
     what: an SQLite database, but it has no tables that this command knows, or is damaged
     hint: >-
-      `moeflow analyze` reads the databases of the Ascend profilers and those of
+      `moeflow analyze` reads the databases of the Ascend profilers, of rocprofv3 and of
       `nsys export --type sqlite`
   - &nsys
     name: ["*.nsys-rep", "*.qdrep", "*.qdstrm"]

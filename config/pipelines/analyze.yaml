@@ -49,6 +49,9 @@ params:
     type: count
     default: 20
     help: Rows per table in the reports; 0 shows all.
+  instances:
+    default: true
+    help: Write phase_instances.csv, which has a row per interval; --no-instances leaves it out.
   llm_analysis:
     default: false
     help: Send the prompt to the LLM command and add its answer to the report.
@@ -119,7 +122,8 @@ analyzers:
 emitters:
   - use: kernels-csv
     optional: true
-  - csv
+  - use: csv
+    instances: ${instances}
   - json
   - use: markdown
     top_n: ${top_n}

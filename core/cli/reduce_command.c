@@ -39,8 +39,12 @@ static mf_status reopen(mf_context *ctx, const param_set *flags, shard_plan *pla
     MF_TRY(shard_plan_load(ctx, folder, plan));
     folder = enter_working_dir(ctx, plan, folder);
     pipeline *command = &plan->command;
-    if (!mf_equal(command->command, "run"))
+    const bool is_shipped = !mf_equal(command->command, "run");
+    if (is_shipped)
         command->path = shipped_pipeline_path(ctx, command->command);
+    /* Today's command, so that the analyses which are new can be named. */
+    if (is_shipped && plan->is_of_earlier_version)
+        command->text = (mf_bytes){0};
     MF_TRY(pipeline_open(ctx, command));
     const mf_texts own_flags = mf_split(ctx, "jobs,memory,json,quiet", ',');
     for (size_t i = 0; i < own_flags.count; i++)

@@ -48,6 +48,11 @@ static mf_status read_flag(mf_context *ctx, param_set *set, const mf_texts *argu
     const char *equals = strchrnul(argument, '=');
     const char *flag = mf_copy_text(ctx, argument, (size_t)(equals - argument));
     param *self = params_find_flag(set, flag);
+    param *negated = !self && !*equals && mf_starts_with(flag, "--no-")
+                         ? params_find_flag(set, mf_format(ctx, "--%s", flag + strlen("--no-")))
+                         : NULL;
+    if (negated && negated->declared.type == MF_OPTION_BOOL)
+        return give(ctx, negated, flag, "false");
     if (!self)
         return fail_unknown_flag(ctx, set, flag);
     if (*equals)

@@ -11,7 +11,7 @@ static const mf_option common_flags[] = {
     {"profile", MF_OPTION_TEXT, NULL, "The operator profile, by name or as a file."},
     {"jobs", MF_OPTION_COUNT, NULL, "How many cores to use (default: all)."},
     {"memory", MF_OPTION_TEXT, NULL,
-     "The most memory to use, such as 512M or 4G. Fewer sources are read at a time to stay below."},
+     "The most memory to use, such as 512M or 4G. Large tables then go to temporary files."},
     {"shard", MF_OPTION_TEXT, NULL,
      "Read only part I/N of the sources, with I from 0; `moeflow reduce` finishes the run."},
     {"mpi", MF_OPTION_BOOL, NULL, "Share the sources among the processes of mpirun or srun."},

@@ -59,7 +59,7 @@ mf_status outcome_check_analyzed(const run *self)
         if (outcomes.items[i].has_run)
             return MF_OK;
     }
-    if (outcomes.count == 0 || outcome_has_file(self, MF_FILE_STDOUT))
+    if (outcomes.count == 0 || self->withheld_analyzers || outcome_has_file(self, MF_FILE_STDOUT))
         return MF_OK;
     for (size_t i = outcomes.count; i-- > 0;)
         mf_fail(self->ctx, "%s: %s", outcomes.items[i].name,

@@ -40,6 +40,9 @@ typedef struct run {
     const mf_source *const *shown_sources; /* with the paths that the user knows */
     struct unpacker *unpacker;             /* NULL until something is unpacked */
     const mf_node *formats;                /* NULL until a file has to be told by its marks */
+    /* Comma-separated; set only when the partials are of an earlier version, and do not fit them.
+     */
+    const char *withheld_analyzers;
     MF_VECTOR(file_fingerprint) fingerprints;
     size_t printed_entries; /* of the journal, as far as warnings go */
 } run;

@@ -8,6 +8,7 @@
 typedef struct task {
     call *call;
     mf_status status;
+    bool is_withheld;
 } task;
 
 call *schedule_create_call(run *self, size_t step_index, const source *of_source)
@@ -87,7 +88,11 @@ mf_status schedule_check_needs(mf_context *ctx)
 static void run_task(void *user, size_t index)
 {
     task *self = (task *)user + index;
-    self->status = schedule_check_needs(&self->call->ctx);
+    mf_context *ctx = &self->call->ctx;
+    self->status =
+        self->is_withheld
+            ? mf_skip(ctx, "the partials are of an earlier version; run the shards again")
+            : schedule_check_needs(ctx);
     if (self->status == MF_OK)
         self->status = invoke(self->call, self->call->component->run);
     if (self->status == MF_OK)
@@ -136,7 +141,11 @@ static mf_status run_level(run *self, run_phase phase, size_t level, const stage
         created->view =
             (table_view){&self->setup, work->tables, {work->earlier[0], work->earlier[1]}};
         created->may_create_any_table = false;
-        MF_PUSH(self->ctx, &tasks)->call = created;
+        *MF_PUSH(self->ctx, &tasks) = (task){
+            .call = created,
+            .is_withheld = phase != PHASE_SOURCE && self->withheld_analyzers &&
+                           candidate->component->kind == MF_ANALYZER &&
+                           mf_list_contains(self->withheld_analyzers, candidate->component->name)};
     }
     mf_parallel_for(self->ctx, tasks.count, run_task, tasks.items);
     mf_status status = MF_OK;

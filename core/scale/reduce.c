@@ -3,6 +3,7 @@
 #include "host/progress.h"
 #include "run/crossing.h"
 #include "run/sources.h"
+#include "scale/salvage.h"
 #include "scale/shard_folder.h"
 #include <moeflow/sdk.h>
 
@@ -11,6 +12,8 @@
 typedef struct reduction {
     const shard_plan *plan;
     uint64_t run_digest;
+    bool salvages;
+    size_t step_count; /* of the pipeline that made the partials */
 } reduction;
 
 static mf_status fail_as_stale(const run *self, const shard_plan *plan)
@@ -29,10 +32,15 @@ static mf_status fail_as_stale(const run *self, const shard_plan *plan)
 static mf_status find_sources(run *self, void *user)
 {
     reduction *state = user;
-    if (roster_pipeline_digest(self) != state->plan->pipeline_digest)
+    state->salvages = roster_pipeline_digest(self) != state->plan->pipeline_digest;
+    if (state->salvages && !state->plan->is_of_earlier_version)
         return fail_as_stale(self, state->plan);
-    MF_TRY(roster_adopt(self, &state->plan->sources));
-    state->run_digest = roster_sources_digest(self, state->plan->pipeline_digest);
+    if (state->salvages)
+        salvage_adopt_sources(self, state->plan);
+    else
+        MF_TRY(roster_adopt(self, &state->plan->sources));
+    state->step_count = state->salvages ? SIZE_MAX : self->pipeline->steps.count;
+    state->run_digest = roster_sources_digest(&state->plan->sources, state->plan->pipeline_digest);
     for (size_t i = 0; i < state->plan->warnings.count; i++)
         mf_warn(self->ctx, "%s", state->plan->warnings.items[i]);
     return MF_OK;
@@ -68,7 +76,7 @@ static mf_status verify_partials(run *self, const reduction *state)
         store partial = {0};
         progress_show("checking", i, self->sources.count);
         listed->is_elsewhere = !stamp_take(ctx, listed->info.path, &stamp);
-        if (shard_partial_load(self, listed, state->run_digest,
+        if (shard_partial_load(self, listed, state->run_digest, state->step_count,
                                listed->is_elsewhere ? NULL : &stamp, PARCEL_VERIFY,
                                &partial) != MF_OK) {
             *MF_PUSH(ctx, &problems) =
@@ -89,13 +97,16 @@ static mf_status absorb_partials(run *self, const reduction *state)
         source *listed = &self->sources.items[i];
         store partial = {0};
         progress_show("reading", i, self->sources.count);
-        status = shard_partial_load(self, listed, state->run_digest, NULL, PARCEL_UNPACK, &partial);
+        status = shard_partial_load(self, listed, state->run_digest, state->step_count, NULL,
+                                    PARCEL_UNPACK, &partial);
+        if (status == MF_OK && state->salvages)
+            salvage_renumber(self, listed, &partial, state->plan->version);
         status = status == MF_OK
                      ? crossing_absorb(self, listed, &partial)
                      : mf_fail(self->ctx, "cannot use %s", shard_partial_path(self, listed));
         store_release(&partial);
     }
-    return status;
+    return status == MF_OK && state->salvages ? salvage_withhold(self, state->plan) : status;
 }
 
 static mf_status supply(run *self, void *user, run_phase phase, const source_numbers *wanted)

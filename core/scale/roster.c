@@ -29,13 +29,12 @@ uint64_t roster_pipeline_digest(const run *self)
     return digest;
 }
 
-uint64_t roster_sources_digest(const run *self, uint64_t seed)
+uint64_t roster_sources_digest(const roster *entries, uint64_t seed)
 {
     uint64_t digest = seed;
-    for (size_t i = 0; i < self->sources.count; i++) {
-        const source *listed = &self->sources.items[i];
-        digest =
-            digest_text(copy_origin(listed->info.path), digest_text(listed->info.label, digest));
+    for (size_t i = 0; i < entries->count; i++) {
+        const roster_entry *listed = &entries->items[i];
+        digest = digest_text(listed->path, digest_text(listed->label, digest));
         digest = digest_number(listed->input_step, digest);
     }
     return digest;

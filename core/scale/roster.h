@@ -20,7 +20,7 @@ typedef MF_VECTOR(roster_entry) roster;
  * the steps are prepared. */
 uint64_t roster_pipeline_digest(const run *self);
 /* Continues the hash with the sources' order and names. */
-uint64_t roster_sources_digest(const run *self, uint64_t seed);
+uint64_t roster_sources_digest(const roster *entries, uint64_t seed);
 
 /* The run's sources, without stamps. */
 roster roster_of_run(const run *self);

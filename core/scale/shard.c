@@ -46,7 +46,7 @@ static mf_status find_sources_and_plan(run *self, shard *state)
             *MF_PUSH(ctx, &plan.warnings) = entry.text;
     }
     plan.sources = roster_of_run(self);
-    state->run_digest = roster_sources_digest(self, plan.pipeline_digest);
+    state->run_digest = roster_sources_digest(&plan.sources, plan.pipeline_digest);
     staging_sweep(ctx, shard_folder_path(ctx, self->pipeline->output_dir));
     return shard_plan_save(self, &plan);
 }
@@ -56,8 +56,8 @@ static bool is_finished(run *self, const shard *state, const source *own)
 {
     store partial = {0};
     const bool is_good =
-        shard_partial_load(self, own, state->run_digest, &state->stamps[own->info.index],
-                           PARCEL_VERIFY, &partial) == MF_OK &&
+        shard_partial_load(self, own, state->run_digest, self->pipeline->steps.count,
+                           &state->stamps[own->info.index], PARCEL_VERIFY, &partial) == MF_OK &&
         journal_count(store_find(&partial, JOURNAL_TABLE), ENTRY_SOURCE_FAILED) == 0;
     mf_recover(self->ctx);
     store_release(&partial);

@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* Version 1.0 wrote no number. */
+#define PLAN_FORMAT 1
+
 const char *shard_folder_path(mf_context *ctx, const char *output_dir)
 {
     return mf_path_join(ctx, output_dir, PARTIALS_FOLDER);
@@ -60,6 +63,7 @@ mf_status shard_plan_save(const run *self, const shard_plan *plan)
     store tables = {0};
     store_add(&tables, journal_create());
     notes_add(ctx, &tables, "version", plan->version);
+    notes_add_number(ctx, &tables, "format", PLAN_FORMAT);
     notes_add(ctx, &tables, "working_dir", plan->working_dir);
     notes_add(ctx, &tables, "command", plan->command.command);
     notes_add(ctx, &tables, "pipeline_path", plan->command.path);
@@ -93,10 +97,13 @@ mf_status shard_plan_load(mf_context *ctx, const char *output_dir, shard_plan *p
                                      .path = notes_text(ctx, &tables, "pipeline_path"),
                                      .text = {text[0] ? text : NULL, strlen(text)},
                                      .arguments = notes_all(ctx, &tables, "argument")},
+                         .text_then = text,
                          .pipeline_digest = notes_number(ctx, &tables, "pipeline_digest"),
                          .shard_count = notes_number(ctx, &tables, "shard_count"),
                          .sources = roster_take(ctx, &tables),
                          .warnings = notes_all(ctx, &tables, "warning")};
+    plan->is_of_earlier_version = notes_number(ctx, &tables, "format") < PLAN_FORMAT ||
+                                  mf_compare_natural(plan->version, MOEFLOW_VERSION) < 0;
     store_release(&tables);
     if (status == MF_OK && plan->shard_count > 0)
         return MF_OK;
@@ -114,12 +121,13 @@ mf_status shard_partial_save(const run *self, const source *of_source, uint64_t 
 }
 
 /* The run indexes its steps and sources with these numbers. */
-static bool fits_run(const run *self, const source *of_source, const mf_table *journal)
+static bool fits_run(const run *self, const source *of_source, size_t step_count,
+                     const mf_table *journal)
 {
     for (size_t row = 0; row < journal->row_count; row++) {
         const journal_entry entry = journal_at(journal, row);
         if (entry.source != (int64_t)of_source->info.index ||
-            (entry.kind == ENTRY_RAN && (uint64_t)entry.step >= self->pipeline->steps.count) ||
+            (entry.kind == ENTRY_RAN && (uint64_t)entry.step >= step_count) ||
             (entry.kind == ENTRY_REVISIT && (uint64_t)entry.value >= self->sources.count) ||
             (entry.kind == ENTRY_FILE && entry.value & MF_FILE_PART && !entry.detail))
             return false;
@@ -128,7 +136,8 @@ static bool fits_run(const run *self, const source *of_source, const mf_table *j
 }
 
 mf_status shard_partial_load(const run *self, const source *of_source, uint64_t run_digest,
-                             const source_stamp *stamp, parcel_use use, store *partial)
+                             size_t step_count, const source_stamp *stamp, parcel_use use,
+                             store *partial)
 {
     mf_context *ctx = self->ctx;
     MF_TRY(parcel_load(ctx, shard_partial_path(self, of_source), use, partial));
@@ -138,7 +147,7 @@ mf_status shard_partial_load(const run *self, const source *of_source, uint64_t 
         return mf_fail(ctx, "it is stale: made for another source");
     if (stamp && notes_number(ctx, partial, "stamp") != stamp_digest(stamp))
         return mf_fail(ctx, "it is stale: the source has changed since");
-    if (!fits_run(self, of_source, store_find(partial, JOURNAL_TABLE)))
+    if (!fits_run(self, of_source, step_count, store_find(partial, JOURNAL_TABLE)))
         return mf_fail(ctx, "it is damaged: its journal does not fit the run");
     notes_remove(partial);
     return MF_OK;

@@ -32,8 +32,8 @@ class CoarseTimes(job_files.TestCase):
         self.assertRegex(done.stderr, r"kernel_details.csv.*spreadsheet.*1\.76425E\+15")
         self.assertEqual(self.findings()[0]["rule"], "data.coarse_times")
         self.assertFalse((self.out / "steps.csv").exists())
-        durations = [row["duration_us"] for row in self.read_csv("kernels.csv") if row["name"] == "mm"]
-        self.assertEqual([float(duration) for duration in durations], [130] * 40)
+        totals = [float(row["total_us"]) for row in self.read_csv("operator_stats.csv")]
+        self.assertEqual(totals, [130 * 40, 25 * 40])
 
     def test_no_rank_is_compared_by_them(self):
         self.ascend_job()

@@ -8,3 +8,9 @@
   "第 %zu 行的值“%s”（列“%s”）相对于时长过于粗略。"
 "%s (in %s)": "%s（位于 %s）"
 "%s (in %s and %zu more)": "%s（位于 %s 及另外 %zu 个输入）"
+"The partials are of moeflow %s; these analyses need the shards run again: %s":
+  "这些分片结果来自 moeflow %s；以下分析需要重新运行各分片：%s"
+"The partials are of moeflow %s": "这些分片结果来自 moeflow %s"
+"Their tables are written as that version made them. Run every shard with this version for the whole result.":
+  "其中的表按该版本生成时的原样写出。要得到完整结果，请用当前版本重新运行每个分片。"
+"phase_instances.csv is large. --no-instances leaves it out.": "phase_instances.csv 很大。用 --no-instances 可不生成它。"

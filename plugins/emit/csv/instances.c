@@ -10,6 +10,7 @@
     "phase,category,name,normalized_name,ts_start,ts_end,dur,pid,tid,rank_id,core_type,"           \
     "core_group,core_kind,core_id,extra_id,event_id,cat,ph\r\n"
 #define UNKNOWN_CORE ",unknown,unknown,"
+#define LARGE_FILE_BYTES ((size_t)100 << 20)
 #define CHUNK_ROWS 2048
 /* A chunk of very long names is written in pieces of this size. */
 #define MAX_CHUNK_BYTES ((size_t)1024 * 1024)
@@ -37,6 +38,7 @@ typedef struct instances {
     size_t buffer_count;
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
+    size_t written_bytes;
     size_t writing_chunk;
 } instances;
 
@@ -193,6 +195,7 @@ static void write_in_turn(instances *all, size_t chunk, mf_buffer *buffer)
     while (all->writing_chunk != chunk)
         pthread_cond_wait(&all->turn_passed, &all->lock);
     pthread_mutex_unlock(&all->lock);
+    all->written_bytes += buffer->size_bytes;
     if (buffer->size_bytes > 0) /* the host remembers a failure */
         all->ctx->host->file_write(all->ctx, all->file, buffer->data, buffer->size_bytes);
     buffer->size_bytes = 0;
@@ -268,5 +271,7 @@ mf_status write_instances(mf_context *ctx)
                                                          .flags = MF_FILE_PART,
                                                          .header = {header, strlen(header)}});
     mf_parallel_for(ctx, all.chunk_starts.count - 1, write_chunk, &all);
+    if (all.written_bytes * ctx->source_count > LARGE_FILE_BYTES)
+        mf_note(ctx, "phase_instances.csv is large. --no-instances leaves it out.");
     return MF_OK;
 }

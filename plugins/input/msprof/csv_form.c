@@ -2,6 +2,7 @@
 #include "forms.h"
 
 #include <moeflow/sdk/draft/coarse_times.h>
+#include <moeflow/sdk/draft/device_results.h>
 
 #define NAME_COLUMN "Name|Op Name|kernel_name"
 #define START_COLUMN "Start Time(us)|Task Start Time(us)|Task Start Time|task_start(us)"
@@ -77,20 +78,22 @@ static mf_status read_file(reading *self, const char *path, kernel_rows *rows,
     return MF_OK;
 }
 
-/* Gives no rows when their starts are void, since rows are placed and joined by them. */
 static mf_status read_files(reading *self, const mf_texts *paths, kernel_rows *rows,
                             bool *are_starts_void)
 {
     for (size_t i = 0; i < paths->count; i++)
         MF_TRY(read_file(self, paths->items[i], rows, are_starts_void));
-    if (*are_starts_void)
-        rows->count = 0;
     return MF_OK;
 }
 
+/* Gives no rows when their starts are void, since they are joined to the timeline by them. */
 mf_status read_kernel_csvs(reading *self, const mf_texts *paths, kernel_rows *rows)
 {
-    return read_files(self, paths, rows, &(bool){false});
+    bool are_starts_void = false;
+    MF_TRY(read_files(self, paths, rows, &are_starts_void));
+    if (are_starts_void)
+        rows->count = 0;
+    return MF_OK;
 }
 
 bool is_op_row(const reading *self, const kernel_row *row)
@@ -139,6 +142,39 @@ void add_kernel_spans(reading *self, const kernel_rows *rows, bool has_ops)
     mf_groups_release(&op_starts);
 }
 
+typedef struct duration_total {
+    int64_t count, total_ns, min_ns, max_ns;
+} duration_total;
+
+/* What holds of rows whose starts are void: their durations by type, as op_statistic has them. */
+static void state_totals(const reading *self, const kernel_rows *rows)
+{
+    mf_context *ctx = self->ctx;
+    mf_groups types = mf_groups_create(ctx, 3);
+    MF_VECTOR(duration_total) totals = {0};
+    for (const kernel_row *row = rows->items; row < rows->items + rows->count; row++) {
+        if (!is_op_row(self, row) && category_of_row(self, row) != self->cats.kernel)
+            continue;
+        const int64_t duration_ns = mf_length_ns(row->time.start_ns, row->time.end_ns);
+        const uint32_t type = mf_groups_add(
+            &types, MF_KEY(row->device, row->op_type ? row->op_type : row->name, row->core_type));
+        duration_total *sum = type < totals.count ? &totals.items[type] : MF_PUSH(ctx, &totals);
+        sum->min_ns = sum->count++ == 0 ? duration_ns : MF_MIN(sum->min_ns, duration_ns);
+        sum->max_ns = MF_MAX(sum->max_ns, duration_ns);
+        sum->total_ns = mf_add_ns(sum->total_ns, duration_ns);
+    }
+    for (size_t type = 0; type < totals.count; type++) {
+        const int64_t *key = mf_groups_key(&types, type);
+        const duration_total *sum = &totals.items[type];
+        if (key[1] != MF_NULL_STR)
+            MF_APPEND(ctx, mf_table_create(ctx, &mf_stated_totals_table), mf_cell_int(key[0]),
+                      mf_cell_text("operator"), mf_cell_str((mf_str)key[1]),
+                      mf_cell_str((mf_str)key[2]), mf_cell_int(sum->count),
+                      mf_cell_int(sum->total_ns), mf_cell_int(sum->min_ns),
+                      mf_cell_int(sum->max_ns));
+    }
+}
+
 mf_status read_csv_form(reading *self)
 {
     const mf_ascend_profile *profile = &self->profile;
@@ -147,9 +183,10 @@ mf_status read_csv_form(reading *self)
     kernel_rows rows = {0};
     bool are_starts_void = false;
     MF_TRY(read_files(self, paths, &rows, &are_starts_void));
-    /* Without a timeline, only what reads the durations from the file itself applies. */
-    if (are_starts_void)
+    if (are_starts_void) {
+        state_totals(self, &rows);
         return MF_OK;
+    }
     if (rows.count == 0) {
         mf_hint(self->ctx, "check that the device ran kernels while the profiler was on");
         return mf_fail(self->ctx, "%s: nothing to analyze: it lists no kernel", paths->items[0]);

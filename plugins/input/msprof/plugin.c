@@ -4,6 +4,7 @@
 #include "refusals.h"
 
 #include <inttypes.h>
+#include <moeflow/sdk/draft/device_results.h>
 
 /* What the other components asked for with `mf_hccl_request`. */
 typedef struct request {
@@ -221,7 +222,8 @@ static const mf_component msprof = {
     .options = MF_OPTIONS(
         {"spans", MF_OPTION_BOOL, "true",
          "Fill the timeline tables. Without it, only the communication tasks are read."}),
-    .produces = MF_PRODUCES(MF_TIMELINE_TABLES, &hccl_ops_table, &hccl_tasks_table),
+    .produces = MF_PRODUCES(MF_TIMELINE_TABLES, &hccl_ops_table, &hccl_tasks_table,
+                            &mf_stated_totals_table),
     .probe = mf_ascend_probe,
     .run = run,
 };
