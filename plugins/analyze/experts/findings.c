@@ -2,7 +2,7 @@
 #include "study.h"
 #include "tables.h"
 
-#include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/gains.h>
 #include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/next_command.h>
 
@@ -43,35 +43,25 @@ static outcome read_outcome(mf_context *ctx, const mf_table *plan)
 
 static void add_replay(mf_context *ctx, mf_finding *finding)
 {
-    const mf_table *gains = mf_table_find(ctx, mf_cause_gains_table.name);
-    if (!gains || gains->row_count == 0)
+    const mf_gain gain = mf_find_gain(ctx, "placement", NULL);
+    if (!gain.is_replayed)
         return;
-    size_t row = 0;
-    while (row < gains->row_count &&
-           mf_strs(ctx, gains, "cause")[row] != mf_intern(ctx, "placement"))
-        row++;
-    if (row == gains->row_count) {
+    if (!gain.is_found) {
         finding->severity = MF_MIN(finding->severity, MF_LOW);
-        mf_finding_evidence(
-            finding, gains->name,
-            mf_tr(ctx, "The profile shows no rank that is late by its experts, so the gain in step "
-                       "time is unknown. That takes the profiles of several ranks."));
+        mf_finding_evidence(finding, mf_cause_gains_table.name,
+                            mf_tr(ctx, "The profile shows no rank that is late by its experts, so the gain in step time is unknown. That takes the profiles of several ranks."));
         return;
     }
-    const int64_t before_ns = mf_ints(ctx, gains, "before_ns")[row];
-    const int64_t after_ns = mf_ints(ctx, gains, "gone_ns")[row];
-    const int64_t step_count = mf_ints(ctx, gains, "steps")[row];
-    finding->impact_ns = MF_MAX(mf_length_ns(after_ns, before_ns), 0);
-    finding->severity = mf_severity_of_gain(finding->impact_ns, before_ns);
+    const int64_t count = MF_MAX(gain.step_count, 1);
+    const char *after = mf_duration_text(ctx, (gain.before_ns - gain.gain_ns) / count);
+    const char *before = mf_duration_text(ctx, gain.before_ns / count);
     const char *text =
-        step_count > 0
-            ? mf_tr(ctx,
-                    "Replayed with that balance, a step of the profile takes %s instead of %s.",
-                    mf_duration_text(ctx, after_ns / step_count),
-                    mf_duration_text(ctx, before_ns / step_count))
-            : mf_tr(ctx, "Replayed with that balance, the profile takes %s instead of %s.",
-                    mf_duration_text(ctx, after_ns), mf_duration_text(ctx, before_ns));
-    mf_finding_evidence(finding, gains->name, text);
+        gain.step_count > 0
+            ? mf_tr(ctx, "Replayed with that balance, a step of the profile takes %s instead of %s.", after, before)
+            : mf_tr(ctx, "Replayed with that balance, the profile takes %s instead of %s.", after, before);
+    finding->impact_ns = gain.gain_ns;
+    finding->severity = mf_severity_of_gain(gain.gain_ns, gain.before_ns);
+    mf_finding_evidence(finding, mf_cause_gains_table.name, text);
     mf_note(ctx, "%s", text);
 }
 

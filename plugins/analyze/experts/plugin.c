@@ -3,7 +3,7 @@
 #include "study.h"
 #include "tables.h"
 
-#include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/gains.h>
 
 #define MAX_COUNT 4096
 #define MAX_DENSE_LAYERS 256
@@ -129,7 +129,7 @@ static const mf_component reporter = {
     .options = MF_OPTIONS({"title", MF_OPTION_TEXT, NULL, "The heading of the report."}),
     .needs =
         MF_NEEDS({"expert_balance"}, {"expert_loads"}, {"hot_experts"}, {"expert_heat"},
-                 {"expert_plan", NULL, MF_NEED_OPTIONAL}, {"cause_gains", NULL, MF_NEED_OPTIONAL}),
+                 {"expert_plan", NULL, MF_NEED_OPTIONAL}, MF_GAINS_NEEDS),
     .produces = MF_PRODUCES(MF_REPORT_TABLES),
     .run = report,
     .brings = "placement",

@@ -1,8 +1,8 @@
 #include "readers.h"
 
 #include <math.h>
+#include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/stream.h>
 #include <string.h>
 
 #define PEEK_BYTES 4096
@@ -10,10 +10,9 @@
 
 bool is_json_matrix(mf_context *ctx, const char *path)
 {
-    char start[PEEK_BYTES + MF_JSON_PADDING_BYTES] = {0};
-    const size_t size_bytes = mf_stream_peek(ctx, path, start, PEEK_BYTES);
-    const size_t mark_bytes = mf_starts_with(start, "\xef\xbb\xbf") ? 3 : 0;
-    mf_json_scanner scanner = mf_json_scanner_create(start + mark_bytes, size_bytes - mark_bytes);
+    mf_buffer start = mf_buffer_create(ctx);
+    mf_put(&start, mf_peek_text(ctx, path, PEEK_BYTES));
+    mf_json_scanner scanner = mf_json_scan_buffer(&start);
     mf_json_value item;
     if (mf_json_peek(&scanner) != '{')
         return false;

@@ -2,8 +2,8 @@
 #include "readers.h"
 
 #include <math.h>
+#include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/draft/torch_file.h>
-#include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/timeline.h>
 
 #define SURE_SCORE 90
@@ -50,7 +50,9 @@ static int probe(mf_context *ctx, const char *path)
         return MF_PROBE_NO;
     if (is_json_matrix(ctx, path) || is_tensor_matrix(ctx, path) || is_rank_csv(ctx, path))
         return SURE_SCORE;
-    return mf_option_bool(ctx, "expects_experts") && !mf_is_pipe(path) ? MF_PROBE_IF_NAMED
+    if (mf_equal(mf_path_name(path), CONFIG_FILE))
+        return MF_PROBE_COMPANION;
+    return mf_option_bool(ctx, "expects_experts") ? MF_PROBE_IF_NAMED
                                                                        : MF_PROBE_NO;
 }
 

@@ -7,7 +7,6 @@
 #include <moeflow/sdk/lines.h>
 #include <string.h>
 
-#define CONFIG_FILE "model_gen_config.json"
 #define PEEK_BYTES 65536
 #define SEPARATORS ",;\t"
 #define PADDING " \""

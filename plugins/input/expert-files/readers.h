@@ -7,6 +7,7 @@
 #define MAX_LAYERS 512
 #define MAX_COLUMNS 4096
 
+#define CONFIG_FILE "model_gen_config.json"
 #define LOAD_KEY "logical_count"
 #define PLACEMENT_KEY "physical_to_logical_map"
 

@@ -8,6 +8,11 @@
 #define MAX_ROUNDED 9e18
 /* A timeline may give a group only its index, which is as short as the digits in an op's name. */
 #define MAX_INDEX_DIGITS 3
+/* Both as in msprof-analyze. By default, RDMA resends a packet after 4.3 s. */
+#define ALIGNMENT_BYTES 512
+#define STALL_NS 4e9
+/* No working link is this slow, so a long transfer above it is merely large. */
+#define STALL_GB_S 1.0
 
 #define RANK_COLUMN MF_INT_COLUMN("rank", "", "The global rank that recorded it.")
 #define STEP_COLUMN MF_INT_COLUMN("step", "", "The step in which the op starts.")
@@ -58,7 +63,19 @@ const mf_table_decl source_comm_packets_table = {
                    MF_INT_COLUMN("min_packet_bytes", "bytes", "The smallest size of the class."),
                    MF_INT_COLUMN("packets", "", "The number of transfers."),
                    MF_INT_COLUMN("size_bytes", "bytes", "What they moved."),
-                   MF_US_COLUMN("transit_us", "Their summed time.")),
+                   MF_US_COLUMN("transit_us", "Their summed time."),
+                   MF_INT_COLUMN("unaligned_packets", "", "The copies whose size is above 512 bytes and no multiple of it."),
+                   MF_INT_COLUMN("unaligned_bytes", "bytes", "What those moved."),
+                   MF_US_COLUMN("unaligned_us", "Their summed time.")),
+};
+
+const mf_table_decl source_comm_stalls_table = {
+    .name = "source_comm_stalls",
+    .help = "The RDMA transfers of a source that stand still for as long as a lost packet takes.",
+    .columns = MF_COLUMNS(RANK_COLUMN, STEP_COLUMN, GROUP_COLUMN,
+                          MF_STR_COLUMN("op", "Such as hcom_allReduce__538_0_1."),
+                          MF_INT_COLUMN("size_bytes", "bytes", "What was moved."),
+                          MF_US_COLUMN("transit_us", "The time of the transfer.")),
 };
 
 /* msprof calls a packet large above 0.5 MB on RDMA and above 32 MB elsewhere. */
@@ -96,8 +113,10 @@ collector collector_create(mf_context *ctx, const mf_ascend_profile *profile)
                             .ops = mf_table_create(ctx, &source_comm_ops_table),
                             .links.keys = mf_groups_create(ctx, LINK_KEY_WIDTH),
                             .packets.keys = mf_groups_create(ctx, PACKET_KEY_WIDTH),
+                            .unaligned.keys = mf_groups_create(ctx, PACKET_KEY_WIDTH),
                             .group_ids = mf_groups_create(ctx, 1)};
     mf_table_resize(ctx, self.ops, 0);
+    mf_table_resize(ctx, mf_table_create(ctx, &source_comm_stalls_table), 0);
     return self;
 }
 
@@ -117,7 +136,7 @@ op_place collector_place(collector *self, int64_t rank, int64_t step, mf_str gro
         const mf_str named = mf_ascend_group_of_op(self->ctx, self->profile, op_name);
         group = named ? named : group;
     }
-    return (op_place){rank, step, group, members_of(self, group)};
+    return (op_place){rank, step, group, members_of(self, group), op_name};
 }
 
 void collector_add_op(collector *self, const op_place *place, mf_str name,
@@ -177,8 +196,17 @@ void collector_add_packets(collector *self, const op_place *place, const traffic
     int64_t size_class = MF_COUNT_OF(packet_classes) - 1;
     while (size_class > 0 && packet_bytes < packet_classes[size_class].min_bytes)
         size_class--;
-    traffic_sums_add(&self->packets, MF_KEY(place->rank, place->step, moved->transport, size_class),
-                     moved);
+    const int64_t *key = MF_KEY(place->rank, place->step, moved->transport, size_class);
+    traffic_sums_add(&self->packets, key, moved);
+    if (moved->transport != MF_HCCL_RDMA) {
+        if (packet_bytes > ALIGNMENT_BYTES && packet_bytes % ALIGNMENT_BYTES != 0)
+            traffic_sums_add(&self->unaligned, key, moved);
+    } else if (moved->time_ns > fmax(STALL_NS, (double)moved->size_bytes / STALL_GB_S)) {
+        MF_APPEND(self->ctx, mf_table_create(self->ctx, &source_comm_stalls_table),
+                  mf_cell_int(place->rank), mf_cell_int(place->step), mf_cell_str(place->group),
+                  mf_cell_text(place->op_name), mf_cell_int(moved->size_bytes),
+                  mf_cell_int(rounded(moved->time_ns)));
+    }
 }
 
 static int64_t global_rank(const mf_ascend_group *members, int64_t in_group)
@@ -208,11 +236,14 @@ void collector_finish(collector *self)
     for (size_t i = 0; i < self->packets.sums.count; i++) {
         const int64_t *key = mf_groups_key(&self->packets.keys, i);
         const traffic *sum = &self->packets.sums.items[i];
+        const uint32_t place = mf_groups_find(&self->unaligned.keys, key);
+        const traffic unaligned = place == MF_NO_GROUP ? (traffic){0} : self->unaligned.sums.items[place];
         MF_APPEND(ctx, packets, mf_cell_int(key[KEY_RANK]), mf_cell_int(key[KEY_STEP]),
                   mf_cell_text(mf_hccl_transport_name(sum->transport)),
                   mf_cell_text(packet_classes[key[KEY_CLASS]].label),
                   mf_cell_int(packet_classes[key[KEY_CLASS]].min_bytes),
                   mf_cell_int(rounded(sum->packet_count)), mf_cell_int(sum->size_bytes),
-                  mf_cell_int(rounded(sum->time_ns)));
+                  mf_cell_int(rounded(sum->time_ns)), mf_cell_int(rounded(unaligned.packet_count)),
+                  mf_cell_int(unaligned.size_bytes), mf_cell_int(rounded(unaligned.time_ns)));
     }
 }

@@ -9,12 +9,14 @@
 extern const mf_table_decl source_comm_ops_table;
 extern const mf_table_decl source_comm_links_table;
 extern const mf_table_decl source_comm_packets_table;
+extern const mf_table_decl source_comm_stalls_table;
 
 /* Where an op ran. */
 typedef struct op_place {
     int64_t rank, step;
     mf_str group; /* the hash, where it is known */
     const mf_ascend_group *members;
+    const char *op_name;
 } op_place;
 
 typedef struct op_figures {
@@ -40,6 +42,7 @@ typedef struct collector {
     const mf_ascend_profile *profile;
     mf_table *ops;
     traffic_sums links, packets;
+    traffic_sums unaligned; /* with the keys of `packets` */
     mf_groups group_ids;
     MF_VECTOR(const mf_ascend_group *) groups; /* by `group_ids` */
 } collector;

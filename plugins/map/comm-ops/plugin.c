@@ -1,7 +1,9 @@
 /* One form for the communication of an Ascend profile, whether it has tasks or only results. */
 #include "stored.h"
 
+#include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline.h>
 
 /* Two forms of a profile may round one start differently. */
 #define START_TOLERANCE_NS 500
@@ -51,16 +53,10 @@ static int64_t selected_step(mf_context *ctx, const mf_table *steps, int64_t ran
 {
     const int64_t *ranks = mf_ints(ctx, steps, "rank");
     const int64_t *ends_ns = mf_ints(ctx, steps, "end_ns");
-    size_t first = 0;
-    for (size_t end = steps->row_count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (ranks[middle] != rank ? ranks[middle] < rank : ends_ns[middle] <= start_ns)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first < steps->row_count && ranks[first] == rank &&
-                   mf_ints(ctx, steps, "start_ns")[first] <= mf_add_ns(start_ns, START_TOLERANCE_NS)
+    const size_t own = mf_count_below(ranks, steps->row_count, rank);
+    const size_t end = mf_count_below(ranks, steps->row_count, mf_add_ns(rank, 1));
+    const size_t first = own + mf_count_below(ends_ns + own, end - own, mf_add_ns(start_ns, 1));
+    return first < end && mf_ints(ctx, steps, "start_ns")[first] <= mf_add_ns(start_ns, START_TOLERANCE_NS)
                ? mf_ints(ctx, steps, "step")[first]
                : MF_NULL_INT;
 }
@@ -151,8 +147,8 @@ static mf_status collect_any_stored(mf_context *ctx, const mf_ascend_profile *pr
 static mf_status run(mf_context *ctx)
 {
     mf_ascend_profile profile;
-    if (!mf_equal(ctx->source->format, "msprof") ||
-        !mf_ascend_open(ctx, ctx->source->path, &profile))
+    /* The input says that it read the source as an Ascend profile. */
+    if (!mf_metadata_value(ctx, "ascend.form") || !mf_ascend_open(ctx, ctx->source->path, &profile))
         return mf_skip(ctx, "the input is no Ascend profile");
     mf_hccl *hccl = mf_hccl_open(ctx);
     if (hccl) {
@@ -180,10 +176,10 @@ static const mf_component comm_ops = {
          "When to take the results in the profile instead of computing them from its tasks.",
          "prefer, fallback, never"}),
     .needs =
-        MF_NEEDS({"sources", "rank"}, {"hccl_ops", NULL, MF_NEED_OPTIONAL},
+        MF_NEEDS({"sources", "rank"}, {"metadata", NULL, MF_NEED_OPTIONAL}, {"hccl_ops", NULL, MF_NEED_OPTIONAL},
                  {"hccl_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL}),
     .produces =
-        MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table, &source_comm_packets_table,
+        MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table, &source_comm_packets_table, &source_comm_stalls_table,
                     &mf_hccl_request_table, &mf_selection_choices_table, &mf_findings_table),
     .prepare = prepare,
     .run = run,

@@ -1,0 +1,1 @@
+moeflow_plugin(collectives LIBRARIES moeflow_sdk_trace)
