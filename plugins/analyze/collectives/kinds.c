@@ -6,6 +6,9 @@
 
 #define MAX_LETTERS 512
 #define MAX_MESSAGE_BYTES 1e15
+#define MAX_GROUP_SIZE 1024.0
+/* Of a rank. Libraries round the parts into which they cut a message. */
+#define GROUP_SIZE_TOLERANCE 0.02
 
 /* The first that fits. */
 static const collective_kind kinds[] = {
@@ -66,6 +69,11 @@ known_kind look_up_kind(kind_cache *self, mf_str name)
     return self->known.items[place];
 }
 
+bool is_symmetric(const collective_kind *kind)
+{
+    return mf_starts_with(kind->name, "all") || mf_equal(kind->name, "reducescatter");
+}
+
 double bus_factor(const collective_kind *kind, int64_t group_size)
 {
     if (kind && kind->passes == 0)
@@ -85,4 +93,14 @@ int64_t message_bytes(const collective_kind *kind, size_basis basis, int64_t siz
                          : group_size > 1         ? (double)size_bytes * (double)group_size
                                                   : NAN;
     return bytes <= MAX_MESSAGE_BYTES ? llround(bytes) : MF_NULL_INT;
+}
+
+int64_t group_size_by_traffic(const collective_kind *kind, size_basis basis, int64_t size_bytes,
+                              int64_t traffic_bytes)
+{
+    if (!kind || !is_symmetric(kind) || basis == SIZE_OF_TRAFFIC || size_bytes <= 0 || traffic_bytes <= 0)
+        return MF_NULL_INT;
+    const double ratio = mf_ratio(traffic_bytes, size_bytes) / kind->passes;
+    const double size = basis == SIZE_OF_SHARE ? ratio + 1 : 1 / (1 - fmin(ratio, 1 - 1 / MAX_GROUP_SIZE / 2));
+    return size > 1.5 && size <= MAX_GROUP_SIZE && fabs(size - round(size)) < GROUP_SIZE_TOLERANCE ? llround(size) : MF_NULL_INT;
 }

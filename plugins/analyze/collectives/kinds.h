@@ -38,10 +38,15 @@ typedef struct kind_cache {
 kind_cache kind_cache_create(mf_context *ctx);
 known_kind look_up_kind(kind_cache *self, mf_str name);
 
+/* Whether all ranks do the same, so that none can end before all have begun. */
+bool is_symmetric(const collective_kind *kind);
 /* NaN when it takes a `group_size` that is unknown. `kind` may be NULL. */
 double bus_factor(const collective_kind *kind, int64_t group_size);
 /* MF_NULL_INT when it is unknown. */
 int64_t message_bytes(const collective_kind *kind, size_basis basis, int64_t size_bytes,
                       int64_t group_size);
+/* The size of group at which a rank moves that much for that message, or MF_NULL_INT. */
+int64_t group_size_by_traffic(const collective_kind *kind, size_basis basis, int64_t size_bytes,
+                              int64_t traffic_bytes);
 
 #endif

@@ -45,6 +45,7 @@ typedef struct reader {
     kind_cache kinds;
     mf_groups tensor_keys;
     MF_VECTOR(int64_t) tensor_bytes;
+    int64_t only_group_size; /* of a job with a single group, or with two ranks */
     mf_str last_type;
     int64_t last_type_bytes;
 } reader;
@@ -179,6 +180,10 @@ static reader create_reader(mf_context *ctx, const mf_table *tasks)
                    .names = mf_strs(ctx, spans, "name"),
                    .ranks = mf_ints(ctx, tasks, "rank"), .task_spans = mf_ints(ctx, tasks, "span"), .launches = mf_ints(ctx, tasks, "launch_span"), .stages = mf_strs(ctx, tasks, "stage"), .ops = mf_strs(ctx, tasks, "op"), .groups = mf_strs(ctx, tasks, "group"), .streams = mf_strs(ctx, tasks, "stream"), .kinds = kind_cache_create(ctx),
                    .tensor_keys = mf_groups_create(ctx, 2)};
+    const char *world_size = mf_metadata_value(ctx, "distributedInfo.world_size");
+    if (!world_size || !mf_parse_int(world_size, strlen(world_size), &self.only_group_size) || self.only_group_size < 2 ||
+        !(self.only_group_size == 2 || mf_equal(mf_metadata_value(ctx, "distributedInfo.pg_count"), "1")))
+        self.only_group_size = MF_NULL_INT;
     for (size_t i = 0; i < NUMBER_ARG_COUNT; i++)
         self.numbers[i] = mf_find_ints(spans, column_of(ctx, number_keys[i]));
     for (size_t i = 0; i < TEXT_ARG_COUNT; i++)
@@ -208,6 +213,8 @@ static message read_task(reader *self, size_t row, bool is_fused)
     out.collective = out.kind ? mf_intern(ctx, out.kind->name) : op;
     for (size_t i = 0; i < count; i++)
         read_span(self, spans[i], &out);
+    if (out.group_size == MF_NULL_INT)
+        out.group_size = self->only_group_size;
     return out;
 }
 

@@ -5,7 +5,7 @@
 #include <moeflow/sdk/draft/job.h>
 #include <moeflow/sdk/draft/search.h>
 
-enum { KEY_RANK, KEY_COLLECTIVE, KEY_GROUP_SIZE, KEY_BYTES, KEY_WIDTH };
+enum { KEY_RANK, KEY_COLLECTIVE, KEY_GROUP_SIZE, KEY_BYTES, KEY_IS_TRAFFIC, KEY_WIDTH };
 
 typedef struct sorter {
     mf_context *ctx;
@@ -79,20 +79,21 @@ static message message_of(sorter *self, uint32_t call)
     return out;
 }
 
-static void sort_call(sorter *self, const mf_series *series, uint32_t call, int64_t declared_size)
+static void sort_call(sorter *self, const mf_series *series, uint32_t call, int64_t series_group_size)
 {
     const mf_job *job = &self->job;
     const uint32_t exchange = job->exchange_of_call[call];
     const size_t member_count = exchange == MF_NO_GROUP ? 1 : mf_bucket_size(&job->exchanges, exchange);
     const bool is_p2p = series->flags & MF_EXCHANGE_P2P;
     const message found = message_of(self, call);
-    int64_t group_size = found.group_size != MF_NULL_INT ? found.group_size : declared_size;
+    int64_t group_size = found.group_size != MF_NULL_INT ? found.group_size : series_group_size;
     if (group_size == MF_NULL_INT && member_count > 1 && !job->has_missing_ranks)
         group_size = (int64_t)member_count;
     self->is_complete[call] = member_count > 1 && (is_p2p || (group_size != MF_NULL_INT && (int64_t)member_count >= group_size));
+    const int64_t bytes = message_bytes(found.kind, found.basis, found.size_bytes, group_size);
     self->row_of_call[call] = mf_groups_add(
         &self->rows, MF_KEY(job->workers.items[series->worker].rank, found.collective, group_size,
-                            message_bytes(found.kind, found.basis, found.size_bytes, group_size)));
+                            bytes, bytes != MF_NULL_INT && found.basis == SIZE_OF_TRAFFIC));
 }
 
 static void find_transfers(sorter *self)
@@ -111,6 +112,29 @@ static void find_transfers(sorter *self)
     }
 }
 
+/* As it is declared, or as the traffic of the largest call shows, where padding matters least. Only
+ * Ascend's calls, which have serials, know their traffic. */
+static int64_t size_of_group(sorter *self, const mf_series *series)
+{
+    const mf_job *job = &self->job;
+    const size_t declared_count = mf_job_group_ranks(job, series->channel).count;
+    if (declared_count > 1 || !(series->flags & MF_EXCHANGE_GROUPED))
+        return declared_count > 1 ? (int64_t)declared_count : MF_NULL_INT;
+    int64_t group_size = MF_NULL_INT;
+    int64_t most_bytes = 0;
+    for (uint32_t i = 0; i < series->call_count; i++) {
+        const uint32_t call = (uint32_t)series->first_call + i;
+        const int64_t traffic_bytes = job->calls.bytes[call];
+        if (traffic_bytes <= most_bytes || job->calls.serials[call] == MF_NULL_STR)
+            continue;
+        const message found = message_of(self, call);
+        const int64_t size = group_size_by_traffic(found.kind, found.basis, found.size_bytes, traffic_bytes);
+        group_size = size != MF_NULL_INT ? size : group_size;
+        most_bytes = size != MF_NULL_INT ? traffic_bytes : most_bytes;
+    }
+    return group_size;
+}
+
 static void sort_calls(sorter *self)
 {
     const mf_job *job = &self->job;
@@ -119,12 +143,12 @@ static void sort_calls(sorter *self)
     for (const mf_series *series = job->series.items; series < job->series.items + job->series.count; series++) {
         if (series->worker == MF_NO_GROUP || series->flags & MF_EXCHANGE_INFERRED)
             continue;
-        const size_t declared_count = mf_job_group_ranks(job, series->channel).count;
+        const int64_t group_size = size_of_group(self, series);
         for (uint32_t i = 0; i < series->call_count; i++) {
             const uint32_t call = (uint32_t)series->first_call + i;
             /* A fused MoE kernel without a message is mostly computing. */
             if (!(series->flags & MF_EXCHANGE_FUSED) || self->message_of_call[call] != MF_NO_GROUP)
-                sort_call(self, series, call, declared_count > 1 ? (int64_t)declared_count : MF_NULL_INT);
+                sort_call(self, series, call, group_size);
         }
     }
 }
@@ -160,7 +184,7 @@ static void write_row(const sorter *self, const int64_t *key, const uint32_t *ca
         if (is_complete)
             times_ns[known_count++] = transfer_ns;
     }
-    const bool is_estimated = !is_measured && key[KEY_BYTES] != MF_NULL_INT && (count > 1 || least_ns < total_ns);
+    const bool is_estimated = !is_measured && key[KEY_BYTES] != MF_NULL_INT && (count > 1 || self->job.exchange_of_call[*calls] != MF_NO_GROUP);
     const int64_t transfer_ns = is_measured ? mf_median(ctx, times_ns, known_count) : is_estimated ? least_ns : MF_NULL_INT;
     const double factor = bus_factor(kind_in_name(mf_text(ctx, (mf_str)key[KEY_COLLECTIVE])), key[KEY_GROUP_SIZE]);
     MF_APPEND(ctx, mf_table_create(ctx, &collectives_table), mf_cell_int(key[KEY_RANK]),
@@ -170,7 +194,8 @@ static void write_row(const sorter *self, const int64_t *key, const uint32_t *ca
               mf_cell_real(rate_gb_s(key[KEY_BYTES], median_ns) * factor), mf_cell_int(total_ns),
               mf_cell_int(transfer_ns == MF_NULL_INT ? MF_NULL_INT : wait_ns), mf_cell_int(transfer_ns),
               mf_cell_real(rate_gb_s(key[KEY_BYTES], transfer_ns) * factor),
-              mf_cell_text(is_measured ? "peers" : is_estimated ? "least" : NULL));
+              mf_cell_text(is_measured ? "peers" : is_estimated ? "least" : NULL),
+ mf_cell_text(key[KEY_BYTES] == MF_NULL_INT ? NULL : key[KEY_IS_TRAFFIC] ? "traffic" : "recorded"));
 }
 
 const mf_table *write_rates(mf_context *ctx)

@@ -7,11 +7,12 @@
 #include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/draft/ledger.h>
 
-/* A message below this may be small: when its bytes explain less than half of its time. */
+/* A message up to this may be small: when latency is more than half of its time. */
 #define MAX_SMALL_BYTES (INT64_C(1) << 20)
 /* From this size on, a message shows the rate of its links. Without one, they are taken to be slow. */
 #define LARGE_BYTES (INT64_C(4) << 20)
 #define ASSUMED_GB_S 10.0
+#define MAX_ASSUMED_SMALL_BYTES (INT64_C(256) << 10)
 /* A size is slow at so many times what another size of that collective shows to be possible. */
 #define SLOW_FACTOR 2.0
 #define MIN_SLOW_BYTES (INT64_C(64) << 10)
@@ -92,23 +93,24 @@ static void find_slow_sizes(message *all, const uint32_t *family, size_t count)
     }
 }
 
-/* Sets `latencies_ns` of the small ones: the part of their time that their bytes do not explain. */
+/* Sets `latencies_ns` of the small ones. The latency is no more than the shortest call of any size,
+ * nor than what remains of a message's own time once its bytes are moved. */
 static void find_small_sizes(message *all, const uint32_t *family, size_t count, int64_t *latencies_ns)
 {
     double link_gb_s = 0;
+    int64_t shortest_ns = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
+        shortest_ns = MF_MIN(shortest_ns, all[family[i]].least_ns);
         if (known_bytes(&all[family[i]]) >= LARGE_BYTES)
             link_gb_s = fmax(link_gb_s, rate_gb_s(&all[family[i]]));
     }
+    const int64_t limit_bytes = link_gb_s > 0 ? MAX_SMALL_BYTES : MAX_ASSUMED_SMALL_BYTES;
     link_gb_s = link_gb_s > 0 ? link_gb_s : ASSUMED_GB_S;
-    int64_t least_ns = INT64_MAX;
-    for (size_t i = count; i-- > 0;) {
+    for (size_t i = 0; i < count && known_bytes(&all[family[i]]) <= limit_bytes; i++) {
         message *each = &all[family[i]];
-        const double bytes_ns = (double)known_bytes(each) / link_gb_s;
-        least_ns = MF_MIN(least_ns, each->least_ns); /* a smaller message takes no longer */
-        each->is_small = known_bytes(each) < MAX_SMALL_BYTES && 2 * bytes_ns < (double)least_ns &&
-                         each->expected_ns == MF_NULL_INT;
-        latencies_ns[family[i]] = each->is_small ? least_ns - llround(bytes_ns) : 0;
+        const double latency_ns = fmin((double)shortest_ns, (double)each->least_ns - (double)known_bytes(each) / link_gb_s);
+        each->is_small = 2 * latency_ns > (double)each->least_ns && each->expected_ns == MF_NULL_INT;
+        latencies_ns[family[i]] = each->is_small ? llround(latency_ns) : 0;
     }
 }
 
@@ -122,9 +124,8 @@ static uint32_t *judge_families(mf_context *ctx, source_messages *messages, int6
     mf_groups keys = mf_groups_create(ctx, 4);
     for (size_t i = 0; i < messages->all.count; i++) {
         const message *each = &all[i];
-        const bool is_symmetric = each->kind && (mf_starts_with(each->kind->name, "all") || mf_equal(each->kind->name, "reducescatter"));
         sizes[i] = known_bytes(each);
-        family_of[i] = is_symmetric && sizes[i] > 0
+        family_of[i] = each->kind && is_symmetric(each->kind) && sizes[i] > 0
                            ? mf_groups_add(&keys, MF_KEY(each->rank, each->collective, each->group, each->group_size))
                            : MF_NO_GROUP;
     }

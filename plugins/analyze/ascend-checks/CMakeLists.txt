@@ -1,0 +1,1 @@
+moeflow_plugin(ascend-checks PACKAGES sqlite3 LIBRARIES moeflow_sdk_ascend moeflow_sdk_database moeflow_sdk_trace)
