@@ -12,9 +12,11 @@ mf_gain mf_find_gain(mf_context *ctx, const char *cause, const char *detail)
             continue;
         const int64_t before_ns = mf_ints(ctx, gains, "before_ns")[row];
         const int64_t gone_ns = mf_ints(ctx, gains, "gone_ns")[row];
-        const int64_t gain_ns = gone_ns == MF_NULL_INT ? 0 : MF_MAX(mf_length_ns(gone_ns, before_ns), 0);
+        const int64_t gain_ns =
+            gone_ns == MF_NULL_INT ? 0 : MF_MAX(mf_length_ns(gone_ns, before_ns), 0);
         if (!best.is_found || gain_ns > best.gain_ns)
-            best = (mf_gain){true, true, gain_ns, before_ns, MF_MAX(mf_ints(ctx, gains, "steps")[row], 0)};
+            best = (mf_gain){true, true, gain_ns, before_ns,
+                             MF_MAX(mf_ints(ctx, gains, "steps")[row], 0)};
     }
     return best;
 }

@@ -90,7 +90,7 @@ class Transfers(Case):
         return model.Profile([op], rank=rank, device=rank).write_prof(self.dir / f"PROF_{rank}", "timeline")
 
     def sender(self, size):
-        return self.rank(0, [model.payload(size, 1), *model.handshake(1, 4.3 * SECOND_NS)])
+        return self.rank(0, [model.payload(size, 1), *model.handshake(1, 4.3 * SECOND_NS), *model.handshake(1, 10)])
 
     def test_a_stall_that_all_ranks_sit_through_is_a_retransmission(self):
         paths = self.sender(100_000), self.rank(1, [model.wait(4.3 * SECOND_NS)])

@@ -15,12 +15,13 @@ const mf_table_decl clocks_table = {
     .name = "ascend_clocks",
     .help = "The clock of each rank's AI Cores while its kernels run.",
     .flags = MF_TABLE_RESULT,
-    .columns = MF_COLUMNS(MF_INT_COLUMN("rank", "", "The rank."),
-                          MF_REAL_COLUMN("mean_mhz", "MHz", "The mean over the time of the kernels."),
-                          MF_REAL_COLUMN("min_mhz", "MHz", "The lowest mean of one kernel."),
-                          MF_REAL_COLUMN("max_mhz", "MHz", "The highest sample."),
-                          MF_REAL_COLUMN("rated_mhz", "MHz", "The chip's clock, where the profile states it."),
-                          MF_US_COLUMN("compute_us", "The time of the kernels.")),
+    .columns = MF_COLUMNS(
+        MF_INT_COLUMN("rank", "", "The rank."),
+        MF_REAL_COLUMN("mean_mhz", "MHz", "The mean over the time of the kernels."),
+        MF_REAL_COLUMN("min_mhz", "MHz", "The lowest mean of one kernel."),
+        MF_REAL_COLUMN("max_mhz", "MHz", "The highest sample."),
+        MF_REAL_COLUMN("rated_mhz", "MHz", "The chip's clock, where the profile states it."),
+        MF_US_COLUMN("compute_us", "The time of the kernels.")),
 };
 
 /* The samples of one device, by time. */
@@ -82,13 +83,16 @@ static void weigh_device(mf_context *ctx, const mf_table *tasks, const uint8_t *
         cycles += mhz * (double)time_ns;
         min_mhz = fmin(min_mhz, mhz);
         if (mhz <= full_mhz * (1 - LEAST_DROP))
-            MF_APPEND(ctx, mf_table_create(ctx, &mf_task_savings_table), mf_cell_count(row), mf_cell_text(CAUSE),
-                      mf_cell_text(NULL), mf_cell_int(llround((double)time_ns * (1 - mhz / full_mhz))));
+            MF_APPEND(ctx, mf_table_create(ctx, &mf_task_savings_table), mf_cell_count(row),
+                      mf_cell_text(CAUSE), mf_cell_text(NULL),
+                      mf_cell_int(llround((double)time_ns * (1 - mhz / full_mhz))));
     }
     if (compute_ns > 0)
-        MF_APPEND(ctx, mf_table_create(ctx, &clocks_table), mf_cell_int(mf_ints(ctx, tasks, "rank")[first]),
-                  mf_cell_real(round(cycles / (double)compute_ns)), mf_cell_real(round(min_mhz)), mf_cell_real(clock->max_mhz),
-                  mf_cell_real(rated_mhz > 0 ? rated_mhz : NAN), mf_cell_int(compute_ns));
+        MF_APPEND(ctx, mf_table_create(ctx, &clocks_table),
+                  mf_cell_int(mf_ints(ctx, tasks, "rank")[first]),
+                  mf_cell_real(round(cycles / (double)compute_ns)), mf_cell_real(round(min_mhz)),
+                  mf_cell_real(clock->max_mhz), mf_cell_real(rated_mhz > 0 ? rated_mhz : NAN),
+                  mf_cell_int(compute_ns));
 }
 
 void weigh_clocks(mf_context *ctx, const mf_ascend_profile *profile)
@@ -133,7 +137,8 @@ void report_clocks(mf_context *ctx)
     size_t worst = 0;
     double worst_drop = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        const double drop = 1 - means[row] / (isnan(rated[row]) ? peers_mhz : fmax(rated[row], highest[row]));
+        const double drop =
+            1 - means[row] / (isnan(rated[row]) ? peers_mhz : fmax(rated[row], highest[row]));
         if (drop >= LEAST_DROP)
             *MF_PUSH(ctx, &slow_ranks) = ranks[row];
         worst = drop > worst_drop ? row : worst;
@@ -144,15 +149,25 @@ void report_clocks(mf_context *ctx)
     const mf_gain gain = mf_find_gain(ctx, CAUSE, NULL);
     const int64_t compute_ns = mf_ints(ctx, table, "compute_us")[worst];
     const bool is_replayed = gain.is_found;
-    mf_finding finding = mf_finding_create(ctx, "ascend.low_clock", is_replayed ? mf_severity_of_gain(gain.gain_ns, gain.before_ns) : MF_LOW);
+    mf_finding finding =
+        mf_finding_create(ctx, "ascend.low_clock",
+                          is_replayed ? mf_severity_of_gain(gain.gain_ns, gain.before_ns) : MF_LOW);
     finding.impact_ns = is_replayed ? gain.gain_ns : llround((double)compute_ns * worst_drop);
     mf_finding_subject_int(&finding, "rank", ranks[worst]);
     mf_finding_subject_ints(&finding, "ranks", slow_ranks.items, slow_ranks.count);
-    finding.title = mf_tr(ctx, "The clock of rank %d has dropped: its AI Cores run at %.0f MHz instead of %.0f",
-                          (int)ranks[worst], means[worst], means[worst] / (1 - worst_drop));
+    finding.title =
+        mf_tr(ctx, "The clock of rank %d has dropped: its AI Cores run at %.0f MHz instead of %.0f",
+              (int)ranks[worst], means[worst], means[worst] / (1 - worst_drop));
     mf_finding_evidence(&finding, table->name,
-                        mf_tr(ctx, "That is the mean over %s of kernels; the lowest is %.0f MHz. On %zu of %zu rank(s) the mean is 5%% or more too low. Kernels that wait for memory lose less than the clock.",
-                              mf_duration_text(ctx, compute_ns), mf_reals(ctx, table, "min_mhz")[worst], slow_ranks.count, table->row_count));
-    finding.advice = mf_tr(ctx, "Check that device's temperature and power with `npu-smi info`, and its cooling. If only it is affected, move the rank to another.");
+                        mf_tr(ctx,
+                              "That is the mean over %s of kernels; the lowest is %.0f MHz. On %zu "
+                              "of %zu rank(s) the mean is 5%% or more too low. Kernels that wait "
+                              "for memory lose less than the clock.",
+                              mf_duration_text(ctx, compute_ns),
+                              mf_reals(ctx, table, "min_mhz")[worst], slow_ranks.count,
+                              table->row_count));
+    finding.advice =
+        mf_tr(ctx, "Check that device's temperature and power with `npu-smi info`, and its "
+                   "cooling. If only it is affected, move the rank to another.");
     mf_finding_add(ctx, &finding);
 }

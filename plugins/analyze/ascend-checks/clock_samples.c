@@ -21,7 +21,8 @@ static void add_sample(mf_context *ctx, clock_samples *samples, clock_sample sam
 }
 
 /* The event begins at one of the braces before its name. */
-static void read_event(mf_context *ctx, const mf_buffer *window, const char *name, clock_samples *samples)
+static void read_event(mf_context *ctx, const mf_buffer *window, const char *name,
+                       clock_samples *samples)
 {
     const char *end = window->data + window->size_bytes;
     for (const char *at = name; at > window->data && (size_t)(name - at) < EVENT_BYTES;) {
@@ -33,7 +34,8 @@ static void read_event(mf_context *ctx, const mf_buffer *window, const char *nam
             continue;
         const int64_t pid = mf_json_to_decimal(mf_json_get(event, "pid"), 0);
         add_sample(ctx, samples,
-                   (clock_sample){mf_json_to_decimal(mf_json_get(event, "ts"), 3), pid & PID_DEVICE_MASK,
+                   (clock_sample){mf_json_to_decimal(mf_json_get(event, "ts"), 3),
+                                  pid & PID_DEVICE_MASK,
                                   mf_json_to_real(mf_json_get(mf_json_get(event, "args"), "MHz"))});
         return;
     }
@@ -56,7 +58,9 @@ static void search_timeline(mf_context *ctx, const char *path, clock_samples *sa
         const char *end = window.data + window.size_bytes;
         const char *limit = got == READ_BYTES ? end - EVENT_BYTES : end;
         for (const char *at = window.data + searched_bytes;
-             (at = memmem(at, (size_t)(end - at), COUNTER_NAME, strlen(COUNTER_NAME))) != NULL && at < limit; at++)
+             (at = memmem(at, (size_t)(end - at), COUNTER_NAME, strlen(COUNTER_NAME))) != NULL &&
+             at < limit;
+             at++)
             read_event(ctx, &window, at, samples);
         if (got == READ_BYTES) {
             memmove(window.data, end - 2 * EVENT_BYTES, 2 * EVENT_BYTES);
@@ -75,11 +79,15 @@ clock_samples read_clock_samples(mf_context *ctx, const mf_ascend_profile *profi
     clock_samples samples = {0};
     if (profile->database) {
         mf_database database = mf_database_open(ctx, profile->database);
-        sqlite3_stmt *query = mf_database_has_table(&database, "AICORE_FREQ")
-                                  ? mf_database_query(&database, "SELECT timestampNs, deviceId, freq FROM AICORE_FREQ")
-                                  : NULL;
+        sqlite3_stmt *query =
+            mf_database_has_table(&database, "AICORE_FREQ")
+                ? mf_database_query(&database,
+                                    "SELECT timestampNs, deviceId, freq FROM AICORE_FREQ")
+                : NULL;
         while (query && mf_database_next(&database, query))
-            add_sample(ctx, &samples, (clock_sample){mf_database_int(query, 0), mf_database_int(query, 1), mf_database_real(query, 2)});
+            add_sample(ctx, &samples,
+                       (clock_sample){mf_database_int(query, 0), mf_database_int(query, 1),
+                                      mf_database_real(query, 2)});
         mf_database_close_quietly(&database);
     }
     const bool may_have_counter = samples.count == 0 && mf_metadata_value(ctx, "events.C");
@@ -94,12 +102,15 @@ double read_rated_mhz(mf_context *ctx, const mf_ascend_profile *profile)
         return 0;
     const mf_ascend_device *first = profile->devices.items;
     mf_json_value info = {0};
-    if (mf_json_load(ctx, mf_format(ctx, "%s/info.json.%lld", first->folder, (long long)first->id), &info) != MF_OK) {
+    if (mf_json_load(ctx, mf_format(ctx, "%s/info.json.%lld", first->folder, (long long)first->id),
+                     &info) != MF_OK) {
         mf_recover(ctx);
         return 0;
     }
     const mf_json_value list = mf_json_get(info, "DeviceInfo");
     mf_json_items devices = mf_json_items_of(&list);
-    const double mhz = mf_json_advance(&devices) ? mf_json_to_real(mf_json_get(devices.value, "aic_frequency")) : 0;
+    const double mhz = mf_json_advance(&devices)
+                           ? mf_json_to_real(mf_json_get(devices.value, "aic_frequency"))
+                           : 0;
     return mhz > 0 ? mhz : 0;
 }

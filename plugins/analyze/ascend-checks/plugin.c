@@ -30,13 +30,24 @@ static mf_status report(mf_context *ctx)
     report_clocks(ctx);
     report_stalls(ctx);
     report_alignment(ctx);
-    describe(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 70, .title = "AI Core Clocks", .table = clocks_table.name, .sort = "mean_mhz"});
-    describe(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 71, .title = "RDMA Transfers That Stand Still", .table = stalls_table.name, .sort = "-transit_us"});
-    describe(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 72, .title = "Settings That May Cost Time", .table = settings_table.name});
+    describe(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 70,
+                                .title = "AI Core Clocks",
+                                .table = clocks_table.name,
+                                .sort = "mean_mhz"});
+    describe(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 71,
+                                .title = "RDMA Transfers That Stand Still",
+                                .table = stalls_table.name,
+                                .sort = "-transit_us"});
+    describe(ctx, &(mf_section){.order = MF_ORDER_DETAIL + 72,
+                                .title = "Settings That May Cost Time",
+                                .table = settings_table.name});
     return MF_OK;
 }
 
-#define OPTIONAL(table) {(table), NULL, MF_NEED_OPTIONAL}
+#define OPTIONAL(table)                                                                            \
+    {                                                                                              \
+        (table), NULL, MF_NEED_OPTIONAL                                                            \
+    }
 
 static const mf_component source_part = {
     .struct_size = sizeof(mf_component),
@@ -44,9 +55,11 @@ static const mf_component source_part = {
     .stage = MF_STAGE_SOURCE,
     .name = "ascend-checks",
     .help = "Reads the settings, the clock and the odd transfers of an Ascend profile.",
-    .needs = MF_NEEDS({"sources", "rank"}, OPTIONAL("metadata"), OPTIONAL("device_tasks"), OPTIONAL("source_comm_ops"),
-                      OPTIONAL("source_comm_packets"), OPTIONAL("source_comm_stalls")),
-    .produces = MF_PRODUCES(&settings_table, &clocks_table, &stalls_table, &long_ops_table, &alignment_table, &mf_task_savings_table),
+    .needs = MF_NEEDS({"sources", "rank"}, OPTIONAL("metadata"), OPTIONAL("device_tasks"),
+                      OPTIONAL("source_comm_ops"), OPTIONAL("source_comm_packets"),
+                      OPTIONAL("source_comm_stalls")),
+    .produces = MF_PRODUCES(&settings_table, &clocks_table, &stalls_table, &long_ops_table,
+                            &alignment_table, &mf_task_savings_table),
     .run = read_source,
     .brings = "comm-ops",
 };
@@ -57,7 +70,8 @@ static const mf_component cross_part = {
     .stage = MF_STAGE_CROSS,
     .name = "ascend-checks",
     .help = "Reports harmful settings, a dropped clock, retransmissions and unaligned copies.",
-    .needs = MF_NEEDS({"sources"}, MF_GAINS_NEEDS, OPTIONAL("ascend_settings"), OPTIONAL("ascend_clocks"), OPTIONAL("ascend_stalls"),
+    .needs = MF_NEEDS({"sources"}, MF_GAINS_NEEDS, OPTIONAL("ascend_settings"),
+                      OPTIONAL("ascend_clocks"), OPTIONAL("ascend_stalls"),
                       OPTIONAL("ascend-checks:ops"), OPTIONAL("ascend_alignment")),
     .produces = MF_PRODUCES(MF_REPORT_TABLES),
     .run = report,

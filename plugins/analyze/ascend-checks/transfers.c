@@ -1,4 +1,5 @@
-/* RDMA transfers that are sent again, and copies of unaligned sizes, from the tables of `comm-ops`. */
+/* RDMA transfers that are sent again, and copies of unaligned sizes, from the tables of `comm-ops`.
+ */
 #include "checks.h"
 
 #include <math.h>
@@ -7,14 +8,15 @@
 #define LONG_OP_NS INT64_C(4000000000)
 /* Unaligned copies are slow below this share of the rate of aligned ones of their class. */
 #define SLOW_SHARE 0.8
-/* Of the time of all copies: what they must lose, or with nothing to compare, what they must take. */
+/* Of the time of all copies: what they must lose, or with nothing to compare, what they must take.
+ */
 #define LEAST_LOSS 0.05
 #define LEAST_UNCOMPARED_SHARE 0.2
 
 #define RANK_COLUMN MF_INT_COLUMN("rank", "", "The rank.")
 #define OP_COLUMNS                                                                                 \
-    RANK_COLUMN, MF_INT_COLUMN("step", "", "The step."), MF_STR_COLUMN("group", "The communicator."), \
-        MF_STR_COLUMN("op", "The name of the op.")
+    RANK_COLUMN, MF_INT_COLUMN("step", "", "The step."),                                           \
+        MF_STR_COLUMN("group", "The communicator."), MF_STR_COLUMN("op", "The name of the op.")
 
 const mf_table_decl stalls_table = {
     .name = "ascend_stalls",
@@ -35,13 +37,14 @@ const mf_table_decl alignment_table = {
     .name = "ascend_alignment",
     .help = "The copies between ranks in each class of size that has some of an unaligned size.",
     .flags = MF_TABLE_CROSSES,
-    .columns = MF_COLUMNS(RANK_COLUMN, MF_STR_COLUMN("transport", "HCCS, PCIE, SIO or SDMA."),
-                          MF_STR_COLUMN("packet_size", "The class of the copies by size."),
-                          MF_INT_COLUMN("packets", "", "The unaligned copies."),
-                          MF_US_COLUMN("transit_us", "Their summed time."),
-                          MF_REAL_COLUMN("bandwidth_gb_s", "GB/s", "Their bandwidth."),
-                          MF_REAL_COLUMN("aligned_gb_s", "GB/s", "That of the aligned copies."),
-                          MF_US_COLUMN("all_copies_us", "The time of the rank's copies of any size.")),
+    .columns =
+        MF_COLUMNS(RANK_COLUMN, MF_STR_COLUMN("transport", "HCCS, PCIE, SIO or SDMA."),
+                   MF_STR_COLUMN("packet_size", "The class of the copies by size."),
+                   MF_INT_COLUMN("packets", "", "The unaligned copies."),
+                   MF_US_COLUMN("transit_us", "Their summed time."),
+                   MF_REAL_COLUMN("bandwidth_gb_s", "GB/s", "Their bandwidth."),
+                   MF_REAL_COLUMN("aligned_gb_s", "GB/s", "That of the aligned copies."),
+                   MF_US_COLUMN("all_copies_us", "The time of the rank's copies of any size.")),
 };
 
 static void read_long_ops(mf_context *ctx, const mf_table *ops)
@@ -60,7 +63,8 @@ static void read_long_ops(mf_context *ctx, const mf_table *ops)
     }
 }
 
-static int64_t sum_of(mf_context *ctx, const mf_table *table, const char *column, const mf_buckets *groups, size_t group)
+static int64_t sum_of(mf_context *ctx, const mf_table *table, const char *column,
+                      const mf_buckets *groups, size_t group)
 {
     const int64_t *cells = mf_ints(ctx, table, column);
     int64_t sum = 0;
@@ -80,18 +84,25 @@ static void read_alignment(mf_context *ctx, const mf_table *packets)
         const int64_t time_ns = sum_of(ctx, packets, "unaligned_us", &classes, group);
         const int64_t size_bytes = sum_of(ctx, packets, "unaligned_bytes", &classes, group);
         const int64_t aligned_ns = sum_of(ctx, packets, "transit_us", &classes, group) - time_ns;
-        const int64_t aligned_bytes = sum_of(ctx, packets, "size_bytes", &classes, group) - size_bytes;
+        const int64_t aligned_bytes =
+            sum_of(ctx, packets, "size_bytes", &classes, group) - size_bytes;
         if (time_ns == 0)
             continue;
         const mf_str rdma = mf_intern(ctx, "RDMA");
         int64_t all_ns = 0;
         for (size_t row = 0; row < packets->row_count; row++)
-            all_ns = mf_add_ns(all_ns, ranks[row] == ranks[first] && transports[row] != rdma ? MF_MAX(times_ns[row], 0) : 0);
-        MF_APPEND(ctx, mf_table_create(ctx, &alignment_table), mf_cell_int(ranks[first]), mf_cell_str(transports[first]),
+            all_ns = mf_add_ns(all_ns, ranks[row] == ranks[first] && transports[row] != rdma
+                                           ? MF_MAX(times_ns[row], 0)
+                                           : 0);
+        MF_APPEND(ctx, mf_table_create(ctx, &alignment_table), mf_cell_int(ranks[first]),
+                  mf_cell_str(transports[first]),
                   mf_cell_str(mf_strs(ctx, packets, "packet_size")[first]),
-                  mf_cell_int(sum_of(ctx, packets, "unaligned_packets", &classes, group)), mf_cell_int(time_ns),
-                  mf_cell_real(mf_ratio(size_bytes, time_ns)),
-                  mf_cell_real(aligned_bytes > 0 && aligned_ns > 0 ? mf_ratio(aligned_bytes, aligned_ns) : NAN), mf_cell_int(all_ns));
+                  mf_cell_int(sum_of(ctx, packets, "unaligned_packets", &classes, group)),
+                  mf_cell_int(time_ns), mf_cell_real(mf_ratio(size_bytes, time_ns)),
+                  mf_cell_real(aligned_bytes > 0 && aligned_ns > 0
+                                   ? mf_ratio(aligned_bytes, aligned_ns)
+                                   : NAN),
+                  mf_cell_int(all_ns));
     }
 }
 
@@ -103,13 +114,15 @@ void read_transfers(mf_context *ctx)
     if (ops)
         read_long_ops(ctx, ops);
     if (stalls && stalls->row_count > 0)
-        mf_table_copy_rows(ctx, mf_table_create(ctx, &stalls_table), stalls, NULL, stalls->row_count);
+        mf_table_copy_rows(ctx, mf_table_create(ctx, &stalls_table), stalls, NULL,
+                           stalls->row_count);
     if (packets)
         read_alignment(ctx, packets);
 }
 
 /* How many captured ranks have a row that is alike in these columns, for each stall. */
-static size_t *count_ranks(mf_context *ctx, const mf_table *stalls, const mf_table *ops, const char *columns)
+static size_t *count_ranks(mf_context *ctx, const mf_table *stalls, const mf_table *ops,
+                           const char *columns)
 {
     const uint32_t *first_rows = mf_join_rows(ctx, ops, stalls, columns);
     const uint32_t *own_first_rows = mf_join_rows(ctx, stalls, stalls, columns);
@@ -118,7 +131,8 @@ static size_t *count_ranks(mf_context *ctx, const mf_table *stalls, const mf_tab
     mf_groups seen = mf_groups_create(ctx, 2);
     for (size_t row = 0; row < ops->row_count; row++) {
         const size_t seen_count = seen.count;
-        if (first_rows[row] != MF_NO_GROUP && mf_groups_add(&seen, MF_KEY(first_rows[row], ranks[row])) == seen_count)
+        if (first_rows[row] != MF_NO_GROUP &&
+            mf_groups_add(&seen, MF_KEY(first_rows[row], ranks[row])) == seen_count)
             counts[first_rows[row]]++;
     }
     for (size_t row = 0; row < stalls->row_count; row++)
@@ -153,19 +167,31 @@ void report_stalls(mf_context *ctx)
         return;
     const bool has_peers = member_counts[worst] > 1;
     const int64_t rank = mf_ints(ctx, stalls, "rank")[worst];
-    mf_finding finding = mf_finding_create(ctx, "ascend.retransmission", has_peers ? MF_HIGH : MF_MEDIUM);
+    mf_finding finding =
+        mf_finding_create(ctx, "ascend.retransmission", has_peers ? MF_HIGH : MF_MEDIUM);
     finding.confidence = has_peers ? MF_MEDIUM : MF_LOW;
     finding.impact_ns = lost_ns;
     mf_finding_subject_int(&finding, "rank", rank);
-    finding.title = mf_tr(ctx, "An RDMA transfer of rank %d stands still for %s, which looks like a retransmission",
-                          (int)rank, mf_duration_text(ctx, times_ns[worst]));
+    finding.title = mf_tr(
+        ctx, "An RDMA transfer of rank %d stands still for %s, which looks like a retransmission",
+        (int)rank, mf_duration_text(ctx, times_ns[worst]));
     mf_finding_evidence(&finding, stalls->name,
-                        mf_tr(ctx, "It moves %lld bytes in %s; %zu op(s) have such a transfer. By default, a lost packet is sent again after about 4 s.",
-                              (long long)mf_ints(ctx, stalls, "size_bytes")[worst], mf_text(ctx, mf_strs(ctx, stalls, "op")[worst]), op_count));
+                        mf_tr(ctx,
+                              "It moves %lld bytes in %s; %zu op(s) have such a transfer. By "
+                              "default, a lost packet is sent again after about 4 s.",
+                              (long long)mf_ints(ctx, stalls, "size_bytes")[worst],
+                              mf_text(ctx, mf_strs(ctx, stalls, "op")[worst]), op_count));
     mf_finding_evidence(&finding, stalls->name,
-                        has_peers ? mf_tr(ctx, "The op takes that long on all %zu captured ranks of its group, so none of them is merely late.", member_counts[worst])
-                                  : mf_tr(ctx, "No other rank of its group is captured, and one that is late would look the same."));
-    finding.advice = mf_tr(ctx, "Look for dropped and resent packets with `hccn_tool -i DEVICE -stat -g` on both sides. Check the cable, and that PFC is on for the priority of HCCL_RDMA_TC and HCCL_RDMA_SL in the cards and the switches.");
+                        has_peers ? mf_tr(ctx,
+                                          "The op takes that long on all %zu captured ranks of its "
+                                          "group, so none of them is merely late.",
+                                          member_counts[worst])
+                                  : mf_tr(ctx, "No other rank of its group is captured, and one "
+                                               "that is late would look the same."));
+    finding.advice =
+        mf_tr(ctx, "Look for dropped and resent packets with `hccn_tool -i DEVICE -stat -g` on "
+                   "both sides. Check the cable, and that PFC is on for the priority of "
+                   "HCCL_RDMA_TC and HCCL_RDMA_SL in the cards and the switches.");
     mf_finding_add(ctx, &finding);
 }
 
@@ -181,19 +207,34 @@ void report_alignment(mf_context *ctx)
         const double rate = mf_reals(ctx, table, "bandwidth_gb_s")[row];
         const double aligned_rate = mf_reals(ctx, table, "aligned_gb_s")[row];
         const bool is_compared = !isnan(aligned_rate);
-        if (is_compared ? rate >= SLOW_SHARE * aligned_rate || share * (1 - rate / aligned_rate) < LEAST_LOSS : share < LEAST_UNCOMPARED_SHARE)
+        if (is_compared ? rate >= SLOW_SHARE * aligned_rate ||
+                              share * (1 - rate / aligned_rate) < LEAST_LOSS
+                        : share < LEAST_UNCOMPARED_SHARE)
             continue;
         const char *transport = mf_text(ctx, mf_strs(ctx, table, "transport")[row]);
         mf_finding finding = mf_finding_create(ctx, "ascend.unaligned", MF_LOW);
         finding.confidence = is_compared ? MF_MEDIUM : MF_LOW;
-        finding.impact_ns = is_compared ? llround((double)time_ns * (1 - rate / aligned_rate)) : MF_NULL_INT;
+        finding.impact_ns =
+            is_compared ? llround((double)time_ns * (1 - rate / aligned_rate)) : MF_NULL_INT;
         mf_finding_subject_text(&finding, "transport", transport);
-        finding.title = is_compared ? mf_tr(ctx, "Unaligned copies, whose size is no multiple of 512 bytes, use %s at %.0f%% of the bandwidth of the others", transport, 100 * rate / aligned_rate)
-                                    : mf_tr(ctx, "Unaligned copies, whose size is no multiple of 512 bytes, take %.0f%% of the time of all copies between ranks", 100 * share);
+        finding.title = is_compared
+                            ? mf_tr(ctx,
+                                    "Unaligned copies, whose size is no multiple of 512 bytes, use "
+                                    "%s at %.0f%% of the bandwidth of the others",
+                                    transport, 100 * rate / aligned_rate)
+                            : mf_tr(ctx,
+                                    "Unaligned copies, whose size is no multiple of 512 bytes, "
+                                    "take %.0f%% of the time of all copies between ranks",
+                                    100 * share);
         mf_finding_evidence(&finding, "comm_bandwidth",
-                            mf_tr(ctx, "On rank %d, %lld such copies of %s take %s at %.2f GB/s.", (int)mf_ints(ctx, table, "rank")[row],
-                                  (long long)mf_ints(ctx, table, "packets")[row], mf_text(ctx, mf_strs(ctx, table, "packet_size")[row]), mf_duration_text(ctx, time_ns), rate));
-        finding.advice = mf_tr(ctx, "Pad the tensors or buckets so that each rank's share is a multiple of 512 bytes.");
+                            mf_tr(ctx, "On rank %d, %lld such copies of %s take %s at %.2f GB/s.",
+                                  (int)mf_ints(ctx, table, "rank")[row],
+                                  (long long)mf_ints(ctx, table, "packets")[row],
+                                  mf_text(ctx, mf_strs(ctx, table, "packet_size")[row]),
+                                  mf_duration_text(ctx, time_ns), rate));
+        finding.advice = mf_tr(
+            ctx,
+            "Pad the tensors or buckets so that each rank's share is a multiple of 512 bytes.");
         mf_finding_add(ctx, &finding);
         return;
     }

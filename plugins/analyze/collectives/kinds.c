@@ -78,7 +78,8 @@ double bus_factor(const collective_kind *kind, int64_t group_size)
 {
     if (kind && kind->passes == 0)
         return 1;
-    return kind && group_size > 1 ? kind->passes * (double)(group_size - 1) / (double)group_size : NAN;
+    return kind && group_size > 1 ? kind->passes * (double)(group_size - 1) / (double)group_size
+                                  : NAN;
 }
 
 int64_t message_bytes(const collective_kind *kind, size_basis basis, int64_t size_bytes,
@@ -87,20 +88,26 @@ int64_t message_bytes(const collective_kind *kind, size_basis basis, int64_t siz
     if (size_bytes < 0 || basis == SIZE_OF_MESSAGE)
         return size_bytes < 0 ? MF_NULL_INT : size_bytes;
     /* The ranks of these move different amounts. */
-    if (basis == SIZE_OF_TRAFFIC && kind && mf_list_contains("broadcast,reduce,gather,scatter", kind->name))
+    if (basis == SIZE_OF_TRAFFIC && kind &&
+        mf_list_contains("broadcast,reduce,gather,scatter", kind->name))
         return MF_NULL_INT;
-    const double bytes = basis == SIZE_OF_TRAFFIC ? (double)size_bytes / bus_factor(kind, group_size)
-                         : group_size > 1         ? (double)size_bytes * (double)group_size
-                                                  : NAN;
+    const double bytes = basis == SIZE_OF_TRAFFIC
+                             ? (double)size_bytes / bus_factor(kind, group_size)
+                         : group_size > 1 ? (double)size_bytes * (double)group_size
+                                          : NAN;
     return bytes <= MAX_MESSAGE_BYTES ? llround(bytes) : MF_NULL_INT;
 }
 
 int64_t group_size_by_traffic(const collective_kind *kind, size_basis basis, int64_t size_bytes,
                               int64_t traffic_bytes)
 {
-    if (!kind || !is_symmetric(kind) || basis == SIZE_OF_TRAFFIC || size_bytes <= 0 || traffic_bytes <= 0)
+    if (!kind || !is_symmetric(kind) || basis == SIZE_OF_TRAFFIC || size_bytes <= 0 ||
+        traffic_bytes <= 0)
         return MF_NULL_INT;
     const double ratio = mf_ratio(traffic_bytes, size_bytes) / kind->passes;
-    const double size = basis == SIZE_OF_SHARE ? ratio + 1 : 1 / (1 - fmin(ratio, 1 - 1 / MAX_GROUP_SIZE / 2));
-    return size > 1.5 && size <= MAX_GROUP_SIZE && fabs(size - round(size)) < GROUP_SIZE_TOLERANCE ? llround(size) : MF_NULL_INT;
+    const double size =
+        basis == SIZE_OF_SHARE ? ratio + 1 : 1 / (1 - fmin(ratio, 1 - 1 / MAX_GROUP_SIZE / 2));
+    return size > 1.5 && size <= MAX_GROUP_SIZE && fabs(size - round(size)) < GROUP_SIZE_TOLERANCE
+               ? llround(size)
+               : MF_NULL_INT;
 }

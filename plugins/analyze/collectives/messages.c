@@ -97,9 +97,12 @@ static int64_t parse_tensor_bytes(mf_context *ctx, mf_str dims, mf_str types)
     mf_json_items type = items_in(&texts[1], types);
     int64_t size_bytes = 0;
     while (size_bytes == 0 && mf_json_advance(&shape) && mf_json_advance(&type))
-        size_bytes = type.value.kind == MF_JSON_STRING ? mf_element_bytes(mf_json_to_text(ctx, type.value)) : 0;
+        size_bytes = type.value.kind == MF_JSON_STRING
+                         ? mf_element_bytes(mf_json_to_text(ctx, type.value))
+                         : 0;
     size_bytes = size_bytes > 0 ? size_bytes : MF_NULL_INT;
-    for (mf_json_items side = mf_json_items_of(&shape.value); size_bytes > 0 && mf_json_advance(&side);)
+    for (mf_json_items side = mf_json_items_of(&shape.value);
+         size_bytes > 0 && mf_json_advance(&side);)
         size_bytes = product(mf_json_to_decimal(side.value, 0), size_bytes);
     mf_buffer_close(&texts[0]);
     mf_buffer_close(&texts[1]);
@@ -132,17 +135,23 @@ static void read_span(reader *self, int64_t span, message *out)
     const int64_t in_count = number_at(self, IN_COUNT, span);
     const int64_t out_count = number_at(self, OUT_COUNT, span);
     /* An uneven exchange counts what it sends. Of all others the larger side is the message. */
-    const bool is_by_input = in_count >= 0 && kind && kind->of_hccl_count == SIZE_OF_TRAFFIC && kind->passes > 0;
-    set_size(out, bytes_of(self, is_by_input ? in_count : MF_MAX(in_count, out_count), text_at(self, DTYPE, span)),
+    const bool is_by_input =
+        in_count >= 0 && kind && kind->of_hccl_count == SIZE_OF_TRAFFIC && kind->passes > 0;
+    set_size(out,
+             bytes_of(self, is_by_input ? in_count : MF_MAX(in_count, out_count),
+                      text_at(self, DTYPE, span)),
              out_count > in_count ? SIZE_OF_MESSAGE : of_input);
     if (kind && kind->of_hccl_count != SIZE_OF_TRAFFIC && text_at(self, HCCL_TYPE, span))
-        set_size(out, bytes_of(self, number_at(self, HCCL_COUNT, span), text_at(self, HCCL_TYPE, span)), kind->of_hccl_count);
+        set_size(out,
+                 bytes_of(self, number_at(self, HCCL_COUNT, span), text_at(self, HCCL_TYPE, span)),
+                 kind->of_hccl_count);
     set_size(out, number_at(self, BYTES, span), of_input);
     /* The operators of c10d have their output first; the spans of its backends have the input. */
     if (out->size_bytes == MF_NULL_INT && kind && kind_of(self, self->names[span]) &&
         !mf_starts_with(mf_text(self->ctx, self->names[span]), "c10d::"))
         set_size(out, tensor_bytes(self, span), of_input);
-    const int64_t group_size = MF_MAX(number_at(self, GROUP_SIZE, span), number_at(self, RANK_SIZE, span));
+    const int64_t group_size =
+        MF_MAX(number_at(self, GROUP_SIZE, span), number_at(self, RANK_SIZE, span));
     if (out->group_size == MF_NULL_INT && group_size > 1)
         out->group_size = group_size;
 }
@@ -152,7 +161,9 @@ static size_t list_spans(const reader *self, int64_t own, int64_t launch, int64_
 {
     size_t count = 0;
     spans[count++] = own;
-    for (int64_t span = launch; span >= 0 && span > launch - MAX_SPANS_BACK && self->tracks[span] == self->tracks[launch]; span--) {
+    for (int64_t span = launch;
+         span >= 0 && span > launch - MAX_SPANS_BACK && self->tracks[span] == self->tracks[launch];
+         span--) {
         if (self->ends_ns[span] >= self->ends_ns[launch])
             spans[count++] = span;
     }
@@ -163,8 +174,10 @@ static size_t list_spans(const reader *self, int64_t own, int64_t launch, int64_
 static const collective_kind *find_kind(reader *self, const int64_t *spans, size_t count, mf_str op)
 {
     for (size_t i = 0; i < count; i++) {
-        const bool is_backend = i > 0 && mf_starts_with(mf_text(self->ctx, self->names[spans[i]]), "nccl:");
-        const collective_kind *kind = kind_of(self, is_backend ? self->names[spans[i]] : text_at(self, COLLECTIVE, spans[i]));
+        const bool is_backend =
+            i > 0 && mf_starts_with(mf_text(self->ctx, self->names[spans[i]]), "nccl:");
+        const collective_kind *kind =
+            kind_of(self, is_backend ? self->names[spans[i]] : text_at(self, COLLECTIVE, spans[i]));
         if (kind)
             return kind;
     }
@@ -178,11 +191,20 @@ static reader create_reader(mf_context *ctx, const mf_table *tasks)
                    .tracks = mf_ints(ctx, spans, "track"),
                    .ends_ns = mf_ints(ctx, spans, "end_ns"),
                    .names = mf_strs(ctx, spans, "name"),
-                   .ranks = mf_ints(ctx, tasks, "rank"), .task_spans = mf_ints(ctx, tasks, "span"), .launches = mf_ints(ctx, tasks, "launch_span"), .stages = mf_strs(ctx, tasks, "stage"), .ops = mf_strs(ctx, tasks, "op"), .groups = mf_strs(ctx, tasks, "group"), .streams = mf_strs(ctx, tasks, "stream"), .kinds = kind_cache_create(ctx),
+                   .ranks = mf_ints(ctx, tasks, "rank"),
+                   .task_spans = mf_ints(ctx, tasks, "span"),
+                   .launches = mf_ints(ctx, tasks, "launch_span"),
+                   .stages = mf_strs(ctx, tasks, "stage"),
+                   .ops = mf_strs(ctx, tasks, "op"),
+                   .groups = mf_strs(ctx, tasks, "group"),
+                   .streams = mf_strs(ctx, tasks, "stream"),
+                   .kinds = kind_cache_create(ctx),
                    .tensor_keys = mf_groups_create(ctx, 2)};
     const char *world_size = mf_metadata_value(ctx, "distributedInfo.world_size");
-    if (!world_size || !mf_parse_int(world_size, strlen(world_size), &self.only_group_size) || self.only_group_size < 2 ||
-        !(self.only_group_size == 2 || mf_equal(mf_metadata_value(ctx, "distributedInfo.pg_count"), "1")))
+    if (!world_size || !mf_parse_int(world_size, strlen(world_size), &self.only_group_size) ||
+        self.only_group_size < 2 ||
+        !(self.only_group_size == 2 ||
+          mf_equal(mf_metadata_value(ctx, "distributedInfo.pg_count"), "1")))
         self.only_group_size = MF_NULL_INT;
     for (size_t i = 0; i < NUMBER_ARG_COUNT; i++)
         self.numbers[i] = mf_find_ints(spans, column_of(ctx, number_keys[i]));
@@ -201,9 +223,9 @@ static message read_task(reader *self, size_t row, bool is_fused)
                    .group = group ? group : self->streams[row],
                    .group_size = MF_NULL_INT,
                    .size_bytes = MF_NULL_INT};
-    /* The kernels that move tokens have words such as "send" in their names, but are no such kind. */
-    if (is_fused &&
-        mf_list_contains("dispatch,combine", mf_text(ctx, stage))) {
+    /* The kernels that move tokens have words such as "send" in their names, but are no such kind.
+     */
+    if (is_fused && mf_list_contains("dispatch,combine", mf_text(ctx, stage))) {
         out.collective = stage;
         return out;
     }
@@ -231,7 +253,9 @@ source_messages read_messages(mf_context *ctx)
         if (!mf_is_communication((mf_task_kind)task_kinds[row]))
             continue;
         const message next = read_task(&self, row, task_kinds[row] == MF_TASK_FUSED_COMM);
-        found.of_task[row] = mf_groups_add(&keys, MF_KEY(next.rank, devices[row], next.collective, next.group, next.group_size, next.size_bytes, next.basis));
+        found.of_task[row] =
+            mf_groups_add(&keys, MF_KEY(next.rank, devices[row], next.collective, next.group,
+                                        next.group_size, next.size_bytes, next.basis));
         if (found.of_task[row] == found.all.count)
             *MF_PUSH(ctx, &found.all) = next;
     }

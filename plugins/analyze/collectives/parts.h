@@ -20,7 +20,7 @@ typedef struct message {
     /* savings.c adds these. */
     int64_t count, least_ns, median_ns;
     bool is_small;
-    int64_t merged_count, merged_ns;    /* calls that could join the one before, and the saving */
+    int64_t merged_count, merged_ns;   /* calls that could join the one before, and the saving */
     int64_t better_bytes, expected_ns; /* a size that shows this one to be slow, and by what */
 } message;
 

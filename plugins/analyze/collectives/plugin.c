@@ -18,7 +18,8 @@ static int64_t wall_of_rank(mf_context *ctx, int64_t rank)
     mf_intervals time = {0};
     for (size_t row = 0; row < periods->row_count; row++) {
         if (mf_ints(ctx, periods, "rank")[row] == rank)
-            mf_intervals_add(ctx, &time, mf_ints(ctx, periods, "start_ns")[row], mf_ints(ctx, periods, "end_ns")[row]);
+            mf_intervals_add(ctx, &time, mf_ints(ctx, periods, "start_ns")[row],
+                             mf_ints(ctx, periods, "end_ns")[row]);
     }
     mf_intervals_normalize(ctx, &time);
     return mf_intervals_covered_ns(&time, -INT64_MAX, INT64_MAX);
@@ -28,14 +29,17 @@ static void publish(mf_context *ctx, const source_messages *messages)
 {
     mf_table *table = mf_table_create(ctx, &messages_table);
     int64_t wall_ns = 0;
-    for (const message *each = messages->all.items; each < messages->all.items + messages->all.count; each++) {
+    for (const message *each = messages->all.items;
+         each < messages->all.items + messages->all.count; each++) {
         if (each == messages->all.items || each[-1].rank != each->rank)
             wall_ns = wall_of_rank(ctx, each->rank);
-        MF_APPEND(ctx, table, mf_cell_int(each->rank), mf_cell_str(each->collective), mf_cell_str(each->group),
-                  mf_cell_int(each->group_size), mf_cell_int(each->size_bytes), mf_cell_int(each->basis),
-                  mf_cell_int(known_bytes(each)), mf_cell_int(each->count), mf_cell_int(each->least_ns),
-                  mf_cell_int(wall_ns), mf_cell_int(each->is_small), mf_cell_int(each->merged_count),
-                  mf_cell_int(each->merged_ns), mf_cell_int(each->better_bytes), mf_cell_int(each->expected_ns));
+        MF_APPEND(ctx, table, mf_cell_int(each->rank), mf_cell_str(each->collective),
+                  mf_cell_str(each->group), mf_cell_int(each->group_size),
+                  mf_cell_int(each->size_bytes), mf_cell_int(each->basis),
+                  mf_cell_int(known_bytes(each)), mf_cell_int(each->count),
+                  mf_cell_int(each->least_ns), mf_cell_int(wall_ns), mf_cell_int(each->is_small),
+                  mf_cell_int(each->merged_count), mf_cell_int(each->merged_ns),
+                  mf_cell_int(each->better_bytes), mf_cell_int(each->expected_ns));
     }
     const mf_table *tasks = mf_table_get(ctx, mf_device_tasks_table.name);
     const int64_t *calls = mf_ints(ctx, tasks, "call");
@@ -64,14 +68,15 @@ static mf_status report(mf_context *ctx)
     if (!write_rates(ctx))
         return mf_skip(ctx, "no rank communicates");
     write_findings(ctx);
-    mf_report_section(ctx, &(mf_section){
-        .order = MF_ORDER_DETAIL + 55,
-        .title = "Collectives By Size",
-        .text = "The longest first. Compare transfer_busbw_gbps with the peak of the links; the other rates include waiting for late ranks. "
-                "An empty size was not recorded: profile with shapes.",
-        .table = collectives_table.name,
-        .sort = "-total_us",
-        .in_prompt = true});
+    mf_report_section(
+        ctx, &(mf_section){.order = MF_ORDER_DETAIL + 55,
+                           .title = "Collectives By Size",
+                           .text = "The longest first. Compare transfer_busbw_gbps with the peak "
+                                   "of the links; the other rates include waiting for late ranks. "
+                                   "An empty size was not recorded: profile with shapes.",
+                           .table = collectives_table.name,
+                           .sort = "-total_us",
+                           .in_prompt = true});
     return MF_OK;
 }
 
@@ -81,8 +86,10 @@ static const mf_component source_part = {
     .stage = MF_STAGE_SOURCE,
     .name = "collectives",
     .help = "Finds the kind and size of each collective, and what other sizes would save.",
-    .needs = MF_NEEDS({"spans"}, {"device_tasks", "call"}, {"device_periods"}, {"metadata", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&messages_table, &call_messages_table, &mf_task_savings_table, &mf_wanted_args_table),
+    .needs = MF_NEEDS({"spans"}, {"device_tasks", "call"}, {"device_periods"},
+                      {"metadata", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&messages_table, &call_messages_table, &mf_task_savings_table,
+                            &mf_wanted_args_table),
     .prepare = prepare,
     .run = describe_source,
     .brings = "job",
@@ -94,8 +101,9 @@ static const mf_component cross_part = {
     .stage = MF_STAGE_CROSS,
     .name = "collectives",
     .help = "Reports bandwidth by message size, with waiting told from transfer.",
-    .needs = MF_NEEDS(MF_JOB_NEEDS, MF_GAINS_NEEDS, {"collectives:messages", NULL, MF_NEED_OPTIONAL},
-                      {"collectives:calls", NULL, MF_NEED_OPTIONAL}),
+    .needs =
+        MF_NEEDS(MF_JOB_NEEDS, MF_GAINS_NEEDS, {"collectives:messages", NULL, MF_NEED_OPTIONAL},
+                 {"collectives:calls", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&collectives_table, MF_REPORT_TABLES),
     .run = report,
 };

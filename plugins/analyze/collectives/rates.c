@@ -51,7 +51,8 @@ static void link_messages(sorter *self)
         const size_t first_message = mf_count_below(owners, self->messages->row_count, source);
         size_t call = capture->source_calls;
         for (size_t row = mf_count_below(sources, links->row_count, source);
-             row < links->row_count && sources[row] == source && call < self->job.calls.count; row++, call++) {
+             row < links->row_count && sources[row] == source && call < self->job.calls.count;
+             row++, call++) {
             if (places[row] >= 0 && (size_t)places[row] < self->messages->row_count - first_message)
                 self->message_of_call[call] = (uint32_t)(first_message + (size_t)places[row]);
         }
@@ -62,7 +63,9 @@ static void link_messages(sorter *self)
 static message message_of(sorter *self, uint32_t call)
 {
     const uint32_t row = self->message_of_call[call];
-    message out = {.collective = self->job.calls.kinds[call], .group_size = MF_NULL_INT, .size_bytes = MF_NULL_INT};
+    message out = {.collective = self->job.calls.kinds[call],
+                   .group_size = MF_NULL_INT,
+                   .size_bytes = MF_NULL_INT};
     if (row != MF_NO_GROUP) {
         out.collective = self->collectives[row];
         out.group_size = self->group_sizes[row];
@@ -79,17 +82,21 @@ static message message_of(sorter *self, uint32_t call)
     return out;
 }
 
-static void sort_call(sorter *self, const mf_series *series, uint32_t call, int64_t series_group_size)
+static void sort_call(sorter *self, const mf_series *series, uint32_t call,
+                      int64_t series_group_size)
 {
     const mf_job *job = &self->job;
     const uint32_t exchange = job->exchange_of_call[call];
-    const size_t member_count = exchange == MF_NO_GROUP ? 1 : mf_bucket_size(&job->exchanges, exchange);
+    const size_t member_count =
+        exchange == MF_NO_GROUP ? 1 : mf_bucket_size(&job->exchanges, exchange);
     const bool is_p2p = series->flags & MF_EXCHANGE_P2P;
     const message found = message_of(self, call);
     int64_t group_size = found.group_size != MF_NULL_INT ? found.group_size : series_group_size;
     if (group_size == MF_NULL_INT && member_count > 1 && !job->has_missing_ranks)
         group_size = (int64_t)member_count;
-    self->is_complete[call] = member_count > 1 && (is_p2p || (group_size != MF_NULL_INT && (int64_t)member_count >= group_size));
+    self->is_complete[call] =
+        member_count > 1 &&
+        (is_p2p || (group_size != MF_NULL_INT && (int64_t)member_count >= group_size));
     const int64_t bytes = message_bytes(found.kind, found.basis, found.size_bytes, group_size);
     self->row_of_call[call] = mf_groups_add(
         &self->rows, MF_KEY(job->workers.items[series->worker].rank, found.collective, group_size,
@@ -128,7 +135,8 @@ static int64_t size_of_group(sorter *self, const mf_series *series)
         if (traffic_bytes <= most_bytes || job->calls.serials[call] == MF_NULL_STR)
             continue;
         const message found = message_of(self, call);
-        const int64_t size = group_size_by_traffic(found.kind, found.basis, found.size_bytes, traffic_bytes);
+        const int64_t size =
+            group_size_by_traffic(found.kind, found.basis, found.size_bytes, traffic_bytes);
         group_size = size != MF_NULL_INT ? size : group_size;
         most_bytes = size != MF_NULL_INT ? traffic_bytes : most_bytes;
     }
@@ -140,7 +148,8 @@ static void sort_calls(sorter *self)
     const mf_job *job = &self->job;
     for (size_t call = 0; call < job->calls.count; call++)
         self->row_of_call[call] = MF_NO_GROUP;
-    for (const mf_series *series = job->series.items; series < job->series.items + job->series.count; series++) {
+    for (const mf_series *series = job->series.items;
+         series < job->series.items + job->series.count; series++) {
         if (series->worker == MF_NO_GROUP || series->flags & MF_EXCHANGE_INFERRED)
             continue;
         const int64_t group_size = size_of_group(self, series);
@@ -159,7 +168,8 @@ static double rate_gb_s(int64_t size_bytes, int64_t time_ns)
     return size_bytes != MF_NULL_INT && time_ns > 0 ? mf_ratio(size_bytes, time_ns) : NAN;
 }
 
-static void write_row(const sorter *self, const int64_t *key, const uint32_t *calls, size_t count, int64_t *times_ns)
+static void write_row(const sorter *self, const int64_t *key, const uint32_t *calls, size_t count,
+                      int64_t *times_ns)
 {
     mf_context *ctx = self->ctx;
     int64_t total_ns = 0;
@@ -184,18 +194,27 @@ static void write_row(const sorter *self, const int64_t *key, const uint32_t *ca
         if (is_complete)
             times_ns[known_count++] = transfer_ns;
     }
-    const bool is_estimated = !is_measured && key[KEY_BYTES] != MF_NULL_INT && (count > 1 || self->job.exchange_of_call[*calls] != MF_NO_GROUP);
-    const int64_t transfer_ns = is_measured ? mf_median(ctx, times_ns, known_count) : is_estimated ? least_ns : MF_NULL_INT;
-    const double factor = bus_factor(kind_in_name(mf_text(ctx, (mf_str)key[KEY_COLLECTIVE])), key[KEY_GROUP_SIZE]);
+    const bool is_estimated = !is_measured && key[KEY_BYTES] != MF_NULL_INT &&
+                              (count > 1 || self->job.exchange_of_call[*calls] != MF_NO_GROUP);
+    const int64_t transfer_ns = is_measured    ? mf_median(ctx, times_ns, known_count)
+                                : is_estimated ? least_ns
+                                               : MF_NULL_INT;
+    const double factor =
+        bus_factor(kind_in_name(mf_text(ctx, (mf_str)key[KEY_COLLECTIVE])), key[KEY_GROUP_SIZE]);
     MF_APPEND(ctx, mf_table_create(ctx, &collectives_table), mf_cell_int(key[KEY_RANK]),
               mf_cell_str((mf_str)key[KEY_COLLECTIVE]), mf_cell_int(key[KEY_GROUP_SIZE]),
               mf_cell_int(key[KEY_BYTES]), mf_cell_count(count), mf_cell_int(median_ns),
               mf_cell_real(rate_gb_s(key[KEY_BYTES], median_ns)),
               mf_cell_real(rate_gb_s(key[KEY_BYTES], median_ns) * factor), mf_cell_int(total_ns),
-              mf_cell_int(transfer_ns == MF_NULL_INT ? MF_NULL_INT : wait_ns), mf_cell_int(transfer_ns),
+              mf_cell_int(transfer_ns == MF_NULL_INT ? MF_NULL_INT : wait_ns),
+              mf_cell_int(transfer_ns),
               mf_cell_real(rate_gb_s(key[KEY_BYTES], transfer_ns) * factor),
-              mf_cell_text(is_measured ? "peers" : is_estimated ? "least" : NULL),
- mf_cell_text(key[KEY_BYTES] == MF_NULL_INT ? NULL : key[KEY_IS_TRAFFIC] ? "traffic" : "recorded"));
+              mf_cell_text(is_measured    ? "peers"
+                           : is_estimated ? "least"
+                                          : NULL),
+              mf_cell_text(key[KEY_BYTES] == MF_NULL_INT ? NULL
+                           : key[KEY_IS_TRAFFIC]         ? "traffic"
+                                                         : "recorded"));
 }
 
 const mf_table *write_rates(mf_context *ctx)
@@ -216,7 +235,8 @@ const mf_table *write_rates(mf_context *ctx)
     for (size_t row = 0; row < calls.count; row++) {
         while (times_ns.count < mf_bucket_size(&calls, row))
             *MF_PUSH(ctx, &times_ns) = 0;
-        write_row(&self, mf_groups_key(&self.rows, row), mf_bucket(&calls, row), mf_bucket_size(&calls, row), times_ns.items);
+        write_row(&self, mf_groups_key(&self.rows, row), mf_bucket(&calls, row),
+                  mf_bucket_size(&calls, row), times_ns.items);
     }
     mf_table *table = mf_table_create(ctx, &collectives_table);
     mf_table_sort(ctx, table, "rank,collective,group_size,bytes");

@@ -9,7 +9,8 @@
 
 /* A message up to this may be small: when latency is more than half of its time. */
 #define MAX_SMALL_BYTES (INT64_C(1) << 20)
-/* From this size on, a message shows the rate of its links. Without one, they are taken to be slow. */
+/* From this size on, a message shows the rate of its links. Without one, they are taken to be slow.
+ */
 #define LARGE_BYTES (INT64_C(4) << 20)
 #define ASSUMED_GB_S 10.0
 #define MAX_ASSUMED_SMALL_BYTES (INT64_C(256) << 10)
@@ -53,7 +54,8 @@ static void measure(mf_context *ctx, const tasks_view *tasks, source_messages *m
 
 int64_t known_bytes(const message *self)
 {
-    return MF_MAX(message_bytes(self->kind, self->basis, self->size_bytes, self->group_size), self->size_bytes);
+    return MF_MAX(message_bytes(self->kind, self->basis, self->size_bytes, self->group_size),
+                  self->size_bytes);
 }
 
 static double rate_gb_s(const message *self)
@@ -95,7 +97,8 @@ static void find_slow_sizes(message *all, const uint32_t *family, size_t count)
 
 /* Sets `latencies_ns` of the small ones. The latency is no more than the shortest call of any size,
  * nor than what remains of a message's own time once its bytes are moved. */
-static void find_small_sizes(message *all, const uint32_t *family, size_t count, int64_t *latencies_ns)
+static void find_small_sizes(message *all, const uint32_t *family, size_t count,
+                             int64_t *latencies_ns)
 {
     double link_gb_s = 0;
     int64_t shortest_ns = INT64_MAX;
@@ -108,8 +111,10 @@ static void find_small_sizes(message *all, const uint32_t *family, size_t count,
     link_gb_s = link_gb_s > 0 ? link_gb_s : ASSUMED_GB_S;
     for (size_t i = 0; i < count && known_bytes(&all[family[i]]) <= limit_bytes; i++) {
         message *each = &all[family[i]];
-        const double latency_ns = fmin((double)shortest_ns, (double)each->least_ns - (double)known_bytes(each) / link_gb_s);
-        each->is_small = 2 * latency_ns > (double)each->least_ns && each->expected_ns == MF_NULL_INT;
+        const double latency_ns = fmin(
+            (double)shortest_ns, (double)each->least_ns - (double)known_bytes(each) / link_gb_s);
+        each->is_small =
+            2 * latency_ns > (double)each->least_ns && each->expected_ns == MF_NULL_INT;
         latencies_ns[family[i]] = each->is_small ? llround(latency_ns) : 0;
     }
 }
@@ -126,7 +131,8 @@ static uint32_t *judge_families(mf_context *ctx, source_messages *messages, int6
         const message *each = &all[i];
         sizes[i] = known_bytes(each);
         family_of[i] = each->kind && is_symmetric(each->kind) && sizes[i] > 0
-                           ? mf_groups_add(&keys, MF_KEY(each->rank, each->collective, each->group, each->group_size))
+                           ? mf_groups_add(&keys, MF_KEY(each->rank, each->collective, each->group,
+                                                         each->group_size))
                            : MF_NO_GROUP;
     }
     const mf_buckets families = mf_bucket_rows(ctx, family_of, messages->all.count, keys.count);
@@ -141,7 +147,8 @@ static uint32_t *judge_families(mf_context *ctx, source_messages *messages, int6
     return family_of;
 }
 
-static void save(mf_context *ctx, size_t task, const char *cause, const message *of, int64_t saved_ns)
+static void save(mf_context *ctx, size_t task, const char *cause, const message *of,
+                 int64_t saved_ns)
 {
     MF_APPEND(ctx, mf_table_create(ctx, &mf_task_savings_table), mf_cell_count(task),
               mf_cell_text(cause), mf_cell_str(of->collective), mf_cell_int(saved_ns));
@@ -152,8 +159,9 @@ static void save(mf_context *ctx, size_t task, const char *cause, const message 
 void find_savings(mf_context *ctx, source_messages *messages)
 {
     const mf_table *table = mf_table_get(ctx, mf_device_tasks_table.name);
-    const tasks_view tasks = {table->row_count, mf_ints(ctx, table, "start_ns"), mf_ints(ctx, table, "end_ns"),
-                              mf_strs(ctx, table, "stage"), mf_task_kinds(ctx, table)};
+    const tasks_view tasks = {table->row_count, mf_ints(ctx, table, "start_ns"),
+                              mf_ints(ctx, table, "end_ns"), mf_strs(ctx, table, "stage"),
+                              mf_task_kinds(ctx, table)};
     int64_t *latencies_ns = MF_NEW(ctx, int64_t, messages->all.count);
     measure(ctx, &tasks, messages);
     const uint32_t *family_of = judge_families(ctx, messages, latencies_ns);
@@ -171,7 +179,8 @@ void find_savings(mf_context *ctx, source_messages *messages)
         message *each = &messages->all.items[place];
         if (each->expected_ns != MF_NULL_INT)
             save(ctx, row, SLOW_CAUSE, each, each->least_ns - each->expected_ns);
-        if (each->is_small && family_of[place] == open_family && between_ns <= latencies_ns[place]) {
+        if (each->is_small && family_of[place] == open_family &&
+            between_ns <= latencies_ns[place]) {
             save(ctx, row, SMALL_CAUSE, each, latencies_ns[place]);
             each->merged_count++;
             each->merged_ns = mf_add_ns(each->merged_ns, latencies_ns[place]);

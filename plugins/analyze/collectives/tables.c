@@ -19,8 +19,11 @@ const mf_table_decl collectives_table = {
         MF_US_COLUMN("wait_us", "The part of that in which the rank waits for others."),
         MF_US_COLUMN("transfer_us", "The time of a call without waiting."),
         MF_REAL_COLUMN("transfer_busbw_gbps", "GB/s", "The bus bandwidth in that time."),
-        MF_STR_COLUMN("transfer_from", "peers: the last rank to arrive; least: an estimate, the least of equal calls."),
- MF_STR_COLUMN("bytes_from", "recorded, or traffic: an estimate from what the rank's links moved.")),
+        MF_STR_COLUMN(
+            "transfer_from",
+            "peers: the last rank to arrive; least: an estimate, the least of equal calls."),
+        MF_STR_COLUMN("bytes_from",
+                      "recorded, or traffic: an estimate from what the rank's links moved.")),
 };
 
 const mf_table_decl messages_table = {
@@ -44,5 +47,6 @@ const mf_table_decl call_messages_table = {
     .name = "collectives:calls",
     .help = "A row for each of job:calls.",
     .flags = MF_TABLE_CROSSES,
-    .columns = MF_COLUMNS(MF_INT_COLUMN("message", "", "Its row in the source's collectives:messages.")),
+    .columns =
+        MF_COLUMNS(MF_INT_COLUMN("message", "", "Its row in the source's collectives:messages.")),
 };

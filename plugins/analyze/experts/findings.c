@@ -48,8 +48,10 @@ static void add_replay(mf_context *ctx, mf_finding *finding)
         return;
     if (!gain.is_found) {
         finding->severity = MF_MIN(finding->severity, MF_LOW);
-        mf_finding_evidence(finding, mf_cause_gains_table.name,
-                            mf_tr(ctx, "The profile shows no rank that is late by its experts, so the gain in step time is unknown. That takes the profiles of several ranks."));
+        mf_finding_evidence(
+            finding, mf_cause_gains_table.name,
+            mf_tr(ctx, "The profile shows no rank that is late by its experts, so the gain in step "
+                       "time is unknown. That takes the profiles of several ranks."));
         return;
     }
     const int64_t count = MF_MAX(gain.step_count, 1);
@@ -57,8 +59,11 @@ static void add_replay(mf_context *ctx, mf_finding *finding)
     const char *before = mf_duration_text(ctx, gain.before_ns / count);
     const char *text =
         gain.step_count > 0
-            ? mf_tr(ctx, "Replayed with that balance, a step of the profile takes %s instead of %s.", after, before)
-            : mf_tr(ctx, "Replayed with that balance, the profile takes %s instead of %s.", after, before);
+            ? mf_tr(ctx,
+                    "Replayed with that balance, a step of the profile takes %s instead of %s.",
+                    after, before)
+            : mf_tr(ctx, "Replayed with that balance, the profile takes %s instead of %s.", after,
+                    before);
     finding->impact_ns = gain.gain_ns;
     finding->severity = mf_severity_of_gain(gain.gain_ns, gain.before_ns);
     mf_finding_evidence(finding, mf_cause_gains_table.name, text);

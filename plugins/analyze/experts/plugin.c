@@ -127,9 +127,8 @@ static const mf_component reporter = {
     .name = "experts",
     .help = "Reports the hot experts and what a new placement gives, with a profile in step time.",
     .options = MF_OPTIONS({"title", MF_OPTION_TEXT, NULL, "The heading of the report."}),
-    .needs =
-        MF_NEEDS({"expert_balance"}, {"expert_loads"}, {"hot_experts"}, {"expert_heat"},
-                 {"expert_plan", NULL, MF_NEED_OPTIONAL}, MF_GAINS_NEEDS),
+    .needs = MF_NEEDS({"expert_balance"}, {"expert_loads"}, {"hot_experts"}, {"expert_heat"},
+                      {"expert_plan", NULL, MF_NEED_OPTIONAL}, MF_GAINS_NEEDS),
     .produces = MF_PRODUCES(MF_REPORT_TABLES),
     .run = report,
     .brings = "placement",

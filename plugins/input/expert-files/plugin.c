@@ -52,8 +52,7 @@ static int probe(mf_context *ctx, const char *path)
         return SURE_SCORE;
     if (mf_equal(mf_path_name(path), CONFIG_FILE))
         return MF_PROBE_COMPANION;
-    return mf_option_bool(ctx, "expects_experts") ? MF_PROBE_IF_NAMED
-                                                                       : MF_PROBE_NO;
+    return mf_option_bool(ctx, "expects_experts") ? MF_PROBE_IF_NAMED : MF_PROBE_NO;
 }
 
 static mf_status check_cells(mf_context *ctx, const char *path, const matrix *read)

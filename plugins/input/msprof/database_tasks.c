@@ -42,22 +42,34 @@ static int64_t only_device(unified *self)
 
 static op_list read_ops(unified *self)
 {
-    enum { ID_CELL = 2, CONNECTION_CELL, NAME_CELL, GROUP_CELL, TYPE_CELL, DEVICE_CELL, COUNT_CELL, DATA_TYPE_CELL, RANK_SIZE_CELL };
+    enum {
+        ID_CELL = 2,
+        CONNECTION_CELL,
+        NAME_CELL,
+        GROUP_CELL,
+        TYPE_CELL,
+        DEVICE_CELL,
+        COUNT_CELL,
+        DATA_TYPE_CELL,
+        RANK_SIZE_CELL
+    };
     mf_context *ctx = self->reading->ctx;
     mf_database *database = &self->database;
     const int64_t usual_device = only_device(self);
     op_list list = {.places.ids = mf_groups_create(ctx, 1)};
     id_map hashes = {.ids = mf_groups_create(ctx, 1)};
-    const id_map data_types = read_enumeration(self, "ENUM_HCCL_DATA_TYPE", "INT8,INT16,INT32,FP16,FP32,INT64,UINT64,UINT8,UINT16,UINT32,FP64,BFP16,INT128");
-    sqlite3_stmt *query =
-        mf_database_query(database,
-                          "SELECT startNs, endNs, opId, connectionId, opName, groupName, %s, %s, %s, %s, %s "
-                          "FROM COMMUNICATION_OP",
-                          mf_database_column_or_null(database, "COMMUNICATION_OP", "opType"),
-                          mf_database_column_or_null(database, "COMMUNICATION_OP", "deviceId"),
-mf_database_column_or_null(database, "COMMUNICATION_OP", "count"),
-mf_database_column_or_null(database, "COMMUNICATION_OP", "dataType"),
-mf_database_column_or_null(database, "COMMUNICATION_OP", "rankSize"));
+    const id_map data_types = read_enumeration(
+        self, "ENUM_HCCL_DATA_TYPE",
+        "INT8,INT16,INT32,FP16,FP32,INT64,UINT64,UINT8,UINT16,UINT32,FP64,BFP16,INT128");
+    sqlite3_stmt *query = mf_database_query(
+        database,
+        "SELECT startNs, endNs, opId, connectionId, opName, groupName, %s, %s, %s, %s, %s "
+        "FROM COMMUNICATION_OP",
+        mf_database_column_or_null(database, "COMMUNICATION_OP", "opType"),
+        mf_database_column_or_null(database, "COMMUNICATION_OP", "deviceId"),
+        mf_database_column_or_null(database, "COMMUNICATION_OP", "count"),
+        mf_database_column_or_null(database, "COMMUNICATION_OP", "dataType"),
+        mf_database_column_or_null(database, "COMMUNICATION_OP", "rankSize"));
     while (mf_database_next(database, query)) {
         const mf_str group = string_cell(self, query, GROUP_CELL);
         const int64_t device = mf_database_int(query, DEVICE_CELL);
@@ -72,9 +84,10 @@ mf_database_column_or_null(database, "COMMUNICATION_OP", "rankSize"));
                         .name = string_cell(self, query, NAME_CELL),
                         .group = id_map_get(&hashes, group, MF_NULL_STR),
                         .type = string_cell(self, query, TYPE_CELL),
-.data_type = id_map_get(&data_types, mf_database_int(query, DATA_TYPE_CELL), MF_NULL_STR),
-.element_count = mf_database_int(query, COUNT_CELL),
-.rank_size = mf_database_int(query, RANK_SIZE_CELL)};
+                        .data_type = id_map_get(&data_types, mf_database_int(query, DATA_TYPE_CELL),
+                                                MF_NULL_STR),
+                        .element_count = mf_database_int(query, COUNT_CELL),
+                        .rank_size = mf_database_int(query, RANK_SIZE_CELL)};
     }
     return list;
 }
@@ -199,10 +212,13 @@ static uint32_t add_op_span(reading *owner, const listed_op *op)
     char rank_size[MF_NUMBER_BYTES + 1] = {0};
     mf_write_int(count, op->element_count);
     mf_write_int(rank_size, op->rank_size);
-    const mf_span_arg args[] = {{"count", op->element_count >= 0 ? count : NULL},
-                                {"rank_size", op->rank_size >= 0 ? rank_size : NULL},
-                                {"data_type", op->data_type ? mf_text(owner->ctx, op->data_type) : NULL}};
-    return mf_timeline_add_span(owner->timeline, &(mf_span){track, op->time.start_ns, op->time.end_ns, op->name, owner->cats.comm_op, args, MF_COUNT_OF(args)});
+    const mf_span_arg args[] = {
+        {"count", op->element_count >= 0 ? count : NULL},
+        {"rank_size", op->rank_size >= 0 ? rank_size : NULL},
+        {"data_type", op->data_type ? mf_text(owner->ctx, op->data_type) : NULL}};
+    return mf_timeline_add_span(owner->timeline,
+                                &(mf_span){track, op->time.start_ns, op->time.end_ns, op->name,
+                                           owner->cats.comm_op, args, MF_COUNT_OF(args)});
 }
 
 void read_communication_tables(unified *self, bool wants_spans, bool wants_tasks)

@@ -64,7 +64,8 @@ const mf_table_decl source_comm_packets_table = {
                    MF_INT_COLUMN("packets", "", "The number of transfers."),
                    MF_INT_COLUMN("size_bytes", "bytes", "What they moved."),
                    MF_US_COLUMN("transit_us", "Their summed time."),
-                   MF_INT_COLUMN("unaligned_packets", "", "The copies whose size is above 512 bytes and no multiple of it."),
+                   MF_INT_COLUMN("unaligned_packets", "",
+                                 "The copies whose size is above 512 bytes and no multiple of it."),
                    MF_INT_COLUMN("unaligned_bytes", "bytes", "What those moved."),
                    MF_US_COLUMN("unaligned_us", "Their summed time.")),
 };
@@ -237,7 +238,8 @@ void collector_finish(collector *self)
         const int64_t *key = mf_groups_key(&self->packets.keys, i);
         const traffic *sum = &self->packets.sums.items[i];
         const uint32_t place = mf_groups_find(&self->unaligned.keys, key);
-        const traffic unaligned = place == MF_NO_GROUP ? (traffic){0} : self->unaligned.sums.items[place];
+        const traffic unaligned =
+            place == MF_NO_GROUP ? (traffic){0} : self->unaligned.sums.items[place];
         MF_APPEND(ctx, packets, mf_cell_int(key[KEY_RANK]), mf_cell_int(key[KEY_STEP]),
                   mf_cell_text(mf_hccl_transport_name(sum->transport)),
                   mf_cell_text(packet_classes[key[KEY_CLASS]].label),

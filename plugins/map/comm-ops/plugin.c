@@ -56,7 +56,8 @@ static int64_t selected_step(mf_context *ctx, const mf_table *steps, int64_t ran
     const size_t own = mf_count_below(ranks, steps->row_count, rank);
     const size_t end = mf_count_below(ranks, steps->row_count, mf_add_ns(rank, 1));
     const size_t first = own + mf_count_below(ends_ns + own, end - own, mf_add_ns(start_ns, 1));
-    return first < end && mf_ints(ctx, steps, "start_ns")[first] <= mf_add_ns(start_ns, START_TOLERANCE_NS)
+    return first < end &&
+                   mf_ints(ctx, steps, "start_ns")[first] <= mf_add_ns(start_ns, START_TOLERANCE_NS)
                ? mf_ints(ctx, steps, "step")[first]
                : MF_NULL_INT;
 }
@@ -175,12 +176,13 @@ static const mf_component comm_ops = {
         {"stored", MF_OPTION_TEXT, "prefer",
          "When to take the results in the profile instead of computing them from its tasks.",
          "prefer, fallback, never"}),
-    .needs =
-        MF_NEEDS({"sources", "rank"}, {"metadata", NULL, MF_NEED_OPTIONAL}, {"hccl_ops", NULL, MF_NEED_OPTIONAL},
-                 {"hccl_tasks", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS({"sources", "rank"}, {"metadata", NULL, MF_NEED_OPTIONAL},
+                      {"hccl_ops", NULL, MF_NEED_OPTIONAL}, {"hccl_tasks", NULL, MF_NEED_OPTIONAL},
+                      {"device_steps", NULL, MF_NEED_OPTIONAL}),
     .produces =
-        MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table, &source_comm_packets_table, &source_comm_stalls_table,
-                    &mf_hccl_request_table, &mf_selection_choices_table, &mf_findings_table),
+        MF_PRODUCES(&source_comm_ops_table, &source_comm_links_table, &source_comm_packets_table,
+                    &source_comm_stalls_table, &mf_hccl_request_table, &mf_selection_choices_table,
+                    &mf_findings_table),
     .prepare = prepare,
     .run = run,
 };
