@@ -45,6 +45,12 @@ params:
   costs:
     type: path
     help: "For kernel bounds: a file of cost rules."
+  ranks:
+    type: count
+    help: "For expert loads: the ranks that hold the experts; the default is detected."
+  slots:
+    type: count
+    help: "For expert loads: the expert slots of a layer, over all ranks."
   top_n:
     type: count
     default: 20
@@ -97,6 +103,16 @@ analyzers:
   - use: task-graph
     optional: true
   - use: comm
+    optional: true
+  - use: collectives
+    optional: true
+  - use: ascend-checks
+    optional: true
+  - use: placement
+    ranks: ${ranks}
+    slots: ${slots}
+    optional: true
+  - use: experts
     optional: true
   - use: ranks
     optional: true

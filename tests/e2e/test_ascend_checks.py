@@ -5,7 +5,7 @@ import json
 import ascend_model as model
 import harness
 
-PIPELINE = "extends: analyze\nanalyzers: [ascend-checks]\n"
+PIPELINE = "extends: analyze\n"
 SECOND_NS = 10**9
 
 

@@ -7,7 +7,7 @@ import harness
 MB = 1_000_000
 GEMM = "ampere_bf16_s16816gemm_bf16_128x128_ldg8_f2f_tn"
 SCALE = "void at::native::vectorized_elementwise_kernel<4, at::native::MulFunctor<float>>(int)"
-PIPELINE = "extends: analyze\nanalyzers: [collectives]\nemitters: [csv, json]\n"
+PIPELINE = "extends: analyze\nemitters: [csv, json]\n"
 
 
 class Trace(device_case.Trace):

@@ -240,6 +240,24 @@ class Files(ExpertsCase):
         self.assertIn("big-endian", self.experts(path, expect=1).stderr)
 
 
+class InAnalyze(ExpertsCase):
+    def test_loads_are_found_in_a_folder_and_planned_where_the_ranks_are_known(self):
+        self.load("d/recorded.json", [[9] + [1] * 15])
+        self.moeflow("analyze", "d")
+        (hot,) = self.findings()
+        self.assertEqual((hot["rule"], hot["subject"]), ("experts.hot", {"layer": 0, "expert": 0}))
+        self.assertEqual(hot["next_command"], "moeflow experts d/recorded.json --ranks 8")
+        self.moeflow("analyze", "d", "--ranks", 4, "--slots", 20)
+        self.placement(4, 16, 20)
+
+    def test_files_that_do_not_fit_leave_the_rest_of_the_analysis(self):
+        trace = self.write_trace("trace.json", [harness.span("work", 0, 5)])
+        self.moeflow("analyze", trace, self.load("a.json", SMALL), self.present([[0, 1]]))
+        self.assertIn("a.json has 6 experts", self.findings("data.expert_files")[0]["title"])
+        self.assertEqual(self.read_csv("sources.csv")[0]["intervals"], "1")
+        self.assertIn("--rank keeps", self.moeflow("analyze", trace, "--ranks", 1, expect=1).stderr)
+
+
 class BadInput(ExpertsCase):
     def refuses(self, *arguments, says, expect=1):
         self.experts(self.load("good.json", SMALL), "--ranks", 2)

@@ -10,18 +10,18 @@
 "even": "均衡"
 "Expert Balance": "专家负载均衡"
 "Imbalance is the busiest rank's tokens over the mean; the other ranks wait for that one. Copies of an expert are taken to share its tokens evenly. A load adds up many steps, and a single step is less even.":
-  "不均衡度是最繁忙 rank 的 token 数与均值之比，其他 rank 都要等它。假定同一专家的各副本均分其 token。一份负载是许多 step 的累计，单个 step 会更不均衡。"
+  "不均衡度是最繁忙 rank 的 token 数与均值之比，其他 rank 都要等它。假定同一专家的各副本均分其 token。一份负载是许多迭代步的累计，单个迭代步会更不均衡。"
 "Tokens Of Each Expert": "各专家的 token 数"
 "Over the mean of the layer, in the planned loads, or else in the first.":
   "与所在层均值之比，取自用于规划的负载；没有规划时取第一份负载。"
 "Hot Experts": "热点专家"
 "Expert Balance By Layer": "各层的专家负载均衡"
 "The profile shows no rank that is late by its experts, so the gain in step time is unknown. That takes the profiles of several ranks.":
-  "性能数据中没有 rank 因专家计算而迟到，因此 step 时间的收益未知。这需要多个 rank 的性能数据。"
+  "性能数据中没有 rank 因专家计算而迟到，因此迭代步时间的收益未知。这需要多个 rank 的性能数据。"
 "Replayed with that balance, a step of the profile takes %s instead of %s.":
-  "按该均衡度重放，性能数据中的一个 step 耗时 %s，原为 %s。"
+  "按该均衡度回放，性能数据中的一个迭代步耗时 %s，原为 %s。"
 "Replayed with that balance, the profile takes %s instead of %s.":
-  "按该均衡度重放，整段性能数据耗时 %s，原为 %s。"
+  "按该均衡度回放，整段性能数据耗时 %s，原为 %s。"
 "The figures are for %d load(s) that the plan has not seen. On what it was made from, it reaches %.3f.":
   "这些数字来自规划未见过的 %d 份负载。在用于规划的负载上为 %.3f。"
 "A plan flatters the load that it was made from. Give a second load, recorded later, to see what remains.":
@@ -148,3 +148,6 @@
 "The slots that hold it now.": "当前持有该专家的槽位数。"
 "The %s files have %zu layers where model_gen_config.json states %zu.":
   "%s 文件有 %zu 层，而 model_gen_config.json 写的是 %zu 层。"
+"chart: planned": "用于规划"
+"chart: held out": "留作验证"
+"chart: reported": "仅作报告"

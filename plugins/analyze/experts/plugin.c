@@ -37,6 +37,11 @@ static mf_status check_options(mf_context *ctx)
                          (long long)slots);
 }
 
+static bool asks_for_plan(mf_context *ctx)
+{
+    return mf_option_node(ctx, "ranks") || mf_option_node(ctx, "slots");
+}
+
 /* Files that do not fit fail a run that asks for a plan. Any other keeps the rest of its results.
  */
 static mf_status report_problem(const study *self)
@@ -44,8 +49,7 @@ static mf_status report_problem(const study *self)
     mf_context *ctx = self->ctx;
     const bool is_lone_part =
         self->loads.count > 0 && is_partial(self->loads.items) && !self->present.name;
-    if (mf_option_node(ctx, "ranks") || mf_option_node(ctx, "slots") ||
-        (mf_option_bool(ctx, "required") && !is_lone_part)) {
+    if (asks_for_plan(ctx) || (mf_option_bool(ctx, "required") && !is_lone_part)) {
         mf_hint(ctx, "%s", self->hint);
         return mf_fail(ctx, "%s", self->problem);
     }
@@ -62,8 +66,10 @@ static mf_status plan(mf_context *ctx)
 {
     study self = {ctx};
     if (!mf_table_find(ctx, "expert_files") || !mf_table_find(ctx, "expert_cells")) {
-        if (!mf_option_bool(ctx, "required"))
+        if (!mf_option_bool(ctx, "required") && !asks_for_plan(ctx))
             return mf_skip(ctx, "no input is an expert load");
+        if (!mf_option_bool(ctx, "required"))
+            mf_hint(ctx, "--ranks and --slots are for expert loads; --rank keeps some ranks");
     } else if (gather_files(&self) && self.loads.count > 0 && fit_loads_together(&self)) {
         make_plan(&self);
     }

@@ -48,11 +48,13 @@ static int probe(mf_context *ctx, const char *path)
 {
     if (mf_is_folder(path))
         return MF_PROBE_NO;
-    if (is_json_matrix(ctx, path) || is_tensor_matrix(ctx, path) || is_rank_csv(ctx, path))
+    if (is_json_matrix(ctx, path) || is_tensor_matrix(ctx, path, false) || is_rank_csv(ctx, path))
         return SURE_SCORE;
     if (mf_equal(mf_path_name(path), CONFIG_FILE))
         return MF_PROBE_COMPANION;
-    return mf_option_bool(ctx, "expects_experts") ? MF_PROBE_IF_NAMED : MF_PROBE_NO;
+    if (!mf_option_bool(ctx, "expects_experts"))
+        return MF_PROBE_NO;
+    return is_tensor_matrix(ctx, path, true) ? MF_PROBE_LIKELY : MF_PROBE_IF_NAMED;
 }
 
 static mf_status check_cells(mf_context *ctx, const char *path, const matrix *read)

@@ -32,7 +32,7 @@ bool is_json_matrix(mf_context *ctx, const char *path);
 mf_status read_json_matrix(mf_context *ctx, const char *path, matrix *out);
 
 /* SGLang's recorder, and a bare tensor of vLLM. */
-bool is_tensor_matrix(mf_context *ctx, const char *path);
+bool is_tensor_matrix(mf_context *ctx, const char *path, bool is_expected);
 mf_status read_tensor_matrix(mf_context *ctx, const char *path, matrix *out);
 
 /* One rank's decode_N.csv or prefill_N.csv. */

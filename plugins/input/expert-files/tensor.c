@@ -8,15 +8,15 @@
 #define PEEK_BYTES 4096
 
 /* The pickle is the first member, and is not compressed. A bare tensor says nothing of what it is,
- * so its file's name must. */
-bool is_tensor_matrix(mf_context *ctx, const char *path)
+ * so its file's name or the command must. */
+bool is_tensor_matrix(mf_context *ctx, const char *path, bool is_expected)
 {
     char start[PEEK_BYTES];
     const size_t size_bytes =
         mf_is_zip_file(ctx, path) ? mf_stream_peek(ctx, path, start, sizeof start) : 0;
     const char *name = mf_path_name(path);
     return memmem(start, size_bytes, "/data.pkl", strlen("/data.pkl")) &&
-           (memmem(start, size_bytes, LOAD_KEY, strlen(LOAD_KEY)) ||
+           (is_expected || memmem(start, size_bytes, LOAD_KEY, strlen(LOAD_KEY)) ||
             memmem(start, size_bytes, PLACEMENT_KEY, strlen(PLACEMENT_KEY)) ||
             strcasestr(name, "expert_load") || strcasestr(name, "moe_load"));
 }
