@@ -102,6 +102,8 @@ analyzers:
     optional: true
   - use: task-graph
     optional: true
+  - use: wait-graph
+    optional: true
   - use: comm
     optional: true
   - use: collectives

@@ -2,6 +2,7 @@
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/tables.h>
 
+#define MIN_SHARE 0.05
 #define CAUSE_COLUMN MF_STR_COLUMN("cause", "The cause's id, such as data_loading or compute.")
 #define DETAIL_COLUMN MF_STR_COLUMN("detail", "The function, call or stage.")
 #define OWNER_COLUMN MF_INT_COLUMN("owner", "", "The source that holds it.")
@@ -10,12 +11,7 @@ const mf_table_decl mf_time_ledger_table = {
     .name = "time_ledger",
     .help = "Each moment of the critical path, booked once to its cause, largest first.",
     .flags = MF_TABLE_RESULT,
-    .columns = MF_COLUMNS(
-        CAUSE_COLUMN, DETAIL_COLUMN,
-        MF_INT_COLUMN("rank", "", "The rank on which the time passed."),
-        MF_NS_COLUMN("time_ns", "The time. The rows add up to the wall time of the steps."),
-        MF_REAL_COLUMN("share", "", "Its share of that wall time, from 0 to 1."),
-        MF_STR_COLUMN("meaning", "The cause in plain words, in the run's language.")),
+    .columns = MF_COLUMNS(MF_LEDGER_COLUMNS),
 };
 
 const mf_table_decl mf_cause_gains_table = {
@@ -55,6 +51,14 @@ const mf_table_decl mf_finding_places_table = {
         MF_NS_COLUMN("end_ns", "Its end.")),
 };
 
+const mf_table_decl mf_start_up_waits_table = {
+    .name = "start_up_waits",
+    .help = "What a rank waited for others whose profilers started later. It is in no verdict.",
+    .flags = MF_TABLE_CROSSES,
+    .columns =
+        MF_COLUMNS(MF_INT_COLUMN("rank", "", "The rank."), MF_NS_COLUMN("time_ns", "The wait.")),
+};
+
 const mf_table_decl mf_task_savings_table = {
     .name = "task_savings",
     .help = "The part of a device task that a known change would save.",
@@ -63,8 +67,32 @@ const mf_table_decl mf_task_savings_table = {
                    DETAIL_COLUMN, MF_NS_COLUMN("saved_ns", "The part; at most the task's length.")),
 };
 
+const mf_table_decl mf_judging_table = {
+    .name = "judging",
+    .help = "What the comparison of ranks asks of the findings.",
+    .flags = MF_TABLE_DISTINCT,
+    .columns = MF_COLUMNS(
+        MF_REAL_COLUMN("min_share", "", "The least gain that matters."),
+        MF_INT_COLUMN("is_for_ranks", "", "1 when only culprits among the ranks are asked for.")),
+};
+
+void mf_judging_set(mf_context *ctx, double min_share, bool is_for_ranks)
+{
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_judging_table), mf_cell_real(min_share),
+              mf_cell_int(is_for_ranks));
+}
+
+mf_judging mf_judging_get(mf_context *ctx)
+{
+    const mf_table *asked = mf_table_find(ctx, mf_judging_table.name);
+    if (!asked || asked->row_count == 0)
+        return (mf_judging){MIN_SHARE, false};
+    return (mf_judging){mf_reals(ctx, asked, "min_share")[0],
+                        mf_ints(ctx, asked, "is_for_ranks")[0] != 0};
+}
+
 mf_level mf_severity_of_gain(int64_t gain_ns, int64_t whole_ns)
 {
     const double share = mf_ratio(gain_ns, whole_ns);
-    return share >= 0.1 ? MF_HIGH : share >= 0.05 ? MF_MEDIUM : MF_LOW;
+    return share >= 2 * MIN_SHARE ? MF_HIGH : share >= MIN_SHARE ? MF_MEDIUM : MF_LOW;
 }

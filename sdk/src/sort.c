@@ -1,4 +1,5 @@
 #include <math.h>
+#include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/sort.h>
 #include <string.h>
@@ -161,4 +162,13 @@ int64_t mf_robust_sigma(mf_context *ctx, const int64_t *values, size_t count)
     const int64_t sigma = scale(mf_median(ctx, deviations, count), 1.4826);
     mf_free(ctx, deviations);
     return sigma;
+}
+
+int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value)
+{
+    const size_t low = (count - 2) / 2;
+    const size_t high = (count - 1) / 2;
+    const int64_t middle[] = {sorted[low + (value <= sorted[low])],
+                              sorted[high + (value <= sorted[high])]};
+    return mf_quantile_sorted(middle, 2, 0.5);
 }

@@ -17,7 +17,6 @@ void write_stages(const view *source, const rank_view *rank);
 void write_gaps(const view *source, const rank_view *rank, size_t max_gaps);
 void write_host_calls(const view *source);
 void check_streams(const view *source, const device *owner);
-void write_excerpt(const view *source, const device *owner);
 
 /* The cross stage. */
 void summarize_steps(mf_context *ctx);

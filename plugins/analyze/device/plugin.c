@@ -2,7 +2,7 @@
 #include "parts.h"
 
 #include <moeflow/sdk/draft/roles.h>
-#include <moeflow/sdk/selection.h>
+
 #include <moeflow/sdk/step_times.h>
 
 #define NAME "device"
@@ -45,10 +45,6 @@ static bool analyze_tasks(mf_context *ctx, bool has_stored_times)
     }
     write_host_calls(&source);
     sort_results(ctx);
-    const mf_selection selection = mf_selection_get(ctx);
-    if (ctx->source->index == 0 || (selection.ranks.count && source.devices.items[0].rank ==
-                                                                 selection.ranks.items[0].start_ns))
-        write_excerpt(&source, &source.devices.items[0]);
     return is_triaged;
 }
 
@@ -98,7 +94,7 @@ static const mf_component per_source = {
                             &step_work_table, &gaps_table, &idle_causes_table, &mf_host_calls_table,
                             MF_REPORT_TABLES),
     .run = run_source,
-    .brings = "device-tasks",
+    .brings = "device-tasks,timeline,story",
 };
 
 static const mf_component overall = {
@@ -109,7 +105,7 @@ static const mf_component overall = {
     .help = HELP,
     .needs =
         MF_NEEDS({"triage", NULL, 0}, {"slow_ranks", NULL, MF_NEED_OPTIONAL},
-                 {MF_FINDINGS_TABLE, NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL},
+                 {"start_up_waits", NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL},
                  {"step_work", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
                  {"operator_stats", NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
                  {"step_trace_time", NULL, MF_NEED_OPTIONAL},

@@ -104,10 +104,13 @@ static void explain_slow_step(mf_context *ctx, const int64_t *excess_ns, mf_find
 static void report_slow_steps(mf_context *ctx, const mf_table *steps)
 {
     slow_steps found = {.numbers = mf_groups_create(ctx, 1)};
+    /* The first step then holds a wait for the other profilers. */
+    const size_t skipped_count = mf_table_find(ctx, "start_up_waits") != NULL;
     const mf_buckets alike = mf_group_by(ctx, steps, "source,rank,device,mode,batch,tokens");
     for (size_t i = 0; i < alike.count; i++) {
         if (mf_bucket_size(&alike, i) >= MIN_STEPS_COMPARED)
-            find_slow(ctx, steps, mf_bucket(&alike, i), mf_bucket_size(&alike, i), &found);
+            find_slow(ctx, steps, mf_bucket(&alike, i) + skipped_count,
+                      mf_bucket_size(&alike, i) - skipped_count, &found);
     }
     if (found.excess_ns == 0)
         return;
@@ -117,6 +120,7 @@ static void report_slow_steps(mf_context *ctx, const mf_table *steps)
     mf_finding finding =
         mf_finding_create(ctx, "device.slow_step", share >= NOTABLE_SHARE ? MF_MEDIUM : MF_LOW);
     mf_finding_subject_int(&finding, "step", number);
+    finding.symptom = "slow_step";
     finding.impact_ns =
         mean_ns(found.excess_ns, mf_group_by(ctx, steps, "source,rank,device").count);
     finding.title = mf_tr(ctx, "Step %lld takes %s, against a median of %s", number,

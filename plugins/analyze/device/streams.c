@@ -1,11 +1,8 @@
-/* What is seen stream by stream: durations that cannot be right, and a picture of one step. */
+/* Durations on a stream that cannot be right. */
 #include "parts.h"
 
-#define EXCERPT "device_timeline"
 /* Programmatic dependent launch overlaps neighbours a little. A broken duration does so by far. */
 #define MAX_SUM_OVER_UNION 1.5
-
-enum { MAX_STREAM_LANES = 8 };
 
 typedef struct stream {
     mf_str name;
@@ -65,70 +62,4 @@ void check_streams(const view *source, const device *owner)
     finding.advice = mf_tr(ctx, "ROCm sometimes records a duration far too long. Check the longest "
                                 "kernels before you trust their totals.");
     mf_finding_add(ctx, &finding);
-}
-
-/* The step of median length, or all that is analyzed. */
-static mf_interval typical_window(const view *source, const device *owner, const char **group)
-{
-    mf_context *ctx = source->ctx;
-    const size_t count = owner->steps.end - owner->steps.first;
-    *group = mf_tr(ctx, "Rank %lld", (long long)owner->rank);
-    if (count == 0)
-        return extent_of(&owner->periods);
-    const int64_t *starts = mf_ints(ctx, source->steps, "start_ns") + owner->steps.first;
-    const int64_t *ends = mf_ints(ctx, source->steps, "end_ns") + owner->steps.first;
-    int64_t *lengths_ns = MF_NEW(ctx, int64_t, count);
-    for (size_t i = 0; i < count; i++)
-        lengths_ns[i] = mf_length_ns(starts[i], ends[i]);
-    uint32_t *order = mf_row_numbers(ctx, count);
-    mf_sort_rows_by_key(ctx, order, count, lengths_ns);
-    const uint32_t median = order[count / 2];
-    *group = mf_tr(ctx, "Rank %lld, step %lld", (long long)owner->rank,
-                   (long long)mf_ints(ctx, source->steps, "step")[owner->steps.first + median]);
-    return (mf_interval){starts[median], ends[median]};
-}
-
-static void add_lane(const view *source, row_range tasks, mf_str name, mf_lane lane)
-{
-    mf_context *ctx = source->ctx;
-    const mf_str *names = mf_strs(ctx, source->tasks, "stream");
-    MF_VECTOR(mf_lane_span) spans = {0};
-    for (size_t task = tasks.first; task < tasks.end; task++) {
-        if (names[task] == name)
-            *MF_PUSH(ctx, &spans) = (mf_lane_span){source->starts[task], source->ends[task],
-                                                   source->ops[task], source->stages[task]};
-    }
-    const char *text = mf_text(ctx, name);
-    lane.name = mf_ends_with(text, "Communication") ? text : mf_tr(ctx, "Stream %s", text);
-    mf_report_lane(ctx, &lane, spans.items, spans.count);
-    mf_free(ctx, spans.items);
-}
-
-static int compare_streams(const void *user, uint32_t a, uint32_t b)
-{
-    const stream *streams = user;
-    return MF_COMPARE(streams[b].union_ns, streams[a].union_ns);
-}
-
-void write_excerpt(const view *source, const device *owner)
-{
-    mf_context *ctx = source->ctx;
-    mf_lane lane = {.excerpt = EXCERPT};
-    lane.window = typical_window(source, owner, &lane.group);
-    lane.origin_ns = lane.window.start_ns;
-    row_range tasks = owner->tasks;
-    while (tasks.first < tasks.end && source->ends[tasks.first] <= lane.window.start_ns)
-        tasks.first++;
-    while (tasks.end > tasks.first && source->starts[tasks.end - 1] >= lane.window.end_ns)
-        tasks.end--;
-    const stream_list streams = measure_streams(source, tasks);
-    uint32_t *order = mf_row_numbers(ctx, streams.count);
-    mf_sort_rows(ctx, order, streams.count, compare_streams, streams.items);
-    for (size_t i = 0; i < MF_MIN(streams.count, MAX_STREAM_LANES); i++)
-        add_lane(source, tasks, streams.items[order[i]].name, lane);
-    mf_report_excerpt(ctx, &(mf_excerpt){.order = MF_ORDER_EVIDENCE + 44,
-                                         .id = EXCERPT,
-                                         .title = "Device Timeline",
-                                         .text = "The busiest streams of the first device, by "
-                                                 "stage. With steps, it shows the median one."});
 }

@@ -15,7 +15,7 @@ typedef struct job {
     const mf_table *triage;
     MF_VECTOR(uint32_t) rows; /* of the devices that have a verdict */
     double compute_pct, exposed_pct, free_pct;
-    int64_t whole_ns;
+    int64_t whole_ns, exposed_ns;
 } job;
 
 static int64_t sum_of(const job *self, const char *column)
@@ -155,23 +155,14 @@ static void report_host_bound(const job *self)
                           "the time",
                           self->free_pct);
     finding.impact_ns = mean_ns(sum_of(self, "free_us"), self->rows.count);
+    finding.symptom = "idle";
     explain_free_time(self, &finding);
     tell_longest_gap(self->ctx, &finding);
-    const char *calls = list_largest(self, host_calls_table.name, "name", "self_us");
+    const char *calls = list_largest(self, mf_host_calls_table.name, "name", "self_us");
     if (calls)
-        mf_finding_evidence(&finding, host_calls_table.name,
+        mf_finding_evidence(&finding, mf_host_calls_table.name,
                             mf_tr(self->ctx, "The host spends most time in: %s.", calls));
     mf_finding_add(self->ctx, &finding);
-}
-
-static bool has_finding(mf_context *ctx, const char *rule)
-{
-    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
-    for (size_t row = 0; findings && row < findings->row_count; row++) {
-        if (mf_equal(mf_text(ctx, mf_strs(ctx, findings, "rule")[row]), rule))
-            return true;
-    }
-    return false;
 }
 
 /* NULL when this run has compared the ranks already. */
@@ -180,13 +171,6 @@ static const char *ranks_command(const job *self)
     return self->rows.count > 1 && !mf_table_find(self->ctx, "slow_ranks")
                ? mf_command_on_sources(self->ctx, "ranks", NULL)
                : NULL;
-}
-
-static bool are_all_ranks_compared(mf_context *ctx)
-{
-    const mf_table *ranks = mf_table_find(ctx, "slow_ranks");
-    return ranks && ranks->row_count > 1 && !has_finding(ctx, "data.missing_ranks") &&
-           !has_finding(ctx, "data.no_peers");
 }
 
 /* Returns the time in receives, where a pipeline stage waits for its neighbour. */
@@ -205,25 +189,26 @@ static int64_t tell_bubble(const job *self, mf_finding *finding)
 static void explain_exposure(const job *self, mf_finding *finding)
 {
     mf_context *ctx = self->ctx;
-    finding->impact_ns = mean_ns(sum_of(self, "exposed_comm_us"), self->rows.count);
+    finding->impact_ns = mean_ns(self->exposed_ns, self->rows.count);
     tell_overlap(self, finding);
-    const named_sums stages = largest_sums(ctx, stages_table.name, "stage", "exposed_comm_us");
+    const named_sums stages =
+        largest_sums(ctx, mf_stage_summary_table.name, "stage", "exposed_comm_us");
     const char *stage = stages.count ? mf_text(ctx, stages.items[0].name) : NULL;
     if (stage) {
         mf_finding_subject_text(finding, "stage", stage);
         mf_finding_evidence(
-            finding, stages_table.name,
+            finding, mf_stage_summary_table.name,
             mf_tr(ctx, "Exposed communication by stage: %s.",
-                  list_largest(self, stages_table.name, "stage", "exposed_comm_us")));
+                  list_largest(self, mf_stage_summary_table.name, "stage", "exposed_comm_us")));
     }
     const bool moves_tokens = stage && mf_list_contains("dispatch,combine", stage);
-    if (tell_bubble(self, finding) > sum_of(self, "exposed_comm_us") / 3 ||
-        (!moves_tokens && has_finding(ctx, "ranks.stage_imbalance")))
+    if (tell_bubble(self, finding) > sum_of(self, "exposed_comm_us") / 3)
         finding->advice = mf_tr(ctx, "Pipeline stages wait for each other. Use more micro-batches "
                                      "or an interleaved schedule, and balance the stages.");
-    else if (!moves_tokens && are_all_ranks_compared(ctx))
-        finding->advice = mf_tr(ctx, "No one rank holds the others up. Overlap the communication "
-                                     "with compute, or send fewer and larger messages.");
+    else if (!moves_tokens && !ranks_command(self) && self->rows.count > 1)
+        finding->advice =
+            mf_tr(ctx, "None of the captured ranks holds the others up. Overlap the communication "
+                       "with compute, or send fewer and larger messages.");
     else if (moves_tokens)
         finding->advice = mf_tr(ctx, "Dispatch and combine include the wait for the slowest rank, "
                                      "so check the balance of the experts first. Then hide them "
@@ -233,33 +218,6 @@ static void explain_exposure(const job *self, mf_finding *finding)
                                      "compare the ranks first. Then overlap it with compute, or "
                                      "send fewer and larger messages.");
     finding->next_command = ranks_command(self);
-}
-
-/* The title of the finding in which the comparison of ranks names a culprit, or NULL. */
-static const char *known_culprit(mf_context *ctx)
-{
-    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
-    for (size_t row = 0; findings && row < findings->row_count; row++) {
-        if (mf_list_contains("ranks.slow_rank,ranks.expert_imbalance,ranks.slow_link",
-                             mf_text(ctx, mf_strs(ctx, findings, "rule")[row])) &&
-            mf_list_contains("high,medium", mf_text(ctx, mf_strs(ctx, findings, "severity")[row])))
-            return mf_text(ctx, mf_strs(ctx, findings, "title")[row]);
-    }
-    return NULL;
-}
-
-/* Waiting in communication is the symptom of a culprit, and must not be listed before it. */
-static void add_symptom(mf_context *ctx, mf_finding *finding)
-{
-    const char *culprit = known_culprit(ctx);
-    if (culprit) {
-        finding->severity = MF_LOW;
-        mf_finding_evidence(finding, "slow_ranks",
-                            mf_tr(ctx, "Part of it is waiting for a known cause: %s.", culprit));
-        finding->advice = mf_tr(ctx, "Remove that cause first, then measure again.");
-        finding->next_command = NULL;
-    }
-    mf_finding_add(ctx, finding);
 }
 
 static void report_exposure(const job *self, bool is_verdict)
@@ -275,7 +233,8 @@ static void report_exposure(const job *self, bool is_verdict)
                     self->exposed_pct)
             : mf_tr(ctx, "Exposed communication takes %.1f%% of the time", self->exposed_pct);
     explain_exposure(self, &finding);
-    add_symptom(ctx, &finding);
+    finding.symptom = "waiting";
+    mf_finding_add(ctx, &finding);
 }
 
 static void report_busy(const job *self, bool is_compute_bound)
@@ -289,12 +248,12 @@ static void report_busy(const job *self, bool is_compute_bound)
             ? mf_tr(ctx, "Compute-bound: kernels compute for %.1f%% of the time", self->compute_pct)
             : mf_tr(ctx, "No bottleneck: neither the host, compute nor communication dominates");
     tell_overlap(self, &finding);
-    const char *stages = list_largest(self, stages_table.name, "stage", "own_us");
-    const char *operators = list_largest(self, operators_table.name, "op", "own_us");
+    const char *stages = list_largest(self, mf_stage_summary_table.name, "stage", "own_us");
+    const char *operators = list_largest(self, mf_operator_stats_table.name, "op", "own_us");
     if (stages && operators) {
-        mf_finding_evidence(&finding, stages_table.name,
+        mf_finding_evidence(&finding, mf_stage_summary_table.name,
                             mf_tr(ctx, "The longest stages: %s.", stages));
-        mf_finding_evidence(&finding, operators_table.name,
+        mf_finding_evidence(&finding, mf_operator_stats_table.name,
                             mf_tr(ctx, "The longest operators: %s.", operators));
     }
     finding.advice = mf_tr(ctx, "Further gains lie in the longest kernels. Check them against the "
@@ -321,6 +280,7 @@ static void report_syncs(const job *self)
     const char *call = mf_text(ctx, syncs.items[0].name);
     mf_finding finding = mf_finding_create(ctx, "device.host_sync", MF_MEDIUM);
     mf_finding_subject_text(&finding, "sync", call);
+    finding.symptom = "sync";
     finding.confidence = MF_MEDIUM;
     finding.impact_ns = MF_MIN(mean_ns(syncs.items[0].sum, self->rows.count),
                                mean_ns(sum_of(self, "free_us"), self->rows.count));
@@ -339,7 +299,8 @@ static void report_syncs(const job *self)
 static void report_peer_waits(const job *self)
 {
     mf_context *ctx = self->ctx;
-    const int64_t wait_ns = sum_column(ctx, mf_table_find(ctx, stages_table.name), "peer_wait_us");
+    const int64_t wait_ns =
+        sum_column(ctx, mf_table_find(ctx, mf_stage_summary_table.name), "peer_wait_us");
     if (mf_ratio(wait_ns, self->whole_ns) < NOTABLE_SHARE)
         return;
     mf_finding finding = mf_finding_create(ctx, "device.peer_wait", MF_MEDIUM);
@@ -347,13 +308,30 @@ static void report_peer_waits(const job *self)
     finding.impact_ns = mean_ns(wait_ns, self->rows.count);
     finding.title = mf_tr(ctx, "Waiting for other ranks before exchanges takes %.1f%% of the time",
                           100 * mf_ratio(wait_ns, self->whole_ns));
-    mf_finding_evidence(&finding, stages_table.name,
-                        mf_tr(ctx, "Notify and barrier kernels that no compute hides: %s.",
-                              list_largest(self, stages_table.name, "stage", "peer_wait_us")));
+    mf_finding_evidence(
+        &finding, mf_stage_summary_table.name,
+        mf_tr(ctx, "Notify and barrier kernels that no compute hides: %s.",
+              list_largest(self, mf_stage_summary_table.name, "stage", "peer_wait_us")));
     finding.advice = mf_tr(ctx, "These kernels move no tokens, so suspect a late rank and not a "
                                 "slow link. Compare the traces of all ranks with `moeflow ranks`.");
     finding.next_command = ranks_command(self);
-    add_symptom(ctx, &finding);
+    finding.symptom = "waiting";
+    mf_finding_add(ctx, &finding);
+}
+
+static void leave_start_up_out(job *self)
+{
+    mf_context *ctx = self->ctx;
+    const int64_t exposed_ns = sum_of(self, "exposed_comm_us");
+    const int64_t waited_ns =
+        MF_MIN(sum_column(ctx, mf_table_find(ctx, "start_up_waits"), "time_ns"), exposed_ns);
+    self->exposed_ns = exposed_ns - waited_ns;
+    if (waited_ns == 0)
+        return;
+    self->whole_ns -= waited_ns;
+    self->compute_pct = 100 * mf_ratio(sum_of(self, "compute_us"), self->whole_ns);
+    self->exposed_pct = 100 * mf_ratio(self->exposed_ns, self->whole_ns);
+    self->free_pct = 100 * mf_ratio(sum_of(self, "free_us"), self->whole_ns);
 }
 
 void judge_bound(mf_context *ctx)
@@ -372,6 +350,7 @@ void judge_bound(mf_context *ctx)
     self.free_pct = mean_pct(&self, "free_pct");
     self.whole_ns = mf_add_ns(mf_add_ns(sum_of(&self, "compute_us"), sum_of(&self, "free_us")),
                               sum_of(&self, "exposed_comm_us"));
+    leave_start_up_out(&self);
     const bound verdict = bound_of(self.compute_pct, self.exposed_pct, self.free_pct);
     if (verdict == BOUND_HOST)
         report_host_bound(&self);

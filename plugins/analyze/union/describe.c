@@ -158,7 +158,7 @@ static void describe_sections(mf_context *ctx)
 
 static void describe_charts(mf_context *ctx)
 {
-    static const mf_chart charts[] = {
+    mf_chart charts[] = {
         {MF_ORDER_DETAIL, CHART_FILE, "bar", "Union By Core Group", "core_group_summary",
          "core_group", NULL, "union_us", "ratio_to_total_wall"},
         {MF_ORDER_DETAIL + 1, CHART_FILE, "pie", "Total By Category, Nested Time Included",
@@ -171,6 +171,9 @@ static void describe_charts(mf_context *ctx)
     mf_table *charted = mf_table_create(ctx, &work_categories_table);
     if (rows.count > 0)
         mf_table_copy_rows(ctx, charted, categories, rows.items, rows.count);
+    if (mf_table_get(ctx, source_summary_table.name)->row_count > 1)
+        charts[1].text =
+            mf_tr(ctx, "Of the first source alone; category_summary.csv has every source.");
     for (size_t i = 0; i < MF_COUNT_OF(charts); i++)
         mf_report_chart(ctx, &charts[i]);
 }

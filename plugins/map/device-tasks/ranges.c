@@ -16,6 +16,14 @@ static name_form form_of(const char *name)
     return strpbrk(name, " .#([/") ? FORM_PHRASE : FORM_PLAIN;
 }
 
+/* On the host, a module's name tells what its matmuls are for; that of a linear layer does not. */
+static bool is_module(const timeline *line, size_t span)
+{
+    const char *name =
+        role_of(line, span) == MF_SPAN_FRAME ? mf_text(line->ctx, line->names[span]) : "";
+    return mf_starts_with(name, "nn.Module: ") && !mf_starts_with(name, "nn.Module: Linear_");
+}
+
 /* torch_npu, and Kineto until 2021, file annotations under the operators. Those have a namespace,
  * or are plain words inside an operator that has one. */
 static span_list list_annotations(const timeline *line)
@@ -27,7 +35,8 @@ static span_list list_annotations(const timeline *line)
     for (size_t track = 0; track < line->tracks->row_count; track++) {
         int64_t operator_end_ns = INT64_MIN;
         for (uint32_t span = line->first_span[track]; span < line->first_span[track + 1]; span++) {
-            if (role_of(line, span) == MF_SPAN_ANNOTATION)
+            if (role_of(line, span) == MF_SPAN_ANNOTATION ||
+                (line->host_work && is_module(line, span)))
                 *MF_PUSH(ctx, &annotations) = span;
             if (line->cats[span] != mixed_cat || line->host_work)
                 continue;

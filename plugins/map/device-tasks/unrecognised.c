@@ -21,13 +21,22 @@ static const char *list_categories(const timeline *line)
     return mf_buffer_text(&list);
 }
 
+/* A graph of tasks on cores has an analysis of its own. */
+static bool has_dependencies(const timeline *line)
+{
+    const mf_table *links = mf_table_find(line->ctx, "links");
+    return links && links->row_count > 0 &&
+           mf_type_of_link(&line->roles, mf_strs(line->ctx, links, "cat")[0]) == MF_LINK_DEPENDENCY;
+}
+
 bool report_unrecognised(const timeline *line)
 {
     mf_context *ctx = line->ctx;
     const mf_node *profile = mf_profile(ctx);
     const bool is_of_framework =
         line->has_host_roles || mf_find_ints(line->spans, "arg.correlation");
-    if (!is_of_framework && (!profile || !mf_equal(mf_profile_name(profile), "generic")))
+    if (!is_of_framework &&
+        (!profile || !mf_equal(mf_profile_name(profile), "generic") || has_dependencies(line)))
         return false;
     mf_finding finding =
         mf_finding_create(ctx, "data.no_device_work", is_of_framework ? MF_MEDIUM : MF_INFO);

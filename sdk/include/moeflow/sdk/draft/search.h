@@ -1,4 +1,4 @@
-/* Binary search in ascending values. */
+/* Finding places in ascending values. */
 #ifndef MOEFLOW_SDK_DRAFT_SEARCH_H
 #define MOEFLOW_SDK_DRAFT_SEARCH_H
 
@@ -40,6 +40,9 @@ static inline size_t mf_count_rows_below(const int64_t *keys, const uint32_t *ro
     ((count) == 0                                                                                  \
          ? 0                                                                                       \
          : mf_count_below_strided(&(items)->member, sizeof *(items), NULL, (count), (key)))
+
+/* The median of two or more ascending values, less one that equals `value`. */
+int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value);
 
 MF_END_DECLS
 

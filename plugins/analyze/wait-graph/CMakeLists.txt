@@ -1,0 +1,1 @@
+moeflow_plugin(wait-graph LIBRARIES moeflow_sdk_pattern)

@@ -1,0 +1,133 @@
+/* The cross stage: the lanes of all workers, joined at their exchanges into one graph.
+ *
+ * Its nodes are the stretches, then the calls, then the exchanges, then an end for each profiling
+ * cycle. An exchange waits for the stretch before each member's call, and the call for the
+ * exchange, so a call's node is only what follows the last arrival. */
+#ifndef WAIT_GRAPH_GRAPH_H
+#define WAIT_GRAPH_GRAPH_H
+
+#include "causes.h"
+#include "records.h"
+#include <moeflow/sdk/draft/job_records.h>
+#include <moeflow/sdk/draft/wait_graph.h>
+
+#define NONE UINT32_MAX
+
+/* What ranks are compared by. The first three are compute. */
+typedef enum work_class {
+    WORK_EXPERTS,
+    WORK_STEADY, /* it does not depend on the routing */
+    WORK_OTHER,
+    WORK_HOST,
+    WORK_CLASS_COUNT /* for all that is not compared */
+} work_class;
+
+/* A label, with the time that has it. */
+typedef struct entry {
+    uint32_t worker; /* none for a source that is left out */
+    mf_str cause, detail, context, stage;
+    uint32_t selectors;
+    work_class work;
+    bool frees_host;
+    int64_t count, total_ns, path_ns;
+} entry;
+
+typedef struct mix {
+    uint32_t first_part, part_count, wait_label, call_label;
+    int64_t total_ns;
+} mix;
+
+typedef struct lane {
+    int64_t first_row, end_row;
+    uint32_t capture, worker;
+    size_t source;
+    int64_t track;
+    bool is_thread;
+    uint32_t source_rows, source_mixes, source_labels; /* where its source's own numbers start */
+    uint32_t idle_label, peers_label, inferred_label, left_out_label;
+} lane;
+
+typedef struct step {
+    uint32_t capture;
+    int64_t number, start_ns, end_ns, batch, call_count;
+    mf_str mode;
+    bool is_in_graph;
+} step;
+
+typedef struct graph {
+    mf_context *ctx;
+    mf_job job;
+    cause_list causes;
+
+    const int64_t *ends_ns, *lengths_ns, *row_mixes, *row_calls;
+    size_t row_count;
+    const int64_t *part_labels, *part_times_ns;
+    MF_VECTOR(lane) lanes;
+    MF_VECTOR(mix) mixes;
+    MF_VECTOR(entry) entries;
+    MF_VECTOR(step) steps; /* those of a capture lie together, in time order */
+    mf_groups saving_rows; /* the stretches of wait-graph:call_savings, by its rows */
+    const int64_t *saving_labels, *savings_ns;
+    bool guesses_experts; /* no kernel is known as an expert's */
+
+    /* By call. */
+    uint32_t *row_of_call;
+    int64_t *releases_ns;  /* its time after the last arrival */
+    int64_t *estimates_ns; /* of that, the wait for ranks that are not on record; or NULL */
+    uint8_t *call_flags;
+    /* By capture. */
+    bool *is_joined; /* it met another in an exchange */
+    int64_t *starts_ns, *step_counts;
+    double *absent_share; /* of its transfers, what was a wait for an absent peer */
+
+    mf_wait_graph waits;
+    uint32_t first_end, end_count;
+    int64_t *shifts_ns;
+    bool *is_freed;
+    int64_t wall_ns, base_shift_ns, step_count;
+} graph;
+
+enum call_flag {
+    CALL_IS_MET = 1, /* its node waits for the exchange, and not only for its own stretch */
+    CALL_IS_MATCHED = 2,
+    CALL_RESTS_BEFORE = 4 /* the idle time before it is waiting too */
+};
+
+/* False when no source belongs to a job. */
+bool graph_load(graph *self);
+void graph_join(graph *self);
+
+const lane *lane_of_row(const graph *self, size_t row);
+work_class work_of_stage(const graph *self, mf_str stage);
+/* It waited for nobody. */
+int64_t shortest_call_ns(const mf_job *job, uint32_t exchange);
+/* When the stretch before the call ends, with any idle time that is its own. */
+int64_t arrival_ns(const graph *self, uint32_t call);
+
+static inline uint32_t call_of_row(const graph *self, const lane *own, size_t row)
+{
+    return self->row_calls[row] == MF_NULL_INT
+               ? NONE
+               : self->job.captures.items[own->capture].source_calls +
+                     (uint32_t)self->row_calls[row];
+}
+
+static inline const mix *mix_of_row(const graph *self, const lane *own, size_t row)
+{
+    return &self->mixes.items[own->source_mixes + (size_t)self->row_mixes[row]];
+}
+
+static inline int64_t rank_of(const graph *self, uint32_t worker)
+{
+    return self->job.workers.items[worker].rank;
+}
+
+/* The capture of a row of a table with the columns source, rank and device; none if left out. */
+uint32_t capture_of_row(const graph *self, const mf_table *table, size_t row);
+
+/* What a node consists of. Call them for each row of a lane that has a worker. */
+typedef void (*part_visitor)(void *user, uint32_t label, int64_t time_ns);
+void visit_stretch(const graph *self, const lane *own, size_t row, part_visitor visit, void *user);
+void visit_call(const graph *self, const lane *own, size_t row, part_visitor visit, void *user);
+
+#endif

@@ -1,0 +1,315 @@
+/* Makes the nodes and waits of the graph, and decides who arrived last at each exchange. */
+#include "graph.h"
+
+#include <string.h>
+
+/* Members that start within this time, or a tenth of their idle time, start together. */
+#define MAX_START_SPREAD_NS 50000
+#define MAX_CLOCK_ERROR_NS 1000000
+
+static uint32_t call_node(const graph *self, uint32_t call)
+{
+    return (uint32_t)self->row_count + call;
+}
+
+static uint32_t exchange_node(const graph *self, uint32_t exchange)
+{
+    return (uint32_t)(self->row_count + self->job.calls.count) + exchange;
+}
+
+static uint32_t final_node(const graph *self, const lane *own, size_t row)
+{
+    const uint32_t call = call_of_row(self, own, row);
+    return call == NONE ? (uint32_t)row : call_node(self, call);
+}
+
+static int64_t final_ns(const graph *self, const lane *own, size_t row)
+{
+    const uint32_t call = call_of_row(self, own, row);
+    return call == NONE ? self->ends_ns[row] : self->job.calls.ends_ns[call];
+}
+
+int64_t arrival_ns(const graph *self, uint32_t call)
+{
+    const int64_t ready_ns = self->ends_ns[self->row_of_call[call]];
+    return self->call_flags[call] & CALL_RESTS_BEFORE
+               ? ready_ns
+               : MF_MAX(ready_ns, self->job.calls.starts_ns[call]);
+}
+
+static void add_stretches(graph *self)
+{
+    const int64_t *afters =
+        mf_ints(self->ctx, mf_table_get(self->ctx, stretches_table.name), "after");
+    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
+        while (self->waits.node_count < (size_t)own->first_row)
+            mf_wait_graph_add_node(&self->waits);
+        for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
+            const int64_t start_ns = mf_length_ns(self->lengths_ns[row], self->ends_ns[row]);
+            mf_wait_graph_add_node(&self->waits);
+            if (row > (size_t)own->first_row)
+                mf_wait_graph_add_wait(&self->waits, final_node(self, own, row - 1),
+                                       mf_length_ns(final_ns(self, own, row - 1), start_ns));
+            const size_t after =
+                afters[row] == MF_NULL_INT ? SIZE_MAX : own->source_rows + (size_t)afters[row];
+            const lane *other = after == SIZE_MAX ? NULL : lane_of_row(self, after);
+            if (other && after >= (size_t)other->first_row && after < (size_t)other->end_row)
+                mf_wait_graph_add_wait(&self->waits, final_node(self, other, after),
+                                       mf_length_ns(final_ns(self, other, after), start_ns));
+        }
+    }
+    while (self->waits.node_count < self->row_count)
+        mf_wait_graph_add_node(&self->waits);
+}
+
+typedef struct member {
+    uint32_t call, capture;
+    int64_t origin_ns; /* less this, its times compare with those of the others */
+} member;
+
+typedef MF_VECTOR(member) member_list;
+
+/* Clocks decide where they are one, or where a side may end without the other. Else the members are
+ * taken to end together, which no drift can spoil. */
+static void gather_members(const graph *self, uint32_t exchange, member_list *members)
+{
+    const mf_job *job = &self->job;
+    const bool is_p2p = job->exchange_flags[exchange] & MF_EXCHANGE_P2P;
+    bool has_clock = true;
+    members->count = 0;
+    for (size_t i = 0; i < mf_bucket_size(&job->exchanges, exchange); i++) {
+        const uint32_t call = mf_bucket(&job->exchanges, exchange)[i];
+        if (self->row_of_call[call] == NONE)
+            continue;
+        const uint32_t index = lane_of_row(self, self->row_of_call[call])->capture;
+        const mf_capture *capture = &job->captures.items[index];
+        *MF_PUSH(self->ctx, members) = (member){call, index, capture->clock_offset_ns};
+        has_clock &=
+            capture->clock_offset_ns != MF_NULL_INT &&
+            capture->clock == job->captures.items[members->items[0].capture].clock &&
+            (capture->is_same_clock || (is_p2p && capture->clock_error_ns <= MAX_CLOCK_ERROR_NS));
+    }
+    for (size_t i = 0; !has_clock && i < members->count; i++)
+        members->items[i].origin_ns = job->calls.ends_ns[members->items[i].call];
+}
+
+/* Some profiles record only the transfers, so that the members start together after idling. */
+static void find_rests(graph *self, const member_list *members)
+{
+    mf_interval starts = {INT64_MAX, -INT64_MAX};
+    int64_t longest_idle_ns = 0;
+    for (const member *at = members->items; at < members->items + members->count; at++) {
+        const int64_t start_ns = self->job.calls.starts_ns[at->call];
+        starts = (mf_interval){MF_MIN(starts.start_ns, mf_length_ns(at->origin_ns, start_ns)),
+                               MF_MAX(starts.end_ns, mf_length_ns(at->origin_ns, start_ns))};
+        longest_idle_ns = MF_MAX(
+            longest_idle_ns, mf_length_ns(self->ends_ns[self->row_of_call[at->call]], start_ns));
+    }
+    const int64_t spread_ns = mf_length_ns(starts.start_ns, starts.end_ns);
+    for (size_t i = 0; spread_ns <= longest_idle_ns / 10 && longest_idle_ns > MAX_START_SPREAD_NS &&
+                       i < members->count;
+         i++)
+        self->call_flags[members->items[i].call] |= CALL_RESTS_BEFORE;
+}
+
+static int64_t last_arrival_ns(const graph *self, const member_list *members)
+{
+    int64_t last_ns = -INT64_MAX;
+    for (const member *at = members->items; at < members->items + members->count; at++)
+        last_ns = MF_MAX(last_ns, mf_length_ns(at->origin_ns, arrival_ns(self, at->call)));
+    return last_ns;
+}
+
+static bool is_start_up(const graph *self, uint32_t exchange)
+{
+    return exchange != MF_NO_GROUP && self->job.exchange_flags[exchange] & MF_EXCHANGE_START_UP;
+}
+
+static void meet(graph *self, uint32_t exchange, member_list *members)
+{
+    const mf_job *job = &self->job;
+    gather_members(self, exchange, members);
+    if (members->count < 2 || is_start_up(self, exchange))
+        return;
+    find_rests(self, members);
+    const int64_t last_ns = last_arrival_ns(self, members);
+    for (const member *at = members->items; at < members->items + members->count; at++) {
+        const int64_t after_ns =
+            mf_length_ns(last_ns, mf_length_ns(at->origin_ns, job->calls.ends_ns[at->call]));
+        self->is_joined[at->capture] = true;
+        self->call_flags[at->call] |= CALL_IS_MATCHED | (after_ns >= 0 ? CALL_IS_MET : 0);
+        if (after_ns >= 0)
+            self->releases_ns[at->call] = after_ns;
+        else
+            self->releases_ns[at->call] =
+                mf_length_ns(arrival_ns(self, at->call), job->calls.ends_ns[at->call]);
+    }
+}
+
+/* Where peers are not on record, the least time of equal calls stands for the transfer. Calls of
+ * unknown size are equal at one place of their steps; fused kernels of one kind always are. */
+static void estimate_transfers(graph *self, const mf_series *series)
+{
+    mf_context *ctx = self->ctx;
+    const mf_calls *calls = &self->job.calls;
+    mf_groups kinds = mf_groups_create(ctx, 3);
+    int64_t *least_ns = MF_NEW(ctx, int64_t, series->call_count);
+    uint32_t *kind_of = MF_NEW(ctx, uint32_t, series->call_count);
+    bool is_needed = false;
+    for (uint32_t i = 0, call = (uint32_t)series->first_call, place = 0; i < series->call_count;
+         i++, call++) {
+        place = i > 0 && calls->steps[call] == calls->steps[call - 1] ? place + 1 : 0;
+        kind_of[i] = NONE;
+        if (self->row_of_call[call] == NONE)
+            continue;
+        const bool is_equal =
+            calls->bytes[call] != MF_NULL_INT || series->flags & MF_EXCHANGE_FUSED;
+        const size_t known_count = kinds.count;
+        kind_of[i] = mf_groups_add(
+            &kinds, MF_KEY(calls->kinds[call], calls->bytes[call], is_equal ? 0 : place));
+        if (kind_of[i] == known_count || self->releases_ns[call] < least_ns[kind_of[i]])
+            least_ns[kind_of[i]] = self->releases_ns[call];
+        is_needed |= self->job.has_missing_ranks || !(self->call_flags[call] & CALL_IS_MATCHED);
+    }
+    if (is_needed && !self->estimates_ns)
+        self->estimates_ns = MF_NEW(ctx, int64_t, calls->count);
+    for (uint32_t i = 0, call = (uint32_t)series->first_call; is_needed && i < series->call_count;
+         i++, call++) {
+        if (kind_of[i] != NONE &&
+            (self->job.has_missing_ranks || !(self->call_flags[call] & CALL_IS_MATCHED)))
+            self->estimates_ns[call] = self->releases_ns[call] - least_ns[kind_of[i]];
+    }
+    mf_groups_release(&kinds);
+    mf_free(ctx, least_ns);
+    mf_free(ctx, kind_of);
+}
+
+static void find_calls(graph *self)
+{
+    mf_context *ctx = self->ctx;
+    const size_t count = self->job.calls.count;
+    self->row_of_call = memset(MF_NEW(ctx, uint32_t, count), 0xff, count * sizeof(uint32_t));
+    self->releases_ns = MF_NEW(ctx, int64_t, count);
+    self->call_flags = MF_NEW(ctx, uint8_t, count);
+    self->is_joined = MF_NEW(ctx, bool, self->job.captures.count);
+    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
+        for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
+            const uint32_t call = call_of_row(self, own, row);
+            if (call == NONE)
+                continue;
+            self->row_of_call[call] = (uint32_t)row;
+            self->releases_ns[call] =
+                MF_MAX(mf_length_ns(arrival_ns(self, call), self->job.calls.ends_ns[call]), 0);
+        }
+    }
+}
+
+static void add_calls_and_exchanges(graph *self, member_list *members)
+{
+    const mf_job *job = &self->job;
+    for (uint32_t call = 0; call < job->calls.count; call++) {
+        mf_wait_graph_add_node(&self->waits);
+        if (self->row_of_call[call] != NONE)
+            mf_wait_graph_add_wait(&self->waits,
+                                   self->call_flags[call] & CALL_IS_MET
+                                       ? exchange_node(self, job->exchange_of_call[call])
+                                       : self->row_of_call[call],
+                                   0);
+    }
+    for (uint32_t exchange = 0; exchange < job->exchanges.count; exchange++) {
+        mf_wait_graph_add_node(&self->waits);
+        gather_members(self, exchange, members);
+        const int64_t last_ns = last_arrival_ns(self, members);
+        for (const member *at = members->items; at < members->items + members->count; at++)
+            mf_wait_graph_add_wait(
+                &self->waits, self->row_of_call[at->call],
+                mf_length_ns(mf_length_ns(at->origin_ns, arrival_ns(self, at->call)), last_ns));
+    }
+}
+
+static int64_t offset_of(const mf_capture *capture)
+{
+    return capture->clock_offset_ns == MF_NULL_INT ? 0 : capture->clock_offset_ns;
+}
+
+/* A cycle ends with its last lane. Captures on different clocks count from their own starts. One
+ * that met no other would hold the end in place whatever changed, so it counts only if none did. */
+static void add_end(graph *self, uint32_t cycle)
+{
+    mf_context *ctx = self->ctx;
+    const mf_capture *captures = self->job.captures.items;
+    const lane *lanes_end = self->lanes.items + self->lanes.count;
+    mf_groups clocks = mf_groups_create(ctx, 1);
+    int64_t *origins_ns = MF_NEW(ctx, int64_t, self->lanes.count);
+    int64_t *elapsed_ns = MF_NEW(ctx, int64_t, self->lanes.count);
+    bool has_joined = false;
+    for (const lane *own = self->lanes.items; own < lanes_end; own++) {
+        const mf_capture *capture = &captures[own->capture];
+        const size_t known_count = clocks.count;
+        const uint32_t clock =
+            mf_groups_add(&clocks, MF_KEY((int64_t)capture->cycle << 32 | capture->clock));
+        const int64_t start_ns = mf_length_ns(offset_of(capture), self->starts_ns[own->capture]);
+        origins_ns[clock] = clock == known_count ? start_ns : MF_MIN(origins_ns[clock], start_ns);
+        has_joined |= capture->cycle == cycle && self->is_joined[own->capture];
+    }
+    int64_t longest_ns = 0;
+    for (const lane *own = self->lanes.items; own < lanes_end; own++) {
+        const mf_capture *capture = &captures[own->capture];
+        const int64_t origin_ns =
+            mf_add_ns(origins_ns[mf_groups_find(
+                          &clocks, MF_KEY((int64_t)capture->cycle << 32 | capture->clock))],
+                      offset_of(capture));
+        const bool counts = capture->cycle == cycle && self->is_joined[own->capture] == has_joined;
+        elapsed_ns[own - self->lanes.items] =
+            counts ? mf_length_ns(origin_ns, final_ns(self, own, (size_t)own->end_row - 1))
+                   : MF_NULL_INT;
+        longest_ns = MF_MAX(longest_ns, elapsed_ns[own - self->lanes.items]);
+    }
+    mf_wait_graph_add_node(&self->waits);
+    for (const lane *own = self->lanes.items; own < lanes_end; own++) {
+        if (elapsed_ns[own - self->lanes.items] != MF_NULL_INT)
+            mf_wait_graph_add_wait(&self->waits, final_node(self, own, (size_t)own->end_row - 1),
+                                   mf_length_ns(elapsed_ns[own - self->lanes.items], longest_ns));
+    }
+    mf_groups_release(&clocks);
+    mf_free(ctx, origins_ns);
+    mf_free(ctx, elapsed_ns);
+}
+
+static void find_starts(graph *self)
+{
+    self->starts_ns = MF_NEW(self->ctx, int64_t, self->job.captures.count);
+    for (size_t i = 0; i < self->job.captures.count; i++)
+        self->starts_ns[i] = INT64_MAX;
+    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++)
+        self->starts_ns[own->capture] =
+            MF_MIN(self->starts_ns[own->capture],
+                   mf_length_ns(self->lengths_ns[own->first_row], self->ends_ns[own->first_row]));
+    for (const step *at = self->steps.items; at < self->steps.items + self->steps.count; at++)
+        self->starts_ns[at->capture] = MF_MIN(self->starts_ns[at->capture], at->start_ns);
+}
+
+void graph_join(graph *self)
+{
+    mf_context *ctx = self->ctx;
+    const mf_job *job = &self->job;
+    member_list members = {0};
+    find_starts(self);
+    find_calls(self);
+    for (uint32_t exchange = 0; exchange < job->exchanges.count; exchange++)
+        meet(self, exchange, &members);
+    for (size_t i = 0; i < job->series.count; i++)
+        estimate_transfers(self, &job->series.items[i]);
+    self->end_count = MF_MAX(job->cycle_count, 1);
+    self->first_end = exchange_node(self, (uint32_t)job->exchanges.count);
+    self->waits =
+        mf_wait_graph_create(ctx, (size_t)self->first_end + self->end_count,
+                             2 * (self->row_count + job->calls.count) + self->lanes.count);
+    add_stretches(self);
+    add_calls_and_exchanges(self, &members);
+    for (uint32_t cycle = 0; cycle < self->end_count; cycle++)
+        add_end(self, cycle);
+    mf_wait_graph_finish(&self->waits);
+    self->shifts_ns = MF_NEW(ctx, int64_t, self->waits.node_count);
+    self->is_freed = MF_NEW(ctx, bool, self->waits.node_count);
+}

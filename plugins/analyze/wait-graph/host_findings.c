@@ -1,0 +1,304 @@
+/* The causes that the ledger names by themselves: what the host did while the devices waited, and
+ * what slowed a device's own tasks. */
+#include "suspects.h"
+
+#include <moeflow/sdk/draft/ledger.h>
+
+enum { MAX_REPLAYED = 8 };
+
+static bool is_cause(const judge *self, const suspect *of, const char *id)
+{
+    return mf_equal(mf_text(self->ctx, of->cause.id), id);
+}
+
+static bool is_host_code(const judge *self, mf_str cause_id)
+{
+    return mf_equal(mf_text(self->ctx, cause_id), CAUSE_HOST_CODE);
+}
+
+/* These say only that the host was late, so every named cause of that comes first. */
+static bool is_general(const judge *self, const suspect *of)
+{
+    return is_cause(self, of, CAUSE_EAGER) || is_cause(self, of, CAUSE_UNKNOWN);
+}
+
+/* "garbage collection (Python GC, 2 times)" */
+static const char *describe(const judge *self, const suspect *of, const char **location)
+{
+    mf_context *ctx = self->ctx;
+    const entry *largest = of->largest;
+    const char *meaning = meaning_of(self->graph, of->cause.id);
+    if (is_cause(self, of, CAUSE_HOST_CODE))
+        return of->detail ? mf_tr(ctx, "host code in %s", readable_name(ctx, of->detail, location))
+                          : mf_tr(ctx, "host code that the trace does not name");
+    if (largest->detail == MF_NULL_STR || is_cause(self, of, CAUSE_CONTENTION))
+        return meaning;
+    const char *name = readable_name(ctx, largest->detail, NULL);
+    const char *what = of->count == 1 ? mf_tr(ctx, "%s, once", name)
+                                      : mf_tr(ctx, "%s, %lld times", name, (long long)of->count);
+    if (largest->context == MF_NULL_STR)
+        return mf_tr(ctx, "%s: %s", meaning, what);
+    return mf_tr(ctx, "%s: %s, from %s", meaning, what,
+                 readable_name(ctx, largest->context, location));
+}
+
+static const char *title_of(const judge *self, const suspect *of, const char *what, int64_t gain_ns)
+{
+    mf_context *ctx = self->ctx;
+    const char *gain = mf_duration_text(ctx, gain_ns);
+    const char *ranks = ranks_text(self, &of->workers);
+    if (of->spread == ON_EACH_IN_TURN)
+        return mf_tr(ctx, "Ranks %s take turns to hold the others up, for %s in all, with %s",
+                     ranks, gain, what);
+    if (of->spread == ON_SOME && of->workers.count > 1)
+        return mf_tr(ctx, "Ranks %s hold the others up for %s with %s", ranks, gain, what);
+    if (of->spread == ON_SOME)
+        return mf_tr(ctx, "Rank %s holds the others up for %s with %s", ranks, gain, what);
+    return mf_tr(ctx, "%s (%.0f %% of the time) go to %s", gain,
+                 100 * mf_ratio(gain_ns, self->graph->wall_ns), what);
+}
+
+typedef struct step_tally {
+    size_t count;
+    mf_interval batches; /* from the least to the largest */
+    mf_ranks lengths_ns;
+    mf_str mode;
+    bool has_modes;
+} step_tally;
+
+/* Where some steps replay a graph, the others have a reason to leave it. */
+static void tell_graph_use(const judge *self, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    const graph *job = self->graph;
+    step_tally tallies[2] = {{.batches = {INT64_MAX, MF_NULL_INT}},
+                             {.batches = {INT64_MAX, MF_NULL_INT}}};
+    for (const step *at = job->steps.items; at < job->steps.items + job->steps.count; at++) {
+        step_tally *own = &tallies[at->is_in_graph];
+        own->has_modes |= own->count++ > 0 && own->mode != at->mode;
+        own->mode = at->mode;
+        *MF_PUSH(ctx, &own->lengths_ns) = mf_length_ns(at->start_ns, at->end_ns);
+        if (at->batch != MF_NULL_INT)
+            own->batches = (mf_interval){MF_MIN(own->batches.start_ns, at->batch),
+                                         MF_MAX(own->batches.end_ns, at->batch)};
+    }
+    const step_tally *eager = &tallies[0], *in_graph = &tallies[1];
+    if (eager->count == 0 || in_graph->count == 0)
+        return;
+    const char *gain = mf_duration_text(ctx, finding->impact_ns);
+    const char *mode = eager->has_modes ? "" : mf_text(ctx, eager->mode);
+    if (mf_equal(mode, "idle")) {
+        finding->title = mf_tr(
+            ctx, "Steps in which a rank is idle leave the graph and run eagerly, which costs %s",
+            gain);
+        finding->advice = mf_tr(ctx, "Let idle ranks replay a graph with a padded batch: every "
+                                     "rank waits for the one that runs eagerly.");
+    } else if (*mode && eager->mode != in_graph->mode) {
+        finding->title =
+            mf_tr(ctx, "The %s steps run eagerly, without a graph, which costs %s", mode, gain);
+        finding->advice = mf_tr(ctx, "Capture these steps too, in piecewise graphs.");
+    } else if (in_graph->batches.end_ns != MF_NULL_INT && eager->batches.end_ns != MF_NULL_INT &&
+               eager->batches.start_ns > in_graph->batches.end_ns) {
+        finding->title =
+            mf_tr(ctx, "Batches above %lld leave the graph and run eagerly, which costs %s",
+                  (long long)in_graph->batches.end_ns, gain);
+        finding->advice = mf_tr(ctx,
+                                "Capture graphs up to a batch of %lld (--cuda-graph-max-bs in "
+                                "SGLang, cudagraph_capture_sizes in vLLM).",
+                                (long long)eager->batches.end_ns);
+    }
+    mf_finding_evidence(
+        finding, "steps",
+        mf_tr(ctx, "%zu steps without a graph take a median of %s, and %zu with one %s.",
+              eager->count,
+              mf_duration_text(ctx, mf_median(ctx, eager->lengths_ns.items, eager->count)),
+              in_graph->count,
+              mf_duration_text(ctx, mf_median(ctx, in_graph->lengths_ns.items, in_graph->count))));
+}
+
+static void add_evidence(const judge *self, mf_finding *finding, const suspect *of)
+{
+    mf_context *ctx = self->ctx;
+    mf_finding_evidence(finding, mf_time_ledger_table.name,
+                        mf_tr(ctx, "It holds %s of the critical path (%.0f %%).",
+                              mf_duration_text(ctx, of->path_ns),
+                              100 * mf_ratio(of->path_ns, self->graph->wall_ns)));
+    if (of->spread == ON_SOME)
+        mf_finding_evidence(finding, mf_time_ledger_table.name,
+                            mf_tr(ctx, "Rank %lld spends %s on it, and a typical rank %s.",
+                                  (long long)rank_of(self->graph, of->workers.items[0]),
+                                  mf_duration_text(ctx, of->own_ns),
+                                  mf_duration_text(ctx, of->peers_ns)));
+    if (is_cause(self, of, CAUSE_HOST_CODE) && of->largest->context != MF_NULL_STR)
+        mf_finding_evidence(
+            finding, mf_time_ledger_table.name,
+            mf_tr(ctx, "Most of that is in %s.", readable_name(ctx, of->largest->context, NULL)));
+    if (is_cause(self, of, CAUSE_CONTENTION))
+        mf_finding_evidence(finding, mf_time_ledger_table.name,
+                            mf_tr(ctx,
+                                  "The same kernels, with the same grids and shapes, are that much "
+                                  "faster when nothing overlaps them. The stage %s loses most.",
+                                  mf_text(ctx, of->largest->detail)));
+}
+
+static const char *advice_for(const judge *self, const suspect *of, bool names_code)
+{
+    mf_context *ctx = self->ctx;
+    const char *advice = of->cause.advice ? ctx->host->translate(ctx, of->cause.advice) : NULL;
+    if (is_general(self, of) && of->spread != ON_ALL)
+        return mf_tr(
+            ctx, "Its device waits for the host. Look at that machine's CPU load and core binding; "
+                 "a recording with Python stacks (with_stack=True) would name the code.");
+    if (is_cause(self, of, CAUSE_HOST_CODE) && !names_code)
+        return mf_tr(ctx,
+                     "%s A recording with Python stacks (with_stack=True) would name the function.",
+                     advice);
+    return advice;
+}
+
+static void report(judge *self, const suspect *of, int64_t gain_ns)
+{
+    mf_context *ctx = self->ctx;
+    const char *id = mf_text(ctx, of->cause.id), *location = NULL;
+    const bool is_starved = is_general(self, of) && of->spread == ON_SOME;
+    const char *what = is_starved ? mf_tr(ctx, "a slow host, which starves its device")
+                                  : describe(self, of, &location);
+    const char *name =
+        is_cause(self, of, CAUSE_HOST_CODE) ? what : meaning_of(self->graph, of->cause.id);
+    const remedy made = {&of->change,
+                         id,
+                         of->spread == ON_SOME ? mf_tr(ctx, "no more %s than its peers", name)
+                                               : mf_tr(ctx, "no %s", name),
+                         of->detail,
+                         of->spread == ON_SOME ? of->workers.items[0] : NONE,
+                         flags_of(self, of)};
+    mf_finding finding =
+        start_finding(self, is_starved ? "ranks.slow_rank" : mf_format(ctx, "cause.%s", id), &made,
+                      gain_ns, self->graph->wall_ns);
+    finding.title = title_of(self, of, what, gain_ns);
+    finding.location = location;
+    finding.advice = advice_for(self, of, location != NULL);
+    finding.explains = of->spread == ON_ALL ? EXPLAINS_HOST : EXPLAINS_HOST ",waiting";
+    finding.severity = of->cause.is_fault ? finding.severity : MF_INFO;
+    if (is_cause(self, of, CAUSE_UNKNOWN) && !is_starved) {
+        finding.severity = MF_MIN(finding.severity, MF_LOW);
+        finding.explains = NULL;
+    }
+    if (of->spread != ON_ALL)
+        subject_worker(self, &finding, of->workers.items[0]);
+    if (of->workers.count > 1)
+        subject_workers(self, &finding, &of->workers);
+    if (of->spread == ON_EACH_IN_TURN)
+        mf_finding_subject_text(&finding, "pattern", "rotating");
+    if (is_starved)
+        mf_finding_subject_text(&finding, "cause", "host");
+    mf_finding_subject_text(&finding, "reason", id);
+    if (of->largest->detail != MF_NULL_STR)
+        mf_finding_subject_text(&finding, "detail", mf_text(ctx, of->largest->detail));
+    add_evidence(self, &finding, of);
+    if (is_cause(self, of, CAUSE_EAGER))
+        tell_graph_use(self, &finding);
+    show_suspect(self, &finding, of);
+    add_finding(self, &finding);
+}
+
+/* What it gains once the causes reported so far are gone. */
+static int64_t further_gain_ns(const judge *self, const suspect *of)
+{
+    change both = change_create(self->graph);
+    for (size_t label = 0; label < self->graph->entries.count; label++)
+        both.factors[label] = self->reported.factors[label] * of->change.factors[label];
+    const int64_t gain_ns = mf_length_ns(gain_of(self, &self->reported), gain_of(self, &both));
+    change_release(self->graph, &both);
+    return gain_ns;
+}
+
+/* A wait of the host exposes whatever the host does next, so removing it would seem to gain all
+ * that the other causes do. It is judged after them, and launching last of all. */
+static int turn_of(const judge *self, const suspect *of)
+{
+    return is_general(self, of) ? 2 : of->cause.needs_sync ? 1 : 0;
+}
+
+static void judge_suspect(judge *self, suspect *of, bool *has_reported)
+{
+    examine(self, of);
+    int64_t gain_ns = self->is_for_ranks && of->spread == ON_ALL ? 0 : gain_of(self, &of->change);
+    if (turn_of(self, of) > 0 && *has_reported && gain_ns > 0)
+        gain_ns = MF_MIN(gain_ns, further_gain_ns(self, of));
+    if (is_worth_telling(self, gain_ns, self->graph->wall_ns)) {
+        report(self, of, gain_ns);
+        *has_reported = true;
+        for (size_t i = 0; i < of->labels.count; i++)
+            self->reported.factors[of->labels.items[i]] = of->change.factors[of->labels.items[i]];
+    }
+    change_release(self->graph, &of->change);
+}
+
+void judge_host(judge *self)
+{
+    const suspect_list all = list_suspects(self, is_host_code);
+    bool has_reported = false;
+    for (int turn = 0; turn < 3; turn++) {
+        for (size_t i = 0, replayed_count = 0; i < all.count && replayed_count < MAX_REPLAYED;
+             i++) {
+            suspect *next = &all.items[i];
+            /* Little of a wait's cost is its own time. */
+            const int64_t promise_ns =
+                next->cause.frees_host ? mf_scaled_ns(next->path_ns, 100) : next->path_ns;
+            if (!next->cause.is_judged || turn_of(self, next) != turn ||
+                !is_worth_telling(self, promise_ns, self->graph->wall_ns))
+                continue;
+            judge_suspect(self, next, &has_reported);
+            replayed_count++;
+        }
+    }
+}
+
+static bool always(const judge *self, mf_str cause_id)
+{
+    (void)self;
+    return cause_id != MF_NULL_STR;
+}
+
+/* Causes that other analyzers report, and the largest of those that remain. */
+void list_savings(judge *self)
+{
+    enum { MAX_STAGES = 3, MAX_SAVINGS = 24 };
+    mf_context *ctx = self->ctx;
+    const suspect_list all = list_suspects(self, always);
+    size_t stage_count = 0, saving_count = 0;
+    for (suspect *at = all.items; at < all.items + all.count; at++) {
+        const bool is_stage =
+            is_cause(self, at, CAUSE_COMPUTE) || is_cause(self, at, CAUSE_TRANSFER);
+        const entry *first = &self->graph->entries.items[at->labels.items[0]];
+        const bool is_saving = !is_stage && !at->cause.is_judged && first->stage != MF_NULL_STR &&
+                               !is_cause(self, at, CAUSE_COPY);
+        if (is_stage ? !is_worth_telling(self, at->path_ns / 4, self->graph->wall_ns) ||
+                           stage_count++ >= MAX_STAGES
+                     : !is_saving || saving_count++ >= MAX_SAVINGS)
+            continue;
+        change made = change_create(self->graph);
+        for (size_t i = 0; i < at->labels.count; i++)
+            made.factors[at->labels.items[i]] = 0;
+        const char *meaning = mf_tr(ctx, "no %s (%s)", meaning_of(self->graph, at->cause.id),
+                                    mf_text(ctx, at->detail));
+        list_remedy(self,
+                    &(remedy){&made, mf_text(ctx, at->cause.id), meaning, at->detail, NONE,
+                              flags_of(self, at)},
+                    gain_of(self, &made));
+        change_release(self->graph, &made);
+    }
+    const mf_table *plan = mf_table_find(ctx, "expert_rebalance");
+    const comparison *by = fine_of(self);
+    if (!plan || plan->row_count == 0 || by->cells.count == 0)
+        return;
+    change made = change_create(self->graph);
+    for (size_t slice = 0; slice < by->slices.count; slice++)
+        spread_experts(self->graph, by, &made, slice, mf_reals(ctx, plan, "excess_kept")[0]);
+    list_remedy(
+        self,
+        &(remedy){&made, "placement", mf_tr(ctx, "the new placement of experts"), .worker = NONE},
+        gain_of(self, &made));
+    change_release(self->graph, &made);
+}

@@ -1,0 +1,69 @@
+/* What each node of the graph consists of. */
+#include "graph.h"
+
+void visit_stretch(const graph *self, const lane *own, size_t row, part_visitor visit, void *user)
+{
+    const mix *parts = mix_of_row(self, own, row);
+    int64_t left_ns = self->lengths_ns[row];
+    for (uint32_t i = 0, part = parts->first_part; i < parts->part_count; i++, part++) {
+        int64_t time_ns = i + 1 == parts->part_count ? left_ns : self->part_times_ns[part];
+        if (i + 1 < parts->part_count && parts->total_ns != self->lengths_ns[row])
+            time_ns = MF_MIN(
+                mf_scaled_ns(time_ns, mf_ratio(self->lengths_ns[row], parts->total_ns)), left_ns);
+        left_ns -= time_ns;
+        visit(user, own->source_labels + (uint32_t)self->part_labels[part], time_ns);
+    }
+    const uint32_t call = call_of_row(self, own, row);
+    if (call != NONE && arrival_ns(self, call) > self->ends_ns[row])
+        visit(user, own->idle_label, mf_length_ns(self->ends_ns[row], arrival_ns(self, call)));
+}
+
+static int64_t take(int64_t *left_ns, int64_t wanted_ns)
+{
+    const int64_t taken_ns = MF_MAX(MF_MIN(*left_ns, wanted_ns), 0);
+    *left_ns -= taken_ns;
+    return taken_ns;
+}
+
+int64_t shortest_call_ns(const mf_job *job, uint32_t exchange)
+{
+    int64_t shortest_ns = INT64_MAX;
+    for (size_t i = 0; i < mf_bucket_size(&job->exchanges, exchange); i++) {
+        const uint32_t call = mf_bucket(&job->exchanges, exchange)[i];
+        shortest_ns =
+            MF_MIN(shortest_ns, mf_length_ns(job->calls.starts_ns[call], job->calls.ends_ns[call]));
+    }
+    return shortest_ns;
+}
+
+void visit_call(const graph *self, const lane *own, size_t row, part_visitor visit, void *user)
+{
+    const mf_job *job = &self->job;
+    const uint32_t call = call_of_row(self, own, row);
+    const uint32_t exchange = job->exchange_of_call[call];
+    const unsigned flags = exchange == MF_NO_GROUP ? 0 : job->exchange_flags[exchange];
+    const uint32_t label =
+        flags & MF_EXCHANGE_INFERRED ? own->inferred_label : mix_of_row(self, own, row)->call_label;
+    int64_t left_ns = self->releases_ns[call];
+    if (flags & MF_EXCHANGE_START_UP) {
+        visit(user, own->left_out_label, take(&left_ns, left_ns - shortest_call_ns(job, exchange)));
+    } else if (self->entries.items[label].work == WORK_CLASS_COUNT) {
+        if (self->call_flags[call] & CALL_RESTS_BEFORE)
+            visit(user, own->idle_label,
+                  take(&left_ns, left_ns - mf_length_ns(job->calls.starts_ns[call],
+                                                        job->calls.ends_ns[call])));
+        const int64_t waited_ns = MF_MAX(self->estimates_ns ? self->estimates_ns[call] : 0,
+                                         mf_scaled_ns(left_ns, self->absent_share[own->capture]));
+        if (waited_ns > 0)
+            visit(user, own->peers_label, take(&left_ns, waited_ns));
+    }
+    const uint32_t saving =
+        self->saving_rows.count
+            ? mf_groups_find(&self->saving_rows,
+                             MF_KEY((int64_t)own->source, (int64_t)(row - own->source_rows)))
+            : MF_NO_GROUP;
+    if (saving != MF_NO_GROUP)
+        visit(user, own->source_labels + (uint32_t)self->saving_labels[saving],
+              take(&left_ns, self->savings_ns[saving]));
+    visit(user, label, left_ns);
+}

@@ -1,0 +1,365 @@
+/* Ranks that compute longer than their peers: throughout, or in turn. */
+#include "standings.h"
+
+#include <math.h>
+#include <moeflow/sdk/draft/ledger.h>
+
+enum { MAX_CULPRITS = 6 };
+
+static const char *const REASON_IDS[] = {NULL, "hot_experts", "more_work", "slow_worker"};
+
+typedef struct culprit {
+    index_list workers; /* the slowest first; several where they share a host and a reason */
+    reason reason;
+} culprit;
+
+typedef MF_VECTOR(culprit) culprit_list;
+
+static culprit_list list_culprits(const judge *self, const standing *all)
+{
+    mf_context *ctx = self->ctx;
+    const mf_job *job = &self->graph->job;
+    int64_t *keys = MF_NEW(ctx, int64_t, job->workers.count);
+    for (size_t i = 0; i < job->workers.count; i++)
+        keys[i] = -excess_of(all[i].own_ns, all[i].peers_ns);
+    uint32_t *order = mf_row_numbers(ctx, job->workers.count);
+    mf_sort_rows_by_key(ctx, order, job->workers.count, keys);
+    mf_groups folds = mf_groups_create(ctx, 2);
+    culprit_list found = {0};
+    for (const uint32_t *worker = order; worker < order + job->workers.count; worker++) {
+        const reason why = all[*worker].reason;
+        const mf_str host = job->workers.items[*worker].host;
+        if (why == REASON_NONE)
+            continue;
+        uint32_t fold = mf_groups_add(
+            &folds, MF_KEY(why, why == REASON_SLOW_WORKER && host ? host : -1 - (int64_t)*worker));
+        if (fold < found.count && keys[*worker] > keys[found.items[fold].workers.items[0]] / 2)
+            fold = mf_groups_add(&folds, MF_KEY(why, -1 - (int64_t)*worker));
+        if (fold >= found.count)
+            MF_PUSH(ctx, &found)->reason = why;
+        *MF_PUSH(ctx, &found.items[fold].workers) = *worker;
+    }
+    found.count = MF_MIN(found.count, MAX_CULPRITS);
+    return found;
+}
+
+static bool has_worker(const index_list *workers, uint32_t worker)
+{
+    for (size_t i = 0; i < workers->count; i++) {
+        if (workers->items[i] == worker)
+            return true;
+    }
+    return false;
+}
+
+/* A rank's tokens are work for the experts of all ranks. */
+static void take_tokens_away(const judge *self, const standing *of, const comparison *by,
+                             size_t index, change *made)
+{
+    const uint32_t slice = by->cells.items[index].slice;
+    const double count = (double)mf_bucket_size(&by->slices, slice);
+    if (isnan(of->other_size) || self->graph->guesses_experts)
+        return;
+    for (size_t i = 0; i < mf_bucket_size(&by->slices, slice); i++)
+        factors_of_cell(self->graph, by, made, mf_bucket(&by->slices, slice)[i])[WORK_EXPERTS] *=
+            (float)(count / (count - 1 + of->other_size));
+}
+
+static void cure(const judge *self, const standing *all, const culprit *of, change *made)
+{
+    const comparison *by = of->reason == REASON_HOT_EXPERTS ? fine_of(self) : coarse_of(self);
+    for (size_t i = 0; i < by->cells.count; i++) {
+        const cell *own = &by->cells.items[i];
+        if (!has_worker(&of->workers, own->worker) || !is_compared(by, own))
+            continue;
+        if (of->reason == REASON_HOT_EXPERTS)
+            spread_experts(self->graph, by, made, own->slice, 0);
+        else
+            make_like_peers(self->graph, by, made, i);
+        if (of->reason == REASON_MORE_WORK)
+            take_tokens_away(self, &all[own->worker], by, i, made);
+    }
+}
+
+static void describe_slow(const judge *self, const culprit *of, const standing *own,
+                          mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    const mf_worker *worker = &self->graph->job.workers.items[of->workers.items[0]];
+    const char *ranks = ranks_text(self, &of->workers),
+               *gain = mf_duration_text(ctx, finding->impact_ns);
+    const double slowdown = mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns));
+    const bool has_shapes = !isnan(own->other_size) || !isnan(own->expert_size);
+    if (of->reason == REASON_MORE_WORK) {
+        finding->title = mf_tr(ctx,
+                               "Rank %s has more work: its inputs are %.1f times as large as its "
+                               "peers', and the others wait %s",
+                               ranks, own->other_size, gain);
+        finding->advice = mf_tr(ctx, "Balance the tokens across ranks: pack or bucket sequences by "
+                                     "length, and even out the batches.");
+        return;
+    }
+    if (of->workers.count > 1)
+        finding->title = mf_tr(ctx,
+                               "Ranks %s on host %s are slow: they compute up to %.2f times as "
+                               "long as their peers, who wait %s",
+                               ranks, mf_text(ctx, worker->host), slowdown, gain);
+    else if (has_shapes)
+        finding->title = mf_tr(
+            ctx,
+            "Rank %s is slow: equal work takes %.2f times as long as on its peers, who wait %s",
+            ranks, slowdown, gain);
+    else
+        finding->title =
+            mf_tr(ctx, "Rank %s is slow: it computes %.2f times as long as its peers, who wait %s",
+                  ranks, slowdown, gain);
+    finding->advice = mf_tr(ctx, "Check whether another process shares its device or CPU core, "
+                                 "then the clock and the temperature.");
+    if (!has_shapes) {
+        finding->advice = mf_tr(ctx,
+                                "%s It may also have more tokens: a recording with shapes "
+                                "(record_shapes=True) would tell.",
+                                finding->advice);
+        finding->confidence = MF_MEDIUM;
+    }
+}
+
+static void add_evidence(judge *self, mf_finding *finding, const standing *own)
+{
+    mf_context *ctx = self->ctx;
+    const cell *worst = &coarse_of(self)->cells.items[own->worst_cell];
+    mf_finding_evidence(finding, "slow_ranks",
+                        mf_tr(ctx,
+                              "Over the capture its expert matmuls take %s against its peers' %s, "
+                              "and the kernels that do not depend on the routing %s against %s.",
+                              mf_duration_text(ctx, own->own_ns[WORK_EXPERTS]),
+                              mf_duration_text(ctx, own->peers_ns[WORK_EXPERTS]),
+                              mf_duration_text(ctx, own->own_ns[WORK_STEADY]),
+                              mf_duration_text(ctx, own->peers_ns[WORK_STEADY])));
+    if (!isnan(own->expert_size))
+        mf_finding_evidence(
+            finding, "slow_ranks",
+            mf_tr(ctx,
+                  "By the recorded shapes, its experts get %.2f times the tokens of its peers'.",
+                  own->expert_size));
+    const int64_t margin_ns = coarse_of(self)->kind == BY_ROUND
+                                  ? 2 * mf_length_ns(worst->time.start_ns, worst->time.end_ns)
+                                  : 0;
+    show_place(self, finding, worst->capture,
+               (mf_interval){mf_length_ns(margin_ns, worst->time.start_ns),
+                             mf_add_ns(worst->time.end_ns, margin_ns)},
+               mf_tr(ctx, "At its worst it computes %s longer than its peers.",
+                     mf_duration_text(ctx, excess_of(worst->own_ns, worst->peers_ns))));
+}
+
+/* `alone_ns` is its gain once the other culprits are cured, who may hide it. */
+static void report_culprit(judge *self, const culprit *of, const standing *own, const change *made,
+                           int64_t gain_ns, int64_t alone_ns)
+{
+    mf_context *ctx = self->ctx;
+    const uint32_t worker = of->workers.items[0];
+    const bool is_hot = of->reason == REASON_HOT_EXPERTS;
+    const char *ranks = ranks_text(self, &of->workers);
+    const bool is_repeatable = of->reason == REASON_SLOW_WORKER && of->workers.count == 1;
+    const remedy cured = {made, REASON_IDS[of->reason],
+                          is_hot ? mf_tr(ctx, "the experts' work of rank %s spread evenly", ranks)
+                                 : mf_tr(ctx, "rank %s like its peers", ranks),
+                          .worker = worker,
+                          .flags = is_repeatable ? mf_format(ctx, "--like-peers %s", ranks) : NULL};
+    mf_finding finding = start_finding(self, is_hot ? "ranks.expert_imbalance" : "ranks.slow_rank",
+                                       &cured, gain_ns, own->time_ns);
+    finding.severity = MF_MAX(finding.severity, severity_of(self, alone_ns, own->time_ns));
+    finding.explains = EXPLAINS_RANK;
+    subject_worker(self, &finding, worker);
+    if (of->workers.count > 1)
+        subject_workers(self, &finding, &of->workers);
+    mf_finding_subject_text(&finding, is_hot ? "pattern" : "cause", is_hot ? "fixed" : "compute");
+    mf_finding_subject_text(&finding, "reason", REASON_IDS[of->reason]);
+    if (is_hot) {
+        finding.title = mf_tr(ctx, "Rank %s holds hot experts, and the others wait %s for them",
+                              ranks, mf_duration_text(ctx, gain_ns));
+        finding.advice = mf_tr(ctx, "Move its busiest experts to other ranks, or replicate them: "
+                                    "`moeflow experts` plans that from the recorded loads.");
+        finding.confidence =
+            own->peers_ns[WORK_STEADY] > 0 && !self->graph->guesses_experts ? MF_HIGH : MF_MEDIUM;
+    } else {
+        describe_slow(self, of, own, &finding);
+    }
+    if (alone_ns > mf_scaled_ns(gain_ns, 1.25))
+        mf_finding_evidence(&finding, mf_cause_gains_table.name,
+                            mf_tr(ctx,
+                                  "Another cause hides part of it. Once that is gone, it costs %s.",
+                                  mf_duration_text(ctx, alone_ns)));
+    add_evidence(self, &finding, own);
+    add_finding(self, &finding);
+}
+
+/* The causes on the host, and all culprits but one, which may be none of them. */
+static change cure_others(const judge *self, const standing *all, const culprit_list *culprits,
+                          size_t spared)
+{
+    change made = change_create(self->graph);
+    for (size_t label = 0; label < self->graph->entries.count; label++)
+        made.factors[label] = self->reported.factors[label];
+    for (size_t i = 0; i < culprits->count; i++) {
+        if (i != spared)
+            cure(self, all, &culprits->items[i], &made);
+    }
+    return made;
+}
+
+static void judge_culprits(judge *self, standing *all, const culprit_list *culprits,
+                           int64_t all_gain_ns)
+{
+    for (size_t i = 0; i < culprits->count; i++) {
+        const culprit *of = &culprits->items[i];
+        const standing *own = &all[of->workers.items[0]];
+        change made = change_create(self->graph), others = cure_others(self, all, culprits, i);
+        cure(self, all, of, &made);
+        const int64_t gain_ns = MF_MAX(gain_of(self, &made), 0),
+                      alone_ns = mf_length_ns(gain_of(self, &others), all_gain_ns);
+        if (is_worth_telling(self, MF_MAX(gain_ns, alone_ns), own->time_ns))
+            report_culprit(self, of, own, &made, gain_ns, alone_ns);
+        change_release(self->graph, &made);
+        change_release(self->graph, &others);
+    }
+}
+
+/* The cells that stand out on workers that are not slow throughout. */
+typedef struct turns {
+    index_list workers; /* the costliest first */
+    size_t cell_count;
+    uint32_t worst_cell;
+    int64_t own_ns[WORK_CLASS_COUNT], peers_ns[WORK_CLASS_COUNT];
+    change change;
+} turns;
+
+static void take_turn(const judge *self, const comparison *by, uint32_t index, bool in_experts,
+                      turns *found)
+{
+    const cell *own = &by->cells.items[index], *worst = &by->cells.items[found->worst_cell];
+    if (found->cell_count++ == 0 ||
+        excess_of(own->own_ns, own->peers_ns) > excess_of(worst->own_ns, worst->peers_ns))
+        found->worst_cell = index;
+    for (size_t work = 0; work < WORK_CLASS_COUNT; work++) {
+        found->own_ns[work] = mf_add_ns(found->own_ns[work], own->own_ns[work]);
+        found->peers_ns[work] = mf_add_ns(found->peers_ns[work], own->peers_ns[work]);
+    }
+    if (in_experts)
+        spread_experts(self->graph, by, &found->change, own->slice, 0);
+    else
+        make_like_peers(self->graph, by, &found->change, index);
+}
+
+static turns find_turns(const judge *self, const standing *all, bool in_experts)
+{
+    mf_context *ctx = self->ctx;
+    const comparison *by = in_experts ? fine_of(self) : coarse_of(self);
+    const size_t count = self->graph->job.workers.count;
+    turns found = {.change = change_create(self->graph)};
+    int64_t *costs_ns = MF_NEW(ctx, int64_t, count);
+    for (uint32_t i = 0; i < by->cells.count; i++) {
+        const cell *own = &by->cells.items[i];
+        if (all[own->worker].reason != REASON_NONE || !stands_out(by, own, in_experts) ||
+            is_in_experts(own->own_ns, own->peers_ns) != in_experts)
+            continue;
+        take_turn(self, by, i, in_experts, &found);
+        costs_ns[own->worker] =
+            mf_length_ns(excess_of(own->own_ns, own->peers_ns), costs_ns[own->worker]);
+    }
+    uint32_t *order = mf_row_numbers(ctx, count);
+    mf_sort_rows_by_key(ctx, order, count, costs_ns);
+    for (size_t i = 0; i < count && costs_ns[order[i]] < 0; i++)
+        *MF_PUSH(ctx, &found.workers) = order[i];
+    return found;
+}
+
+static void report_turns(judge *self, const turns *found, bool in_experts, int64_t gain_ns,
+                         int64_t whole_ns)
+{
+    mf_context *ctx = self->ctx;
+    const comparison *by = in_experts ? fine_of(self) : coarse_of(self);
+    const bool rotates = found->workers.count > 1;
+    const char *ranks = ranks_text(self, &found->workers), *gain = mf_duration_text(ctx, gain_ns);
+    const char *id = REASON_IDS[in_experts ? REASON_HOT_EXPERTS : REASON_MORE_WORK];
+    const remedy cured = {&found->change, id,
+                          in_experts ? mf_tr(ctx, "the experts' work spread evenly")
+                                     : mf_tr(ctx, "each step's slowest ranks like their peers"),
+                          .worker = NONE};
+    mf_finding finding = start_finding(self,
+                                       in_experts ? "ranks.expert_imbalance"
+                                       : rotates  ? "ranks.rotating_straggler"
+                                                  : "ranks.slow_steps",
+                                       &cured, gain_ns, whole_ns);
+    /* One or two such moments may be chance. */
+    if (found->cell_count < 3)
+        finding.severity = MF_MIN(finding.severity, MF_MEDIUM);
+    finding.confidence = in_experts && !self->graph->guesses_experts ? MF_HIGH : MF_MEDIUM;
+    finding.explains = EXPLAINS_RANK;
+    subject_worker(self, &finding, found->workers.items[0]);
+    if (rotates)
+        subject_workers(self, &finding, &found->workers);
+    mf_finding_subject_text(&finding, "pattern", rotates ? "rotating" : "fixed");
+    mf_finding_subject_text(&finding, "reason", id);
+    if (in_experts) {
+        finding.title =
+            rotates
+                ? mf_tr(ctx, "Hot experts rotate among ranks %s, and the layers wait %s for them",
+                        ranks, gain)
+                : mf_tr(ctx,
+                        "Rank %s holds hot experts in some layers, and the others wait %s for them",
+                        ranks, gain);
+        finding.advice =
+            mf_tr(ctx, "Place or replicate the experts of each layer by their measured load "
+                       "(`moeflow experts`). Where the load moves from step to step, rebalance "
+                       "while running or strengthen the router's balancing.");
+    } else {
+        finding.title =
+            rotates
+                ? mf_tr(ctx,
+                        "The straggler rotates: work is uneven, a different rank of %s is slowest "
+                        "from step to step, and the others wait %s",
+                        ranks, gain)
+                : mf_tr(ctx,
+                        "Rank %s computes longer than its peers in some steps, and they wait %s",
+                        ranks, gain);
+        finding.advice = mf_tr(ctx, "The usual reason is sequences of uneven length: balance the "
+                                    "tokens across the ranks of each step.");
+    }
+    mf_finding_evidence(
+        &finding, in_experts ? "moe_layer_steps" : "slow_rank_steps",
+        mf_tr(ctx,
+              "A rank stands out from its peers %zu time(s), with %s of compute against their %s.",
+              found->cell_count, mf_duration_text(ctx, compute_ns(found->own_ns)),
+              mf_duration_text(ctx, compute_ns(found->peers_ns))));
+    const cell *worst = &by->cells.items[found->worst_cell];
+    const int64_t margin_ns =
+        by->kind == BY_ROUND ? mf_length_ns(worst->time.start_ns, worst->time.end_ns) : 0;
+    show_place(self, &finding, worst->capture,
+               (mf_interval){mf_length_ns(margin_ns, worst->time.start_ns),
+                             mf_add_ns(worst->time.end_ns, margin_ns)},
+               mf_tr(ctx, "At its worst it computes %s longer than its peers.",
+                     mf_duration_text(ctx, excess_of(worst->own_ns, worst->peers_ns))));
+    add_finding(self, &finding);
+}
+
+void judge_ranks(judge *self)
+{
+    if (coarse_of(self)->cells.count == 0)
+        return;
+    standing *all = find_standings(self);
+    const culprit_list culprits = list_culprits(self, all);
+    if (culprits.count > 0) {
+        change cured = cure_others(self, all, &culprits, SIZE_MAX);
+        judge_culprits(self, all, &culprits, gain_of(self, &cured));
+        change_release(self->graph, &cured);
+    }
+    for (int in_experts = 0; in_experts < 2; in_experts++) {
+        turns found = find_turns(self, all, in_experts);
+        const int64_t whole_ns = found.workers.count > 0 ? all[found.workers.items[0]].time_ns : 0;
+        const int64_t gain_ns = found.workers.count > 0 ? gain_of(self, &found.change) : 0;
+        if (is_worth_telling(self, gain_ns, whole_ns))
+            report_turns(self, &found, in_experts, gain_ns, whole_ns);
+        change_release(self->graph, &found.change);
+    }
+}

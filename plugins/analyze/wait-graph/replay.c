@@ -1,0 +1,132 @@
+#include "replay.h"
+
+#include <string.h>
+
+change change_create(const graph *self)
+{
+    const change made = {.factors = MF_NEW(self->ctx, double, self->entries.count)};
+    for (size_t label = 0; label < self->entries.count; label++)
+        made.factors[label] = 1;
+    return made;
+}
+
+void change_release(const graph *self, change *made)
+{
+    mf_free(self->ctx, made->factors);
+    for (size_t kind = 0; kind < CELL_KIND_COUNT; kind++)
+        mf_free(self->ctx, made->cells[kind].factors);
+    *made = (change){0};
+}
+
+typedef struct scaler {
+    const graph *graph;
+    const change *change;
+    double strength;
+    size_t row;
+    int64_t sum_ns;
+    int64_t *times_ns;
+} scaler;
+
+static int64_t changed_ns(const scaler *self, uint32_t label, int64_t time_ns)
+{
+    if (!self->change)
+        return time_ns;
+    const work_class work = self->graph->entries.items[label].work;
+    double factor = self->change->factors[label];
+    for (size_t kind = 0; kind < CELL_KIND_COUNT && work != WORK_CLASS_COUNT; kind++) {
+        const cell_factors *cells = &self->change->cells[kind];
+        if (cells->factors && cells->cell_of_row[self->row] != NONE)
+            factor *= cells->factors[cells->cell_of_row[self->row]][work];
+    }
+    return mf_scaled_ns(time_ns, 1 + self->strength * (factor - 1));
+}
+
+static void add_difference(void *user, uint32_t label, int64_t time_ns)
+{
+    scaler *self = user;
+    self->sum_ns = mf_add_ns(self->sum_ns, changed_ns(self, label, time_ns) - time_ns);
+}
+
+static void change_lane(graph *self, const lane *own, scaler *scale)
+{
+    for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
+        const uint32_t waits_in = mix_of_row(self, own, row)->wait_label;
+        const uint32_t call = call_of_row(self, own, row);
+        self->is_freed[row] = waits_in != NONE && self->entries.items[waits_in].frees_host &&
+                              scale->strength == 1 && scale->change->factors[waits_in] == 0;
+        scale->row = row;
+        scale->sum_ns = 0;
+        visit_stretch(self, own, row, add_difference, scale);
+        self->shifts_ns[row] = scale->sum_ns;
+        if (call == NONE)
+            continue;
+        scale->sum_ns = 0;
+        visit_call(self, own, row, add_difference, scale);
+        self->shifts_ns[self->row_count + call] = scale->sum_ns;
+    }
+}
+
+int64_t replay_ns(graph *self, const change *made, double strength)
+{
+    memset(self->shifts_ns, 0, self->waits.node_count * sizeof *self->shifts_ns);
+    memset(self->is_freed, 0, self->waits.node_count * sizeof *self->is_freed);
+    scaler scale = {self, made, strength};
+    for (size_t i = 0; made && i < self->lanes.count; i++)
+        change_lane(self, &self->lanes.items[i], &scale);
+    mf_wait_graph_replay(&self->waits, self->shifts_ns, self->is_freed);
+    int64_t shift_ns = 0;
+    for (uint32_t end = 0; end < self->end_count; end++)
+        shift_ns = mf_add_ns(shift_ns, self->shifts_ns[self->first_end + end]);
+    if (!made)
+        self->base_shift_ns = shift_ns;
+    return MF_MAX(mf_add_ns(self->wall_ns, mf_length_ns(self->base_shift_ns, shift_ns)), 0);
+}
+
+static void add_to_label(void *user, uint32_t label, int64_t time_ns)
+{
+    const scaler *self = user;
+    self->times_ns[label] = mf_add_ns(self->times_ns[label], changed_ns(self, label, time_ns));
+}
+
+/* What lies between a capture's start and the path's, or was lost where a cycle was cut, is
+ * unknown. */
+static void follow_cycle(const graph *self, uint32_t end, scaler *scale,
+                         const path_visitor *visitor)
+{
+    const lane *own = NULL;
+    int64_t start_ns = 0;
+    for (uint32_t node = end; node != MF_NO_NODE;
+         node = mf_wait_graph_blocker(&self->waits, node, self->shifts_ns, self->is_freed)) {
+        const bool is_stretch = node < self->row_count;
+        if (node >= self->row_count + self->job.calls.count)
+            continue;
+        scale->row = is_stretch ? node : self->row_of_call[node - self->row_count];
+        own = lane_of_row(self, scale->row);
+        (is_stretch ? visit_stretch : visit_call)(self, own, scale->row, add_to_label, scale);
+        const uint32_t call = call_of_row(self, own, scale->row);
+        const int64_t end_ns = call == NONE ? self->ends_ns[node]
+                               : is_stretch ? arrival_ns(self, call)
+                                            : self->job.calls.ends_ns[call];
+        start_ns = is_stretch ? mf_length_ns(self->lengths_ns[node], self->ends_ns[node])
+                              : mf_length_ns(self->releases_ns[call], end_ns);
+        if (visitor->piece && end_ns > start_ns)
+            visitor->piece(visitor->user, own, (mf_interval){start_ns, end_ns});
+    }
+    if (own) {
+        const int64_t lost_ns = scale->change ? 0 : MF_MAX(-self->shifts_ns[end], 0);
+        add_to_label(
+            scale, own->idle_label,
+            mf_add_ns(lost_ns, MF_MAX(mf_length_ns(self->starts_ns[own->capture], start_ns), 0)));
+    }
+}
+
+void follow_path(const graph *self, const change *made, const path_visitor *visitor)
+{
+    scaler scale = {self, made, 1, .times_ns = visitor->times_ns};
+    for (uint32_t end = self->end_count; end-- > 0;)
+        follow_cycle(self, self->first_end + end, &scale, visitor);
+    const mf_str left_out = mf_intern(self->ctx, CAUSE_LEFT_OUT);
+    for (size_t label = 0; label < self->entries.count; label++)
+        visitor->times_ns[label] =
+            self->entries.items[label].cause == left_out ? 0 : visitor->times_ns[label];
+}

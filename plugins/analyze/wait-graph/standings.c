@@ -1,0 +1,153 @@
+#include "standings.h"
+
+#include <math.h>
+
+#define MIN_OUTLIER_EXCESS 0.2
+/* Standard errors by which a steady excess must clear zero. */
+#define MIN_STANDARD_ERRORS 3.0
+/* One worker is the culprit when it has this share of all excess that stands out. */
+#define FIXED_SHARE 0.75
+#define MAX_STEADY_GROWTH 0.35
+#define MIN_EXPERT_SHARE 0.5
+#define MIN_EXPERT_SHARE_ALONE 0.75 /* when no other kernel is known */
+#define MIN_LARGER_SIZE 1.08
+
+bool is_in_experts(const int64_t *own_ns, const int64_t *peers_ns)
+{
+    const int64_t experts_ns = mf_length_ns(peers_ns[WORK_EXPERTS], own_ns[WORK_EXPERTS]);
+    const double share = mf_ratio(experts_ns, excess_of(own_ns, peers_ns));
+    if (peers_ns[WORK_STEADY] == 0)
+        return share >= MIN_EXPERT_SHARE_ALONE;
+    const double steady_growth =
+        mf_ratio(mf_length_ns(peers_ns[WORK_STEADY], own_ns[WORK_STEADY]), peers_ns[WORK_STEADY]);
+    return share >= MIN_EXPERT_SHARE &&
+           steady_growth <=
+               MAX_STEADY_GROWTH * mf_ratio(experts_ns, MF_MAX(peers_ns[WORK_EXPERTS], 1));
+}
+
+bool stands_out(const comparison *by, const cell *own, bool in_experts)
+{
+    const int64_t own_ns = in_experts ? own->own_ns[WORK_EXPERTS] : compute_ns(own->own_ns);
+    const int64_t peers_ns = in_experts ? own->peers_ns[WORK_EXPERTS] : compute_ns(own->peers_ns);
+    return is_compared(by, own) &&
+           mf_ratio(mf_length_ns(peers_ns, own_ns), MF_MAX(peers_ns, 1)) >= MIN_OUTLIER_EXCESS;
+}
+
+static void add_cell(const comparison *by, uint32_t index, standing *sum)
+{
+    const cell *own = &by->cells.items[index];
+    const int64_t excess_ns = excess_of(own->own_ns, own->peers_ns);
+    if (sum->cell_count++ == 0 || excess_ns > excess_of(by->cells.items[sum->worst_cell].own_ns,
+                                                        by->cells.items[sum->worst_cell].peers_ns))
+        sum->worst_cell = index;
+    for (size_t work = 0; work < WORK_CLASS_COUNT; work++) {
+        sum->own_ns[work] = mf_add_ns(sum->own_ns[work], own->own_ns[work]);
+        sum->peers_ns[work] = mf_add_ns(sum->peers_ns[work], own->peers_ns[work]);
+    }
+    sum->time_ns = mf_add_ns(sum->time_ns, mf_length_ns(own->time.start_ns, own->time.end_ns));
+    sum->excess_squares += (double)excess_ns * (double)excess_ns;
+    if (stands_out(by, own, false)) {
+        sum->outlier_count++;
+        sum->outlier_ns = mf_add_ns(sum->outlier_ns, excess_ns);
+    }
+}
+
+typedef struct size_sum {
+    double weighted, weight;
+} size_sum;
+
+static double mean_of(size_sum sum)
+{
+    return sum.weight > 0 ? sum.weighted / sum.weight : NAN;
+}
+
+/* Each operator's elements, or else its runs, against the mean of the peers, weighted by its time.
+ * Both count for each step, since captures may differ in length. */
+static void compare_sizes(const judge *self, uint32_t worker, standing *of)
+{
+    mf_context *ctx = self->ctx;
+    const graph *job = self->graph;
+    const mf_table *table = mf_table_find(ctx, work_table.name);
+    const size_t count = table ? table->row_count : 0;
+    const mf_str *stages = mf_find_strs(table, "stage"), *ops = mf_find_strs(table, "op");
+    const int64_t *elements = mf_find_ints(table, "elements"),
+                  *times_ns = mf_find_ints(table, "time_ns"), *runs = mf_find_ints(table, "count");
+    mf_groups keys = mf_groups_create(ctx, 2);
+    size_sum(*sizes)[2] = mf_alloc(ctx, count, sizeof *sizes); /* the peers', then its own */
+    int64_t *own_times_ns = MF_NEW(ctx, int64_t, count);
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t capture = capture_of_row(job, table, row);
+        const uint32_t other = capture == NONE ? NONE : job->job.captures.items[capture].worker;
+        if (other == NONE ||
+            job->job.workers.items[other].peer_set != job->job.workers.items[worker].peer_set ||
+            elements[row] == MF_NULL_INT)
+            continue;
+        const uint32_t key = mf_groups_add(&keys, MF_KEY(stages[row], ops[row]));
+        size_sum *sum = &sizes[key][other == worker];
+        sum->weighted += (double)elements[row];
+        sum->weight +=
+            job->step_counts[capture] > 0 ? (double)job->step_counts[capture] : (double)runs[row];
+        own_times_ns[key] = mf_add_ns(own_times_ns[key], other == worker ? times_ns[row] : 0);
+    }
+    size_sum ratios[2] = {0};
+    for (size_t key = 0; key < keys.count; key++) {
+        const double ratio = mean_of(sizes[key][1]) / mean_of(sizes[key][0]);
+        size_sum *sum =
+            &ratios[work_of_stage(job, (mf_str)*mf_groups_key(&keys, key)) == WORK_EXPERTS];
+        if (isfinite(ratio) && work_of_stage(job, (mf_str)*mf_groups_key(&keys, key)) != WORK_OTHER)
+            *sum = (size_sum){sum->weighted + ratio * (double)own_times_ns[key],
+                              sum->weight + (double)own_times_ns[key]};
+    }
+    of->other_size = mean_of(ratios[0]);
+    of->expert_size = mean_of(ratios[1]);
+    mf_groups_release(&keys);
+    mf_free(ctx, sizes);
+    mf_free(ctx, own_times_ns);
+}
+
+static bool is_steady(const standing *of)
+{
+    const double count = (double)of->cell_count;
+    const double mean = (double)excess_of(of->own_ns, of->peers_ns) / count;
+    const double variance = MF_MAX(of->excess_squares / count - mean * mean, 0);
+    return mean * mean * MF_MAX(count - 1, 1) >=
+           MIN_STANDARD_ERRORS * MIN_STANDARD_ERRORS * variance;
+}
+
+static reason reason_of(const standing *of)
+{
+    if (of->other_size >= MIN_LARGER_SIZE)
+        return REASON_MORE_WORK;
+    if (isnan(of->expert_size) ? is_in_experts(of->own_ns, of->peers_ns)
+                               : of->expert_size >= MIN_LARGER_SIZE)
+        return REASON_HOT_EXPERTS;
+    return REASON_SLOW_WORKER;
+}
+
+standing *find_standings(const judge *self)
+{
+    enum { MAX_EXAMINED = 64 };
+    const comparison *by = coarse_of(self);
+    const size_t count = self->graph->job.workers.count;
+    standing *all = MF_NEW(self->ctx, standing, count);
+    int64_t outlier_ns = 0;
+    for (uint32_t i = 0; i < by->cells.count; i++) {
+        if (is_compared(by, &by->cells.items[i]))
+            add_cell(by, i, &all[by->cells.items[i].worker]);
+    }
+    for (size_t worker = 0; worker < count; worker++)
+        outlier_ns = mf_add_ns(outlier_ns, all[worker].outlier_ns);
+    for (uint32_t worker = 0, examined_count = 0; worker < count; worker++) {
+        standing *own = &all[worker];
+        own->expert_size = own->other_size = NAN;
+        const bool is_fixed =
+            own->outlier_count > 1 && mf_ratio(own->outlier_ns, outlier_ns) >= FIXED_SHARE;
+        if (!is_worth_telling(self, excess_of(own->own_ns, own->peers_ns), own->time_ns) ||
+            !(is_fixed || is_steady(own)))
+            continue;
+        if (examined_count++ < MAX_EXAMINED)
+            compare_sizes(self, worker, own);
+        own->reason = reason_of(own);
+    }
+    return all;
+}

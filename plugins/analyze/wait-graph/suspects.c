@@ -1,0 +1,205 @@
+#include "suspects.h"
+
+#include <math.h>
+
+/* A rank has a cause of its own when it spends this many times its peers' time on it. */
+#define MIN_EXCESS 1.5
+/* Ranks take turns when the path holds this many times what any one of them spends. */
+#define MIN_TURNS 1.4
+#define MIN_PATH_SHARE 0.05
+
+suspect_list list_suspects(const judge *self, bool (*by_detail)(const judge *self, mf_str cause_id))
+{
+    mf_context *ctx = self->ctx;
+    const graph *job = self->graph;
+    mf_groups keys = mf_groups_create(ctx, 2);
+    suspect_list found = {0};
+    for (uint32_t label = 0; label < job->entries.count; label++) {
+        const entry *of = &job->entries.items[label];
+        if (of->worker == NONE)
+            continue;
+        const mf_str detail = by_detail(self, of->cause) ? of->detail : MF_NULL_STR;
+        const uint32_t place = mf_groups_add(&keys, MF_KEY(of->cause, detail));
+        if (place >= found.count)
+            *MF_PUSH(ctx, &found) = (suspect){cause_find(ctx, &job->causes, of->cause), detail};
+        *MF_PUSH(ctx, &found.items[place].labels) = label;
+        found.items[place].path_ns = mf_add_ns(found.items[place].path_ns, of->path_ns);
+    }
+    int64_t *order_keys = MF_NEW(ctx, int64_t, found.count);
+    for (size_t i = 0; i < found.count; i++)
+        order_keys[i] = -found.items[i].path_ns;
+    uint32_t *order = mf_row_numbers(ctx, found.count);
+    mf_sort_rows_by_key(ctx, order, found.count, order_keys);
+    suspect_list sorted = {0};
+    for (size_t i = 0; i < found.count; i++)
+        *MF_PUSH(ctx, &sorted) = found.items[order[i]];
+    mf_groups_release(&keys);
+    return sorted;
+}
+
+typedef struct shares {
+    int64_t *path_ns, *own_ns; /* by worker; the first is negated, to sort by */
+    uint32_t *order;
+    size_t count;
+} shares;
+
+static shares shares_of(const judge *self, const suspect *of)
+{
+    const size_t count = self->graph->job.workers.count;
+    const shares made = {MF_NEW(self->ctx, int64_t, count), MF_NEW(self->ctx, int64_t, count),
+                         mf_row_numbers(self->ctx, count), count};
+    for (size_t i = 0; i < of->labels.count; i++) {
+        const entry *next = &self->graph->entries.items[of->labels.items[i]];
+        made.path_ns[next->worker] = mf_length_ns(next->path_ns, made.path_ns[next->worker]);
+        made.own_ns[next->worker] = mf_add_ns(made.own_ns[next->worker], next->total_ns);
+    }
+    mf_sort_rows_by_key(self->ctx, made.order, count, made.path_ns);
+    return made;
+}
+
+/* The lower median of the workers that the graph has joined. */
+static int64_t usual_ns(const judge *self, const shares *all)
+{
+    const graph *job = self->graph;
+    mf_ranks times_ns = {0};
+    for (size_t worker = 0; worker < all->count; worker++) {
+        if (job->is_joined[job->job.workers.items[worker].capture])
+            *MF_PUSH(self->ctx, &times_ns) = all->own_ns[worker];
+    }
+    mf_sort_ints(self->ctx, times_ns.items, times_ns.count);
+    return times_ns.count > 1 ? times_ns.items[(times_ns.count - 1) / 2] : MF_NULL_INT;
+}
+
+static void find_spread(const judge *self, suspect *of, const shares *all)
+{
+    mf_context *ctx = self->ctx;
+    of->peers_ns = usual_ns(self, all);
+    index_list on_path = {0};
+    int64_t most_ns = 0;
+    for (size_t i = 0; i < all->count && all->path_ns[all->order[i]] < 0; i++) {
+        *MF_PUSH(ctx, &on_path) = all->order[i];
+        most_ns = MF_MAX(most_ns, all->own_ns[all->order[i]]);
+    }
+    int64_t apart_ns = 0;
+    for (size_t worker = 0; worker < all->count && of->peers_ns != MF_NULL_INT; worker++) {
+        const uint32_t next = all->order[worker];
+        if ((double)all->own_ns[next] > MIN_EXCESS * (double)of->peers_ns &&
+            all->own_ns[next] - of->peers_ns > (most_ns - of->peers_ns) / 4) {
+            *MF_PUSH(ctx, &of->workers) = next;
+            apart_ns = mf_length_ns(all->path_ns[next], apart_ns);
+        }
+    }
+    if (of->peers_ns != MF_NULL_INT && on_path.count > 1 &&
+        mf_ratio(of->path_ns, most_ns) >= MIN_TURNS) {
+        of->spread = ON_EACH_IN_TURN;
+        of->workers.count = 0;
+        for (size_t i = 0; i < on_path.count && (i < 2 || mf_ratio(-all->path_ns[on_path.items[i]],
+                                                                   most_ns) >= MIN_PATH_SHARE);
+             i++)
+            *MF_PUSH(ctx, &of->workers) = on_path.items[i];
+    } else if (apart_ns > of->path_ns / 2) {
+        of->spread = ON_SOME;
+    } else {
+        of->spread = ON_ALL;
+        of->workers.count = 0;
+        *MF_PUSH(ctx, &of->workers) = all->order[0];
+    }
+}
+
+/* On some ranks the remedy brings them down to the others; else it removes the cause. */
+static double factor_of(const suspect *of, int64_t own_ns)
+{
+    return of->spread != ON_SOME || of->cause.frees_host
+               ? 0
+               : floor(100 * mf_ratio(of->peers_ns, own_ns)) / 100;
+}
+
+void examine(const judge *self, suspect *of)
+{
+    const graph *job = self->graph;
+    const shares all = shares_of(self, of);
+    find_spread(self, of, &all);
+    bool *is_named = MF_NEW(self->ctx, bool, all.count);
+    for (size_t i = 0; i < of->workers.count; i++)
+        is_named[of->workers.items[i]] = true;
+    of->own_ns = all.own_ns[of->workers.items[0]];
+    of->change = change_create(job);
+    for (const uint32_t *label = of->labels.items; label < of->labels.items + of->labels.count;
+         label++) {
+        const entry *next = &job->entries.items[*label];
+        if (of->spread != ON_SOME || is_named[next->worker])
+            of->change.factors[*label] = factor_of(of, all.own_ns[next->worker]);
+        if (next->worker == of->workers.items[0] &&
+            (!of->largest || next->path_ns > of->largest->path_ns))
+            of->largest = next;
+    }
+    for (const uint32_t *label = of->labels.items; label < of->labels.items + of->labels.count;
+         label++) {
+        const entry *next = &job->entries.items[*label];
+        const bool is_counted = of->spread == ON_EACH_IN_TURN
+                                    ? is_named[next->worker]
+                                    : next->worker == of->workers.items[0];
+        of->count += is_counted && next->detail == of->largest->detail ? next->count : 0;
+    }
+    mf_free(self->ctx, all.path_ns);
+    mf_free(self->ctx, all.own_ns);
+    mf_free(self->ctx, all.order);
+}
+
+const char *flags_of(const judge *self, const suspect *of)
+{
+    mf_context *ctx = self->ctx;
+    if (of->spread == ON_SOME && of->workers.count > 1)
+        return NULL;
+    mf_buffer selector = mf_buffer_create(ctx);
+    if (of->spread == ON_SOME)
+        mf_putf(&selector, "rank=%lld,", (long long)rank_of(self->graph, of->workers.items[0]));
+    mf_putf(&selector, "cause=%s", mf_text(ctx, of->cause.id));
+    if (of->detail != MF_NULL_STR || mf_equal(mf_text(ctx, of->cause.id), CAUSE_HOST_CODE))
+        mf_putf(&selector, ",detail=%s", of->detail ? mf_text(ctx, of->detail) : NO_DETAIL);
+    mf_putf(&selector, ":%g", factor_of(of, of->own_ns));
+    return mf_format(ctx, "--scale %s", mf_shell_word(ctx, mf_buffer_text(&selector)));
+}
+
+typedef struct weigher {
+    const double *factors;
+    int64_t sum_ns;
+} weigher;
+
+static void weigh(void *user, uint32_t label, int64_t time_ns)
+{
+    weigher *self = user;
+    self->sum_ns = mf_add_ns(self->sum_ns, self->factors[label] < 1 ? time_ns : 0);
+}
+
+void show_suspect(judge *self, mf_finding *finding, const suspect *of)
+{
+    /* Many short gaps show only together. */
+    enum { MIN_SHOWN_NS = 2000000 };
+    const graph *job = self->graph;
+    const lane *best_lane = NULL;
+    size_t best_row = 0;
+    int64_t most_ns = 0;
+    for (const lane *own = job->lanes.items; own < job->lanes.items + job->lanes.count; own++) {
+        for (size_t row = (size_t)own->first_row;
+             own->worker == of->workers.items[0] && row < (size_t)own->end_row; row++) {
+            weigher sum = {of->change.factors, 0};
+            visit_stretch(job, own, row, weigh, &sum);
+            if (sum.sum_ns > most_ns) {
+                most_ns = sum.sum_ns;
+                best_lane = own;
+                best_row = row;
+            }
+        }
+    }
+    if (!best_lane)
+        return;
+    const int64_t length_ns = MF_MAX(job->lengths_ns[best_row], most_ns);
+    const int64_t margin_ns = MF_MAX(length_ns / 4, (MIN_SHOWN_NS - length_ns) / 2);
+    const int64_t end_ns = mf_add_ns(job->ends_ns[best_row], length_ns - job->lengths_ns[best_row]);
+    show_place(
+        self, finding, best_lane->capture,
+        (mf_interval){mf_length_ns(mf_add_ns(length_ns, margin_ns), end_ns),
+                      mf_add_ns(end_ns, margin_ns)},
+        mf_tr(self->ctx, "Its longest stretch takes %s.", mf_duration_text(self->ctx, most_ns)));
+}

@@ -1,0 +1,261 @@
+/* What a thread waited for: the device, a collective on another thread, or another thread's work.
+ *
+ * Few of these waits are on record. The rest show as a quiet piece of the thread, in which no span
+ * opens or closes, that ends just after the thing it waited for. */
+#include "sweep.h"
+
+#include <stdlib.h>
+
+#define MIN_QUIET_NS 50000
+/* A thread that spins or sleeps on a device resumes within this time. */
+#define MAX_WAKE_NS 60000
+/* A collective's thread shares a core with its caller, who may wake much later. */
+#define MAX_SHARED_WAKE_NS 1000000
+/* By so much the device's clock may be ahead of the host's. */
+#define MAX_SKEW_NS 10000
+
+static void add_wait(worker *self, lane *thread, mf_interval rest, moment on, uint32_t span)
+{
+    const int64_t earliest_ns = thread->waits.count
+                                    ? thread->waits.items[thread->waits.count - 1].until_ns
+                                    : self->window.start_ns;
+    const int64_t from_ns = MF_MAX(rest.start_ns, earliest_ns);
+    *MF_PUSH(self->source->ctx, &thread->waits) =
+        (wait){from_ns, MF_MAX(from_ns, MF_MIN(on.time_ns, rest.end_ns)), on, span, true};
+}
+
+static bool starts_a_span(const source *owner, const lane *thread, mf_interval time)
+{
+    const size_t next =
+        mf_count_rows_below(owner->starts, thread->items.items, thread->items.count, time.start_ns);
+    return next < thread->items.count && owner->starts[thread->items.items[next]] < time.end_ns;
+}
+
+/* A thread under no span rests until it is handed work, or else until the main thread needs it. */
+static void wait_for_work(worker *self, lane *thread, const sweep *it, size_t *handover_count)
+{
+    const source *owner = self->source;
+    const uint32_t next = it->next < thread->items.count ? thread->items.items[it->next] : NONE;
+    const uint32_t giver = next == NONE ? NONE : linked_span(owner, next, MF_LINK_HANDOVER, 0);
+    const uint32_t giving = giver == NONE ? NONE : self->lane_of_track[owner->track_of_span[giver]];
+    const int64_t length_ns = mf_length_ns(it->piece.start_ns, it->piece.end_ns);
+    if (giving != NONE && &self->lanes.items[giving] != thread) {
+        const moment on = {giving, MF_MIN(owner->ends[giver], it->piece.end_ns)};
+        const bool is_kept = thread->waits.count == 0 || ++*handover_count % owner->stride == 0 ||
+                             length_ns >= owner->launch_gap_ns;
+        if (on.time_ns <= it->piece.start_ns && !is_kept)
+            return;
+        add_wait(self, thread, it->piece, on, NONE);
+        thread->waits.items[thread->waits.count - 1].is_kept = is_kept;
+    } else if (it->piece.start_ns == self->window.start_ns ||
+               (length_ns >= MIN_QUIET_NS &&
+                starts_a_span(owner, &self->lanes.items[self->main_thread], it->piece))) {
+        add_wait(self, thread, it->piece, (moment){self->main_thread, it->piece.end_ns}, NONE);
+    }
+}
+
+static void wait_in_call(worker *self, lane *thread, uint32_t call, uint32_t task)
+{
+    const source *owner = self->source;
+    if (task != NONE)
+        add_wait(self, thread, (mf_interval){owner->starts[call], owner->ends[call]},
+                 end_of_task(self, task), call);
+}
+
+static uint32_t awaited_task(const worker *self, uint32_t call)
+{
+    const uint32_t linked = linked_span(self->source, call, MF_LINK_SYNC, 0);
+    const uint32_t task = linked == NONE ? NONE : task_of_span(self, linked);
+    const int64_t latest_ns = mf_add_ns(self->source->ends[call], MAX_SKEW_NS);
+    if (task != NONE && self->source->task_ends[task] <= latest_ns)
+        return task;
+    const uint32_t last = task_ended_by(self, latest_ns);
+    const uint32_t launcher = last == NONE ? NONE : launcher_of(self->source, last);
+    const bool is_later =
+        launcher != NONE && self->source->starts[launcher] >= self->source->ends[call];
+    return is_later ? task_ended_by(self, self->source->ends[call]) : last;
+}
+
+/* Either the device ran dry just before the thread went on, or a call returned as soon as the full
+ * queue had room. */
+static bool wait_for_device(worker *self, lane *thread, const sweep *it)
+{
+    const source *owner = self->source;
+    const uint32_t task = task_ended_by(self, it->piece.end_ns);
+    if (task == NONE)
+        return false;
+    const int64_t end_ns = owner->task_ends[task];
+    const int64_t wake_ns = mf_length_ns(end_ns, it->piece.end_ns);
+    const uint32_t call = sweep_top(it).call_span;
+    const bool ran_dry =
+        mf_intervals_covered_ns(&self->busy, end_ns, mf_add_ns(it->piece.end_ns, 1)) == 0;
+    if (wake_ns > MAX_WAKE_NS || wake_ns > mf_length_ns(it->piece.start_ns, end_ns) ||
+        launch_of(self, task).time_ns > it->piece.start_ns ||
+        (!ran_dry && (call == NONE || facts_of(owner, call)->is_graph_launch)))
+        return false;
+    add_wait(self, thread, it->piece, end_of_task(self, task), NONE);
+    return true;
+}
+
+/* Another thread's burst of work, such as a backward pass, that ends within the piece. */
+static void wait_for_thread(worker *self, lane *thread, mf_interval piece)
+{
+    for (uint32_t index = 0; index < self->lanes.count; index++) {
+        const lane *other = &self->lanes.items[index];
+        if (!other->is_thread || other == thread)
+            continue;
+        size_t rest =
+            MF_COUNT_ITEMS_BELOW(other->waits.items, other->waits.count, until_ns, piece.end_ns);
+        const bool rests_at_end =
+            rest < other->waits.count && other->waits.items[rest].span == NONE;
+        const int64_t end_ns = rests_at_end ? other->waits.items[rest].from_ns : other->end_ns;
+        while (rest > 0 && other->waits.items[rest - 1].on.lane != self->main_thread &&
+               other->waits.items[rest - 1].until_ns > piece.start_ns)
+            rest--;
+        const wait *woken = rest > 0 ? &other->waits.items[rest - 1] : NULL;
+        const bool was_woken =
+            woken && woken->on.lane == self->main_thread && woken->on.time_ns > piece.start_ns;
+        if (end_ns <= piece.start_ns || end_ns > piece.end_ns ||
+            (!was_woken && mf_length_ns(end_ns, piece.end_ns) > MAX_WAKE_NS))
+            continue;
+        add_wait(self, thread,
+                 (mf_interval){was_woken ? woken->until_ns : piece.start_ns, piece.end_ns},
+                 (moment){index, end_ns}, NONE);
+        return;
+    }
+}
+
+/* The calls that block on their own copy, with that copy. */
+static mf_groups find_blocking_calls(const worker *self, index_list *copies)
+{
+    const source *owner = self->source;
+    mf_groups calls = mf_groups_create(owner->ctx, 1);
+    for (const uint32_t *task = self->by_end.items; task < self->by_end.items + self->by_end.count;
+         task++) {
+        if (blocks_on(owner, *task) &&
+            mf_groups_add(&calls, &owner->launch_spans[*task]) == copies->count)
+            *MF_PUSH(owner->ctx, copies) = *task;
+    }
+    return calls;
+}
+
+static void find_device_waits(worker *self, lane *thread, const mf_groups *blocking_calls,
+                              const index_list *copies)
+{
+    const source *owner = self->source;
+    const bool is_main = thread == &self->lanes.items[self->main_thread];
+    size_t handover_count = 0;
+    int64_t done_until_ns = self->window.start_ns;
+    for (sweep it = sweep_of(self, thread); sweep_next(&it);) {
+        const frame top = sweep_top(&it);
+        if (it.piece.end_ns <= done_until_ns)
+            continue;
+        if (top.call_span != NONE) {
+            const uint32_t copy =
+                copies->count ? mf_groups_find(blocking_calls, MF_KEY(top.span)) : MF_NO_GROUP;
+            if (copy != MF_NO_GROUP || facts_of(owner, top.span)->is_sync) {
+                const bool is_whole =
+                    copy != MF_NO_GROUP && owner->task_ends[copies->items[copy]] <=
+                                               mf_add_ns(owner->ends[top.span], MAX_SKEW_NS);
+                wait_in_call(self, thread, top.span,
+                             is_whole ? copies->items[copy] : awaited_task(self, top.span));
+                done_until_ns = owner->ends[top.span];
+                continue;
+            }
+        }
+        const bool may_wait =
+            top.cause == NO_CAUSE || owner->causes.causes.items[top.cause].needs_sync;
+        if (top.span == NONE && !is_main)
+            wait_for_work(self, thread, &it, &handover_count);
+        else if (may_wait && mf_length_ns(it.piece.start_ns, it.piece.end_ns) >= MIN_QUIET_NS &&
+                 (owner->is_on_host || !wait_for_device(self, thread, &it)) && is_main)
+            wait_for_thread(self, thread, it.piece);
+    }
+}
+
+/* The next collective that the thread launches after that time has the last one behind it. */
+static int64_t next_launch_ns(const worker *self, size_t place, int64_t time_ns)
+{
+    for (size_t i = place + 1; i < self->by_end.count; i++) {
+        const uint32_t launcher = launcher_of(self->source, self->by_end.items[i]);
+        if (self->source->starts[launcher] >= time_ns)
+            return self->source->starts[launcher];
+    }
+    return self->window.end_ns;
+}
+
+static bool computes_at(const worker *self, int64_t time_ns)
+{
+    const source *owner = self->source;
+    size_t task = self->first_task + mf_count_below(owner->task_starts + self->first_task,
+                                                    self->end_task - self->first_task, time_ns);
+    while (task-- > self->first_task) {
+        if (!task_communicates(owner, task))
+            return owner->task_ends[task] > time_ns;
+    }
+    return false;
+}
+
+/* A collective that ends while its caller computes, or does something known, was not waited for
+ * until later. */
+static void find_collective_waits(worker *self, uint32_t index)
+{
+    const source *owner = self->source;
+    lane *thread = &self->lanes.items[index];
+
+    size_t place = 0;
+    for (sweep it = sweep_of(self, thread); sweep_next(&it);) {
+        for (; place < self->by_end.count &&
+               owner->task_ends[self->by_end.items[place]] <= it.piece.end_ns;
+             place++) {
+            const uint32_t task = self->by_end.items[place];
+            const uint32_t launcher = launcher_of(owner, task);
+            if (launch_of(self, task).lane != index)
+                continue;
+            const moment end = end_of_task(self, task);
+            const int64_t rest_ns = mf_length_ns(it.piece.start_ns, end.time_ns);
+            const bool follows_call =
+                mf_length_ns(owner->ends[launcher], it.piece.start_ns) <= owner->launch_gap_ns;
+            const bool wakes = mf_length_ns(end.time_ns, it.piece.end_ns) <=
+                               MF_MAX(MAX_SHARED_WAKE_NS, rest_ns / 4);
+            const bool is_busy = sweep_top(&it).cause != NO_CAUSE || computes_at(self, end.time_ns);
+            const int64_t from_ns = is_busy || !(follows_call || wakes)
+                                        ? next_launch_ns(self, place, end.time_ns)
+                                        : MF_MAX(it.piece.start_ns, launch_of(self, task).time_ns);
+            *MF_PUSH(owner->ctx, &thread->waits) =
+                (wait){from_ns, MF_MAX(from_ns, end.time_ns), end, NONE, true};
+        }
+    }
+}
+
+static int compare_waits(const void *a, const void *b)
+{
+    const wait *left = a, *right = b;
+    if (left->from_ns != right->from_ns)
+        return MF_COMPARE(left->from_ns, right->from_ns);
+    return left->on.time_ns != right->on.time_ns ? MF_COMPARE(left->on.time_ns, right->on.time_ns)
+                                                 : MF_COMPARE(left->on.lane, right->on.lane);
+}
+
+void find_thread_waits(worker *self)
+{
+    const source *owner = self->source;
+    if (self->main_thread == NONE)
+        return;
+    index_list copies = {0};
+    mf_groups blocking_calls = find_blocking_calls(self, &copies);
+    /* The main thread comes last, since it looks at the rests of the others. */
+    for (size_t i = 1; i <= self->lanes.count; i++) {
+        const uint32_t index = (uint32_t)((self->main_thread + i) % self->lanes.count);
+        lane *thread = &self->lanes.items[index];
+        if (!thread->is_thread)
+            continue;
+        find_device_waits(self, thread, &blocking_calls, &copies);
+        if (owner->is_on_host)
+            find_collective_waits(self, index);
+        if (owner->is_on_host && thread->waits.count > 1)
+            qsort(thread->waits.items, thread->waits.count, sizeof(wait), compare_waits);
+    }
+    mf_groups_release(&blocking_calls);
+    mf_free(owner->ctx, copies.items);
+}
