@@ -4,6 +4,7 @@
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/cycles.h>
+#include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/draft/near_window.h>
 #include <moeflow/sdk/stream.h>
 #include <moeflow/sdk/timeline_repair.h>
@@ -54,12 +55,15 @@ static mf_status run(mf_context *ctx)
                           : mf_timeline_read_near_window(timeline, ctx->source->path));
     if (mf_timeline_span_count(timeline) == 0)
         return fail_as_empty(ctx, timeline);
-    mf_timeline_rank_from_path(timeline, ctx->source->path);
+    const bool is_merged = mf_timeline_split_merged(timeline);
+    if (!is_merged)
+        mf_timeline_rank_from_path(timeline, ctx->source->path);
     if (counter_hz > 0)
         mf_timeline_set_counter_hz(timeline, mf_stream_name(ctx->source->path), counter_hz);
     mf_free(ctx, mf_timeline_sort(timeline));
     mf_declare_pytorch_roles(ctx);
-    place_merged_ranks(ctx, timeline);
+    if (!is_merged)
+        place_merged_ranks(ctx, timeline);
     mark_if_no_run(ctx, timeline);
     const stream_waits waits = read_stream_waits(ctx, timeline);
     mf_timeline_finish(timeline);

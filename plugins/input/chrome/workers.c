@@ -27,7 +27,7 @@ static int64_t number_in_process(mf_context *ctx, const mf_table *tracks, size_t
                                       word);
 }
 
-/* The tools that merge traces, moeflow among them, put the rank into each process's name. */
+/* Other tools that merge traces put the rank into each process's name. */
 void place_merged_ranks(mf_context *ctx, mf_timeline *timeline)
 {
     mf_table *tracks = mf_table_create(ctx, &mf_tracks_table);

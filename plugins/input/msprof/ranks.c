@@ -55,7 +55,9 @@ static void find_ranks(const reading *self, device_ranks *list)
     mf_context *ctx = self->ctx;
     mf_groups taken = mf_groups_create(ctx, 1);
     for (size_t i = 0; i < list->count; i++) {
-        list->ranks[i] = named_rank(&self->profile, list->devices[i], list->count);
+        list->ranks[i] = self->is_merged
+                             ? list->devices[i]
+                             : named_rank(&self->profile, list->devices[i], list->count);
         list->is_numbered |=
             list->ranks[i] == MF_NULL_INT || mf_groups_add(&taken, &list->ranks[i]) < i;
     }
@@ -100,7 +102,7 @@ int64_t assign_ranks(reading *self)
     mf_table *tracks = self->timeline ? mf_table_create(self->ctx, &mf_tracks_table) : NULL;
     device_ranks list = list_devices(self, tracks);
     find_ranks(self, &list);
-    if (tracks)
+    if (tracks && !self->is_merged)
         fill_tracks(self, tracks, &list);
     const mf_table *ops = self->hccl.ops;
     for (size_t op = 0; ops && op < ops->row_count; op++) {

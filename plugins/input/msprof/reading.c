@@ -143,6 +143,8 @@ static void find_devices(reading *self)
             device = number_after(pid, mf_format(ctx, "%s ", process));
         if (device == MF_NULL_INT && is_shared && number_after(pid, "") != MF_NULL_INT)
             device = number_after(pid, "") & PID_DEVICE_MASK;
+        if (self->is_merged)
+            device = mf_ints(ctx, tracks, "rank")[row];
         self->device_of_track[row] = is_device_process(process) ? device : MF_NULL_INT;
     }
 }

@@ -46,6 +46,7 @@ typedef struct reading {
     mf_groups lanes;             /* the tracks that were made here, not read */
     MF_VECTOR(uint32_t) track_of_lane;
     span_cells spans;
+    bool is_merged; /* by `moeflow merge`: a rank stands for its device, whose id may repeat */
     int64_t *device_of_track; /* after the sort; null on the host */
 } reading;
 

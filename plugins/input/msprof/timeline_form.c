@@ -2,6 +2,7 @@
 #include "timeline_form.h"
 
 #include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/draft/merged.h>
 #include <string.h>
 
 #define START_TOLERANCE_NS 1000
@@ -191,12 +192,20 @@ static void join_kernel_rows(reading *self, const device_events *events, const k
                                "to analyze it alone."));
 }
 
+static int64_t merged_rank(const reading *self, size_t span)
+{
+    if (!self->is_merged)
+        return 0;
+    return mf_ints(self->ctx, mf_table_create(self->ctx, &mf_tracks_table),
+                   "rank")[self->spans.tracks[span]];
+}
+
 /* Flows are missing for many tasks, but a task has the connection_id of the call that launched it.
  */
 static void link_launches(reading *self, const device_events *events)
 {
     mf_context *ctx = self->ctx;
-    mf_groups connections = mf_groups_create(ctx, 1);
+    mf_groups connections = mf_groups_create(ctx, 2);
     MF_VECTOR(uint32_t) calls = {0};
     for (uint32_t row = 0; row < self->spans.count; row++) {
         if (self->spans.cats[row] != self->cats.cann_api)
@@ -205,7 +214,7 @@ static void link_launches(reading *self, const device_events *events)
         mf_timeline_private_args(self->timeline, row, args);
         const int64_t connection = args[ARG_CONNECTION].integer;
         if (connection >= 0 && connection != HCCL_NO_RANK &&
-            mf_groups_add(&connections, &connection) == calls.count)
+            mf_groups_add(&connections, MF_KEY(connection, merged_rank(self, row))) == calls.count)
             *MF_PUSH(ctx, &calls) = row;
     }
     mf_table *links = mf_table_create(ctx, &mf_links_table);
@@ -217,7 +226,8 @@ static void link_launches(reading *self, const device_events *events)
         is_linked[targets[row]] |= cats[row] == self->cats.host_to_device;
     for (size_t i = 0; i < events->count && calls.count > 0; i++) {
         const device_event *event = &events->items[i];
-        const uint32_t call = mf_groups_find(&connections, &event->connection);
+        const uint32_t call =
+            mf_groups_find(&connections, MF_KEY(event->connection, merged_rank(self, event->row)));
         if (call != MF_NO_GROUP && !is_linked[event->row])
             MF_APPEND(ctx, links, mf_cell_int(calls.items[call]), mf_cell_int(event->row),
                       mf_cell_str(self->cats.host_to_device));
@@ -250,6 +260,7 @@ mf_status read_timeline_form(reading *self, bool wants_spans, bool wants_tasks)
     mf_timeline_keep_args(self->timeline, private_args, ARG_COUNT);
     for (size_t i = 0; i < paths->count; i++)
         MF_TRY(mf_timeline_read_chrome(self->timeline, paths->items[i]));
+    self->is_merged = mf_timeline_split_merged(self->timeline);
 
     const kernel_rows rows = wants_spans ? read_optional_rows(self) : (kernel_rows){0};
     const bool has_streams =

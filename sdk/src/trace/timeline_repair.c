@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <moeflow/sdk/cycles.h>
+#include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/path.h>
 #include <moeflow/sdk/timeline_repair.h>
@@ -80,14 +81,6 @@ static bool holds_one_rank(const mf_timeline *timeline)
 
 void mf_timeline_rank_from_path(mf_timeline *timeline, const char *path)
 {
-    if (timeline->rank != MF_NULL_INT || !holds_one_rank(timeline))
-        return;
-    const char *name = mf_path_name(path);
-    const char *folder = mf_path_name(mf_path_folder(timeline->ctx, path));
-    timeline->rank = mf_number_after_word(name, "rank");
-    /* SGLang numbers the ranks of each pipeline stage anew. */
-    if (timeline->rank == MF_NULL_INT && mf_number_after_word(name, "PP-") <= 0)
-        timeline->rank = mf_number_after_word(name, "TP-");
-    if (timeline->rank == MF_NULL_INT && strncasecmp(folder, "rank", strlen("rank")) == 0)
-        timeline->rank = mf_number_after_word(folder, "rank");
+    if (timeline->rank == MF_NULL_INT && holds_one_rank(timeline))
+        timeline->rank = mf_rank_in_path(timeline->ctx, path);
 }
