@@ -3,8 +3,8 @@
  */
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/device.h>
+#include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/draft/step_tables.h>
-#include <strings.h>
 
 enum { COMPUTING, COMMUNICATION, NOT_OVERLAPPED, FREE, LANE_COUNT };
 
@@ -23,17 +23,6 @@ typedef struct device {
     mf_intervals lanes[LANE_COUNT];
     size_t next[LANE_COUNT];
 } device;
-
-mf_direction mf_direction_of(const char *op, const char *collective)
-{
-    if (mf_equal(collective, "send") || strncasecmp(op, "hcom_send", 9) == 0 ||
-        mf_equal(op, "gloo:send"))
-        return MF_SENDS;
-    if (mf_equal(collective, "recv") || strncasecmp(op, "hcom_receive", 12) == 0 ||
-        mf_starts_with(op, "gloo:recv"))
-        return MF_RECEIVES;
-    return MF_NO_DIRECTION;
-}
 
 /* The device's rows of a table of device.h, which follow each other. */
 static size_t own_rows(const device *self, const mf_table *table, size_t *end)
@@ -78,10 +67,8 @@ static void add_tasks(device *self)
     const int64_t *starts = mf_ints(ctx, self->tasks, "start_ns");
     const int64_t *ends = mf_ints(ctx, self->tasks, "end_ns");
     const int64_t *steps = mf_ints(ctx, self->tasks, "step");
-    const int64_t *spans = mf_ints(ctx, self->tasks, "span");
+    const int64_t *traits = mf_ints(ctx, self->tasks, "traits");
     const mf_str *kinds = mf_strs(ctx, self->tasks, "kind");
-    const mf_str *ops = mf_strs(ctx, self->tasks, "op");
-    const mf_str *collectives = mf_find_strs(mf_table_find(ctx, "spans"), "arg.Collective name");
     const mf_str copy = mf_intern(ctx, mf_task_kind_name(MF_TASK_COPY));
     const mf_str comm = mf_intern(ctx, mf_task_kind_name(MF_TASK_COMM));
     const mf_str p2p = mf_intern(ctx, mf_task_kind_name(MF_TASK_P2P));
@@ -98,9 +85,7 @@ static void add_tasks(device *self)
         step->range.start_ns = MF_MIN(step->range.start_ns, starts[task]);
         step->range.end_ns = MF_MAX(step->range.end_ns, ends[task]);
         if (kinds[task] == p2p &&
-            mf_direction_of(mf_text(ctx, ops[task]),
-                            collectives ? mf_text(ctx, collectives[spans[task]]) : "") ==
-                MF_RECEIVES)
+            (traits[task] & (MF_KERNEL_SENDS | MF_KERNEL_RECEIVES)) == MF_KERNEL_RECEIVES)
             step->bubble_ns = mf_add_ns(step->bubble_ns, mf_length_ns(starts[task], ends[task]));
     }
 }

@@ -165,7 +165,7 @@ void check_captures(job *self)
 {
     int64_t *starts_ns = MF_NEW(self->ctx, int64_t, self->model.captures.count);
     for (size_t i = 0; i < self->model.captures.count; i++)
-        starts_ns[i] = self->model.captures.items[i].start_ns;
+        starts_ns[i] = self->records[i].recorded_from_ns;
     find_start_ups(self, starts_ns);
     if (mf_job_is_one(&self->model))
         find_cut_captures(self, starts_ns);

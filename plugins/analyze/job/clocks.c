@@ -33,14 +33,6 @@ static bool is_same_clock(const job *self, const tie *of)
            llabs(of->offset_ns) / SAME_CLOCK_SIGMAS <= of->error_ns;
 }
 
-static int64_t shortest_call_ns(const job *self, const series *of)
-{
-    int64_t shortest_ns = INT64_MAX;
-    for (size_t i = 0; i < of->count; i++)
-        shortest_ns = MF_MIN(shortest_ns, call_duration_ns(self, of->first_call + i));
-    return shortest_ns;
-}
-
 static void add_cohort_ties(const job *self, const cohort *group, ties *all)
 {
     mf_context *ctx = self->ctx;
@@ -68,8 +60,8 @@ static void add_cohort_ties(const job *self, const cohort *group, ties *all)
         made.error_ns = mf_robust_sigma(ctx, distances_ns, count);
         /* A send may end before its receive by as long as the transfer takes. */
         if (base->flags & MF_EXCHANGE_P2P)
-            made.error_ns = MF_MAX(made.error_ns, MF_MIN(shortest_call_ns(self, base),
-                                                         shortest_call_ns(self, member)) /
+            made.error_ns = MF_MAX(made.error_ns, MF_MIN(series_shortest_ns(self, base),
+                                                         series_shortest_ns(self, member)) /
                                                       SAME_CLOCK_SIGMAS);
         made.doubt = 2 * (made.count < MIN_SURE_COUNT) + ((base->flags & MF_EXCHANGE_P2P) != 0);
         *MF_PUSH(ctx, all) = made;

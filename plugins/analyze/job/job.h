@@ -42,6 +42,7 @@ typedef struct job {
     mf_capture_record *records; /* by capture */
     bool reports;               /* findings and warnings are wanted */
     size_t numbered_count;      /* of the devices that name no rank */
+    indexes empty_captures;     /* without steps, calls or links */
     MF_VECTOR(series) series;
     MF_VECTOR(cohort) cohorts;
     rough_clock *rough_clocks; /* by capture, from the channels matched so far */
@@ -115,6 +116,7 @@ void series_label(const job *owner, const series *self, size_t place, int64_t la
 int64_t series_marked_step(const job *owner, const series *self, size_t place);
 /* The count that every marked step but the first and the last has, or both of only two; else 0. */
 int64_t series_calls_per_step(const job *owner, const series *self);
+int64_t series_shortest_ns(const job *self, const series *of);
 /* The clock of `other` less that of `base`; null unless matched channels have tied them. */
 int64_t known_offset_ns(const job *owner, const series *base, const series *other);
 /* Orders indexes of series by their worker. */

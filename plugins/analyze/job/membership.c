@@ -60,8 +60,36 @@ static void report_numbered_ranks(const job *self)
     mf_finding_add(ctx, &finding);
 }
 
+static void report_empty_ranks(const job *self)
+{
+    mf_context *ctx = self->ctx;
+    mf_finding finding = mf_finding_create(ctx, "data.rank_not_compared", MF_MEDIUM);
+    mf_ranks ranks = {0};
+    for (size_t i = 0; i < self->empty_captures.count; i++) {
+        const uint32_t capture = self->empty_captures.items[i];
+        const mf_capture_record *record = &self->records[capture];
+        if (!(record->flags & MF_CAPTURE_NAMES_RANK) ||
+            mf_job_find_worker(&self->model, record->rank) != MF_NO_GROUP)
+            continue;
+        *MF_PUSH(ctx, &ranks) = record->rank;
+        if (ranks.count <= MAX_LISTED_TRACES)
+            mf_finding_evidence(
+                &finding, "sources",
+                mf_tr(ctx, "%s gives no usable times of kernels, steps or communication.",
+                      ctx->sources[self->model.captures.items[capture].source]->path));
+    }
+    if (ranks.count == 0)
+        return;
+    const char *list = mf_ranks_text(ctx, &ranks);
+    mf_finding_subject_text(&finding, "left_out", list);
+    finding.title = mf_tr(ctx, "Rank(s) %s are not compared with the others", list);
+    finding.advice = mf_tr(ctx, "Export or copy their profiles again.");
+    mf_finding_add(ctx, &finding);
+}
+
 void report_membership(const job *self)
 {
+    report_empty_ranks(self);
     if (self->model.workers.count < 2)
         return;
     if (self->model.has_missing_ranks && mf_selection_get(self->ctx).ranks.count == 0)

@@ -41,6 +41,14 @@ int64_t series_calls_per_step(const job *owner, const series *self)
     return step_count == 1 && run == first ? run : usual;
 }
 
+int64_t series_shortest_ns(const job *self, const series *of)
+{
+    int64_t shortest_ns = INT64_MAX;
+    for (size_t i = 0; i < of->count; i++)
+        shortest_ns = MF_MIN(shortest_ns, call_duration_ns(self, of->first_call + i));
+    return shortest_ns;
+}
+
 void series_label(const job *owner, const series *self, size_t place, int64_t label[LABEL_WIDTH])
 {
     label[0] = series_marked_step(owner, self, place);

@@ -9,6 +9,7 @@
 /* A series is tried against those of so many ranks on either side in its group. */
 #define MAX_NEIGHBOURS 8
 #define SAMPLE_COUNT 64
+#define MIN_JITTER_NS 20000
 #define CLOCK_SLACK_NS 100000
 /* In octaves: a pair that only its rhythm speaks for must fit this much better. */
 #define TIMING_HANDICAP 2
@@ -72,7 +73,7 @@ static void try_by_clock(mf_context *ctx, const sequence *sends, const sequence 
 /* For clocks that nothing has tied: the ends keep a constant distance. Where the timing repeats too
  * exactly to tell the shift, the only two series of a pair's direction go by their order. */
 static void try_by_timing(mf_context *ctx, const sequence *sends, const sequence *receives,
-                          bool has_two_ranks, pairing *best)
+                          bool has_two_ranks, int64_t shortest_ns, pairing *best)
 {
     const search_result search = align_search(sends, receives);
     const bool goes_by_order =
@@ -80,6 +81,9 @@ static void try_by_timing(mf_context *ctx, const sequence *sends, const sequence
     alignment fit = goes_by_order ? align_at(sends, receives, 0) : search.best;
     if (!(search.is_decisive || goes_by_order) || fit.jitter + TIMING_HANDICAP >= best->cost ||
         (goes_by_order && !isinf(best->cost)) || !align_confirm(ctx, sends, receives, &fit))
+        return;
+    /* A send and a receive further down the pipeline keep step too, but less closely. */
+    if (fit.jitter > log2((double)MF_MAX(shortest_ns, MIN_JITTER_NS)))
         return;
     fit.method = goes_by_order ? MATCH_ORDER : MATCH_TIMING;
     best->fit = fit;
@@ -95,7 +99,7 @@ static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings
     const int64_t known_ns = known_offset_ns(self, sender, receiver);
     try_by_clock(ctx, &sends, &receives, known_ns, &made);
     if (known_ns == MF_NULL_INT)
-        try_by_timing(ctx, &sends, &receives, has_two_ranks, &made);
+        try_by_timing(ctx, &sends, &receives, has_two_ranks, series_shortest_ns(self, receiver), &made);
     if (!isinf(made.cost))
         *MF_PUSH(ctx, all) = made;
     sequence_release(ctx, &sends);

@@ -81,14 +81,23 @@ static void number_unnamed(joiner *self)
         }
     }
     mf_sort_rows(ctx, unnamed.items, unnamed.count, compare_hosts, owner);
-    mf_groups devices = mf_groups_create(ctx, 2);
+    mf_groups devices = mf_groups_create(ctx, 2), processes = mf_groups_create(ctx, 3);
+    indexes firsts = {0}; /* by process; its later cycles take their number */
     uint32_t *device_of = MF_NEW(ctx, uint32_t, unnamed.count);
     mf_ranks chosen = {0};
     bool collides = false;
     for (size_t i = 0; i < unnamed.count; i++) {
         const mf_capture_record *next = &owner->records[unnamed.items[i]];
-        const size_t source = owner->model.captures.items[unnamed.items[i]].source;
-        const int64_t profile = next->root ? next->root : -1 - (int64_t)source;
+        const uint32_t process =
+            mf_groups_add(&processes, MF_KEY(next->host, next->process, next->device));
+        if (process >= firsts.count)
+            *MF_PUSH(ctx, &firsts) = unnamed.items[i];
+        const bool goes_on =
+            next->host && next->process && are_cycles(&owner->records[firsts.items[process]], next);
+        const uint32_t first = goes_on ? firsts.items[process] : unnamed.items[i];
+        const size_t source = owner->model.captures.items[first].source;
+        const mf_str root = owner->records[first].root;
+        const int64_t profile = root ? root : -1 - (int64_t)source;
         device_of[i] = mf_groups_add(&devices, MF_KEY(profile, next->device));
         if (device_of[i] < chosen.count)
             continue;
@@ -336,6 +345,8 @@ void join_captures(job *self)
     const mf_selection selection = mf_selection_get(ctx);
     for (size_t i = 0; i < state.own.count; i++) {
         const mf_capture_record *next = &self->records[state.own.items[i]];
+        if (contents_of(next) == 0 && !mf_selection_narrows(&selection))
+            *MF_PUSH(ctx, &self->empty_captures) = state.own.items[i];
         if (contents_of(next) == 0 || !mf_selects_rank(&selection, next->rank))
             continue;
         if (model->workers.count == 0 ||

@@ -2,7 +2,7 @@
 #include "capture.h"
 
 #include <moeflow/sdk/device.h>
-#include <moeflow/sdk/draft/roles.h>
+#include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
@@ -21,11 +21,10 @@ static step_window *widen_step(mf_context *ctx, step_windows *windows, mf_groups
     return window;
 }
 
-static int p2p_flags(const char *op, const char *collective)
+/* A batch of sends and receives has no one direction. */
+static int direction_flags(bool sends, bool receives)
 {
-    const mf_direction direction = mf_direction_of(op, collective);
-    return MF_EXCHANGE_P2P | (direction == MF_SENDS ? MF_EXCHANGE_SENDS : 0) |
-           (direction == MF_RECEIVES ? MF_EXCHANGE_RECEIVES : 0);
+    return sends == receives ? 0 : sends ? MF_EXCHANGE_SENDS : MF_EXCHANGE_RECEIVES;
 }
 
 static void add_call(mf_context *ctx, activity *work, step_window *window, call next)
@@ -61,11 +60,11 @@ typedef struct task_reader {
     const source_facts *source;
     const mf_table *tasks;
     const mf_str *names, *ops, *stages, *groups, *group_ranks, *streams;
-    const int64_t *span_of_task, *launches;
+    const int64_t *span_of_task, *launches, *traits;
     bool is_on_host;
     /* Columns of spans; the args may be NULL. */
     const int64_t *span_starts, *bytes, *element_counts;
-    const mf_str *collectives, *element_types;
+    const mf_str *element_types;
     mf_groups group_keys;
     MF_VECTOR(mf_str) shared_groups;
 } task_reader;
@@ -137,7 +136,6 @@ static int64_t bytes_of(const task_reader *self, int64_t span)
 
 static call call_of_task(task_reader *self, size_t row, mf_interval time, int64_t step, int flags)
 {
-    mf_context *ctx = self->source->ctx;
     const int64_t span = self->span_of_task[row];
     call made = {time.start_ns,  time.end_ns,          step,
                  self->ops[row], MF_NULL_STR,          flags,
@@ -150,8 +148,8 @@ static call call_of_task(task_reader *self, size_t row, mf_interval time, int64_
     if (self->is_on_host && self->launches[row] != MF_NULL_INT)
         made.issue_ns = self->span_starts[self->launches[row]];
     if (flags & MF_EXCHANGE_P2P) {
-        made.flags |= p2p_flags(mf_text(ctx, self->ops[row]),
-                                self->collectives ? mf_text(ctx, self->collectives[span]) : "");
+        made.flags |= direction_flags(self->traits[row] & MF_KERNEL_SENDS,
+                                      self->traits[row] & MF_KERNEL_RECEIVES);
         const bool has_direction = made.flags & (MF_EXCHANGE_SENDS | MF_EXCHANGE_RECEIVES);
         made.lane = has_direction && !self->is_on_host ? self->streams[row] : MF_NULL_STR;
     }
@@ -252,7 +250,7 @@ void activity_from_tasks(const source_facts *source, row_range tasks, mf_capture
                           .span_starts = mf_ints(ctx, spans, "start_ns"),
                           .bytes = mf_find_ints(spans, "arg.bytes"),
                           .element_counts = mf_find_ints(spans, "arg.In msg nelems"),
-                          .collectives = mf_find_strs(spans, "arg.Collective name"),
+                          .traits = mf_ints(ctx, table, "traits"),
                           .element_types = mf_find_strs(spans, "arg.dtype"),
                           .group_keys = mf_groups_create(ctx, 3)};
     read_exchanges_and_kernels(&reader, tasks, work, windows);
@@ -329,11 +327,15 @@ void activity_from_operators(const source_facts *source, int64_t rank, activity 
             !mf_selects_step(&source->selection, steps[row]))
             continue;
         const mf_interval time = {starts[row], mf_add_ns(starts[row], lengths[row])};
+        const char *kind = mf_text(ctx, mf_strs(ctx, table, "kind")[row]);
+        const int flags = types[row] != p2p
+                              ? 0
+                              : MF_EXCHANGE_P2P | direction_flags(mf_equal(kind, "send"),
+                                                                  mf_equal(kind, "receive"));
         const mf_str group =
             shared_group(source, mf_text(ctx, groups[row]), mf_text(ctx, names[row]));
         add_call(ctx, work, widen_step(ctx, windows, &step_places, steps[row], time),
-                 (call){time.start_ns, time.end_ns, steps[row], names[row], group,
-                        types[row] == p2p ? p2p_flags(mf_text(ctx, names[row]), "") : 0,
+                 (call){time.start_ns, time.end_ns, steps[row], names[row], group, flags,
                         MF_NO_GROUP, sizes[row], time.start_ns});
     }
     mf_intervals_add_all(ctx, &work->busy, &work->operators);

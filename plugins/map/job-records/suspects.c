@@ -19,17 +19,15 @@ void add_suspects(mf_context *ctx, row_range rows, activity *work)
 {
     const mf_table *tasks = mf_table_get(ctx, mf_device_tasks_table.name);
     const int64_t *starts = mf_ints(ctx, tasks, "start_ns"), *ends = mf_ints(ctx, tasks, "end_ns");
-    const int64_t *steps = mf_ints(ctx, tasks, "step"), *traits = mf_find_ints(tasks, "traits");
-    const mf_str *ops = mf_strs(ctx, tasks, "op"), *stages = mf_strs(ctx, tasks, "stage");
+    const int64_t *steps = mf_ints(ctx, tasks, "step"), *traits = mf_ints(ctx, tasks, "traits");
+    const mf_str *ops = mf_strs(ctx, tasks, "op");
     const mf_str *kinds = mf_strs(ctx, tasks, "kind");
     const mf_str compute = mf_intern(ctx, mf_task_kind_name(MF_TASK_COMPUTE));
-    const mf_str other = mf_intern(ctx, "other");
     mf_groups kernels = mf_groups_create(ctx, 1);
     MF_VECTOR(kernel_sum) sums = {0};
     MF_VECTOR(uint32_t) unknown = {0};
     for (size_t row = rows.first; row < rows.end; row++) {
-        if (kinds[row] != compute ||
-            (traits ? traits[row] & MF_KERNEL_KNOWN : stages[row] != other))
+        if (kinds[row] != compute || traits[row] & MF_KERNEL_KNOWN)
             continue;
         const uint32_t place = mf_groups_add(&kernels, MF_KEY(ops[row]));
         kernel_sum *sum = place < sums.count ? &sums.items[place] : MF_PUSH(ctx, &sums);

@@ -25,14 +25,9 @@ mf_status mf_step_table_read(mf_context *ctx, const char *path, const char *tabl
                              mf_step_table *rows);
 
 /* The rows that torch_npu would write for one device, whose tasks are the rows of `device_tasks`
- * from `first` up to `end`. It needs `spans`, `device_steps` and `device_periods` too, and no
+ * from `first` up to `end`. It needs `device_steps` and `device_periods` too, and no
  * further library. The rows name no device. */
 mf_step_rows mf_step_times_measure(mf_context *ctx, size_t first, size_t end);
-
-typedef enum mf_direction { MF_NO_DIRECTION, MF_SENDS, MF_RECEIVES } mf_direction;
-
-/* Of a point-to-point task, from its op and from the profiler's "Collective name". */
-mf_direction mf_direction_of(const char *op, const char *collective);
 
 MF_END_DECLS
 
