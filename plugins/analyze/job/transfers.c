@@ -99,7 +99,8 @@ static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings
     const int64_t known_ns = known_offset_ns(self, sender, receiver);
     try_by_clock(ctx, &sends, &receives, known_ns, &made);
     if (known_ns == MF_NULL_INT)
-        try_by_timing(ctx, &sends, &receives, has_two_ranks, series_shortest_ns(self, receiver), &made);
+        try_by_timing(ctx, &sends, &receives, has_two_ranks, series_shortest_ns(self, receiver),
+                      &made);
     if (!isinf(made.cost))
         *MF_PUSH(ctx, all) = made;
     sequence_release(ctx, &sends);

@@ -1,7 +1,9 @@
 /* Divides a device's tasks into steps, by the best evidence that the trace has. */
 #include "inference.h"
 
+#include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/draft/search.h>
+#include <moeflow/sdk/timeline.h>
 #include <string.h>
 
 #define MAX_LAUNCH_LATENCY_NS 1000000
@@ -295,7 +297,8 @@ mf_status find_steps(const timeline *line, const mf_catalogue *rules, const work
 {
     host_marks marks = {0};
     bool prefers_profiler = false;
-    const bool has_own_hosts = line->ranks && !line->is_ascend;
+    const bool has_own_hosts =
+        line->ranks && (!line->is_ascend || mf_metadata_value(line->ctx, MF_METADATA_MERGED));
     bool *is_graph_launch = NULL;
     MF_TRY(rules_mark_names(line, rules, MF_CALL_GRAPH_LAUNCH, MF_SPAN_CALL, &is_graph_launch));
     for (device *at = all->devices; at < all->devices + all->device_count; at++) {

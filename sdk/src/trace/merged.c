@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#define MAX_DEVICE_COUNT 16
 #define MAX_PROCESS_COUNT 1000000
 
 static int64_t number_in(const char *text)
@@ -24,6 +25,19 @@ static int64_t rank_of(mf_timeline *timeline, mf_str pid)
     return suffix ? number_in(suffix + 1) : MF_NULL_INT;
 }
 
+/* A process that had no name is named by its old pid, which for a GPU is the device. */
+static int64_t device_of(mf_timeline *timeline, mf_str pid)
+{
+    const process_info *process = mf_timeline_process(timeline, pid);
+    const char *labels = mf_text(timeline->ctx, process->labels);
+    const char *name = mf_text(timeline->ctx, process->name);
+    int64_t old_pid = 0;
+    if (!*labels && mf_parse_int(name, strcspn(name, "_"), &old_pid) && old_pid >= 0 &&
+        old_pid < MAX_DEVICE_COUNT)
+        return old_pid;
+    return MF_MAX(mf_number_after_word(labels, "GPU"), mf_number_after_word(labels, "NPU"));
+}
+
 bool mf_timeline_split_merged(mf_timeline *timeline)
 {
     mf_context *ctx = timeline->ctx;
@@ -37,10 +51,7 @@ bool mf_timeline_split_merged(mf_timeline *timeline)
         return false;
     for (uint32_t track = 0; track < timeline->tracks.count; track++) {
         const mf_str pid = timeline->tracks.items[track].pid;
-        const char *labels = mf_text(ctx, mf_timeline_process(timeline, pid)->labels);
-        mf_timeline_place_track(
-            timeline, track, rank_of(timeline, pid),
-            MF_MAX(mf_number_after_word(labels, "GPU"), mf_number_after_word(labels, "NPU")));
+        mf_timeline_place_track(timeline, track, rank_of(timeline, pid), device_of(timeline, pid));
     }
     for (size_t i = 0; i < timeline->processes.count; i++) {
         const char *name = mf_text(ctx, timeline->processes.items[i].name);
@@ -48,6 +59,7 @@ bool mf_timeline_split_merged(mf_timeline *timeline)
             timeline->processes.items[i].name =
                 mf_intern_bytes(ctx, name, (size_t)(strrchr(name, '_') - name));
     }
+    mf_timeline_set_metadata(timeline, MF_METADATA_MERGED, "moeflow");
     mf_timeline_set_rank(timeline, lowest == highest ? lowest : MF_NULL_INT);
     return true;
 }

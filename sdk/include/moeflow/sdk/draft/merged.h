@@ -11,6 +11,9 @@ MF_BEGIN_DECLS
  * the pid, so pids must stay clear of thread and stream ids. */
 #define MF_MERGED_FIRST_PID 10000000
 
+/* In the `metadata` of such a file. Each of its ranks has host threads of its own. */
+#define MF_METADATA_MERGED "merged"
+
 /* Before the sort. In such a file, places each track with its rank and takes the suffix off the
  * process names. False, with nothing changed, for any other file. */
 bool mf_timeline_split_merged(mf_timeline *timeline);
