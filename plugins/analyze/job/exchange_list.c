@@ -99,6 +99,13 @@ void publish_exchanges(const job *self, size_t row_limit)
     mf_ranks ranks = {0};
     for (size_t i = 0; i < count; i++)
         add_row(self, table, order[i], &ranks);
+    if (self->reports)
+        mf_report_section(
+            ctx, &(mf_section){.order = MF_ORDER_EVIDENCE + 6,
+                               .title = "The Longest Waits In Exchanges",
+                               .table = mf_exchanges_table.name,
+                               .columns = "step,kind,ranks,last_rank,longest_wait_us,transfer_us",
+                               .sort = "start_up,-longest_wait_us"});
     mf_free(ctx, keys);
     mf_free(ctx, order);
 }

@@ -9,10 +9,16 @@
 /* A series is tried against those of so many ranks on either side in its group. */
 #define MAX_NEIGHBOURS 8
 #define SAMPLE_COUNT 64
+#define PATIENCE 4 /* shortest receives */
 #define MIN_JITTER_NS 20000
 #define CLOCK_SLACK_NS 100000
 /* In octaves: a pair that only its rhythm speaks for must fit this much better. */
 #define TIMING_HANDICAP 2
+
+typedef struct transfers {
+    sequence sends, receives;
+    int64_t shortest_ns; /* of the receives, which is about what a transfer takes */
+} transfers;
 
 typedef struct pairing {
     uint32_t sender, receiver;
@@ -22,33 +28,37 @@ typedef struct pairing {
 
 typedef MF_VECTOR(pairing) pairings;
 
-/* A small send ends before its receive has begun, but no receive ends before its send begins. */
-static double cost_by_clock(mf_context *ctx, const sequence *sends, const sequence *receives,
-                            const alignment *fit, bool trusts_order)
+/* A small send ends before its receive has begun. But no receive ends before its send begins, or
+ * goes on waiting for long after it. */
+static double cost_by_clock(mf_context *ctx, const transfers *pair, const alignment *fit,
+                            bool trusts_order)
 {
+    const sequence *sends = &pair->sends, *receives = &pair->receives;
+    const int64_t patience_ns =
+        mf_add_ns(CLOCK_SLACK_NS, mf_scaled_ns(pair->shortest_ns, PATIENCE));
     int64_t distances_ns[SAMPLE_COUNT];
     const size_t shared = fit->end - fit->first, count = MF_MIN(shared, SAMPLE_COUNT);
-    size_t overlap_count = 0, impossible_count = 0;
+    size_t unfit_count = 0, impossible_count = 0;
     for (size_t sample = 0; sample < count; sample++) {
         const size_t i = fit->first + sample * shared / count;
         const size_t sent = (size_t)((int64_t)i + fit->shift);
         const int64_t later_ns = mf_length_ns(mf_add_ns(sends->ends_ns[sent], fit->clock_offset_ns),
                                               receives->ends_ns[i]);
-        const bool is_impossible = mf_add_ns(later_ns, sends->durations_ns[sent]) < -CLOCK_SLACK_NS;
-        impossible_count += is_impossible;
-        overlap_count +=
-            !is_impossible && later_ns <= mf_add_ns(receives->durations_ns[i], CLOCK_SLACK_NS);
+        const bool overlap = later_ns <= mf_add_ns(receives->durations_ns[i], CLOCK_SLACK_NS);
+        impossible_count += mf_add_ns(later_ns, sends->durations_ns[sent]) < -CLOCK_SLACK_NS;
+        unfit_count +=
+            MF_MIN(later_ns, receives->durations_ns[i]) > patience_ns || !(overlap || trusts_order);
         distances_ns[sample] = llabs(later_ns);
     }
     if (2 * shared <= MF_MAX(sends->count, receives->count) || 16 * impossible_count > count ||
-        (!trusts_order && 4 * overlap_count < 3 * count))
+        4 * unfit_count > count)
         return INFINITY;
     return log2(500 + (double)mf_median(ctx, distances_ns, count));
 }
 
-static void try_by_clock(mf_context *ctx, const sequence *sends, const sequence *receives,
-                         int64_t known_ns, pairing *best)
+static void try_by_clock(mf_context *ctx, const transfers *pair, int64_t known_ns, pairing *best)
 {
+    const sequence *sends = &pair->sends, *receives = &pair->receives;
     const int64_t offset_ns = known_ns == MF_NULL_INT ? 0 : known_ns;
     const size_t middle = receives->count / 2;
     const int64_t nearest =
@@ -62,7 +72,7 @@ static void try_by_clock(mf_context *ctx, const sequence *sends, const sequence 
         fit.clock_offset_ns = offset_ns;
         const bool trusts_order =
             known_ns != MF_NULL_INT && shifts[i] == 0 && sends->count == receives->count;
-        const double cost = cost_by_clock(ctx, sends, receives, &fit, trusts_order);
+        const double cost = cost_by_clock(ctx, pair, &fit, trusts_order);
         if (cost < best->cost) {
             best->fit = fit;
             best->cost = cost;
@@ -72,9 +82,9 @@ static void try_by_clock(mf_context *ctx, const sequence *sends, const sequence 
 
 /* For clocks that nothing has tied: the ends keep a constant distance. Where the timing repeats too
  * exactly to tell the shift, the only two series of a pair's direction go by their order. */
-static void try_by_timing(mf_context *ctx, const sequence *sends, const sequence *receives,
-                          bool has_two_ranks, int64_t shortest_ns, pairing *best)
+static void try_by_timing(mf_context *ctx, const transfers *pair, bool has_two_ranks, pairing *best)
 {
+    const sequence *sends = &pair->sends, *receives = &pair->receives;
     const search_result search = align_search(sends, receives);
     const bool goes_by_order =
         !search.is_decisive && has_two_ranks && sends->count == receives->count;
@@ -83,7 +93,7 @@ static void try_by_timing(mf_context *ctx, const sequence *sends, const sequence
         (goes_by_order && !isinf(best->cost)) || !align_confirm(ctx, sends, receives, &fit))
         return;
     /* A send and a receive further down the pipeline keep step too, but less closely. */
-    if (fit.jitter > log2((double)MF_MAX(shortest_ns, MIN_JITTER_NS)))
+    if (fit.jitter > log2((double)MF_MAX(pair->shortest_ns, MIN_JITTER_NS)))
         return;
     fit.method = goes_by_order ? MATCH_ORDER : MATCH_TIMING;
     best->fit = fit;
@@ -95,16 +105,16 @@ static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings
     mf_context *ctx = self->ctx;
     const series *sender = &self->series.items[made.sender];
     const series *receiver = &self->series.items[made.receiver];
-    const sequence sends = sequence_of(self, sender), receives = sequence_of(self, receiver);
+    const transfers pair = {sequence_of(self, sender), sequence_of(self, receiver),
+                            series_shortest_ns(self, receiver)};
     const int64_t known_ns = known_offset_ns(self, sender, receiver);
-    try_by_clock(ctx, &sends, &receives, known_ns, &made);
+    try_by_clock(ctx, &pair, known_ns, &made);
     if (known_ns == MF_NULL_INT)
-        try_by_timing(ctx, &sends, &receives, has_two_ranks, series_shortest_ns(self, receiver),
-                      &made);
+        try_by_timing(ctx, &pair, has_two_ranks, &made);
     if (!isinf(made.cost))
         *MF_PUSH(ctx, all) = made;
-    sequence_release(ctx, &sends);
-    sequence_release(ctx, &receives);
+    sequence_release(ctx, &pair.sends);
+    sequence_release(ctx, &pair.receives);
 }
 
 /* `lanes` are the directed series of one group, by worker. */

@@ -23,7 +23,7 @@ const char *rank_name(const job *self, uint32_t index)
                  : mf_tr(ctx, "%lld (device %lld)", number, (long long)of->device);
 }
 
-void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *cause_text)
+static void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *cause_text)
 {
     const mf_worker *of = &self->ranks.items[index].worker;
     mf_finding_subject_int(finding, "rank", of->rank);
@@ -33,6 +33,7 @@ void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *caus
         mf_finding_subject_text(finding, "host", mf_text(self->ctx, of->host));
     if (of->device != MF_NULL_INT)
         mf_finding_subject_int(finding, "device", of->device);
+    finding->explains = EXPLAINS;
     self->has_culprit = true;
 }
 
@@ -41,7 +42,7 @@ static int64_t caused_ns(const rank *member)
     return mf_add_ns(member->waits[0].caused_ns, member->waits[1].caused_ns);
 }
 
-void add_wait_evidence(const job *self, mf_finding *finding, const rank *member)
+static void add_wait_evidence(const job *self, mf_finding *finding, const rank *member)
 {
     mf_context *ctx = self->ctx;
     const wait_totals *waits = &member->waits[member->waits[0].matched_count == 0];
@@ -178,6 +179,15 @@ static const char *title_of(const job *self, const indexes *folded)
                  rank_name(self, folded->items[0]), excess, percent, reason);
 }
 
+static void subject_ranks(const job *self, mf_finding *finding, const indexes *ranks)
+{
+    int64_t *list = MF_NEW(self->ctx, int64_t, ranks->count);
+    for (size_t i = 0; i < ranks->count; i++)
+        list[i] = self->ranks.items[ranks->items[i]].worker.rank;
+    mf_sort_ints(self->ctx, list, ranks->count);
+    mf_finding_subject_ints(finding, "ranks", list, ranks->count);
+}
+
 /* `folded` starts with the slowest. */
 static void report_slow(job *self, const indexes *folded)
 {
@@ -220,18 +230,37 @@ static void report_slow(job *self, const indexes *folded)
                             mf_tr(ctx,
                                   "Pipeline stages are unknown, so all ranks were compared. In a "
                                   "pipeline, this may be a stage with more work."));
-    request_excerpt(self, &finding, folded->items[0]);
     advise(self, &finding, worst);
     mf_finding_add(ctx, &finding);
 }
 
-void subject_ranks(const job *self, mf_finding *finding, const indexes *ranks)
+static void report_hot_experts(job *self, uint32_t index)
 {
-    int64_t *list = MF_NEW(self->ctx, int64_t, ranks->count);
-    for (size_t i = 0; i < ranks->count; i++)
-        list[i] = self->ranks.items[ranks->items[i]].worker.rank;
-    mf_sort_ints(self->ctx, list, ranks->count);
-    mf_finding_subject_ints(finding, "ranks", list, ranks->count);
+    mf_context *ctx = self->ctx;
+    const verdict *of = &self->ranks.items[index].verdict;
+    const int64_t cost_ns = verdict_total_ns(of, excess_ns(of, MEASURE_COMPUTE));
+    const int64_t whole_ns = verdict_total_ns(of, of->peers_ns[MEASURE_LENGTH]);
+    mf_finding finding =
+        mf_finding_create(ctx, "ranks.expert_imbalance", severity_of(self, cost_ns, whole_ns));
+    finding.impact_ns = cost_ns;
+    finding.confidence = of->peers_ns[MEASURE_STEADY] > 0 ? MF_HIGH : MF_MEDIUM;
+    blame_rank(self, &finding, index, NULL);
+    mf_finding_subject_text(&finding, "pattern", "fixed");
+    finding.title = mf_tr(
+        ctx, "Rank %s holds hot experts, and the others wait %s for them (%.0f %% of the time)",
+        rank_name(self, index), mf_duration_text(ctx, cost_ns), 100 * mf_ratio(cost_ns, whole_ns));
+    mf_finding_evidence(
+        &finding, slow_ranks_table.name,
+        mf_tr(ctx,
+              "Its expert matmuls take %s in a step against its peers' %s, and the kernels "
+              "that do not depend on the routing %s against %s.",
+              mf_duration_text(ctx, of->value_ns[MEASURE_EXPERTS]),
+              mf_duration_text(ctx, of->peers_ns[MEASURE_EXPERTS]),
+              mf_duration_text(ctx, of->value_ns[MEASURE_STEADY]),
+              mf_duration_text(ctx, of->peers_ns[MEASURE_STEADY])));
+    finding.advice =
+        mf_tr(ctx, "Move its busiest experts to other ranks, or replicate them (EPLB).");
+    mf_finding_add(ctx, &finding);
 }
 
 static int compare_excess(const void *user, uint32_t a, uint32_t b)
@@ -271,8 +300,12 @@ void report_slow_ranks(job *self)
     MF_VECTOR(indexes) folds = {0};
     for (size_t i = 0; i < self->ranks.count; i++) {
         const rank *member = &self->ranks.items[order[i]];
-        if (!member->verdict.is_slow || member->is_named_as_hot)
+        if (!member->verdict.is_slow)
             continue;
+        if (member->verdict.cause == CAUSE_COMPUTE && member->verdict.is_in_experts) {
+            report_hot_experts(self, order[i]);
+            continue;
+        }
         const int64_t host = member->worker.host ? member->worker.host : -1 - (int64_t)i;
         const uint32_t fold = mf_groups_add(&hosts, MF_KEY(host, member->verdict.cause));
         if (fold >= folds.count)

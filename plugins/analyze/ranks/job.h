@@ -55,9 +55,6 @@ typedef struct rank {
     uint32_t peer_set;    /* the same, from 1, for ranks that were compared with each other */
     wait_totals waits[2]; /* collective, then point-to-point */
     verdict verdict;
-    size_t hot_pass_count; /* of the passes through a layer in which its experts stood out */
-    int64_t hot_surplus_ns;
-    bool is_named_as_hot;
 } rank;
 
 /* Of a call in a main series, the first six tell what the device did since the one before ended. */
@@ -95,7 +92,7 @@ typedef struct job {
     MF_VECTOR(stage) stages;
     uint32_t peer_set_count;
     size_t compared_count; /* of the ranks that have a peer */
-    bool has_calls, has_culprit, has_excerpt, has_layers, has_links, has_slow_link;
+    bool has_calls, has_culprit, has_layers, has_links, has_slow_link;
 } job;
 
 void job_load(job *self);
@@ -125,29 +122,23 @@ extern const mf_table_decl link_records_table, links_table;
 mf_status record_links(mf_context *ctx);
 void judge_links(job *self);
 
+extern const mf_table_decl layer_steps_table, layers_table;
+void judge_layers(job *self);
+
 void write_stages(const job *self);
 
-/* The findings that own time leads to. */
+/* The findings that own time leads to. They account for these symptoms. */
+#define EXPLAINS "idle,slow_step,waiting"
 
 /* High from twice the least difference that matters. */
 mf_level severity_of(const job *self, int64_t cost_ns, int64_t whole_ns);
 /* "3 (node1, device 3)" */
 const char *rank_name(const job *self, uint32_t index);
-/* Starts the subject of a finding. `cause_text` may be NULL. */
-void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *cause_text);
-void subject_ranks(const job *self, mf_finding *finding, const indexes *ranks);
-void add_wait_evidence(const job *self, mf_finding *finding, const rank *member);
 void report_slow_ranks(job *self);
 void report_heavy_stage(job *self);
 
 extern const mf_table_decl speeds_table, speed_summary_table;
 void list_speeds(job *self, double sigma_count);
-
-extern const mf_table_decl windows_table, critical_table;
-/* For the first rank that it can draw; adds the picture to the evidence. */
-void request_excerpt(job *self, mf_finding *finding, uint32_t index);
-/* The revisit stage. */
-mf_status draw_excerpt(mf_context *ctx);
 
 extern const mf_table_decl chart_table;
 void describe_report(job *self);

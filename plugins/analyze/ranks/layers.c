@@ -1,10 +1,9 @@
 /* Hot experts differ by layer, so the totals of ranks can even out while every layer waits. Each
  * MoE layer of each step is therefore judged on its own. */
-#include "layers.h"
-
 #include "meetings.h"
-#include "samples.h"
+
 #include <math.h>
+#include <moeflow/sdk/draft/search.h>
 
 /* A rank is hot in a layer when its experts take this much longer than the others'. Below
  * CERTAIN_SURPLUS it must also stand out from their scatter, as the largest of many always leads.
@@ -12,6 +11,8 @@
 #define MIN_SURPLUS 0.2
 #define CERTAIN_SURPLUS 0.6
 #define SIGMAS_BEYOND_CHANCE 1.2
+/* A culprit is fixed when it is hot in this share of the imbalanced passes. */
+#define FIXED_SHARE 0.8
 
 #define GROUP_COLUMN MF_STR_COLUMN("group", "The ranks that share the experts.")
 #define LAYER_COLUMN MF_INT_COLUMN("layer", "", "The layer within the step, from 0.")
@@ -63,7 +64,6 @@ typedef struct rank_counts {
 
 typedef struct layer_judge {
     job *job;
-    expert_group *group;
     mf_str name;
     mf_groups layer_keys, count_keys; /* by layer; by its place and a rank */
     MF_VECTOR(layer_sums) layers;
@@ -129,25 +129,20 @@ static bool find_hot_ranks(layer_judge *self, layer_sums *layer)
         self->count > 4 ? (double)mf_robust_sigma(ctx, self->sorted_ns, self->count) : 0;
     const double scatter_ns =
         sigma_ns * (sqrt(2 * log((double)self->count)) + SIGMAS_BEYOND_CHANCE);
-    hot_pass worst = {.rank = MF_NO_GROUP, .layer = layer->layer};
+    bool has_hot_rank = false;
     for (size_t i = 0; i < self->count; i++) {
-        const int64_t usual_ns = median_of_others(self->sorted_ns, self->count, self->loads_ns[i]);
+        const int64_t usual_ns =
+            mf_median_of_others(self->sorted_ns, self->count, self->loads_ns[i]);
         const int64_t surplus_ns = mf_length_ns(usual_ns, self->loads_ns[i]);
         const double surplus = mf_ratio(surplus_ns, MF_MAX(usual_ns, 1));
         if (surplus < MIN_SURPLUS || (surplus < CERTAIN_SURPLUS && (double)surplus_ns < scatter_ns))
             continue;
         const uint32_t index = self->present[i]->series->of.worker;
-        rank *member = &self->job->ranks.items[index];
-        member->hot_pass_count++;
-        member->hot_surplus_ns = mf_add_ns(member->hot_surplus_ns, surplus_ns);
         const size_t hot_count = ++counts_of(self, layer, index)->hot_count;
         layer->most_hot_count = MF_MAX(layer->most_hot_count, hot_count);
-        if (surplus_ns > worst.surplus_ns)
-            worst = (hot_pass){index, layer->layer, surplus_ns};
+        has_hot_rank = true;
     }
-    if (worst.rank != MF_NO_GROUP)
-        *MF_PUSH(ctx, &self->group->hot_passes) = worst;
-    return worst.rank != MF_NO_GROUP;
+    return has_hot_rank;
 }
 
 static void judge_pass(layer_judge *self, const meetings *meeting, const attendee *witness)
@@ -184,7 +179,6 @@ static void judge_pass(layer_judge *self, const meetings *meeting, const attende
     layer->imbalanced_count += is_imbalanced;
     layer->lost_ns = mf_add_ns(layer->lost_ns, max_ns - mean_ns);
     layer->mean_ns = mf_add_ns(layer->mean_ns, mean_ns);
-    self->group->pass_count++;
     const int64_t step = attendee_value(witness, CALL_STEP);
     MF_APPEND(
         ctx, mf_table_create(ctx, &layer_steps_table), mf_cell_int(step), mf_cell_int(number),
@@ -207,9 +201,6 @@ static void write_layers(const layer_judge *self)
                               : at->imbalanced_count == 1 ? "once"
                               : is_fixed                  ? "fixed"
                                                           : "rotating";
-        self->group->lost_ns = mf_add_ns(self->group->lost_ns, at->lost_ns);
-        self->group->rotating_layer_count += !is_fixed;
-        self->group->has_repeats |= at->imbalanced_count > 1;
         MF_APPEND(ctx, mf_table_create(ctx, &layers_table), mf_cell_int(at->layer),
                   mf_cell_int(at->lost_ns),
                   mf_cell_int(self->job->ranks.items[at->most_last].worker.rank),
@@ -220,12 +211,11 @@ static void write_layers(const layer_judge *self)
 }
 
 /* `teams` have the same ranks, and are those of one expert group in its profiling cycles. */
-static expert_group judge_teams(job *owner, const indexes *ranks, const indexes *teams)
+static void judge_teams(job *owner, const indexes *ranks, const indexes *teams)
 {
     mf_context *ctx = owner->ctx;
-    expert_group group = {.ranks = *ranks};
     layer_judge self = {.job = owner,
-                        .group = &group,
+
                         .name = mf_intern(ctx, rank_list_text(owner, ranks)),
                         .layer_keys = mf_groups_create(ctx, 1),
                         .count_keys = mf_groups_create(ctx, 2),
@@ -236,20 +226,17 @@ static expert_group judge_teams(job *owner, const indexes *ranks, const indexes 
         const mf_team *team = &owner->model.teams.items[teams->items[i]];
         for (meetings it = meetings_of(owner, team); meetings_next(&it);) {
             const attendee *witness = meeting_witness(&it);
-            if (!witness)
-                continue;
-            group.time_ns = mf_add_ns(group.time_ns, attendee_stretch_ns(witness));
-            if (gather_pass(&self, &it))
+            if (witness && gather_pass(&self, &it))
                 judge_pass(&self, &it, witness);
         }
     }
     write_layers(&self);
     mf_groups_release(&self.count_keys);
     mf_free(ctx, self.counts.items);
-    return group;
+    owner->has_layers |= self.layers.count > 0;
 }
 
-expert_groups judge_layers(job *self)
+void judge_layers(job *self)
 {
     mf_context *ctx = self->ctx;
     const size_t team_count = self->model.teams.count;
@@ -272,16 +259,10 @@ expert_groups judge_layers(job *self)
             &teams[mf_groups_add(&keys, MF_KEY((int64_t)hash, (int64_t)ranks[i].count))];
         *MF_PUSH(ctx, alike) = i;
     }
-    expert_groups groups = {0};
-    for (size_t i = 0; i < keys.count; i++) {
-        const expert_group next = judge_teams(self, &ranks[teams[i].items[0]], &teams[i]);
-        if (next.pass_count > 0)
-            *MF_PUSH(ctx, &groups) = next;
-    }
-    self->has_layers = groups.count > 0;
+    for (size_t i = 0; i < keys.count; i++)
+        judge_teams(self, &ranks[teams[i].items[0]], &teams[i]);
     if (self->has_layers) {
         mf_table_sort(ctx, mf_table_create(ctx, &layer_steps_table), "step,layer");
         mf_table_sort(ctx, mf_table_create(ctx, &layers_table), "layer");
     }
-    return groups;
 }

@@ -126,9 +126,10 @@ static void add_transfers(const link_judge *self, judged_link *link, size_t row)
     if (!like)
         return;
     const numbers *paces = &like->paces_fs;
-    const int64_t usual_fs = peer_count < paces->count
-                                 ? median_of_others(paces->items, paces->count, pace_fs(self, row))
-                                 : mf_quantile_sorted(paces->items, paces->count, 0.5);
+    const int64_t usual_fs =
+        peer_count < paces->count
+            ? mf_median_of_others(paces->items, paces->count, pace_fs(self, row))
+            : mf_quantile_sorted(paces->items, paces->count, 0.5);
     const int64_t size_bytes = self->sizes_bytes[row];
     const int64_t packet_count = self->packets[row];
     const double usual_packet_bytes = like->size_bytes / MF_MAX(like->packet_count, 1);

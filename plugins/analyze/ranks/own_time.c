@@ -120,7 +120,7 @@ static void judge_step(job *self, const peer_set *set, const uint32_t *rows, siz
             step.value_ns[what] = step.peers_ns[what] = next->value_ns[what];
             if (count > 1)
                 step.peers_ns[what] =
-                    median_of_others(sorted_ns + what * count, count, next->value_ns[what]);
+                    mf_median_of_others(sorted_ns + what * count, count, next->value_ns[what]);
         }
         conclude(&step, set->knows_compute);
         rank *member = &self->ranks.items[next->rank];

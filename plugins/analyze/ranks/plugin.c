@@ -1,6 +1,7 @@
 /* The analyzer `ranks`: which rank, expert group, link or stage holds a job up. */
-#include "layers.h"
+#include "job.h"
 
+#include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/workbook.h>
 
@@ -17,6 +18,7 @@ static mf_status prepare(mf_context *ctx)
         return mf_bad_config(
             ctx, mf_option_node(ctx, "min_difference"),
             "the least difference is a share of the step time, such as 5%% or 0.05");
+    mf_judging_set(ctx, min_difference, mf_option_bool(ctx, "required"));
     return MF_OK;
 }
 
@@ -78,12 +80,15 @@ static void note_no_culprit(const job *self)
                 self->compared_count, percent);
 }
 
-/* The rules of own time. The tables do not depend on them. */
-static void report_culprits(job *self, const expert_groups *groups)
+/* Own time blames a victim whose wait looks idle, so it judges only where the wait graph cannot. */
+static void report_culprits(job *self)
 {
-    report_hot_experts(self, groups);
+    if (self->model.has_timelines && self->model.exchanges.count > 0)
+        return;
     report_slow_ranks(self);
     report_heavy_stage(self);
+    if (self->compared_count > 0 && !self->has_culprit && !self->has_slow_link)
+        note_no_culprit(self);
 }
 
 static void compare_ranks(job *self)
@@ -94,8 +99,8 @@ static void compare_ranks(job *self)
     judge_own_time(self);
     judge_links(self);
     write_stages(self);
-    const expert_groups groups = judge_layers(self);
-    report_culprits(self, &groups);
+    judge_layers(self);
+    report_culprits(self);
     list_speeds(self, mf_option_real(self->ctx, "speed_threshold"));
 }
 
@@ -117,8 +122,6 @@ static mf_status run_cross(mf_context *ctx)
     compare_ranks(&self);
     if (self.compared_count == 0)
         report_no_peers(&self);
-    else if (!self.has_culprit && !self.has_slow_link)
-        note_no_culprit(&self);
     describe_report(&self);
     return MF_OK;
 }
@@ -131,7 +134,7 @@ static const mf_option OPTIONS[] = {
     {"required", MF_OPTION_BOOL, "false",
      "Compare whatever is given, and fail when that is nothing."},
     {"timeline", MF_OPTION_BOOL, "true",
-     "Read the culprit and a peer again, to draw their timelines."},
+     "Has no effect; to read no source again, give the step timeline max_places: 0."},
     {0}};
 
 static const mf_component source_part = {
@@ -143,10 +146,10 @@ static const mf_component source_part = {
     .options = OPTIONS,
     .needs = MF_NEEDS({"job:captures", NULL, MF_NEED_OPTIONAL},
                       {"source_comm_links", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&link_records_table),
+    .produces = MF_PRODUCES(&link_records_table, &mf_judging_table),
     .prepare = prepare,
     .run = record_links,
-    .brings = "job",
+    .brings = "job,wait-graph",
 };
 
 static const mf_component cross_part = {
@@ -163,21 +166,8 @@ static const mf_component cross_part = {
     .produces = MF_PRODUCES(&slow_ranks_table, &waits_table, &cluster_steps_table, &stages_table,
                             &rank_steps_table, &speeds_table, &speed_summary_table, &layers_table,
                             &layer_steps_table, &links_table, &mf_rank_matches_table, &chart_table,
-                            &windows_table, &critical_table, MF_REPORT_TABLES, MF_WORKBOOK_TABLES),
+                            MF_REPORT_TABLES, MF_WORKBOOK_TABLES),
     .run = run_cross,
 };
 
-static const mf_component revisit_part = {
-    .struct_size = sizeof(mf_component),
-    .kind = MF_ANALYZER,
-    .stage = MF_STAGE_REVISIT,
-    .name = NAME,
-    .help = "Draws the timelines of the culprit and of a typical peer.",
-    .options = OPTIONS,
-    .needs = MF_NEEDS({"ranks:windows", NULL, 0}, {"ranks:critical", NULL, 0},
-                      {"device_tasks", NULL, 0}),
-    .produces = MF_PRODUCES(MF_REPORT_TABLES),
-    .run = draw_excerpt,
-};
-
-MF_PLUGIN(MOEFLOW_VERSION, &source_part, &cross_part, &revisit_part)
+MF_PLUGIN(MOEFLOW_VERSION, &source_part, &cross_part)

@@ -1,5 +1,5 @@
 /* The sections, charts and sheets that show the comparison. */
-#include "layers.h"
+#include "job.h"
 
 #include <moeflow/sdk/workbook.h>
 
@@ -95,7 +95,7 @@ static void describe_ranks(const job *self, int order)
                                .title = "Who Waits For Whom",
                                .text = "The rank with the shortest exchange arrived last, and "
                                        "caused the others' waits. It may have been held up "
-                                       "elsewhere, so only own time names a culprit.",
+                                       "elsewhere, so this names no culprit.",
                                .table = waits_table.name,
                                .sort = "type,-caused_us",
                                .in_prompt = true});
@@ -131,8 +131,8 @@ static void describe_details(const job *self)
         {.order = MF_ORDER_DETAIL + 20,
          .title = "Fast And Slow Lists",
          .text = "A rank is listed when its computing or its communication lies so many standard "
-                 "deviations "
-                 "from the mean, and the difference matters against the step time.",
+                 "deviations from the mean, and the difference matters against the step time. This "
+                 "compares totals, which even out when ranks take turns.",
          .table = speed_summary_table.name,
          .row_factor = 2},
         {.order = MF_ORDER_DETAIL + 21,

@@ -7,15 +7,6 @@
 #define MIN_STEP_COVERAGE 0.25
 #define STRETCH_MEASURES (MEASURE_STEADY + 1)
 
-int64_t median_of_others(const int64_t *sorted, size_t count, int64_t value)
-{
-    const size_t low = (count - 2) / 2;
-    const size_t high = (count - 1) / 2;
-    const int64_t middle[] = {sorted[low + (value <= sorted[low])],
-                              sorted[high + (value <= sorted[high])]};
-    return mf_quantile_sorted(middle, 2, 0.5);
-}
-
 static int64_t length_of(const mf_job_step *record)
 {
     return record->parts_ns[MF_PART_LENGTH];
@@ -191,7 +182,7 @@ static int64_t length_to_scale_to(const job *owner, const peer_set *set)
     mf_sort_ints(ctx, lengths_ns, count);
     for (size_t i = 0; i < count && count > 1; i++) {
         const int64_t own_ns = set->samples.items[i].value_ns[MEASURE_LENGTH];
-        const int64_t apart_ns = own_ns - median_of_others(lengths_ns, count, own_ns);
+        const int64_t apart_ns = own_ns - mf_median_of_others(lengths_ns, count, own_ns);
         if (fabs(mf_ratio(apart_ns, length_ns)) > owner->min_difference &&
             MF_COMPARE(apart_ns, 0) == MF_COMPARE(waits_ns[i], wait_ns))
             return length_ns;

@@ -4,6 +4,8 @@
 
 #include "job.h"
 
+#include <moeflow/sdk/draft/search.h>
+
 typedef struct sample {
     uint32_t rank;
     int64_t step; /* or null */
@@ -21,8 +23,5 @@ typedef MF_VECTOR(peer_set) peer_sets;
 
 /* One set, or one for each team when only teams have a window in common. */
 peer_sets sample_stage(const job *owner, const stage *of);
-
-/* The median of ascending values less one that equals `value`. There are at least two. */
-int64_t median_of_others(const int64_t *sorted, size_t count, int64_t value);
 
 #endif

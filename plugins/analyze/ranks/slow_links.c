@@ -71,6 +71,7 @@ void report_slow_links(job *self, const judged_links *links)
             ctx, "ranks.slow_link", severity_of(self, lost_ns(link), captured_ns(self, link)));
         mf_finding_subject_int(&finding, "src_rank", source_of(self, link));
         mf_finding_subject_int(&finding, "dst_rank", link->target);
+        finding.explains = EXPLAINS;
         self->has_slow_link = true;
         finding.impact_ns = lost_ns(link);
         finding.confidence = link->peer_count >= MIN_PEERS_TO_BE_SURE ? MF_HIGH : MF_LOW;

@@ -138,7 +138,7 @@ static void judge_metric(lister *self, const indexes *peers, int metric, size_t 
         const double distance_ns = (double)own_ns - all.mean;
         const int sign = distance_ns > 0 ? 1 : -1;
         const int64_t gap_ns =
-            sign * mf_length_ns(median_of_others(sorted_ns, peers->count, own_ns), own_ns);
+            sign * mf_length_ns(mf_median_of_others(sorted_ns, peers->count, own_ns), own_ns);
         if (fabs(distance_ns) > self->sigma_count * sigma_of(&all) &&
             gap_ns > self->job->ranks.items[peers->items[i]].verdict.threshold_ns)
             speeds[i] = list_rank(self, (size_t)metric, peers->items[i],

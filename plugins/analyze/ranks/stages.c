@@ -142,6 +142,7 @@ static void report_imbalance(job *self, const stage_load *heavy, const stage_loa
     mf_finding finding = mf_finding_create(ctx, "ranks.stage_imbalance",
                                            share > 2 * self->min_difference ? MF_MEDIUM : MF_LOW);
     mf_finding_subject_int(&finding, "stage", heavy->stage->number);
+    finding.explains = EXPLAINS;
     finding.impact_ns = verdict_total_ns(heavy->sample, gap_ns);
     finding.confidence = heavy->compute_ns == MF_NULL_INT ? MF_MEDIUM : MF_HIGH;
     finding.title =
