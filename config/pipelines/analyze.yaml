@@ -51,6 +51,25 @@ params:
   slots:
     type: count
     help: "For expert loads: the expert slots of a layer, over all ranks."
+  model:
+    type: path
+    help: "For kernels inside graphs: the model's config.json, as Hugging Face writes it."
+  tp:
+    type: count
+    help: "With --model: the ranks that share an attention layer; the default is the world size over --dp."
+  dp:
+    type: count
+    help: "With --model: the replicas of attention that share the experts; the default is 1."
+  ep:
+    type: count
+    help: "For expert matmuls: the ranks that the experts are spread over; the default is 1."
+  step_tokens:
+    type: count
+    help: "For kernels inside graphs: the tokens of a step, where the trace does not say."
+  graph_capture:
+    type: path
+    help: "For kernels inside graphs: the trace of graph capture, its folder, or none; the default is to
+      look beside the run."
   top_n:
     type: count
     default: 20
@@ -127,6 +146,12 @@ analyzers:
   - use: kernels
     device: ${device}
     costs: ${costs}
+    model: ${model}
+    tp: ${tp}
+    dp: ${dp}
+    ep: ${ep}
+    step_tokens: ${step_tokens}
+    graph_capture: ${graph_capture}
     optional: true
   - use: pattern-coverage
     shipped: false

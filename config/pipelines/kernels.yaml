@@ -48,6 +48,24 @@ params:
   context_length:
     type: count
     help: The mean context length of paged attention in decoding.
+  model:
+    type: path
+    help: The model's config.json, as Hugging Face writes it, for the shapes of kernels inside graphs.
+  tp:
+    type: count
+    help: With --model, the ranks that share an attention layer; the default is the world size over --dp.
+  dp:
+    type: count
+    help: With --model, the replicas of attention that share the experts; the default is 1.
+  ep:
+    type: count
+    help: The ranks that the experts are spread over; the default is 1.
+  step_tokens:
+    type: count
+    help: The tokens of a step, where the trace does not say.
+  graph_capture:
+    type: path
+    help: The trace of graph capture, its folder, or none; the default is to look beside the run.
   details:
     type: count
     default: 5
@@ -122,6 +140,12 @@ analyzers:
     tokens: ${tokens}
     active_experts: ${active_experts}
     context_length: ${context_length}
+    model: ${model}
+    tp: ${tp}
+    dp: ${dp}
+    ep: ${ep}
+    step_tokens: ${step_tokens}
+    graph_capture: ${graph_capture}
     details: ${details}
     latency_below: ${latency_below}
     model_latency_below: ${model_latency_below}

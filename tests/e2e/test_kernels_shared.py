@@ -133,3 +133,12 @@ class Captures(KernelCase):
         self.assertNotIn("shape_mismatch", {row["model_quality"] for row in rows})
         self.moeflow("analyze", profile, "--output-dir", "all")
         self.assertEqual(self.read_csv(self.dir / "all/kernels.csv"), rows)
+
+    def test_experts_inside_a_graph_match_tracelens(self):
+        case = harness.SHARED_DATA.parent / "cases/model/graph-capture-beside-run"
+        self.kernels(case / "graph_execution.json.gz")
+        groups = {row["op"]: row for row in self.read_csv("kernel_groups.csv")}
+        for op, flops, mib in (("experts::gate_up", 4.832e9, 284.9), ("experts::down", 2.416e9, 142.9)):
+            self.assertAlmostEqual(int(groups[op]["flops"]) / flops, 1, delta=0.05)
+            self.assertAlmostEqual(int(groups[op]["bytes"]) / 2**20 / mib, 1, delta=0.05)
+        self.assertIn("1. [high] The experts' down projection", self.done.stdout)

@@ -145,8 +145,8 @@
   "各次下发之间的标准差。"
 "The time saved if the busier resource ran at its peak.":
   "较忙的资源达到峰值时可节省的时间。"
-"How far to trust the FLOP and the bytes: exact, assumed_causal, upper_bound, nominal, shape_mismatch or unknown.":
-  "FLOP 和字节数的可信程度：exact、assumed_causal、upper_bound、nominal、shape_mismatch 或 unknown。"
+"How far to trust the FLOP and the bytes: exact, assumed_causal, estimated, upper_bound, nominal, shape_mismatch or unknown.":
+  "FLOP 和字节数的可信程度：exact、assumed_causal、estimated、upper_bound、nominal、shape_mismatch 或 unknown。"
 "sol: the tool's throughputs; pipes: Ascend's pipe times; model: the cost against the peaks.":
   "sol：工具给出的吞吐率；pipes：昇腾各流水的时间；model：计算量与峰值之比。"
 "How busy the arithmetic units are.":
@@ -355,8 +355,6 @@
   "各流水在互相等待：用双缓冲让搬运与计算重叠，增大每次搬运的量，并去掉不必要的同步。"
 "The warps wait: keep more loads in flight (higher occupancy, wider loads, deeper pipelining), and remove needless synchronizations.":
   "warp 在等待：让更多访存同时进行（提高占用率、加宽访存、加深流水），并去掉不必要的同步。"
-"A trace rates only operators that have a cost rule and were profiled with record_shapes=True. Give other kernels a cost with --costs, or capture them with ncu or mcu.":
-  "trace 只能评估有开销规则、且以 record_shapes=True 采集的算子。其他 kernel 请用 --costs 给出计算量，或用 ncu、mcu 采集。"
 "Profile at level 1 with the PipeUtilization metrics, which rate every kernel, or give the operators a cost with --costs.":
   "请以 Level1 和 PipeUtilization 指标采集，这样每个 kernel 都能评估；或用 --costs 给出算子的计算量。"
 "Give the whole folder of msprof op, with OpBasicInfo.csv and PipeUtilization.csv.":
@@ -413,3 +411,131 @@
   "其计算量取决于上下文长度，而采集中没有记录。对于 decode，请传入 --context-length。"
 "The figures for %s are approximate or second-hand; --peak and --bandwidth override them.":
   "%s 的数值是近似值或来自二手资料；可用 --peak 和 --bandwidth 覆盖。"
+"Kernels: Where the Shapes Come From":
+  "Kernel：shape 的来源"
+"%s in %s":
+  "%2$s 中的 %1$s"
+"%s is an unfused chain of %lld kernels, and takes %s in %lld run(s)":
+  "%s 是由 %lld 个 kernel 组成的未融合链，耗时 %s，共运行 %lld 次"
+"One run takes %s: %s.":
+  "一次运行耗时 %s：%s。"
+"No shapes are recorded, so the kernels are taken to work on one tensor, and the fused kernel to last twice as long as the longest of them.":
+  "没有记录 shape，因此假定这些 kernel 处理同一个张量，且融合后的 kernel 耗时为其中最长者的两倍。"
+"Its kernels move %s MB, and one kernel would move %s MB. That kernel is taken to run at the chain's own rate, and to be no faster than its longest member.":
+  "这些 kernel 搬运 %s MB，而单个 kernel 只需搬运 %s MB。假定该 kernel 以这条链自身的速率运行，且不快于链中最长的 kernel。"
+"Replace the chain with one fused kernel (%s), or compile its module with torch.compile.":
+  "用一个融合 kernel（%s）替换这条链，或用 torch.compile 编译其所在模块。"
+"Fuse the chain: compile its function with torch.compile, or write one kernel for it. Casts and copies in it may be needless.":
+  "融合这条链：用 torch.compile 编译其所在函数，或为它写一个 kernel。其中的类型转换和拷贝也许是多余的。"
+"The experts' down projection (%s) runs at %.0f %% of the rate of their gate and up projection":
+  "专家的 down 投影（%s）的速率只有 gate 与 up 投影的 %.0f %%"
+"The experts' gate and up projection (%s) runs at %.0f %% of the rate of their down projection":
+  "专家的 gate 与 up 投影（%s）的速率只有 down 投影的 %.0f %%"
+"%s runs at %.0f %% of the rate of its like, %s":
+  "%1$s 的速率只有同类 kernel %3$s 的 %2$.0f %%"
+"It has %.2f times the work of %s, and takes %s against %s. Its %lld launches take %s.":
+  "它的工作量是 %2$s 的 %1$.2f 倍，耗时为 %3$s，后者为 %4$s。它的 %5$lld 次下发共耗时 %6$s。"
+"The sizes are not all known. The two are told by their order, and their work by the share of the weights that each reads.":
+  "尺寸并非全部已知。两者按先后顺序区分，工作量按各自读取的权重比例估计。"
+"It moves %s MB at %s GB/s; its like reaches %s GB/s.":
+  "它搬运 %s MB，速率为 %s GB/s；同类 kernel 达到 %s GB/s。"
+"Tune this projection by itself: it often inherits the other's configuration. Try other tile sizes, split-K and pipeline depths for its shape, or another MoE backend of the engine.":
+  "单独调优这个投影：它常常沿用另一个投影的配置。针对它的 shape 尝试其他分块大小、split-K 和流水深度，或换用引擎的另一个 MoE 后端。"
+"Tune %s for this shape: let the library search for a kernel (TunableOp, max-autotune, AOE), align the sizes to 128 or 256, or store an operand transposed.":
+  "针对这个 shape 调优 %s：让库搜索 kernel（TunableOp、max-autotune、AOE），把尺寸对齐到 128 或 256，或把某个操作数转置存放。"
+"The kernels would be %s shorter, and a replay of the job then gains %s of %s.":
+  "kernel 耗时将缩短 %1$s；重放整个作业，可在 %3$s 中节省 %2$s。"
+"The kernels would be %s shorter, of %s; the job gains that only where it waits for them.":
+  "kernel 耗时将缩短 %s（总计 %s）；作业只有在等待这些 kernel 时才能得到这一收益。"
+"Kernels: Gains to Expect":
+  "Kernel：可预期的收益"
+"Chains that one kernel could do, and kernels that another on the same device outruns by far. The bytes are those of the run that saves the most.":
+  "可由一个 kernel 完成的链，以及远慢于同一设备上同类的 kernel。字节数取自节省最多的那次运行。"
+"The stage %s fills %.0f %% of the compute time, and its kernel %s %.0f %%":
+  "阶段 %s 占计算时间的 %.0f %%，其中的 kernel %s 占 %.0f %%"
+"%s fills %.0f %% of the compute time":
+  "%s 占计算时间的 %.0f %%"
+"The largest stages: %s.":
+  "最大的阶段：%s。"
+"The largest kernels: %s.":
+  "最大的 kernel：%s。"
+"Faster kernels gain the most here.":
+  "在这里加快 kernel 收益最大。"
+"Faster kernels gain the most here. To rate them, record shapes or pipe counters; for kernels inside graphs, keep the trace of graph capture beside the run, or pass --model.":
+  "在这里加快 kernel 收益最大。要评估它们，请记录 shape 或流水线计数器；对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。"
+"it has %.0f rank(s), and the run %.0f":
+  "它有 %.0f 个 rank，而该运行有 %.0f 个"
+"its device has %.0f cores, and the run's %.0f":
+  "它的设备有 %.0f 个核，而该运行的设备有 %.0f 个"
+"it lacks most kernels of the run's graphs, such as %s":
+  "它缺少该运行的图中的大部分 kernel，例如 %s"
+"it records the capture of no graph":
+  "它没有记录任何图的捕获"
+"the run's first graph has %zu kernels and the first captured one %zu, and no two agree with certainty in their kernels and their batch size":
+  "该运行的第一个图有 %zu 个 kernel，捕获的第一个图有 %zu 个，且没有哪两个图能在 kernel 和 batch 大小上确定一致"
+"%zu of %zu kernels inside graphs take their shapes from the graph capture %s, matched by name and order. The shapes are exact, and include the padding of the batch.":
+  "图内 %2$zu 个 kernel 中有 %1$zu 个的 shape 取自图捕获 %3$s，按名称和顺序匹配。shape 是精确的，包含 batch 的填充。"
+"%zu of %zu kernels inside graphs take their shapes from the graph capture %s. It names no kernels, so they are matched by their number and order, checked at every matmul. The shapes include the padding of the batch.":
+  "图内 %2$zu 个 kernel 中有 %1$zu 个的 shape 取自图捕获 %3$s。它没有给出 kernel 名称，因此按数量和顺序匹配，并在每个矩阵乘处核对。shape 包含 batch 的填充。"
+"%s cannot be read and gives no shapes; pass it as --graph-capture to see why.":
+  "%s 无法读取，不能提供 shape；把它作为 --graph-capture 传入可查看原因。"
+"The graph capture %s is of another run than %s: %s":
+  "图捕获 %s 与 %s 不属于同一次运行：%s"
+"The graph capture %s does not fit %s: %s":
+  "图捕获 %s 与 %s 不匹配：%s"
+"%s. Its shapes are not used.":
+  "%s。未使用其中的 shape。"
+"Where its shapes are from: run, graph_capture or model.":
+  "shape 的来源：run、graph_capture 或 model。"
+"Device: %s, inferred from its %.0f cores and its memory; --device overrides it.":
+  "设备：%s，由其 %.0f 个核和显存大小推断；可用 --device 覆盖。"
+"%s or %s":
+  "%s 或 %s"
+"Device: %s or %s, inferred from the clock of %.0f MHz. Their memory runs at %.0f and %.0f GB/s, so only what holds for both is concluded, and the chart shows the first; --device settles it.":
+  "设备：%s 或 %s，由 %.0f MHz 的时钟推断。两者的显存带宽分别为 %.0f 和 %.0f GB/s，因此只给出对两者都成立的结论，图中画的是前者；可用 --device 确定。"
+"Chains of kernels that could be fused, and kernels far slower than their like.":
+  "可以融合的 kernel 链，以及远慢于同类的 kernel。"
+"unfused_chain or slow_kernel.":
+  "unfused_chain（未融合的链）或 slow_kernel（偏慢的 kernel）。"
+"The chain or the kernel.":
+  "链或 kernel。"
+"How often it runs.":
+  "运行次数。"
+"The time of all runs.":
+  "所有运行的耗时。"
+"The kernel time that the change is expected to save.":
+  "该改动预计节省的 kernel 耗时。"
+"The operations of a chain, or the slow kernel's function.":
+  "链中的各个操作，或偏慢 kernel 的函数。"
+"The module that launches it.":
+  "下发它的模块。"
+"The traffic of one run.":
+  "一次运行的访存量。"
+"The traffic of one run of the fused chain.":
+  "融合后的链一次运行的访存量。"
+"The kernel that a slow kernel is compared with.":
+  "用来与偏慢 kernel 比较的 kernel。"
+"A trace rates only operators that have a cost rule and were profiled with record_shapes=True. For kernels inside graphs, keep the trace of graph capture beside the run, or pass --model. Give other kernels a cost with --costs, or capture them with ncu or mcu.":
+  "trace 只能评估有代价规则、且以 record_shapes=True 采集的算子。对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。其他 kernel 可用 --costs 给出代价，或用 ncu、mcu 采集。"
+"%zu dense matmul(s) take their shapes from %s, with tp %.0f, by their order in the layer. Their rows are the step's tokens, without the padding of a graph.":
+  "%zu 个稠密矩阵乘的 shape 取自 %s（tp 为 %.0f），按其在层内的顺序确定。行数是该 step 的 token 数，不含图的填充。"
+"%zu expert layer(s) stay unrated: their step does not state its tokens (pass --step-tokens), or the configuration lacks a size or the type of the weights.":
+  "%zu 个专家层未评估：其 step 没有给出 token 数（请传入 --step-tokens），或配置缺少某个尺寸或权重类型。"
+"%zu expert layer(s) stay unrated, since the trace lacks some of their sizes. Pass --model config.json.":
+  "%zu 个专家层未评估，因为 trace 缺少它们的部分尺寸。请传入 --model config.json。"
+"The first expert layer has %.0f tokens, top %.0f of %.0f experts with %.0f on this rank, a hidden size of %.0f, a width of %.0f and %s weights. Its bytes are an estimate: they leave out the scales, and take routing to be even, which makes %.1f experts active.":
+  "第一个专家层有 %.0f 个 token，top %.0f，共 %.0f 个专家，本 rank 有 %.0f 个，隐藏维度 %.0f，中间宽度 %.0f，权重为 %s。其字节数是估计值：不含 scale，并假定路由均匀，即有 %.1f 个专家被激活。"
+"No operator records the experts' width. It follows from the grids of the two projections, and includes their padding.":
+  "没有算子记录专家的中间宽度。它由两个投影的 grid 推出，包含其填充。"
+"Sizes of the experts that the trace lacks come from %s, with tp %.0f and dp %.0f. They leave out the engine's padding.":
+  "trace 缺少的专家尺寸取自 %s（tp 为 %.0f，dp 为 %.0f），不含引擎的填充。"
+"Every expert is taken to be on each rank. With expert parallelism, pass --ep.":
+  "假定每个 rank 都持有全部专家。使用专家并行时，请传入 --ep。"
+"column: fused_bytes":
+  "融合后字节数"
+"column: like":
+  "同类 kernel"
+"column: module":
+  "模块"
+"column: shapes_from":
+  "shape 来源"

@@ -1,1 +1,2 @@
-moeflow_plugin(kernels PACKAGES sqlite3 LIBRARIES moeflow_sdk_launches moeflow_sdk_render)
+moeflow_plugin(kernels PACKAGES sqlite3
+  LIBRARIES moeflow_sdk_launches moeflow_sdk_pattern moeflow_sdk_render)

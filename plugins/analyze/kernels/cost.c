@@ -5,8 +5,8 @@
 
 enum { NZ_RANK = 4, BIAS_SLOT = 2 };
 
-const char *const quality_names[QUALITY_COUNT] = {"exact",   "assumed_causal", "upper_bound",
-                                                  "nominal", "shape_mismatch", "unknown"};
+const char *const quality_names[QUALITY_COUNT] = {
+    "exact", "assumed_causal", "estimated", "upper_bound", "nominal", "shape_mismatch", "unknown"};
 
 /* The length of an axis, which FRACTAL_NZ rounds up to whole tiles. */
 typedef struct extent {
@@ -105,23 +105,41 @@ work quantized_matmul_work(const model_input *input)
     return product_work(input->tensors, false);
 }
 
+/* The operators differ in the slot of the weights, but they are always the largest input after the
+ * tokens. A list of weights fills a slot for each expert. */
+static const tensor *find_weights(const tensor_list *inputs, size_t *slot_count)
+{
+    size_t first = 1;
+    for (size_t slot = 2; slot < inputs->count; slot++) {
+        if (inputs->slots[slot].elements > inputs->slots[first].elements)
+            first = slot;
+    }
+    const tensor *weight = tensor_at(inputs, first);
+    *slot_count = 1;
+    while (first + *slot_count < inputs->count && weight[*slot_count].elements == weight->elements)
+        ++*slot_count;
+    return weight;
+}
+
 /* The token buffer has room for more rows than are routed to it, and some experts get none. */
 static work grouped_work(const model_input *input, double columns_per_output)
 {
     const operands *tensors = input->tensors;
     const tensor *x = tensor_at(&tensors->inputs, 0);
-    const tensor *weight = tensor_at(&tensors->inputs, 1);
+    size_t weight_count = 0;
+    const tensor *weight = find_weights(&tensors->inputs, &weight_count);
     const matrix a = matrix_of(x), b = matrix_of(weight);
     const matrix out = matrix_of(tensor_at(&tensors->outputs, 0));
     if (!a.is_known || !b.is_known || !out.is_known || a.batch_rank + out.batch_rank > 0 ||
-        b.batch_rank != 1)
+        b.batch_rank != (weight_count == 1))
         return no_work(QUALITY_UNKNOWN);
     const extent columns = {out.axes[1].size * columns_per_output, out.axes[1].tile};
     const double flops = 2 * multiply_adds(&a, &b, out.axes[0], columns);
     if (isnan(flops))
         return no_work(QUALITY_SHAPE_MISMATCH);
 
-    const double capacity = out.axes[0].size, experts = b.batch;
+    const double capacity = out.axes[0].size, experts = b.batch * (double)weight_count;
+    const double weight_bytes = tensor_bytes(weight) * (double)weight_count;
     token_counts counts = input->counts;
     if (counts.tokens > capacity || counts.active_experts > experts ||
         (counts.expert_count > 0 && (double)counts.expert_count != experts)) {
@@ -130,13 +148,13 @@ static work grouped_work(const model_input *input, double columns_per_output)
     }
     const double tokens = fmin(counts.tokens, capacity);
     const double active = fmin(fmin(counts.active_experts, experts), tokens);
-    const double other_bytes =
-        tensors_bytes(&tensors->inputs) - tensor_bytes(x) - tensor_bytes(weight);
-    return (work){
-        isnan(counts.tokens + counts.active_experts) ? QUALITY_UPPER_BOUND : QUALITY_EXACT,
-        x->type.peak, flops / capacity * tokens,
-        other_bytes + tensor_bytes(x) / capacity * tokens + tensor_bytes(weight) / experts * active,
-        tensors_bytes(&tensors->outputs) / capacity * tokens};
+    const double other_bytes = tensors_bytes(&tensors->inputs) - tensor_bytes(x) - weight_bytes;
+    const quality counted = counts.are_expected ? QUALITY_ESTIMATED : QUALITY_EXACT;
+    return (work){isnan(counts.tokens + counts.active_experts) ? QUALITY_UPPER_BOUND : counted,
+                  x->type.peak, flops / capacity * tokens,
+                  other_bytes + tensor_bytes(x) / capacity * tokens +
+                      weight_bytes / experts * active,
+                  tensors_bytes(&tensors->outputs) / capacity * tokens};
 }
 
 work grouped_matmul_work(const model_input *input)

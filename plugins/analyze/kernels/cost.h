@@ -7,6 +7,7 @@
 typedef enum quality {
     QUALITY_EXACT,
     QUALITY_ASSUMED_CAUSAL,
+    QUALITY_ESTIMATED, /* it takes the routing of tokens to be even */
     QUALITY_UPPER_BOUND,
     QUALITY_NOMINAL,
     QUALITY_SHAPE_MISMATCH,
@@ -28,6 +29,7 @@ typedef struct work {
 typedef struct token_counts {
     double tokens, active_experts;
     size_t expert_count; /* 0 when only the total is given */
+    bool are_expected;   /* from the model's configuration, and not counted */
 } token_counts;
 
 typedef struct model_input {

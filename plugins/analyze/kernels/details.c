@@ -81,8 +81,9 @@ static void add_speed_of_light(section_writer *out)
                 evidence_names[top->used.evidence]);
         add_row(out, "Memory Throughput", top->used.memory_pct, "%",
                 evidence_names[top->used.evidence]);
-        add_row(out, "DRAM Throughput", 100 * kernel_gb_s(top) / top->rated.bandwidth_gb_s, "%",
-                NULL);
+        const double peak_gb_s =
+            top->rated.other_bandwidth_gb_s > 0 ? NAN : top->rated.bandwidth_gb_s;
+        add_row(out, "DRAM Throughput", 100 * kernel_gb_s(top) / peak_gb_s, "%", NULL);
     }
     add_counters(out);
     if (out->top->sample.metrics[MF_METRIC_FLOPS] != one->flops)
@@ -107,6 +108,8 @@ static void add_memory_workload(section_writer *out)
     if (isnan(out->top->sample.metrics[MF_METRIC_DRAM_GB_S]))
         add_if_known(out, "Achieved Bandwidth", kernel_gb_s(top), "GB/s", NULL);
     add_if_known(out, "Peak Bandwidth", top->rated.bandwidth_gb_s, "GB/s", NULL);
+    add_if_known(out, "Peak Bandwidth Of The Other Device", top->rated.other_bandwidth_gb_s, "GB/s",
+                 NULL);
 }
 
 static void add_launch_statistics(section_writer *out)

@@ -4,9 +4,15 @@
 #include <math.h>
 #include <string.h>
 
-#define DEVICE_KEYS "name,aliases,cores,clock_mhz,per_cycle,peaks,bandwidth,unconfirmed,sources"
+#define DEVICE_KEYS                                                                                \
+    "name,aliases,cores,clock_mhz,memory_gib,per_cycle,peaks,bandwidth,unconfirmed,sources"
 /* A clock that is recovered from rounded counters may be this far off. */
 #define CLOCK_TOLERANCE_MHZ 10
+/* A driver keeps a little of the memory for itself. */
+#define MEMORY_TOLERANCE 0.05
+/* Bandwidths this close lead to the same conclusions. */
+#define BANDWIDTH_TOLERANCE 0.1
+#define BYTES_PER_GIB 1073741824.0
 
 const mf_table_decl roofs_table = {
     "kernel_roofs", "The peaks that kernels are rated against.",
@@ -33,7 +39,10 @@ static void learn(figure *known, double value, origin from)
 static device unknown_device(void)
 {
     const figure unknown = {NAN, ORIGIN_NONE};
-    device result = {.cores = unknown, .clock_mhz = unknown, .bandwidth_gb_s = unknown};
+    device result = {.cores = unknown,
+                     .clock_mhz = unknown,
+                     .bandwidth_gb_s = unknown,
+                     .other_bandwidth_gb_s = NAN};
     for (size_t i = 0; i < MF_COUNT_OF(result.tflops); i++)
         result.tflops[i] = unknown;
     return result;
@@ -59,8 +68,9 @@ static bool lists(const mf_node *list, const char *item)
 /* "NVIDIA H100-PCIe" becomes "h100pcie". */
 static const char *folded_name(mf_context *ctx, const char *name)
 {
-    static const char *const vendors[] = {"huawei",   "ascend",       "nvidia",   "amd",
-                                          "instinct", "moorethreads", "mthreads", "mtt"};
+    static const char *const vendors[] = {"huawei",   "ascend", "nvidia",   "tesla",
+                                          "geforce",  "amd",    "instinct", "moorethreads",
+                                          "mthreads", "mtt"};
     char *folded = mf_copy_text(ctx, name, strlen(name));
     char *end = folded;
     for (const char *at = name; *at; at++) {
@@ -109,7 +119,7 @@ static mf_status check_entry(mf_context *ctx, const mf_node *entry)
         for (size_t i = 0; i < field->count; i++)
             MF_TRY(has_peaks ? check_positive(ctx, &field->items[i])
                              : mf_node_expect(ctx, &field->items[i], MF_NODE_SCALAR));
-        if (mf_list_contains("cores,clock_mhz,bandwidth", field->key))
+        if (mf_list_contains("cores,clock_mhz,memory_gib,bandwidth", field->key))
             MF_TRY(check_positive(ctx, field));
     }
     return MF_OK;
@@ -189,6 +199,34 @@ const char *device_names(mf_context *ctx, const device_catalog *catalog)
     return mf_buffer_text(&names);
 }
 
+static void note_other_bandwidth(const mf_node *lookalike, device *result)
+{
+    const double gb_s = number_at(lookalike, "bandwidth");
+    if (fabs(gb_s / number_at(result->entry, "bandwidth") - 1) > BANDWIDTH_TOLERANCE)
+        result->other_bandwidth_gb_s = gb_s;
+}
+
+/* ROCm may give no name, and cloud drivers one of their own. */
+static void recognize_by_size(mf_context *ctx, const device_catalog *catalog, double cores,
+                              double memory_bytes, device *result)
+{
+    mf_buffer others = mf_buffer_create(ctx);
+    for (size_t i = 0; i < catalog->entries.count; i++) {
+        const mf_node *entry = catalog->entries.items[i];
+        const double share = memory_bytes / BYTES_PER_GIB / number_at(entry, "memory_gib");
+        if (number_at(entry, "cores") != cores || !(fabs(share - 1) <= MEMORY_TOLERANCE))
+            continue;
+        if (result->entry) {
+            mf_put_list_item(&others, mf_node_text(entry, "name", ""));
+            note_other_bandwidth(entry, result);
+        } else {
+            result->entry = entry;
+            result->recognition = BY_SIZE;
+        }
+    }
+    result->lookalikes = others.size_bytes > 0 ? mf_buffer_text(&others) : NULL;
+}
+
 /* Kernels that fill a chip show its cores. Where none did, the clock must tell them by itself. */
 static void recognize_by_clock(mf_context *ctx, const device_catalog *catalog,
                                const mf_capture *capture, device *result)
@@ -218,6 +256,8 @@ static void recognize_by_clock(mf_context *ctx, const device_catalog *catalog,
         const mf_node *entry = i < equal.count ? equal.items[i] : larger.items[i - equal.count];
         if (entry != result->entry)
             mf_put_list_item(&others, mf_node_text(entry, "name", ""));
+        if (i < equal.count || equal.count == 0)
+            note_other_bandwidth(entry, result);
     }
     result->lookalikes = others.size_bytes > 0 ? mf_buffer_text(&others) : NULL;
 }
@@ -256,7 +296,8 @@ static void learn_from_entry(const mf_node *per_cycle, device *result)
     }
 }
 
-device device_of(mf_context *ctx, const device_catalog *catalog, const mf_launches *launches)
+device device_of(mf_context *ctx, const device_catalog *catalog, const mf_launches *launches,
+                 double memory_bytes)
 {
     device result = catalog->asked;
     const bool is_ascend =
@@ -269,6 +310,8 @@ device device_of(mf_context *ctx, const device_catalog *catalog, const mf_launch
         result.recognition = catalog->asked.entry ? BY_OPTION : BY_NAME;
     else if (is_ascend && !catalog->asked.name)
         recognize_by_clock(ctx, catalog, &launches->capture, &result);
+    else if (launches && !catalog->asked.name)
+        recognize_by_size(ctx, catalog, launches->capture.cores, memory_bytes, &result);
     if (result.entry)
         result.name = mf_node_text(result.entry, "name", "");
 
@@ -279,6 +322,8 @@ device device_of(mf_context *ctx, const device_catalog *catalog, const mf_launch
     learn_from_entry(!result.entry && is_ascend ? catalog->cube
                                                 : mf_node_get(result.entry, "per_cycle"),
                      &result);
+    if (result.bandwidth_gb_s.origin != ORIGIN_TABLE)
+        result.other_bandwidth_gb_s = NAN;
     return result;
 }
 

@@ -14,13 +14,14 @@ typedef struct figure {
     origin origin;
 } figure;
 
-typedef enum recognition { UNRECOGNIZED, BY_OPTION, BY_NAME, BY_CLOCK } recognition;
+typedef enum recognition { UNRECOGNIZED, BY_OPTION, BY_NAME, BY_CLOCK, BY_SIZE } recognition;
 
 typedef struct device {
     const char *name;     /* NULL when nothing names it */
     const mf_node *entry; /* of the catalog, or NULL */
     recognition recognition;
-    const char *lookalikes; /* other devices that fit the capture, or NULL */
+    const char *lookalikes;      /* other devices that fit the capture, or NULL */
+    double other_bandwidth_gb_s; /* of a lookalike whose memory is much faster or slower, or NaN */
     figure cores, clock_mhz, bandwidth_gb_s, tflops[PEAK_NONE + 1];
 } device;
 
@@ -34,8 +35,9 @@ typedef struct device_catalog {
 /* From the call's options. */
 mf_status devices_load(mf_context *ctx, device_catalog *catalog);
 const char *device_names(mf_context *ctx, const device_catalog *catalog);
-/* `launches` may be NULL. */
-device device_of(mf_context *ctx, const device_catalog *catalog, const mf_launches *launches);
+/* `launches` may be NULL, and `memory_bytes` NaN. */
+device device_of(mf_context *ctx, const device_catalog *catalog, const mf_launches *launches,
+                 double memory_bytes);
 
 extern const mf_table_decl roofs_table;
 /* Adds the roofs of a part of the device that has `share` of its cores. */

@@ -1,5 +1,6 @@
 /* Findings on the top kernels, and on what limits the analysis. */
 #include "rating.h"
+#include "savings.h"
 #include "summary.h"
 
 #include <math.h>
@@ -11,15 +12,23 @@
 #define MUCH_UNKNOWN 0.25
 #define CLOCK_TOLERANCE 0.02
 
-/* A kernel near one of its peaks works as it should, however long it takes. */
+/* A kernel near one of its peaks works as it should, however long it takes. And the distance from a
+ * roof is only a ceiling, which stands below the gains that can be expected and the causes of a
+ * job. */
 static mf_level severity_of(const summary *of, const explained *top)
 {
     const kernel *named = top->kernel;
+    const bool is_saturated = top->verdict.flags & FLAG_SATURATED;
     const double share =
         share_of_time(of, named->partition, saving_ns(&named->used, named->total_ns));
-    if (top->verdict.bound == BOUND_LATENCY && share >= MEDIUM_SAVING)
+    if (!of->asked->is_standalone && top->tool & (MF_TOOL_TRACE | MF_TOOL_MSPROF))
+        return share * fmin(kernel_share_of_wall(of->ctx), 1) >= MEDIUM_SAVING && !is_saturated
+                   ? MF_LOW
+                   : MF_INFO;
+    if (top->verdict.bound == BOUND_LATENCY && share >= MEDIUM_SAVING &&
+        !mf_table_find(of->ctx, savings_table.name))
         return MF_MEDIUM;
-    return share >= LOW_SAVING && !(top->verdict.flags & FLAG_SATURATED) ? MF_LOW : MF_INFO;
+    return share >= LOW_SAVING && !is_saturated ? MF_LOW : MF_INFO;
 }
 
 static void add_kernel_finding(const summary *of, size_t place, const explained *top)

@@ -7,8 +7,8 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define NAME_BYTES 64
 #define MAX_DEPTH 64
-#define TENSOR_FUNCTIONS "numel,bytes,size,rank,has,dim,value,broadcast"
-#define NUMBER_FUNCTIONS "min,max,ceil,floor,if"
+#define TENSOR_FUNCTIONS "numel,bytes,size,packing,rank,has,dim,value,broadcast"
+#define NUMBER_FUNCTIONS "min,max,pow,ceil,floor,known,if"
 
 typedef struct parser {
     const char *at;
@@ -119,6 +119,8 @@ static double measure_tensors(const char *function, tensor_range range)
         return bytes;
     if (mf_equal(function, "size"))
         return widest_bytes;
+    if (mf_equal(function, "packing"))
+        return range.first->type.is_paired ? 2 : 1;
     if (mf_equal(function, "broadcast"))
         return broadcast_elements(range);
     return mf_equal(function, "has") ? rank > 0 : rank;
@@ -141,10 +143,14 @@ static double read_tensor_function(parser *self, const char *function)
 static double read_number_function(parser *self, const char *function)
 {
     const double first = read_comparison(self);
+    if (mf_equal(function, "known"))
+        return !isnan(first);
     if (mf_list_contains("ceil,floor", function))
         return mf_equal(function, "ceil") ? ceil(first) : floor(first);
     expect(self, ",");
     const double second = read_comparison(self);
+    if (mf_equal(function, "pow"))
+        return isnan(first + second) ? NAN : pow(first, second);
     if (!mf_equal(function, "if")) {
         const double chosen = mf_equal(function, "min") ? fmin(first, second) : fmax(first, second);
         return isnan(first + second) ? NAN : chosen;

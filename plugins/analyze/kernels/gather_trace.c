@@ -1,26 +1,15 @@
-/* A PyTorch trace has shapes on its operators and times on its kernels. A call of a modelled
- * operator is one launch, with the time of all that it started; any other kernel is one too. */
-#include "gather.h"
+/* A trace has shapes on its operators and times on its kernels. A call of a modelled operator is
+ * one launch, with the time of all that it started; any other kernel is one too. */
+#include "trace.h"
 
 #include <math.h>
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/json_file.h>
 #include <moeflow/sdk/timeline.h>
 #include <string.h>
 
-#define NO_CALL UINT32_MAX
+static const char *const text_args[] = {"Input Dims", "Input type", "Concrete Inputs", "grid",
+                                        "block"};
 
-static const struct {
-    const char *key;
-    mf_launch_text text;
-    bool is_of_operator;
-} text_args[] = {{"Input Dims", MF_LAUNCH_INPUT_DIMS, true},
-                 {"Input type", MF_LAUNCH_INPUT_TYPES, true},
-                 {"Concrete Inputs", MF_LAUNCH_INPUT_VALUES, true},
-                 {"grid", MF_LAUNCH_GRID, false},
-                 {"block", MF_LAUNCH_BLOCK, false}};
-
-/* Kineto writes 0 where it does not know. */
+/* The profiler writes 0 where it does not know. */
 static const struct {
     const char *key;
     mf_metric metric;
@@ -30,153 +19,73 @@ static const struct {
                    {"shared memory", MF_METRIC_SHARED_BYTES, true},
                    {"est. achieved occupancy %", MF_METRIC_OCCUPANCY_PCT, false}};
 
-typedef struct operator_call {
-    uint32_t span;
-    uint32_t first_task, longest_task;
-    bool has_task, leaves_device;
-    int64_t duration_ns;
-} operator_call;
-
-/* An arg as the table of launches has it. */
-typedef struct rewritten_arg {
-    mf_str text;
-    double blocks; /* of a grid */
-} rewritten_arg;
-
-typedef struct trace {
-    mf_context *ctx;
+typedef struct launch_maker {
     mf_launch_writer *writer;
-    const int64_t *span_ends, *span_tracks, *task_spans, *task_starts, *task_ends, *launch_spans;
-    const mf_str *span_names, *task_names, *task_ops;
-    const uint8_t *kinds;
-    const mf_str *texts[MF_COUNT_OF(text_args)];
+    const mf_str *ops, *blocks;
     const double *metrics[MF_COUNT_OF(metric_args)];
-    MF_VECTOR(operator_call) calls; /* in the order of their spans; none holds another */
-    mf_groups seen_args;
-    MF_VECTOR(rewritten_arg) rewritten_args;
-    size_t last_call; /* the calls before the last launch that was looked up */
-} trace;
+    mf_groups grids;
+    MF_VECTOR(double) grid_blocks;
+} launch_maker;
 
 void want_trace_args(mf_context *ctx, const settings *asked)
 {
     for (size_t i = 0; i < MF_COUNT_OF(text_args); i++)
-        mf_want_arg(ctx, mf_format(ctx, "arg.%s", text_args[i].key), text_args[i].key, MF_STR, 0);
+        mf_want_arg(ctx, mf_format(ctx, "arg.%s", text_args[i]), text_args[i], MF_STR, 0);
     /* Each is a column as long as the whole trace, and only L3 shows them. */
     for (size_t i = 0; asked->is_standalone && i < MF_COUNT_OF(metric_args); i++)
         mf_want_arg(ctx, mf_format(ctx, "arg.%s", metric_args[i].key), metric_args[i].key, MF_REAL,
                     0);
 }
 
-/* Sizes are spaced alike whoever wrote the JSON; a grid gets the parentheses of ncu. */
-static void put_sizes(mf_buffer *out, const char *json, bool is_grid)
+launch_site site_of_task(const trace *self, size_t task)
 {
-    for (const char *at = json; *at; at++) {
-        if (is_grid && strchr("[]", *at))
-            mf_put_char(out, *at == '[' ? '(' : ')');
-        else if (*at == ',')
-            mf_put(out, ", ");
-        else if (!strchr(" \t\r\n", *at))
-            mf_put_char(out, *at);
-    }
+    if (self->captured_sites && self->captured_sites[task].host)
+        return self->captured_sites[task];
+    return (launch_site){&self->host, self->launch_spans[task],
+                         self->grids ? self->grids[self->spans[task]] : MF_NULL_STR};
 }
 
-static void put_slots(mf_buffer *out, const char *json)
+step_size step_size_of_task(const trace *self, size_t task)
 {
-    mf_buffer window = mf_buffer_create(out->ctx);
-    mf_put(&window, json);
-    mf_json_scanner scanner = mf_json_scan_buffer(&window);
-    mf_json_value array = {0};
-    mf_json_next_value(&scanner, &array);
-    size_t count = 0;
-    for (mf_json_items item = mf_json_items_of(&array); mf_json_advance(&item); count++) {
-        mf_put(out, count > 0 ? ";" : "");
-        if (!memchr(item.value.text, ';', item.value.size_bytes))
-            mf_json_put_text(out, &item.value);
-    }
-    mf_buffer_close(&window);
+    const uint32_t step = mf_groups_find(
+        &self->step_keys, MF_KEY(self->ranks[task], self->devices[task], self->steps[task]));
+    step_size size =
+        step == MF_NO_GROUP ? (step_size){MF_NULL_INT, MF_NULL_INT} : self->step_sizes.items[step];
+    if (size.tokens == MF_NULL_INT && self->asked->model.step_tokens > 0)
+        size.tokens = (int64_t)self->asked->model.step_tokens;
+    return size;
 }
 
-static rewritten_arg rewrite_arg(trace *self, mf_launch_text which, mf_str json)
+uint32_t add_call(trace *self, const mf_str texts[MF_LAUNCH_TEXT_COUNT], shape_source source)
 {
-    if (json == MF_NULL_STR)
-        return (rewritten_arg){MF_NULL_STR, NAN};
-    const uint32_t index = mf_groups_add(&self->seen_args, MF_KEY((int64_t)which << 32 | json));
-    if (index == self->rewritten_args.count) {
-        mf_buffer text = mf_buffer_create(self->ctx);
-        if (which == MF_LAUNCH_INPUT_TYPES || which == MF_LAUNCH_INPUT_VALUES)
-            put_slots(&text, mf_text(self->ctx, json));
-        else
-            put_sizes(&text, mf_text(self->ctx, json), which != MF_LAUNCH_INPUT_DIMS);
-        const mf_str id = mf_intern(self->ctx, mf_buffer_text(&text));
-        *MF_PUSH(self->ctx, &self->rewritten_args) =
-            (rewritten_arg){id, which == MF_LAUNCH_GRID ? mf_size_of_axes(self->ctx, id) : NAN};
-        mf_buffer_close(&text);
-    }
-    return self->rewritten_args.items[index];
+    *MF_PUSH(self->ctx, &self->calls) =
+        (operator_call){texts[MF_LAUNCH_OP], texts[MF_LAUNCH_INPUT_DIMS],
+                        texts[MF_LAUNCH_INPUT_TYPES], texts[MF_LAUNCH_INPUT_VALUES], source};
+    return (uint32_t)self->calls.count - 1;
 }
 
-/* The outermost one counts: aten::layer_norm, not the aten::native_layer_norm that it calls. */
-static void find_calls(trace *self, const mf_table *spans, const cost_rules *rules)
+static void shape_from_operators(trace *self)
 {
-    enum { UNASKED, MODELLED, OTHER };
-    mf_context *ctx = self->ctx;
-    const int64_t *starts = mf_ints(ctx, spans, "start_ns");
-    const mf_str *dims = mf_find_strs(spans, DIMS_ARG);
-    uint8_t *kind_of_name = MF_NEW(ctx, uint8_t, mf_string_count(ctx));
-    for (uint32_t span = 0, last = 0; dims && span < spans->row_count; span++) {
-        if (dims[span] == MF_NULL_STR)
-            continue;
-        uint8_t *kind = &kind_of_name[self->span_names[span]];
-        if (*kind == UNASKED) {
-            const cost_rule *rule = rule_for_op(rules, mf_text(ctx, self->span_names[span]));
-            *kind = rule && !rule->is_communication ? MODELLED : OTHER;
-        }
-        if (*kind == OTHER ||
-            (self->calls.count > 0 && self->span_tracks[last] == self->span_tracks[span] &&
-             self->span_ends[last] > starts[span]))
-            continue;
-        *MF_PUSH(ctx, &self->calls) = (operator_call){.span = span};
-        last = span;
+    for (size_t i = 0; i < self->host.modelled.count; i++) {
+        mf_str texts[MF_LAUNCH_TEXT_COUNT] = {0};
+        read_call_texts(&self->args, &self->host.spans, self->host.modelled.items[i], texts);
+        add_call(self, texts, SHAPES_RECORDED);
     }
-    mf_free(ctx, kind_of_name);
+    for (size_t task = 0; task < self->count; task++)
+        self->call_of_task[task] = mf_is_communication(self->kinds[task])
+                                       ? NO_CALL
+                                       : call_around(&self->host, self->launch_spans[task]);
 }
 
-/* Whether exactly `count` calls start at or before the span. */
-static bool follows_calls(const trace *self, size_t count, int64_t span)
+static projection_pairs find_pairs(const trace *self)
 {
-    const operator_call *calls = self->calls.items;
-    return count <= self->calls.count && (count == 0 || calls[count - 1].span <= span) &&
-           (count == self->calls.count || calls[count].span > span);
-}
-
-static uint32_t call_around(trace *self, const int64_t *span_starts, int64_t span)
-{
-    /* Most tasks run in the order of their launches. */
-    size_t low = self->last_call + !follows_calls(self, self->last_call, span);
-    size_t high = low;
-    if (!follows_calls(self, low, span)) {
-        low = 0;
-        high = self->calls.count;
+    pair_finder *finder = pair_finder_create(self->ctx, self->patterns);
+    for (uint32_t task = 0; task < self->count; task++) {
+        if (self->kinds[task] != MF_TASK_COPY)
+            pair_finder_add(finder, &(stream_kernel){task, self->lanes[task], self->names[task],
+                                                     self->stages[task], task_ns(self, task)});
     }
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (self->calls.items[middle].span <= span)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    self->last_call = low;
-    if (low == 0)
-        return NO_CALL;
-    const uint32_t outer = self->calls.items[low - 1].span;
-    const bool holds = self->span_tracks[outer] == self->span_tracks[span] &&
-                       self->span_ends[outer] > span_starts[span];
-    return holds ? (uint32_t)low - 1 : NO_CALL;
-}
-
-static int64_t task_ns(const trace *self, size_t task)
-{
-    return mf_length_ns(self->task_starts[task], self->task_ends[task]);
+    return pair_finder_finish(finder);
 }
 
 static void add_to_call(const trace *self, operator_call *call, uint32_t task)
@@ -190,38 +99,86 @@ static void add_to_call(const trace *self, operator_call *call, uint32_t task)
     call->has_task = true;
     call->duration_ns = mf_add_ns(call->duration_ns, task_ns(self, task));
     if (is_copy) {
-        const char *name = mf_text(self->ctx, self->task_names[task]);
+        const char *name = mf_text(self->ctx, self->names[task]);
         call->leaves_device |= strstr(name, "HtoD") || strstr(name, "DtoH") || strstr(name, "PtoP");
     }
 }
 
-static void add_launch(trace *self, size_t task, const operator_call *call)
+static double blocks_of_grid(launch_maker *maker, mf_str grid)
+{
+    mf_context *ctx = maker->writer->ctx;
+    const uint32_t index = mf_groups_add(&maker->grids, MF_KEY(grid));
+    if (index == maker->grid_blocks.count)
+        *MF_PUSH(ctx, &maker->grid_blocks) = mf_size_of_axes(ctx, grid);
+    return maker->grid_blocks.items[index];
+}
+
+static void add_launch(trace *self, launch_maker *maker, size_t task, const operator_call *call)
 {
     mf_context *ctx = self->ctx;
-    const int64_t span = self->task_spans[task];
+    const int64_t span = self->spans[task];
     mf_launch launch = mf_launch_create();
+    mf_str *texts = launch.texts;
     launch.duration_ns = call ? call->duration_ns : task_ns(self, task);
-    launch.texts[MF_LAUNCH_NAME] = self->task_names[task];
-    launch.texts[MF_LAUNCH_OP] = call ? self->span_names[call->span] : self->task_ops[task];
+    texts[MF_LAUNCH_NAME] = self->names[task];
+    texts[MF_LAUNCH_OP] = call ? call->op : maker->ops[task];
+    if (call) {
+        texts[MF_LAUNCH_INPUT_DIMS] = call->dims;
+        texts[MF_LAUNCH_INPUT_TYPES] = call->types;
+        texts[MF_LAUNCH_INPUT_VALUES] = call->values;
+    }
     if (mf_is_communication(self->kinds[task]))
-        launch.texts[MF_LAUNCH_CORE] = mf_intern(ctx, MF_CORE_COMMUNICATION);
+        texts[MF_LAUNCH_CORE] = mf_intern(ctx, MF_CORE_COMMUNICATION);
     else if (call && call->leaves_device)
-        launch.texts[MF_LAUNCH_CORE] = mf_intern(ctx, MF_CORE_TRANSFER);
-    for (size_t i = 0; i < MF_COUNT_OF(text_args); i++) {
-        if (!self->texts[i] || (!call && text_args[i].is_of_operator))
-            continue;
-        const rewritten_arg arg =
-            rewrite_arg(self, text_args[i].text,
-                        self->texts[i][text_args[i].is_of_operator ? call->span : span]);
-        launch.texts[text_args[i].text] = arg.text;
-        if (text_args[i].text == MF_LAUNCH_GRID)
-            launch.metrics[MF_METRIC_BLOCKS_PER_SM] = arg.blocks / self->writer->capture.cores;
-    }
+        texts[MF_LAUNCH_CORE] = mf_intern(ctx, MF_CORE_TRANSFER);
+    texts[MF_LAUNCH_GRID] = arg_text(&self->args, MF_LAUNCH_GRID, site_of_task(self, task).grid);
+    if (maker->blocks)
+        texts[MF_LAUNCH_BLOCK] = arg_text(&self->args, MF_LAUNCH_BLOCK, maker->blocks[span]);
+    launch.metrics[MF_METRIC_BLOCKS_PER_SM] =
+        blocks_of_grid(maker, texts[MF_LAUNCH_GRID]) / self->cores;
     for (size_t i = 0; i < MF_COUNT_OF(metric_args); i++) {
-        if (self->metrics[i] && (self->metrics[i][span] > 0 || metric_args[i].may_be_zero))
-            launch.metrics[metric_args[i].metric] = self->metrics[i][span];
+        if (maker->metrics[i] && (maker->metrics[i][span] > 0 || metric_args[i].may_be_zero))
+            launch.metrics[metric_args[i].metric] = maker->metrics[i][span];
     }
-    mf_launch_add(self->writer, &launch);
+    mf_launch_add(maker->writer, &launch);
+}
+
+static void add_launches(trace *self, mf_launch_writer *writer, gathered *all)
+{
+    mf_context *ctx = self->ctx;
+    const mf_table *spans = mf_table_get(ctx, "spans");
+    launch_maker maker = {writer, mf_strs(ctx, all->tasks, "op"), mf_find_strs(spans, "arg.block"),
+                          .grids = mf_groups_create(ctx, 1)};
+    for (size_t i = 0; i < MF_COUNT_OF(metric_args); i++)
+        maker.metrics[i] = mf_find_reals(spans, mf_format(ctx, "arg.%s", metric_args[i].key));
+    for (uint32_t task = 0; task < self->count; task++) {
+        if (self->call_of_task[task] != NO_CALL)
+            add_to_call(self, &self->calls.items[self->call_of_task[task]], task);
+    }
+    all->task_of_launch = MF_NEW(ctx, uint32_t, self->count);
+    all->module_of_launch = MF_NEW(ctx, mf_str, self->count);
+    all->shapes_of_launch = MF_NEW(ctx, uint8_t, self->count);
+    uint32_t *launch_of_task = MF_NEW(ctx, uint32_t, self->count);
+    for (uint32_t task = 0; task < self->count; task++) {
+        const operator_call *call = self->call_of_task[task] == NO_CALL
+                                        ? NULL
+                                        : &self->calls.items[self->call_of_task[task]];
+        if (call ? call->first_task != task : self->kinds[task] == MF_TASK_COPY) {
+            launch_of_task[task] = call ? launch_of_task[call->first_task] : 0;
+            continue;
+        }
+        const uint32_t row = launch_of_task[task] = (uint32_t)writer->table->row_count;
+        const launch_site site = site_of_task(self, task);
+        all->task_of_launch[row] = call ? call->longest_task : task;
+        all->module_of_launch[row] = module_around(site.host, site.span);
+        all->shapes_of_launch[row] = (uint8_t)(call ? call->source : SHAPES_RECORDED);
+        add_launch(self, &maker, all->task_of_launch[row], call);
+    }
+    for (size_t i = 0; i < all->pairs.count; i++) {
+        all->pairs.items[i].up = launch_of_task[all->pairs.items[i].up];
+        all->pairs.items[i].down = launch_of_task[all->pairs.items[i].down];
+    }
+    mf_free(ctx, launch_of_task);
 }
 
 /* Of the device with that id, else of the first. */
@@ -240,58 +197,86 @@ static const char *device_property(mf_context *ctx, mf_str id, const char *name)
     return value && *value ? value : NULL;
 }
 
-static trace open_trace(mf_launch_writer *writer, const mf_table *spans, const mf_table *tasks)
+static double number_in(const char *text)
 {
-    mf_context *ctx = writer->ctx;
+    double value = NAN;
+    if (text)
+        mf_parse_real(text, strlen(text), &value);
+    return value;
+}
+
+/* A decoding step has a token for each request, unless its mark says otherwise. */
+static void index_steps(trace *self)
+{
+    mf_context *ctx = self->ctx;
+    const mf_table *steps = mf_table_find(ctx, mf_device_steps_table.name);
+    if (!steps)
+        return;
+    const int64_t *ranks = mf_ints(ctx, steps, "rank"), *numbers = mf_ints(ctx, steps, "step");
+    const int64_t *requests = mf_ints(ctx, steps, "batch"), *tokens = mf_ints(ctx, steps, "tokens");
+    const mf_str *devices = mf_strs(ctx, steps, "device"), *modes = mf_strs(ctx, steps, "mode");
+    const mf_str decode = mf_intern(ctx, "decode");
+    for (size_t row = 0; row < steps->row_count; row++) {
+        if (mf_groups_add(&self->step_keys, MF_KEY(ranks[row], devices[row], numbers[row])) ==
+            self->step_sizes.count)
+            *MF_PUSH(ctx, &self->step_sizes) = (step_size){
+                requests[row],
+                tokens[row] == MF_NULL_INT && modes[row] == decode ? requests[row] : tokens[row]};
+    }
+}
+
+static trace open_trace(mf_context *ctx, const settings *asked, const gathered *all)
+{
+    const mf_table *spans = mf_table_get(ctx, "spans"), *tasks = all->tasks;
+    const host_spans host = {spans->row_count,
+                             mf_ints(ctx, spans, "track"),
+                             mf_ints(ctx, spans, "start_ns"),
+                             mf_ints(ctx, spans, "end_ns"),
+                             mf_strs(ctx, spans, "name"),
+                             mf_find_strs(spans, "arg.Input Dims"),
+                             mf_find_strs(spans, "arg.Input type"),
+                             mf_find_strs(spans, "arg.Concrete Inputs")};
     trace self = {.ctx = ctx,
-                  .writer = writer,
-                  .span_ends = mf_ints(ctx, spans, "end_ns"),
-                  .span_tracks = mf_ints(ctx, spans, "track"),
-                  .span_names = mf_strs(ctx, spans, "name"),
-                  .task_spans = mf_ints(ctx, tasks, "span"),
-                  .task_starts = mf_ints(ctx, tasks, "start_ns"),
-                  .task_ends = mf_ints(ctx, tasks, "end_ns"),
+                  .asked = asked,
+                  .patterns = all->patterns,
+                  .host = host_calls_create(ctx, &host, &asked->rules, all->patterns),
+                  .args = {ctx, mf_groups_create(ctx, 1)},
+                  .world_size = number_in(mf_metadata_value(ctx, "distributedInfo.world_size")),
+                  .count = tasks->row_count,
+                  .spans = mf_ints(ctx, tasks, "span"),
+                  .starts = mf_ints(ctx, tasks, "start_ns"),
+                  .ends = mf_ints(ctx, tasks, "end_ns"),
                   .launch_spans = mf_ints(ctx, tasks, "launch_span"),
-                  .task_names = mf_strs(ctx, tasks, "name"),
-                  .task_ops = mf_strs(ctx, tasks, "op"),
+                  .ranks = mf_ints(ctx, tasks, "rank"),
+                  .steps = mf_ints(ctx, tasks, "step"),
+                  .names = mf_strs(ctx, tasks, "name"),
+                  .stages = mf_strs(ctx, tasks, "stage"),
+                  .devices = mf_strs(ctx, tasks, "device"),
+                  .grids = mf_find_strs(spans, "arg.grid"),
                   .kinds = mf_task_kinds(ctx, tasks),
-                  .seen_args = mf_groups_create(ctx, 1)};
-    for (size_t i = 0; i < MF_COUNT_OF(text_args); i++)
-        self.texts[i] = mf_find_strs(spans, mf_format(ctx, "arg.%s", text_args[i].key));
-    for (size_t i = 0; i < MF_COUNT_OF(metric_args); i++)
-        self.metrics[i] = mf_find_reals(spans, mf_format(ctx, "arg.%s", metric_args[i].key));
-    const mf_str id = mf_strs(ctx, tasks, "device")[0];
-    const char *sms = device_property(ctx, id, "numSms");
-    if (sms)
-        mf_parse_real(sms, strlen(sms), &writer->capture.cores);
-    writer->capture.device_name = device_property(ctx, id, "name");
+                  .lanes = all->lane_of_task,
+                  .step_keys = mf_groups_create(ctx, 3),
+                  .call_of_task = MF_NEW(ctx, uint32_t, tasks->row_count)};
+    self.cores = number_in(device_property(ctx, self.devices[0], "numSms"));
+    index_steps(&self);
     return self;
 }
 
-void read_trace_launches(mf_launch_writer *writer, const cost_rules *rules)
+mf_status read_trace_launches(mf_launch_writer *writer, const settings *asked, gathered *all)
 {
     mf_context *ctx = writer->ctx;
-    const mf_table *spans = mf_table_get(ctx, "spans");
-    const mf_table *tasks = mf_table_get(ctx, "device_tasks");
-    if (tasks->row_count == 0)
-        return;
-    trace self = open_trace(writer, spans, tasks);
-    find_calls(&self, spans, rules);
-    const int64_t *span_starts = mf_ints(ctx, spans, "start_ns");
-    uint32_t *call_of_task = MF_NEW(ctx, uint32_t, tasks->row_count);
-    for (uint32_t task = 0; task < tasks->row_count; task++) {
-        call_of_task[task] = mf_is_communication(self.kinds[task])
-                                 ? NO_CALL
-                                 : call_around(&self, span_starts, self.launch_spans[task]);
-        if (call_of_task[task] != NO_CALL)
-            add_to_call(&self, &self.calls.items[call_of_task[task]], task);
-    }
-    for (size_t task = 0; task < tasks->row_count; task++) {
-        const operator_call *call =
-            call_of_task[task] == NO_CALL ? NULL : &self.calls.items[call_of_task[task]];
-        if (call ? call->first_task == task : self.kinds[task] != MF_TASK_COPY)
-            add_launch(&self, call ? call->longest_task : task, call);
-    }
-    mf_free(ctx, call_of_task);
+    trace self = open_trace(ctx, asked, all);
+    writer->capture.cores = self.cores;
+    writer->capture.device_name = device_property(ctx, self.devices[0], "name");
+    all->memory_bytes = number_in(device_property(ctx, self.devices[0], "totalGlobalMem"));
+    all->pairs = find_pairs(&self);
+    shape_from_operators(&self);
+    MF_TRY(shape_from_graph_capture(&self));
+    MF_TRY(shape_experts(&self, &all->pairs));
+    MF_TRY(shape_dense_matmuls(&self));
+    add_launches(&self, writer, all);
+    mf_free(ctx, self.call_of_task);
+    mf_free(ctx, self.captured_sites);
     mf_free(ctx, self.calls.items);
+    return MF_OK;
 }

@@ -87,7 +87,7 @@ static void report_chart(mf_context *ctx, const settings *asked, const device *o
 
 void report_gemm(mf_context *ctx, const settings *asked, const cost_rule *rule)
 {
-    const device on = device_of(ctx, &asked->devices, NULL);
+    const device on = device_of(ctx, &asked->devices, NULL, NAN);
     const rated_work all = add_row(ctx, rule, &on, true);
     const rated_work inputs = add_row(ctx, rule, &on, false);
     const rated_work *chosen = asked->rules.counts_written_bytes ? &all : &inputs;

@@ -32,12 +32,14 @@ const mf_table_decl groups_table = {
         MF_INT_COLUMN("group", "", "Its number in the column group of kernels.csv."),
         MF_INT_COLUMN("typical_row", "", "The row of kernels.csv that has the median time."),
         MF_STR_COLUMN("name", "The kernel of that launch."),
+        MF_STR_COLUMN("shapes_from", "Where its shapes are from: run, graph_capture or model."),
         HIDDEN("key", MF_INT, "Equal for one kernel in every source"),
         HIDDEN("device", MF_STR, "The device"),
         HIDDEN("timed_count", MF_INT, "Launches with a time"),
         HIDDEN("latency_cause", MF_INT, "The cause, should it be bound by latency"),
         HIDDEN("peak_tflops", MF_REAL, "The peak of its type"),
         HIDDEN("bandwidth_gb_s", MF_REAL, "The peak of the memory"),
+        HIDDEN("other_bandwidth_gb_s", MF_REAL, "That of a second device that fits"),
         HIDDEN("compute", MF_REAL, "compute_pct, not rounded"),
         HIDDEN("memory", MF_REAL, "memory_pct, not rounded"),
         HIDDEN("clock_mhz", MF_REAL, "The clock of the cores"))};
@@ -57,9 +59,10 @@ void kernel_write(mf_context *ctx, const kernel *of, size_t group, const thresho
               JUDGED_CELLS(judged), rounded_cell(of->executed_over_modelled, 3),
               mf_cell_str(of->input_types), mf_cell_str(of->output_dims), mf_cell_str(of->grid),
               mf_cell_str(of->block), mf_cell_str(of->partition), mf_cell_count(group + 1),
-              mf_cell_int(of->typical_row), mf_cell_str(of->name), mf_cell_int(of->key),
-              mf_cell_str(of->device), mf_cell_int(of->timed_count), mf_cell_int(of->used.cause),
-              mf_cell_real(of->rated.peak_tflops), mf_cell_real(of->rated.bandwidth_gb_s),
+              mf_cell_int(of->typical_row), mf_cell_str(of->name), mf_cell_text(of->shapes_from),
+              mf_cell_int(of->key), mf_cell_str(of->device), mf_cell_int(of->timed_count),
+              mf_cell_int(of->used.cause), mf_cell_real(of->rated.peak_tflops),
+              mf_cell_real(of->rated.bandwidth_gb_s), mf_cell_real(of->rated.other_bandwidth_gb_s),
               mf_cell_real(of->used.compute_pct), mf_cell_real(of->used.memory_pct),
               mf_cell_real(of->clock_mhz));
 }
@@ -85,7 +88,7 @@ typedef struct group_columns {
     const mf_str *quality, *dtype, *evidence, *bound;
     const int64_t *key, *source, *count, *timed_count, *flops, *bytes, *total, *median, *deviation,
         *row, *cause;
-    const double *executed, *peak, *bandwidth, *compute, *memory, *clock;
+    const double *executed, *peak, *bandwidth, *other_bandwidth, *compute, *memory, *clock;
 } group_columns;
 
 static group_columns columns_of(mf_context *ctx, const mf_table *groups)
@@ -117,6 +120,7 @@ static group_columns columns_of(mf_context *ctx, const mf_table *groups)
                            .executed = mf_reals(ctx, groups, "executed_over_modelled"),
                            .peak = mf_reals(ctx, groups, "peak_tflops"),
                            .bandwidth = mf_reals(ctx, groups, "bandwidth_gb_s"),
+                           .other_bandwidth = mf_find_reals(groups, "other_bandwidth_gb_s"),
                            .compute = mf_reals(ctx, groups, "compute"),
                            .memory = mf_reals(ctx, groups, "memory"),
                            .clock = mf_reals(ctx, groups, "clock_mhz")};
@@ -145,7 +149,8 @@ kernel *kernels_read(mf_context *ctx, const mf_table *groups)
                               .block = at.block[i],
                               .partition = at.partition[i],
                               .device = at.device[i],
-                              .rated = {one, at.peak[i], at.bandwidth[i]},
+                              .rated = {one, at.peak[i], at.bandwidth[i],
+                                        at.other_bandwidth ? at.other_bandwidth[i] : NAN},
                               .used = used,
                               .count = at.count[i],
                               .timed_count = at.timed_count[i],

@@ -15,6 +15,8 @@ typedef struct kernel {
     /* Of the launch that has the median time. */
     int64_t typical_row, source;
     double executed_over_modelled, clock_mhz;
+    int64_t fastest_ns;      /* in the source stage */
+    const char *shapes_from; /* NULL without shapes */
 } kernel;
 
 /* A mean of usages, weighted by time. */
@@ -46,9 +48,10 @@ kernel *kernels_read(mf_context *ctx, const mf_table *groups);
 
 /* Columns that several tables have. */
 #define QUALITY_COLUMN                                                                             \
-    MF_STR_COLUMN("model_quality",                                                                 \
-                  "How far to trust the FLOP and the bytes: exact, assumed_causal, upper_bound, "  \
-                  "nominal, shape_mismatch or unknown.")
+    MF_STR_COLUMN(                                                                                 \
+        "model_quality",                                                                           \
+        "How far to trust the FLOP and the bytes: exact, assumed_causal, estimated, upper_bound, " \
+        "nominal, shape_mismatch or unknown.")
 #define PARTITION_COLUMN                                                                           \
     MF_STR_COLUMN("partition", "The Green Context; empty for the whole device.")
 #define DIMS_COLUMN MF_STR_COLUMN("input_dims", "The shapes of the inputs.")

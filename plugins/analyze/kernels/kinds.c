@@ -91,22 +91,26 @@ static mf_status attach_rules(kind_index *index)
     return MF_OK;
 }
 
-mf_status kind_index_create(mf_context *ctx, const settings *asked, const mf_launches *launches,
-                            kind_index *index)
+static name_class classify(kind_index *index, const mf_launch *launch, mf_str op)
 {
-    *index = (kind_index){.ctx = ctx,
-                          .asked = asked,
-                          .launches = launches,
-                          .device = device_of(ctx, &asked->devices, launches),
-                          .keys = mf_groups_create(ctx, KEY_WIDTH),
-                          .kernel_keys = mf_groups_create(ctx, 1),
-                          .partitions = mf_groups_create(ctx, 1),
-                          .tensors = MF_NEW(ctx, operands, 1),
-                          .twin_name = mf_intern(ctx, "AivKernel")};
-    return asked->rules.by_kernel.count > 0 ? attach_rules(index) : MF_OK;
+    mf_context *ctx = index->ctx;
+    if (!index->catalogue)
+        return (name_class){0};
+    const uint32_t number = mf_groups_add(&index->class_keys, MF_KEY(op));
+    if (number == index->classes.count) {
+        const mf_kernel_names names = {mf_text(ctx, launch->texts[MF_LAUNCH_NAME]),
+                                       is_ascend(index) ? mf_text(ctx, op) : NULL};
+        mf_kernel_class found = {.stage = MF_STAGE_NAME_OTHER};
+        if (mf_catalogue_classify(index->catalogue, &names, MF_TASK_COMPUTE, &found) != MF_OK)
+            mf_recover(ctx);
+        const mf_str stage = mf_intern(ctx, mf_stage_without_neighbours(found.stage));
+        *MF_PUSH(ctx, &index->classes) = (name_class){stage, mf_is_communication(found.kind)};
+    }
+    return index->classes.items[number];
 }
 
-static cost cost_of_launch(const kind_index *index, const mf_launch *launch, mf_str op)
+static cost cost_of_launch(const kind_index *index, const mf_launch *launch, mf_str op,
+                           bool communicates)
 {
     mf_context *ctx = index->ctx;
     const cost_rules *rules = &index->asked->rules;
@@ -121,6 +125,8 @@ static cost cost_of_launch(const kind_index *index, const mf_launch *launch, mf_
         rule = rule_for_op(rules, launch->texts[MF_LAUNCH_OP]
                                       ? mf_text(ctx, op)
                                       : mf_gpu_function_name(ctx, mf_text(ctx, op)));
+    if (!rule && communicates)
+        return (cost){QUALITY_NONE, PEAK_NONE, NAN, NAN, true};
     cost result = rule_cost(ctx, rules, rule, launch->texts, index->tensors);
     /* PyTorch calls the tensors float even when the kernel multiplies them as TF32. */
     if (result.peak == PEAK_FP32 && launch->texts[MF_LAUNCH_INPUT_TYPES] && !is_ascend(index) &&
@@ -193,20 +199,20 @@ static launch_kind new_kind(kind_index *index, size_t row)
         .op = op_of_launch(index, &launch),
         .usable_cores = usable_cores(index, mf_text(ctx, launch.texts[MF_LAUNCH_CORE])),
         .core_share = partition ? launch.metrics[MF_METRIC_SMS] / index->device.cores.value : 1};
-    kind.rated.cost = cost_of_launch(index, &launch, kind.op);
+    const name_class named = classify(index, &launch, kind.op);
+    kind.stage = named.stage;
+    kind.rated.cost = cost_of_launch(index, &launch, kind.op, named.communicates);
     kind.rated.peak_tflops = index->device.tflops[kind.rated.cost.peak].value * kind.core_share;
     kind.rated.bandwidth_gb_s = index->device.bandwidth_gb_s.value;
+    kind.rated.other_bandwidth_gb_s = index->device.other_bandwidth_gb_s;
     kind.is_twin =
         kind.rated.cost.is_communication && launch.texts[MF_LAUNCH_NAME] == index->twin_name;
     kind.kernel = kernel_of_kind(index, &launch, &kind);
-    const size_t partition_count = index->partitions.count;
     kind.partition = mf_groups_add(&index->partitions, MF_KEY(partition));
-    if (kind.partition == partition_count)
-        device_add_roofs(ctx, &index->asked->devices, &index->device, partition, kind.core_share);
     return kind;
 }
 
-const launch_kind *kind_of_launch(kind_index *index, size_t row)
+static uint32_t find_kind(kind_index *index, size_t row)
 {
     union {
         mf_str texts[2 * KEY_WIDTH];
@@ -224,7 +230,32 @@ const launch_kind *kind_of_launch(kind_index *index, size_t row)
         const launch_kind kind = new_kind(index, row);
         *MF_PUSH(index->ctx, &index->kinds) = kind;
     }
-    return &index->kinds.items[number];
+    return number;
+}
+
+mf_status kind_index_create(mf_context *ctx, const settings *asked, const gathered *all,
+                            kind_index *index)
+{
+    const mf_launches *launches = &all->launches;
+    *index = (kind_index){.ctx = ctx,
+                          .asked = asked,
+                          .launches = launches,
+                          .device = device_of(ctx, &asked->devices, launches, all->memory_bytes),
+                          .keys = mf_groups_create(ctx, KEY_WIDTH),
+                          .kernel_keys = mf_groups_create(ctx, 1),
+                          .partitions = mf_groups_create(ctx, 1),
+                          .tensors = MF_NEW(ctx, operands, 1),
+                          .twin_name = mf_intern(ctx, "AivKernel"),
+                          .class_keys = mf_groups_create(ctx, 1),
+                          .kind_of_row = MF_NEW(ctx, uint32_t, launches->count)};
+    if (launches->capture.tool != MF_TOOL_TRACE)
+        MF_TRY(mf_catalogue_load(ctx, is_ascend(index) ? MF_NAMING_ASCEND : MF_NAMING_GPU, NULL,
+                                 &index->catalogue));
+    if (asked->rules.by_kernel.count > 0)
+        MF_TRY(attach_rules(index));
+    for (size_t row = 0; row < launches->count; row++)
+        index->kind_of_row[row] = find_kind(index, row);
+    return MF_OK;
 }
 
 rated_work work_of_launch(const kind_index *index, const launch_kind *kind, size_t row)
@@ -242,5 +273,6 @@ rated_work work_of_launch(const kind_index *index, const launch_kind *kind, size
     const peak_type peak = data_type_named(type, strlen(type)).peak;
     return (rated_work){{QUALITY_EXACT, peak, flops, round(bytes)},
                         index->device.tflops[peak].value * kind->core_share,
-                        kind->rated.bandwidth_gb_s};
+                        kind->rated.bandwidth_gb_s,
+                        kind->rated.other_bandwidth_gb_s};
 }

@@ -136,7 +136,8 @@ void report_bounds(const summary *of)
                         limits->floor, limits->model_floor));
     report_filled_section(
         ctx, fill_bounds(of, times),
-        (mf_section){ORDER_L1, "Kernels, L1: Time by Bound", mf_buffer_text(&text),
+        (mf_section){section_order(ctx, of->asked, ORDER_L1), "Kernels, L1: Time by Bound",
+                     mf_buffer_text(&text),
                      .columns = "partition,bound,cause,launches,time_us,time_share,saving_us",
                      .in_prompt = true});
     if (partitions.count > 1 ||
@@ -162,7 +163,7 @@ void report_ranking(const summary *of)
     }
     report_filled_section(
         ctx, table,
-        (mf_section){ORDER_L2, "Kernels, L2: What Tuning Could Save",
+        (mf_section){section_order(ctx, of->asked, ORDER_L2), "Kernels, L2: What Tuning Could Save",
                      "The saving is the time that would go if the busier resource ran at its peak: "
                      "a ceiling, not a forecast. kernels.csv has every launch.",
                      .columns =

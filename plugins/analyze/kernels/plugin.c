@@ -1,8 +1,10 @@
 /* Which kernel is worth tuning, and whether compute, memory or latency limits it. */
-#include "gather.h"
 #include "rating.h"
+#include "savings.h"
 #include "summary.h"
 
+#include <math.h>
+#include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/timeline.h>
 
@@ -30,6 +32,16 @@ static const mf_option options[] = {
      "The tokens of each local expert in grouped matmuls, or their total."},
     {"active_experts", MF_OPTION_COUNT, NULL, "How many experts share a total of tokens."},
     {"context_length", MF_OPTION_COUNT, NULL, "The mean context length of paged attention."},
+    {"model", MF_OPTION_PATH, NULL,
+     "The model's config.json, for the shapes of kernels inside graphs."},
+    {"tp", MF_OPTION_COUNT, NULL,
+     "The ranks that share an attention layer; the default is the world size over dp."},
+    {"dp", MF_OPTION_COUNT, NULL,
+     "The replicas of attention that share the experts; the default is 1."},
+    {"ep", MF_OPTION_COUNT, NULL, "The ranks that the experts are spread over; the default is 1."},
+    {"step_tokens", MF_OPTION_COUNT, NULL, "The tokens of a step, where the trace does not say."},
+    {"graph_capture", MF_OPTION_PATH, NULL,
+     "The trace of graph capture, its folder, or none; the default is to look beside the run."},
     {"latency_below", MF_OPTION_REAL, "60",
      "Latency is the bound when both counters are below this percentage."},
     {"model_latency_below", MF_OPTION_REAL, "30", "The same where only the cost model tells."},
@@ -56,7 +68,12 @@ static mf_status prepare(mf_context *ctx)
                              MAX_DETAIL_COUNT);
     MF_TRY(thresholds_load(ctx, &asked->limits));
     MF_TRY(devices_load(ctx, &asked->devices));
-    return rules_load(ctx, &asked->rules);
+    MF_TRY(rules_load(ctx, &asked->rules));
+    MF_TRY(model_load(ctx, &asked->model));
+    if (isnan(asked->rules.counts.tokens))
+        asked->rules.counts = model_token_counts(&asked->model);
+    asked->graph_capture = mf_option_text(ctx, "graph_capture");
+    return MF_OK;
 }
 
 static mf_status prepare_source(mf_context *ctx)
@@ -69,10 +86,10 @@ static mf_status prepare_source(mf_context *ctx)
 static mf_status run_source(mf_context *ctx)
 {
     const settings *asked = ctx->state;
-    mf_launches launches;
-    const mf_status status = gather_launches(ctx, asked, &launches);
+    gathered all;
+    const mf_status status = gather_launches(ctx, asked, &all);
     if (status == MF_OK)
-        return rate_launches(ctx, asked, &launches);
+        return rate_launches(ctx, asked, &all);
     const mf_selection selection = mf_selection_get(ctx);
     if (status != MF_NOT_APPLICABLE || !asked->is_standalone || mf_selection_narrows(&selection))
         return status;
@@ -94,9 +111,10 @@ static mf_status run_cross(mf_context *ctx)
             "name a capture, or ask for a GEMM: --gemm 4096,4096,4096 --dtype fp16 --device H100");
         return mf_bad_config(ctx, NULL, "no input is given");
     }
-    if (!has_kernels && ctx->source_count > 0 && !asked->is_standalone)
+    const bool has_totals = mf_table_find(ctx, totals_table.name) != NULL;
+    if (!has_totals && !has_kernels && ctx->source_count > 0 && !asked->is_standalone)
         return mf_skip(ctx, "no source has kernels with counters or shapes");
-    if (!has_kernels && ctx->source_count > 0) {
+    if (!has_totals && !has_kernels && ctx->source_count > 0) {
         mf_hint(ctx, "check --steps and --rank");
         return mf_fail(ctx, "nothing to analyze: no kernel launch is selected");
     }
@@ -104,6 +122,11 @@ static mf_status run_cross(mf_context *ctx)
         mf_report_title(ctx, "Kernel Analysis");
     if (has_gemm)
         report_gemm(ctx, asked, &asked->rules.by_kernel.items[0]);
+    if (has_totals) {
+        report_savings(ctx, asked);
+        report_largest_stage(ctx, asked);
+        report_shape_notes(ctx, asked);
+    }
     if (!has_kernels)
         return MF_OK;
     const summary all = summary_create(ctx, asked);
@@ -126,14 +149,15 @@ static const mf_component rate = {
     .help =
         "Gives every kernel launch its FLOP, its bytes and its bound: compute, memory or latency.",
     .options = options,
-    .needs = MF_NEEDS({"kernel_launches", NULL, MF_NEED_OPTIONAL},
-                      {"kernel_capture", NULL, MF_NEED_OPTIONAL}, {"spans", NULL, MF_NEED_OPTIONAL},
-                      {"device_tasks", NULL, MF_NEED_OPTIONAL},
-                      {"device_periods", NULL, MF_NEED_OPTIONAL},
-                      {"metadata", NULL, MF_NEED_OPTIONAL}, {"sources", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(
+        {"kernel_launches", NULL, MF_NEED_OPTIONAL}, {"kernel_capture", NULL, MF_NEED_OPTIONAL},
+        {"spans", NULL, MF_NEED_OPTIONAL}, {"device_tasks", NULL, MF_NEED_OPTIONAL},
+        {"device_periods", NULL, MF_NEED_OPTIONAL}, {"device_steps", NULL, MF_NEED_OPTIONAL},
+        {"metadata", NULL, MF_NEED_OPTIONAL}, {"sources", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&kernels_table, &groups_table, &roofs_table, &mf_kernel_launches_table,
                             &captures_table, &bound_times_table, &samples_table, &oddities_table,
-                            &mf_wanted_args_table),
+                            &savings_table, &stage_times_table, &totals_table, &shape_notes_table,
+                            &mf_task_savings_table, &mf_findings_table, &mf_wanted_args_table),
     .prepare = prepare_source,
     .run = run_source,
 
@@ -152,7 +176,9 @@ static const mf_component summarize = {
         {"kernels:captures", NULL, MF_NEED_OPTIONAL},
         {"kernels:bound_times", NULL, MF_NEED_OPTIONAL},
         {"kernels:samples", NULL, MF_NEED_OPTIONAL}, {"kernels:oddities", NULL, MF_NEED_OPTIONAL},
-        {"sources", NULL, MF_NEED_OPTIONAL}),
+        {"kernel_savings", NULL, MF_NEED_OPTIONAL}, {"kernels:stage_times", NULL, MF_NEED_OPTIONAL},
+        {"kernels:totals", NULL, MF_NEED_OPTIONAL}, {"kernels:shape_notes", NULL, MF_NEED_OPTIONAL},
+        {"cause_gains", NULL, MF_NEED_OPTIONAL}, {"sources", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&bounds_table, &partitions_table, &ranking_table, &sections_table,
                             &variation_table, &gemm_table, &roofs_table, MF_REPORT_TABLES),
     .prepare = prepare,

@@ -1,6 +1,6 @@
 #include "rating.h"
 
-#include "kinds.h"
+#include "savings.h"
 
 #include <math.h>
 
@@ -38,12 +38,15 @@ enum {
 
 const mf_table_decl captures_table = {
     "kernels:captures", "The tool and the device of each source.", MF_TABLE_CROSSES,
-    MF_COLUMNS(MF_INT_COLUMN("tool", "", "Its mf_tool."), MF_STR_COLUMN("device", "Its name."),
-               MF_INT_COLUMN("recognition", "", "How the device was told."),
-               MF_STR_COLUMN("lookalikes", "Other devices that fit."),
-               MF_REAL_COLUMN("cores", "", "The cores that the peaks are for."),
-               MF_REAL_COLUMN("clock_mhz", "MHz", "The clock that the peaks are for."),
-               MF_REAL_COLUMN("captured_clock_mhz", "MHz", "The clock that the capture shows."))};
+    MF_COLUMNS(
+        MF_INT_COLUMN("tool", "", "Its mf_tool."), MF_STR_COLUMN("device", "Its name."),
+        MF_INT_COLUMN("recognition", "", "How the device was told."),
+        MF_STR_COLUMN("lookalikes", "Other devices that fit."),
+        MF_REAL_COLUMN("cores", "", "The cores that the peaks are for."),
+        MF_REAL_COLUMN("clock_mhz", "MHz", "The clock that the peaks are for."),
+        MF_REAL_COLUMN("captured_clock_mhz", "MHz", "The clock that the capture shows."),
+        MF_REAL_COLUMN("bandwidth_gb_s", "GB/s", "The peak of the memory."),
+        MF_REAL_COLUMN("other_bandwidth_gb_s", "GB/s", "That of a second device that fits."))};
 
 const mf_table_decl oddities_table = {
     "kernels:oddities", "The launches of each source that something is amiss with.",
@@ -74,12 +77,13 @@ typedef struct partition_times {
 
 typedef struct rater {
     kind_index index;
+    const gathered *all;
     mf_table *rows;
     uint32_t *kernel_of_row;
     MF_VECTOR(usage_sum) usages;      /* by kernel */
     MF_VECTOR(partition_times) times; /* by partition */
     int64_t odd_counts[ODDITY_COUNT], first_odd_rows[ODDITY_COUNT];
-    bool has_evidence;
+    int64_t unrated_ns;
     mf_str qualities[QUALITY_COUNT], evidences[EVIDENCE_COUNT], bounds[BOUND_COUNT],
         causes[CAUSE_COUNT], flags[FLAG_SET_COUNT];
 } rater;
@@ -154,7 +158,8 @@ static void rate_launch(rater *self, size_t row)
     cells[GROUP].ints[row] = is_counted ? (int64_t)kind->kernel + 1 : MF_NULL_INT;
 
     self->kernel_of_row[row] = is_counted ? kind->kernel : MF_NO_GROUP;
-    self->has_evidence |= used.evidence != EVIDENCE_NONE || !isnan(rated.cost.flops);
+    if (judged.bound == BOUND_UNKNOWN)
+        self->unrated_ns = mf_add_ns(self->unrated_ns, MF_MAX(duration_ns, 0));
     if (is_counted)
         add_to_totals(self, kind, &used, &judged, duration_ns);
     note(self, ODDITY_SHAPE_MISMATCH, rated.cost.quality == QUALITY_SHAPE_MISMATCH, row);
@@ -194,6 +199,7 @@ static size_t measure_times(const int64_t *durations_ns, const uint32_t *rows, s
     if (first == count)
         return rows[0];
     result->total_ns = 0;
+    result->fastest_ns = durations_ns[rows[first]];
     double mean_ns = 0, squares = 0;
     for (size_t i = first; i < count; i++) {
         const int64_t duration_ns = durations_ns[rows[i]];
@@ -213,6 +219,7 @@ static size_t measure_times(const int64_t *durations_ns, const uint32_t *rows, s
 /* Returns the typical row of each kernel. */
 static uint32_t *finish_kernels(rater *self)
 {
+    static const char *const shape_sources[SHAPE_SOURCE_COUNT] = {"run", "graph_capture", "model"};
     kind_index *index = &self->index;
     mf_context *ctx = index->ctx;
     const mf_launches *launches = index->launches;
@@ -232,6 +239,10 @@ static uint32_t *finish_kernels(rater *self)
         typical_rows[i] = (uint32_t)row;
         finished->typical_row = row_number(launches, row);
         finished->name = mf_launch_text_at(launches, MF_LAUNCH_NAME, row);
+        if (finished->input_dims != MF_NULL_STR)
+            finished->shapes_from =
+                shape_sources[self->all->shapes_of_launch ? self->all->shapes_of_launch[row]
+                                                          : SHAPES_RECORDED];
         finished->rated = work_of_launch(index, kind, row);
         finished->used = launch_usage(launches, row, &finished->rated, kind->usable_cores,
                                       &index->asked->limits);
@@ -271,7 +282,8 @@ static void hand_on_totals(rater *self)
     MF_APPEND(ctx, mf_table_create(ctx, &captures_table), mf_cell_int(capture->tool),
               mf_cell_text(used->name), mf_cell_int(used->recognition),
               mf_cell_text(used->lookalikes), mf_cell_real(used->cores.value),
-              mf_cell_real(used->clock_mhz.value), mf_cell_real(capture->clock_mhz));
+              mf_cell_real(used->clock_mhz.value), mf_cell_real(capture->clock_mhz),
+              mf_cell_real(used->bandwidth_gb_s.value), mf_cell_real(used->other_bandwidth_gb_s));
     self->odd_counts[ODDITY_CORRUPT_CYCLES] = capture->corrupt_count;
     self->first_odd_rows[ODDITY_CORRUPT_CYCLES] = capture->first_corrupt_row;
     mf_table *oddities = mf_table_create(ctx, &oddities_table);
@@ -295,24 +307,59 @@ static void hand_on_totals(rater *self)
     }
 }
 
-mf_status rate_launches(mf_context *ctx, const settings *asked, const mf_launches *launches)
+static void add_roofs(const kind_index *index)
 {
-    rater self = {.rows = mf_table_create(ctx, &kernels_table),
-                  .kernel_of_row = MF_NEW(ctx, uint32_t, launches->count)};
-    MF_TRY(kind_index_create(ctx, asked, launches, &self.index));
-    intern_names(ctx, quality_names, QUALITY_COUNT, self.qualities);
-    intern_names(ctx, evidence_names, EVIDENCE_COUNT, self.evidences);
-    intern_names(ctx, bound_names, BOUND_COUNT, self.bounds);
-    intern_names(ctx, cause_names, CAUSE_COUNT, self.causes);
-    intern_names(ctx, flag_names, FLAG_SET_COUNT, self.flags);
-    mf_table_resize(ctx, self.rows, launches->count);
-    for (size_t row = 0; row < launches->count; row++)
-        rate_launch(&self, row);
-    /* An export of a kernel profiler has nothing else to tell, so it is reported all the same. */
-    if (!self.has_evidence && !asked->is_standalone &&
-        !mf_table_find(ctx, mf_kernel_launches_table.name))
-        return mf_skip(ctx, "no kernel has counters, or shapes that a cost rule knows");
-    hand_on_samples(&self, finish_kernels(&self));
-    hand_on_totals(&self);
+    for (size_t i = 0, count = 0; i < index->kinds.count; i++) {
+        const launch_kind *kind = &index->kinds.items[i];
+        if (kind->partition == count)
+            device_add_roofs(index->ctx, &index->asked->devices, &index->device,
+                             (mf_str)*mf_groups_key(&index->partitions, count++), kind->core_share);
+    }
+}
+
+static bool has_evidence(const kind_index *index)
+{
+    for (size_t row = 0; row < index->launches->count; row++) {
+        const launch_kind *kind = kind_of_launch(index, row);
+        const rated_work rated = work_of_launch(index, kind, row);
+        if (!isnan(rated.cost.flops) ||
+            launch_usage(index->launches, row, &rated, kind->usable_cores, &index->asked->limits)
+                    .evidence != EVIDENCE_NONE)
+            return true;
+    }
+    return false;
+}
+
+static void rate_all(rater *self)
+{
+    mf_context *ctx = self->index.ctx;
+    const size_t count = self->index.launches->count;
+    self->rows = mf_table_create(ctx, &kernels_table);
+    self->kernel_of_row = MF_NEW(ctx, uint32_t, count);
+    intern_names(ctx, quality_names, QUALITY_COUNT, self->qualities);
+    intern_names(ctx, evidence_names, EVIDENCE_COUNT, self->evidences);
+    intern_names(ctx, bound_names, BOUND_COUNT, self->bounds);
+    intern_names(ctx, cause_names, CAUSE_COUNT, self->causes);
+    intern_names(ctx, flag_names, FLAG_SET_COUNT, self->flags);
+    add_roofs(&self->index);
+    mf_table_resize(ctx, self->rows, count);
+    for (size_t row = 0; row < count; row++)
+        rate_launch(self, row);
+    hand_on_samples(self, finish_kernels(self));
+    hand_on_totals(self);
+    mf_free(ctx, self->kernel_of_row);
+}
+
+mf_status rate_launches(mf_context *ctx, const settings *asked, const gathered *all)
+{
+    rater self = {.all = all};
+    MF_TRY(kind_index_create(ctx, asked, all, &self.index));
+    /* A list without a timeline has nothing else to tell, so it is reported all the same. */
+    const bool is_rated = asked->is_standalone || !all->tasks || has_evidence(&self.index);
+    if (is_rated)
+        rate_all(&self);
+    if (!review_launches(&self.index, all, is_rated ? self.unrated_ns : INT64_MAX) && !is_rated)
+        return mf_skip(ctx, "no kernel has a known stage, counters, or shapes that a cost rule "
+                            "knows; profile with record_shapes=True");
     return MF_OK;
 }

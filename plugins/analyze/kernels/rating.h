@@ -2,7 +2,7 @@
 #ifndef KERNELS_RATING_H
 #define KERNELS_RATING_H
 
-#include "settings.h"
+#include "gather.h"
 
 /* It has a row per launch, so it does not cross: an emitter streams it from each source. */
 extern const mf_table_decl kernels_table;
@@ -21,7 +21,7 @@ typedef enum oddity {
 
 extern const mf_table_decl oddities_table;
 
-mf_status rate_launches(mf_context *ctx, const settings *asked, const mf_launches *launches);
+mf_status rate_launches(mf_context *ctx, const settings *asked, const gathered *all);
 mf_status write_kernels_csv(mf_context *ctx);
 
 #endif

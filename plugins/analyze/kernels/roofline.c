@@ -103,7 +103,8 @@ void report_roofs_section(mf_context *ctx, const settings *asked, const mf_table
                     mf_text(ctx, mf_strs(ctx, roofs, "device")[row]));
     }
     report_filled_section(ctx, roofs,
-                          (mf_section){ORDER_ROOFS, "Kernels: Device Peaks", text,
+                          (mf_section){section_order(ctx, asked, ORDER_ROOFS),
+                                       "Kernels: Device Peaks", text,
                                        .columns = "device,partition,dtype,peak_tflops,bandwidth_gb_"
                                                   "s,ridge,peak_from,bandwidth_from,unconfirmed"});
 }
@@ -163,8 +164,8 @@ static bool report_chart(const summary *of, const char *file, const uint32_t *pl
         const cost *one = &member->rated.cost;
         bounded_count += one->quality == QUALITY_UPPER_BOUND;
         used_peaks |= one->quality < QUALITY_NOMINAL ? 1U << one->peak : 0;
-        if (!has_point(member) ||
-            ((double)member->total_ns < least_ns && point_count >= FEW_KERNELS))
+        if (!has_point(member) || ((double)member->total_ns < least_ns &&
+                                   point_count >= FEW_KERNELS && places[i] >= FINDING_COUNT))
             continue;
         point_count++;
         mf_report_point(
@@ -191,11 +192,24 @@ static const char *device_sentence(const summary *of, size_t row)
     const char *others = mf_text(ctx, mf_strs(ctx, of->captures, "lookalikes")[row]);
     const double cores = mf_reals(ctx, of->captures, "cores")[row];
     const double clock_mhz = mf_reals(ctx, of->captures, "clock_mhz")[row];
+    const double *other_rates = mf_find_reals(of->captures, "other_bandwidth_gb_s");
+    const double other_gb_s = other_rates ? other_rates[row] : NAN;
     const int64_t how = mf_ints(ctx, of->captures, "recognition")[row];
     if (how == BY_OPTION)
         return mf_tr(ctx, "Device: %s, as given.", name);
     if (how == BY_NAME)
         return mf_tr(ctx, "Device: %s, as the capture names it.", name);
+    if (how == BY_SIZE)
+        return mf_tr(
+            ctx, "Device: %s, inferred from its %.0f cores and its memory; --device overrides it.",
+            *others ? mf_tr(ctx, "%s or %s", name, others) : name, cores);
+    if (other_gb_s > 0)
+        return mf_tr(ctx,
+                     "Device: %s or %s, inferred from the clock of %.0f MHz. Their memory runs at "
+                     "%.0f and %.0f GB/s, so only what holds for both is concluded, and the chart "
+                     "shows the first; --device settles it.",
+                     name, others, clock_mhz, mf_reals(ctx, of->captures, "bandwidth_gb_s")[row],
+                     other_gb_s);
     if (how == BY_CLOCK && *others)
         return mf_tr(ctx,
                      "Device: %s (%.0f cube cores), inferred from the clock of %.0f MHz. It could "

@@ -27,16 +27,26 @@ bool fits_pattern(const char *pattern, const char *text)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
-const cost_rule *rule_for_op(const cost_rules *rules, const char *op)
+static const cost_rule *find_rule(const cost_rule *list, size_t count, const char *op)
 {
-    for (size_t i = 0; i < rules->by_op.count; i++) {
-        const cost_rule *rule = &rules->by_op.items[i];
+    for (size_t i = 0; i < count; i++) {
+        const cost_rule *rule = &list[i];
         for (size_t j = 0; j < mf_node_count(rule->ops); j++) {
             if (fits_pattern(mf_node_item(rule->ops, j)->text, op))
                 return rule;
         }
     }
     return NULL;
+}
+
+const cost_rule *rule_for_op(const cost_rules *rules, const char *op)
+{
+    return find_rule(rules->by_op.items, rules->by_op.count, op);
+}
+
+const cost_rule *expert_rule_for_op(const cost_rules *rules, const char *op)
+{
+    return find_rule(rules->for_experts.items, rules->for_experts.count, op);
 }
 
 data_type rule_gemm_type(const cost_rule *rule)
@@ -58,15 +68,22 @@ static double conditions_hold(const mf_node *conditions, const formula_scope *sc
     return all;
 }
 
-static work formula_work(const cost_rules *rules, const cost_rule *rule, const operands *tensors)
+static formula_scope scope_of_rule(const cost_rules *rules, const cost_rule *rule,
+                                   const operands *tensors)
 {
-    const mf_node *node = rule->node;
-    const mf_node *let = mf_node_get(node, "let");
+    const mf_node *let = mf_node_get(rule->node, "let");
     formula_scope scope = {tensors, 1, {"context"}, {rules->context_length}};
     for (size_t i = 0; i < mf_node_count(let); i++) {
         scope.values[scope.variable_count] = formula_value(let->items[i].text, &scope);
         scope.names[scope.variable_count++] = let->items[i].key;
     }
+    return scope;
+}
+
+static work formula_work(const cost_rules *rules, const cost_rule *rule, const operands *tensors)
+{
+    const mf_node *node = rule->node;
+    const formula_scope scope = scope_of_rule(rules, rule, tensors);
     const double is_possible = conditions_hold(mf_node_get(node, "require"), &scope);
     if (conditions_hold(mf_node_get(node, "when"), &scope) != 1 || isnan(is_possible))
         return no_work(QUALITY_UNKNOWN);
@@ -117,7 +134,8 @@ static cost cost_of_work(const cost_rules *rules, work done)
         done.quality = QUALITY_SHAPE_MISMATCH;
     if (done.quality > QUALITY_NOMINAL)
         return (cost){done.quality, PEAK_NONE, NAN, NAN};
-    return (cost){done.quality, done.peak, round(done.flops), ceil(bytes)};
+    return (cost){done.quality, done.peak, round(done.flops), ceil(bytes),
+                  .written_bytes = done.written_bytes};
 }
 
 cost rule_cost(mf_context *ctx, const cost_rules *rules, const cost_rule *rule,
@@ -140,5 +158,31 @@ cost rule_cost(mf_context *ctx, const cost_rules *rules, const cost_rule *rule,
     cost result =
         cost_of_work(rules, rule->model ? rule->model(&input) : formula_work(rules, rule, tensors));
     result.are_counts_wrong = are_counts_wrong;
+    result.family = mf_node_text(rule->node, "family", NULL);
     return result;
+}
+
+expert_sizes unknown_expert_sizes(void)
+{
+    expert_sizes sizes;
+    for (size_t i = 0; i < EXPERT_SIZE_COUNT; i++)
+        sizes.of[i] = NAN;
+    return sizes;
+}
+
+expert_sizes rule_expert_sizes(mf_context *ctx, const cost_rules *rules, const cost_rule *rule,
+                               const mf_str texts[MF_LAUNCH_TEXT_COUNT], operands *tensors)
+{
+    read_tensors(ctx, rule->node, texts, tensors);
+    const formula_scope scope = scope_of_rule(rules, rule, tensors);
+    const mf_texts names = mf_split(ctx, EXPERT_SIZE_NAMES, ',');
+    expert_sizes sizes = unknown_expert_sizes();
+    if (conditions_hold(mf_node_get(rule->node, "when"), &scope) != 1)
+        return sizes;
+    for (size_t i = 0; i < EXPERT_SIZE_COUNT; i++) {
+        const double size = formula_value(
+            mf_node_text(mf_node_get(rule->node, "experts"), names.items[i], "0"), &scope);
+        sizes.of[i] = size > 0 && size <= MAX_WORK ? size : NAN;
+    }
+    return sizes;
 }

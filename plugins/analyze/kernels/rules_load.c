@@ -6,7 +6,7 @@
 
 #define RULE_KEYS                                                                                  \
     "op,kernel,model,gemm,as,inputs,outputs,flops,bytes,reads,writes,let,when,require,"            \
-    "upper_bound_if,quality,dtype,tokens,active_experts"
+    "upper_bound_if,quality,dtype,tokens,active_experts,family,experts"
 #define FORMULA_KEYS "flops,bytes,reads,writes,when,require,upper_bound_if"
 #define MAX_COUNT 1000000000
 
@@ -109,7 +109,7 @@ static mf_status read_quality(mf_context *ctx, const mf_node *node, cost_rule *r
     while (node && !mf_equal(quality_names[rule->quality], node->text)) {
         if (++rule->quality > QUALITY_NOMINAL)
             return mf_unknown_name(ctx, node, "quality", node->text,
-                                   "exact,assumed_causal,upper_bound,nominal");
+                                   "exact,assumed_causal,estimated,upper_bound,nominal");
     }
     return MF_OK;
 }
@@ -131,6 +131,10 @@ static mf_status check_formulas(mf_context *ctx, const mf_node *rule)
              i++)
             MF_TRY(formula_check(ctx, mf_node_item(entry, i), &scope));
     }
+    const mf_node *sizes = mf_node_get(rule, "experts");
+    MF_TRY(mf_node_check_keys(ctx, sizes, EXPERT_SIZE_NAMES));
+    for (size_t i = 0; i < mf_node_count(sizes); i++)
+        MF_TRY(formula_check(ctx, &sizes->items[i], &scope));
     const mf_node *type = mf_node_get(rule, "dtype");
     if (!type || !isnan(data_type_named(type->text, strlen(type->text)).size_bytes) ||
         (formula_tensor(type->text, &none) && !mf_node_get(rule, "gemm")))
@@ -146,14 +150,18 @@ static mf_status check_kinds(mf_context *ctx, const mf_node *rule)
         if (takes_list && entry->kind == MF_NODE_LIST) {
             for (size_t i = 0; i < entry->count; i++)
                 MF_TRY(mf_node_expect(ctx, &entry->items[i], MF_NODE_SCALAR));
-        } else if (!mf_equal(entry->key, "let")) {
+        } else if (!mf_list_contains("let,experts", entry->key)) {
             MF_TRY(mf_node_expect(ctx, entry, MF_NODE_SCALAR));
         }
     }
     const int way_count = !!mf_node_get(rule, "model") + !!mf_node_get(rule, "gemm") +
-                          !!mf_node_get(rule, "as") + !!mf_node_get(rule, "flops");
+                          !!mf_node_get(rule, "as") + !!mf_node_get(rule, "flops") +
+                          !!mf_node_get(rule, "experts");
     if (way_count != 1)
-        return mf_bad_config(ctx, rule, "a rule has one of `flops`, `gemm`, `as` and `model`");
+        return mf_bad_config(
+            ctx, rule, "a rule has one of `flops`, `gemm`, `as` and `model`, or else `experts`");
+    if (mf_node_get(rule, "experts") && !mf_node_get(rule, "op"))
+        return mf_bad_config(ctx, rule, "`experts` is for an `op`");
     if (mf_node_get(rule, "bytes") && (mf_node_get(rule, "reads") || mf_node_get(rule, "writes")))
         return mf_bad_config(ctx, rule,
                              "`bytes` is the sum of `reads` and `writes`: give it or them");
@@ -171,7 +179,9 @@ static mf_status add_rule(mf_context *ctx, const mf_node *node, cost_rules *rule
     MF_TRY(read_gemm(ctx, mf_node_get(node, "gemm"), &rule));
     MF_TRY(read_tokens(ctx, mf_node_get(node, "tokens"), mf_node_get(node, "active_experts"),
                        &rule.counts));
-    if (rule.ops)
+    if (mf_node_get(node, "experts"))
+        *MF_PUSH(ctx, &rules->for_experts) = rule;
+    else if (rule.ops)
         *MF_PUSH(ctx, &rules->by_op) = rule;
     else
         *MF_PUSH(ctx, &rules->by_kernel) = rule;

@@ -105,7 +105,7 @@ static const char *roofline_remark(mf_context *ctx, const explained *top)
     if (!isfinite(kernel_tflops(named) + one->flops / one->bytes))
         return NULL;
     const char *rate = mf_display_number(ctx, kernel_tflops(named));
-    if (isnan(ridge))
+    if (isnan(ridge) || named->rated.other_bandwidth_gb_s > 0)
         return mf_tr(ctx, "It achieves %s TFLOP/s at %s FLOP/B.", rate, intensity);
     return mf_tr(ctx, "It achieves %s of %s TFLOP/s at %s FLOP/B; the ridge is at %s.", rate,
                  mf_display_number(ctx, named->rated.peak_tflops), intensity,
@@ -147,7 +147,7 @@ mf_texts remark_sentences(const summary *of, const explained *top)
     remark(ctx, &remarks, roofline_remark(ctx, top));
     if (top->verdict.flags & FLAG_BALANCED && top->verdict.side != BOUND_UNKNOWN)
         remark(ctx, &remarks, mf_tr(ctx, "The two are close, so its side of the ridge decides."));
-    if (top->verdict.flags & FLAG_ABOVE_PEAK)
+    if (top->verdict.flags & FLAG_ABOVE_PEAK && !isnan(top->verdict.efficiency_pct))
         remark(ctx, &remarks,
                mf_tr(ctx,
                      "It runs at %.0f %% of its roof: its data stays in cache, or the peaks are "
@@ -207,7 +207,8 @@ static const char *memory_advice(mf_context *ctx, const explained *top)
         return mf_tr(ctx, "Its shapes would allow it to be bound by compute, so it loads the same "
                           "data many times: use larger tiles, an order of tiles that reuses the L2 "
                           "cache, and an operand layout that is read contiguously.");
-    if (strstr(mf_text(ctx, named->op), "GroupedMatmul"))
+    if (strstr(mf_text(ctx, named->op), "GroupedMatmul") ||
+        mf_starts_with(mf_text(ctx, named->op), "experts::"))
         return mf_tr(
             ctx,
             "The time goes into streaming the experts' weights: route more tokens to each expert "
@@ -248,9 +249,12 @@ static const char *latency_advice(mf_context *ctx, const explained *top)
 const char *capture_advice(mf_context *ctx, mf_tool tool)
 {
     if (tool == MF_TOOL_TRACE)
-        return mf_tr(ctx, "A trace rates only operators that have a cost rule and were profiled "
-                          "with record_shapes=True. Give other kernels a cost with --costs, or "
-                          "capture them with ncu or mcu.");
+        return mf_tr(
+            ctx,
+            "A trace rates only operators that have a cost rule and were profiled "
+            "with record_shapes=True. For kernels inside graphs, keep the trace of graph capture "
+            "beside the run, or pass --model. Give other kernels a cost with --costs, or "
+            "capture them with ncu or mcu.");
     if (tool == MF_TOOL_MSPROF)
         return mf_tr(ctx, "Profile at level 1 with the PipeUtilization metrics, which rate every "
                           "kernel, or give the operators a cost with --costs.");

@@ -7,7 +7,8 @@
 
 /* The sections follow those of the steps that find the slow rank and stage. */
 enum {
-    ORDER_L1 = MF_ORDER_EVIDENCE + 80,
+    ORDER_SAVINGS = MF_ORDER_EVIDENCE + 79,
+    ORDER_L1,
     ORDER_L2,
     ORDER_ROOFLINE,
     ORDER_RUNS,
@@ -49,6 +50,8 @@ int64_t per_run_ns(const summary *of, int64_t total_ns);
 /* Of the time of its partition. */
 double share_of_time(const summary *of, mf_str partition, int64_t time_ns);
 explained explain(const summary *of, size_t place);
+/* In a larger report, sections that say little but "unknown" go among the details. */
+int section_order(mf_context *ctx, const settings *asked, int order);
 /* A section that leaves out those of its columns that are all empty. */
 void report_filled_section(mf_context *ctx, const mf_table *table, mf_section section);
 
@@ -73,6 +76,11 @@ void report_findings(const summary *of);
 void report_caveats(const summary *of);
 void report_variation(const summary *of);
 void report_rooflines(const summary *of);
+/* These need no bounds. */
+double kernel_share_of_wall(mf_context *ctx);
+void report_savings(mf_context *ctx, const settings *asked);
+void report_largest_stage(mf_context *ctx, const settings *asked);
+void report_shape_notes(mf_context *ctx, const settings *asked);
 /* For --gemm: the answer that needs no capture. */
 void report_gemm(mf_context *ctx, const settings *asked, const cost_rule *rule);
 /* Draws the roofs of one device and partition, and marks the ridges of the types in `used_peaks`,

@@ -23,6 +23,8 @@ static const struct {
     {"tf32", {4, PEAK_TF32}},
     {"fp8,float8,hifloat8", {1, PEAK_FP8}},
     {"int4", {0.5, PEAK_INT4}},
+    {"fp4,float4", {0.5, PEAK_FP4}},
+    {"float4_x2", {1, PEAK_FP4, true}},
     {"vector_fp32", {4, PEAK_VECTOR_FP32}},
     {"vector_fp16", {2, PEAK_VECTOR_FP16}},
 };
@@ -31,9 +33,9 @@ static const tensor absent = {.value = NAN, .type = {NAN, PEAK_NONE}};
 
 const char *peak_name(peak_type peak)
 {
-    static const char *const names[PEAK_NONE + 1] = {"fp64",        "fp32",       "tf32", "fp16",
-                                                     "bf16",        "fp8",        "int8", "int4",
-                                                     "vector_fp32", "vector_fp16"};
+    static const char *const names[PEAK_NONE + 1] = {"fp64", "fp32",        "tf32",       "fp16",
+                                                     "bf16", "fp8",         "int8",       "int4",
+                                                     "fp4",  "vector_fp32", "vector_fp16"};
     return names[peak];
 }
 
@@ -48,6 +50,8 @@ data_type data_type_named(const char *name, size_t size_bytes)
         bare += mf_starts_with(bare, prefixes[i]) ? strlen(prefixes[i]) : 0;
     if (mf_starts_with(bare, "float8_"))
         bare = "fp8";
+    else if (mf_starts_with(bare, "float4_"))
+        bare = mf_ends_with(bare, "_x2") ? "float4_x2" : "fp4";
     for (size_t i = 0; *bare && i < MF_COUNT_OF(known_types); i++) {
         if (mf_list_contains(known_types[i].names, bare))
             return known_types[i].type;

@@ -17,18 +17,20 @@ typedef enum peak_type {
     PEAK_FP8,
     PEAK_INT8,
     PEAK_INT4,
+    PEAK_FP4,
     PEAK_VECTOR_FP32,
     PEAK_VECTOR_FP16,
     PEAK_NONE
 } peak_type;
 
-#define PEAK_NAMES "fp64,fp32,tf32,fp16,bf16,fp8,int8,int4,vector_fp32,vector_fp16"
+#define PEAK_NAMES "fp64,fp32,tf32,fp16,bf16,fp8,int8,int4,fp4,vector_fp32,vector_fp16"
 
 const char *peak_name(peak_type peak); /* NULL for PEAK_NONE */
 
 typedef struct data_type {
     double size_bytes; /* NaN for an unknown type */
     peak_type peak;
+    bool is_paired; /* an element holds two values */
 } data_type;
 
 /* By its name in Ascend's files, in PyTorch's, or among PEAK_NAMES. */

@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include <math.h>
+#include <moeflow/sdk/draft/student.h>
 #include <stdlib.h>
 
 const mf_table_decl variation_table = {
@@ -41,17 +42,6 @@ typedef struct tally {
     const kernel *first;
     spread spread;
 } tally;
-
-/* Student's t for a two-sided 95 % interval. Past the table, its series is right to 0.001. */
-static double t_value(size_t degrees)
-{
-    static const double table[] = {NAN,   12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365,
-                                   2.306, 2.262,  2.228, 2.201, 2.179, 2.160, 2.145, 2.131,
-                                   2.120, 2.110,  2.101, 2.093, 2.086, 2.080, 2.074, 2.069,
-                                   2.064, 2.060,  2.056, 2.052, 2.048, 2.045};
-    const double n = (double)degrees;
-    return degrees < MF_COUNT_OF(table) ? table[degrees] : 1.95996 + 2.3723 / n + 2.8225 / (n * n);
-}
 
 static void compare_runs(const summary *of, const uint32_t *rows, size_t count, spread *result)
 {
@@ -99,7 +89,8 @@ static spread spread_of(const summary *of, size_t pooled)
 
 static double interval_ns(const spread *of)
 {
-    return t_value(of->run_count - 1) * of->deviation_ns / sqrt((double)of->run_count);
+    return mf_student_t95((double)(of->run_count - 1)) * of->deviation_ns /
+           sqrt((double)of->run_count);
 }
 
 static void add_row(mf_context *ctx, const kernel *named, const spread *of)

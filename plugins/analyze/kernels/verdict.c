@@ -51,13 +51,26 @@ static double memory_ns(const rated_work *rated)
     return rated->cost.bytes / rated->bandwidth_gb_s;
 }
 
+/* The same work on the second device that fits the capture, or on the only one. */
+static rated_work on_other_device(const rated_work *rated)
+{
+    rated_work other = *rated;
+    if (rated->other_bandwidth_gb_s > 0)
+        other.bandwidth_gb_s = rated->other_bandwidth_gb_s;
+    return other;
+}
+
 bound roofline_side(const rated_work *rated)
 {
     if (rated->cost.quality == QUALITY_NOMINAL)
         return BOUND_MEMORY;
     if (isnan(ideal_ns(rated)))
         return BOUND_UNKNOWN;
-    return compute_ns(rated) >= memory_ns(rated) ? BOUND_COMPUTE : BOUND_MEMORY;
+    const rated_work other = on_other_device(rated);
+    const bool is_compute = compute_ns(rated) >= memory_ns(rated);
+    if (is_compute != (compute_ns(&other) >= memory_ns(&other)))
+        return BOUND_UNKNOWN;
+    return is_compute ? BOUND_COMPUTE : BOUND_MEMORY;
 }
 
 double ideal_ns(const rated_work *rated)
@@ -96,6 +109,22 @@ static bool is_complete(const usage *used)
     return isfinite(used->compute_pct + used->memory_pct);
 }
 
+static usage modelled_usage(const rated_work *rated, double duration_ns, const thresholds *limits)
+{
+    const double model_ns = rated->cost.quality == QUALITY_UPPER_BOUND ? NAN : duration_ns;
+    usage used = {EVIDENCE_MODEL, 100 * compute_ns(rated) / model_ns,
+                  100 * memory_ns(rated) / model_ns};
+    if (!(rated->other_bandwidth_gb_s > 0) || !is_complete(&used))
+        return used;
+    /* Of two devices, the busier one leaves the least to save; a bound must hold on both. */
+    const rated_work other = on_other_device(rated);
+    const usage other_used = {EVIDENCE_MODEL, used.compute_pct, 100 * memory_ns(&other) / model_ns};
+    const bool agree = judge(&used, rated, duration_ns, limits).bound ==
+                       judge(&other_used, rated, duration_ns, limits).bound;
+    used.memory_pct = agree ? MF_MAX(used.memory_pct, other_used.memory_pct) : NAN;
+    return used;
+}
+
 usage launch_usage(const mf_launches *launches, size_t row, const rated_work *rated,
                    double usable_cores, const thresholds *limits)
 {
@@ -103,11 +132,12 @@ usage launch_usage(const mf_launches *launches, size_t row, const rated_work *ra
         return (usage){EVIDENCE_NONE, NAN, NAN, CAUSE_NONE};
     const double duration_ns =
         launches->duration_ns[row] > 0 ? (double)launches->duration_ns[row] : NAN;
-    const double model_ns = rated->cost.quality == QUALITY_UPPER_BOUND ? NAN : duration_ns;
-    const usage modelled = {EVIDENCE_MODEL, 100 * compute_ns(rated) / model_ns,
-                            100 * memory_ns(rated) / model_ns};
+    const usage modelled = modelled_usage(rated, duration_ns, limits);
     usage counted = {EVIDENCE_SOL, mf_metric_at(launches, MF_METRIC_COMPUTE_PCT, row),
                      mf_metric_at(launches, MF_METRIC_MEMORY_PCT, row)};
+    /* An export of chosen metrics may have only the last level of the memory. */
+    if (isnan(counted.memory_pct))
+        counted.memory_pct = mf_metric_at(launches, MF_METRIC_DRAM_PCT, row);
     if (isnan(counted.compute_pct) && isnan(counted.memory_pct))
         counted = pipe_usage(launches, row, duration_ns / 1e3);
     /* mcu's counter leaves out the tensor cores. */
@@ -130,6 +160,13 @@ verdict judge(const usage *used, const rated_work *rated, double duration_ns,
         result.efficiency_pct = 100 * ideal_ns(rated) / duration_ns;
     if (result.efficiency_pct > 100)
         result.flags |= FLAG_ABOVE_PEAK;
+    if (rated->other_bandwidth_gb_s > 0) {
+        const rated_work other = on_other_device(rated);
+        if (!(ideal_ns(&other) > duration_ns))
+            result.flags = 0;
+        if (ideal_ns(&other) != ideal_ns(rated))
+            result.efficiency_pct = NAN;
+    }
     if (used->evidence == EVIDENCE_NONE)
         return result;
 

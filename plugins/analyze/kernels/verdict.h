@@ -38,6 +38,7 @@ typedef struct thresholds {
 typedef struct rated_work {
     cost cost;
     double peak_tflops, bandwidth_gb_s;
+    double other_bandwidth_gb_s; /* of a second device that fits the capture */
 } rated_work;
 
 /* What a launch, or a group on average, shows. */

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/draft/files.h>
 #include <string.h>
 #include <strings.h>
 
@@ -75,7 +76,7 @@ typedef enum nesting { AT_ROOT, IN_DEVICE, IN_OPERATOR, IN_LAUNCH } nesting;
 static bool has_nested_launch(mf_context *ctx, const char *folder, nesting level)
 {
     mf_texts names = {0};
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         if (level == IN_LAUNCH && is_op_file_name(name) && strchr(name, '_'))
@@ -94,7 +95,7 @@ bool is_op_folder(mf_context *ctx, const char *folder)
 {
     mf_texts names = {0};
     const char *paths[OP_FILE_COUNT] = {0};
-    mf_list_folder(ctx, folder, &names);
+    mf_list_data(ctx, folder, &names);
     return find_files(ctx, folder, &names, paths) || has_nested_launch(ctx, folder, AT_ROOT);
 }
 
@@ -268,7 +269,7 @@ static mf_status read_tree(mf_launch_writer *writer, const char *folder, int dep
     mf_context *ctx = writer->ctx;
     mf_texts names = {0};
     const char *paths[OP_FILE_COUNT] = {0};
-    if (!mf_list_folder(ctx, folder, &names))
+    if (!mf_list_data(ctx, folder, &names))
         return mf_fail(ctx, "cannot list %s: %s", folder, mf_errno_text(ctx, errno));
     if (find_files(ctx, folder, &names, paths))
         return read_launch(writer, folder, paths);

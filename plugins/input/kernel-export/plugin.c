@@ -66,8 +66,6 @@ static int probe(mf_context *ctx, const char *path)
             return MF_PROBE_CERTAIN;
         return is_op_folder(ctx, path) ? CONTENT_SCORE : MF_PROBE_NO;
     }
-    if (mf_is_pipe(path))
-        return MF_PROBE_NO;
     if (owner_of_report(ctx, path) || is_op_file_name(mf_path_name(path)))
         return MF_PROBE_IF_NAMED;
     mf_lines *lines = mf_lines_peek(ctx, path, PEEK_BYTES);
@@ -128,10 +126,6 @@ static mf_status read_source(mf_launch_writer *writer, const char *path, int64_t
 {
     mf_context *ctx = writer->ctx;
     const bool is_folder = mf_is_folder(path);
-    if (mf_is_pipe(path)) {
-        mf_hint(ctx, "save the profiler's output to a file first");
-        return mf_fail(ctx, "%s: kernel exports cannot be read from a pipe", mf_stream_name(path));
-    }
     if (is_folder && is_profile_with_kernels(ctx, path))
         return read_ascend(writer, path, rank);
     if (is_folder || is_op_file_name(mf_path_name(path))) {

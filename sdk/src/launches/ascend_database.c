@@ -1,5 +1,6 @@
 /* The kernels and communication operators of Ascend's unified database. */
 #include "ascend_clock.h"
+#include "ascend_counters.h"
 
 #include <moeflow/sdk/database.h>
 #include <moeflow/sdk/number.h>
@@ -7,7 +8,7 @@
 #define KERNEL_TABLE "COMPUTE_TASK_INFO"
 #define OPERATOR_TABLE "COMMUNICATION_OP"
 
-enum { START_CELL, END_CELL, BLOCKS_CELL, FIRST_TEXT_CELL };
+enum { START_CELL, END_CELL, BLOCKS_CELL, TASK_CELL, FIRST_TEXT_CELL };
 
 static const struct {
     mf_launch_text text;
@@ -39,13 +40,13 @@ static const char *query_text(mf_database *database)
     mf_buffer sql = mf_buffer_create(database->ctx);
     const char *blocks =
         mf_database_has_column(database, KERNEL_TABLE, "blockNum") ? "blockNum" : "blockDim";
-    mf_putf(&sql, "SELECT startNs, endNs, %s",
+    mf_putf(&sql, "SELECT startNs, endNs, %s, globalTaskId",
             mf_database_column_or_null(database, KERNEL_TABLE, blocks));
     for (size_t i = 0; i < MF_COUNT_OF(texts); i++)
         put_text_cell(&sql, database, KERNEL_TABLE, texts[i].kernel_column);
     mf_put(&sql, " FROM TASK JOIN " KERNEL_TABLE " AS own USING (globalTaskId)");
     if (mf_database_has_table(database, OPERATOR_TABLE)) {
-        mf_put(&sql, " UNION ALL SELECT startNs, endNs, NULL");
+        mf_put(&sql, " UNION ALL SELECT startNs, endNs, NULL, NULL");
         for (size_t i = 0; i < MF_COUNT_OF(texts); i++) {
             if (texts[i].text == MF_LAUNCH_CORE)
                 mf_put(&sql, ", '" MF_CORE_COMMUNICATION "'");
@@ -54,12 +55,12 @@ static const char *query_text(mf_database *database)
         }
         mf_put(&sql, " FROM " OPERATOR_TABLE " AS own");
     }
-    mf_put(&sql, " ORDER BY 1, 2, 4");
+    mf_put(&sql, " ORDER BY 1, 2, 5");
     return mf_buffer_text(&sql);
 }
 
 static void add_launch(mf_launch_writer *writer, mf_database *database, sqlite3_stmt *query,
-                       const mf_intervals *periods)
+                       const mf_intervals *periods, task_counters *counters)
 {
     const int64_t start_ns = mf_database_int(query, START_CELL);
     const int64_t end_ns = mf_database_int(query, END_CELL);
@@ -74,6 +75,7 @@ static void add_launch(mf_launch_writer *writer, mf_database *database, sqlite3_
         launch.metrics[MF_METRIC_BLOCKS] = mf_database_real(query, BLOCKS_CELL);
     for (int i = 0; i < (int)MF_COUNT_OF(texts); i++)
         launch.texts[texts[i].text] = mf_database_str(database, query, FIRST_TEXT_CELL + i);
+    mf_task_counters_apply(counters, mf_database_int(query, TASK_CELL), end_ns, &launch);
     mf_launch_add(writer, &launch);
 }
 
@@ -84,9 +86,11 @@ mf_status mf_read_ascend_database_launches(mf_launch_writer *writer,
     mf_database database = mf_database_open(writer->ctx, profile->database);
     if (mf_database_has_table(&database, KERNEL_TABLE) &&
         mf_database_has_table(&database, "TASK")) {
+        task_counters *counters = mf_task_counters_read(&database);
         sqlite3_stmt *query = mf_database_query(&database, "%s", query_text(&database));
         while (mf_database_next(&database, query))
-            add_launch(writer, &database, query, periods);
+            add_launch(writer, &database, query, periods, counters);
+        mf_task_counters_finish(counters, &writer->capture);
     }
     MF_TRY(mf_database_close(&database));
     mf_read_device_info(writer->ctx, profile, &writer->capture);
