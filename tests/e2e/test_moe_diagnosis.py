@@ -25,7 +25,8 @@ class Causes(MoeCase):
                 self.assert_culprits(truth["causes"])
                 finding = self.findings()[0]
                 self.assertEqual((finding["severity"], finding["confidence"]), ("high", "high"))
-                self.assertTrue(0.75 < finding["impact_us"] / truth["causes"][0]["cost_us"] < 1.6)
+                self.assertTrue(0.75 < finding["impact_us"] / truth["causes"][0]["cost_us"] < 1.25)
+                self.assertIn("gain of a replay", str(finding["evidence"]))
                 self.assertRegex(finding["location"], r"\.h:\d+$")
                 self.assertEqual(self.read_json("diagnosis.json")["findings"][0]["rule"], finding["rule"])
 

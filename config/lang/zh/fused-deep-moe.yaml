@@ -371,3 +371,5 @@
   "请调整 SwiGLU 和 combine epilogue 的 tile 大小。"
 "From the rank's start to the early wait's end.": "从该 rank 开始到前期等待结束的时间。"
 "The physical unit that the core belongs to.": "该核所属的物理单元。"
+"That is the gain of a replay of the launch without it.": "这是去掉它之后回放该次启动所得的收益。"
+"That is estimated from its sign, and not replayed.": "这是根据其迹象估计的，未经回放。"

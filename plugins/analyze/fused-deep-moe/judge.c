@@ -152,9 +152,7 @@ static void find_untraced(mf_context *ctx, const launch *self, const settings *r
     if (!phase || shortest_ns / UNTRACED_TIMES < rules->min_time_ns ||
         mf_ratio(shortest_ns, self->wall_ns) < rules->min_untraced_wait)
         return;
-    const char *name = mf_text(ctx, phase);
-    const char *category = mf_node_text(mf_node_get(rules->profile, "phase_categories"), name, "");
-    if (mf_profile_role(rules->profile, name, category) == MF_ROLE_WAIT)
+    if (is_wait_phase(ctx, rules, phase))
         *MF_PUSH(ctx, causes) = (cause){.kind = UNTRACED_RANK,
                                         .launch = self->number,
                                         .wall_ns = self->wall_ns,

@@ -56,11 +56,16 @@ static mf_status diagnose_profile(mf_context *ctx, const launch_reader *reader,
     if (self.launch_count == 0)
         return MF_OK;
     report_missing_labels(&self);
+    const replayer *replays = replayer_create(ctx);
     for (size_t row = 0; row < launches->row_count; row++) {
         if (!is_judged[row])
             continue;
         launch judged = read_launch(reader, &self.rules, row);
+        const size_t first = self.causes.count;
         judge_launch(ctx, &judged, &self.rules, &self.causes);
+        if (self.causes.count > first)
+            replay_causes(replays, &judged, &self.rules, self.causes.items + first,
+                          self.causes.count - first);
         release_launch(ctx, &judged);
     }
     const cause *culprit = report_causes(&self);
@@ -110,11 +115,12 @@ static const mf_component overall = {
     .stage = MF_STAGE_CROSS,
     .name = "fused-deep-moe",
     .help = HELP,
-    .needs = MF_NEEDS({LOCATIONS_TABLE}, {MF_PROFILE_TABLE}, {"launches"}, {"rank_clocks"},
-                      {"self_time"}, {"expert_load", NULL, MF_NEED_OPTIONAL},
-                      {"rank_work", NULL, MF_NEED_OPTIONAL}, {"slow_cores", NULL, MF_NEED_OPTIONAL},
-                      {"critical_path_phases", NULL, MF_NEED_OPTIONAL},
-                      {"collector-checks:doubts", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(
+        {LOCATIONS_TABLE}, {MF_PROFILE_TABLE}, {"launches"}, {"rank_clocks"}, {"self_time"},
+        {"expert_load", NULL, MF_NEED_OPTIONAL}, {"rank_work", NULL, MF_NEED_OPTIONAL},
+        {"slow_cores", NULL, MF_NEED_OPTIONAL}, {"critical_path_phases", NULL, MF_NEED_OPTIONAL},
+        {"launch_nodes", NULL, MF_NEED_OPTIONAL}, {"launch_waits", NULL, MF_NEED_OPTIONAL},
+        {"collector-checks:doubts", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&causes_table, &lanes_table, MF_REPORT_TABLES),
     .run = diagnose,
 };

@@ -97,6 +97,10 @@ static void add_gain(const verdict *self, const recurrence *found, mf_finding *f
                     impact)
             : mf_tr(ctx, "Removing it saves up to about %s of the launch's %s (%.0f%%).", impact,
                     wall, 100 * mf_ratio(shown->impact_ns, shown->wall_ns)));
+    mf_finding_evidence(finding, causes_table.name,
+                        shown->is_replayed
+                            ? mf_tr(ctx, "That is the gain of a replay of the launch without it.")
+                            : mf_tr(ctx, "That is estimated from its sign, and not replayed."));
     if (self->launch_count < 2)
         return;
     finding->title = mf_tr(ctx, "%s (in %zu of %zu launches)", finding->title, found->launch_count,

@@ -85,3 +85,10 @@ mf_status read_settings(mf_context *ctx, const mf_node *profile, settings *resul
     MF_TRY(mf_profile_check_phases(ctx, profile, result->steady));
     return check_lists(ctx, result);
 }
+
+bool is_wait_phase(mf_context *ctx, const settings *rules, mf_str phase)
+{
+    const char *name = mf_text(ctx, phase);
+    const char *category = mf_node_text(mf_node_get(rules->profile, "phase_categories"), name, "");
+    return mf_profile_role(rules->profile, name, category) == MF_ROLE_WAIT;
+}

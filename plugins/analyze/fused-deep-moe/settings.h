@@ -34,6 +34,7 @@ typedef struct settings {
 } settings;
 
 mf_status read_settings(mf_context *ctx, const mf_node *profile, settings *result);
+bool is_wait_phase(mf_context *ctx, const settings *rules, mf_str phase);
 /* A text of the profile in the run's language; NULL stays NULL. */
 const char *translated(mf_context *ctx, const char *english);
 

@@ -16,7 +16,7 @@ typedef enum head_kind { HEAD_END, HEAD_RELEASE, HEAD_WAIT } head_kind;
 /* What a step may wait for on another rank. */
 typedef enum remote_wait { REMOTE_NONE, REMOTE_ANY_SEQ, REMOTE_SAME_SEQ } remote_wait;
 
-extern const mf_table_decl span_waits, steps_table, heads_table;
+extern const mf_table_decl span_waits, steps_table, heads_table, nodes_table, waits_table;
 extern const mf_table_decl critical_path_table, path_phases_table, chains_table, causes_table;
 
 mf_status follow_ranks(mf_context *ctx);

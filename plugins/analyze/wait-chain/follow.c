@@ -2,6 +2,8 @@
 #include "chain.h"
 #include "rank_view.h"
 
+#include <moeflow/sdk/draft/search.h>
+
 #define NO_STEP MF_NULL_INT
 /* Waits that seem to release each other end a path's jumps after this many. */
 #define MAX_STALLS 4
@@ -11,20 +13,16 @@ typedef struct follower {
     mf_table *steps, *heads;
     mf_groups visited; /* the piece and the time; paths share their common past */
     size_t first_step;
+    int64_t *worked_ns; /* by piece: what its core did before it, waiting aside */
 } follower;
 
 /* The last piece of the core that starts before `time_ns`, or SIZE_MAX. */
 static size_t piece_before(const rank_view *view, uint32_t core, int64_t time_ns)
 {
-    size_t low = view->first_piece[core];
-    for (size_t high = view->first_piece[core + 1]; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (view->pieces.items[middle].start_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > view->first_piece[core] ? low - 1 : SIZE_MAX;
+    const size_t first = view->first_piece[core];
+    const size_t count = MF_COUNT_ITEMS_BELOW(
+        view->pieces.items + first, view->first_piece[core + 1] - first, start_ns, time_ns);
+    return count > 0 ? first + count - 1 : SIZE_MAX;
 }
 
 /* With `span` MF_NO_SPAN, the step is time between spans. */
@@ -72,6 +70,8 @@ static void step_back(follower *self, size_t index, uint32_t *core, int64_t *tim
                find_blocker(&self->view, *core, index, *time_ns, &blocker)) {
         const int64_t start_ns = MF_MAX(MF_MIN(blocker.time_ns, *time_ns - 1), piece->start_ns);
         add_step(self, *core, piece->span, (mf_interval){start_ns, *time_ns});
+        mf_column_find(self->steps, "worked_ns")->ints[self->steps->row_count - 1] =
+            self->worked_ns[index];
         *stalls = start_ns == *time_ns - 1 ? *stalls + 1 : 0;
         *core = blocker.core;
         *time_ns = start_ns;
@@ -195,18 +195,23 @@ static void count_wait(wait_total *total, uint32_t core, mf_interval waiting)
 }
 
 static wait_total *measure_waits(const rank_view *view, const bool *has_labelled_wait,
-                                 int64_t *waited_ns)
+                                 int64_t *waited_ns, int64_t *worked_ns)
 {
     const mf_phased *phased = view->phased;
     wait_total *totals = MF_NEW(view->ctx, wait_total, phased->phases.count);
     for (uint32_t core = 0; core < view->rank->core_count; core++) {
+        int64_t work_ns = 0;
         for (size_t i = view->first_piece[core]; i < view->first_piece[core + 1]; i++) {
             const mf_piece *piece = &view->pieces.items[i];
             const uint32_t phase = phased->phase_of_span[piece->span];
             const mf_role role = phased->phases.items[phase].role;
             const wait_rule *rule = &view->rules[phase];
-            if (!rule->is_releaser && role != MF_ROLE_WAIT)
+            worked_ns[i] = work_ns;
+            if (!rule->is_releaser && role != MF_ROLE_WAIT) {
+                if (role != MF_ROLE_MIXED)
+                    work_ns = mf_add_ns(work_ns, mf_length_ns(piece->start_ns, piece->end_ns));
                 continue;
+            }
             /* How much of a mixed phase waits for other ranks is unknown here. */
             if (role != MF_ROLE_WAIT && rule->scope == SCOPE_ALL_RANKS) {
                 count_wait(&totals[phase], core, (mf_interval){piece->start_ns, piece->end_ns});
@@ -214,6 +219,7 @@ static wait_total *measure_waits(const rank_view *view, const bool *has_labelled
             }
             const mf_interval waiting = waiting_in(view, core, piece, has_labelled_wait[phase]);
             count_wait(&totals[phase], core, waiting);
+            work_ns = mf_add_ns(work_ns, mf_length_ns(waiting.end_ns, piece->end_ns));
             waited_ns[piece->span] = mf_add_ns(MF_MAX(waited_ns[piece->span], 0),
                                                mf_length_ns(waiting.start_ns, waiting.end_ns));
         }
@@ -251,7 +257,9 @@ mf_status follow_ranks(mf_context *ctx)
         const bool is_measured = !rank->is_warmup || is_all_warmup;
         launch_count += is_measured && (i == 0 || rank[-1].launch_id != rank->launch_id);
         rank_view_load(&self.view, rank);
-        wait_total *totals = measure_waits(&self.view, has_labelled_wait, waited_ns);
+        self.worked_ns = mf_realloc(ctx, self.worked_ns, self.view.pieces.count, sizeof(int64_t));
+        wait_total *totals =
+            measure_waits(&self.view, has_labelled_wait, waited_ns, self.worked_ns);
         if (is_measured && launch_count <= MAX_FOLLOWED_LAUNCHES) {
             self.visited = mf_groups_create(ctx, 2);
             self.first_step = self.steps->row_count;

@@ -1,48 +1,19 @@
 /* Cross stage: joins the ranks' paths into each launch's critical path and wait chains. */
-#include "chain.h"
+#include "joiner.h"
 
 #define LATE_START "(late start)"
 #define BETWEEN_SPANS "(between spans)"
 
-typedef struct step_columns {
-    const int64_t *next, *start_ns, *end_ns, *core_ids, *roles, *seqs, *remote;
-    const mf_str *groups, *phases, *categories;
-} step_columns;
-
-typedef struct head_columns {
-    const int64_t *sources, *ranks, *kinds, *steps, *start_ns, *end_ns, *seqs, *mean_ns, *cores;
-    const mf_str *phases;
-} head_columns;
-
-/* A stretch of a joined path, on the launch's clock. */
-typedef struct leg {
-    int64_t start_ns, end_ns, rank, core_id, seq;
-    mf_str group, phase, category;
-    mf_role role;
-    bool awaits_ranks;
-} leg;
-
-typedef struct joiner {
-    mf_context *ctx;
-    step_columns steps;
-    head_columns heads;
-    size_t *first_step; /* by source */
-    int64_t *shift_ns;  /* by head: from its trace's clock to its launch's */
-    int64_t *launch_of_head;
-    mf_groups release_keys; /* the launch, the waiting phase and the seq */
-    mf_buckets releases;
-    int64_t slack_ns;
-    MF_VECTOR(leg) legs; /* latest first */
-} joiner;
-
 static void read_tables(joiner *self, const mf_table *steps, const mf_table *heads)
 {
     mf_context *ctx = self->ctx;
-    self->steps = (step_columns){mf_ints(ctx, steps, "next"),   mf_ints(ctx, steps, "start_ns"),
-                                 mf_ints(ctx, steps, "end_ns"), mf_ints(ctx, steps, "core_id"),
-                                 mf_ints(ctx, steps, "role"),   mf_ints(ctx, steps, "seq"),
-                                 mf_ints(ctx, steps, "remote"), mf_strs(ctx, steps, "core_group"),
-                                 mf_strs(ctx, steps, "phase"),  mf_strs(ctx, steps, "category")};
+    self->steps =
+        (step_columns){mf_ints(ctx, steps, "next"),       mf_ints(ctx, steps, "start_ns"),
+                       mf_ints(ctx, steps, "end_ns"),     mf_ints(ctx, steps, "core_id"),
+                       mf_ints(ctx, steps, "role"),       mf_ints(ctx, steps, "seq"),
+                       mf_ints(ctx, steps, "remote"),     mf_ints(ctx, steps, "worked_ns"),
+                       mf_strs(ctx, steps, "core_group"), mf_strs(ctx, steps, "phase"),
+                       mf_strs(ctx, steps, "category")};
     self->heads = (head_columns){mf_ints(ctx, heads, "source"),   mf_ints(ctx, heads, "rank"),
                                  mf_ints(ctx, heads, "kind"),     mf_ints(ctx, heads, "step"),
                                  mf_ints(ctx, heads, "start_ns"), mf_ints(ctx, heads, "end_ns"),
@@ -66,6 +37,7 @@ static mf_buckets place_heads(joiner *self, const mf_table *heads, size_t launch
     uint32_t *launch_of_head = MF_NEW(ctx, uint32_t, heads->row_count);
     uint32_t *release_of_head = MF_NEW(ctx, uint32_t, heads->row_count);
     self->shift_ns = MF_NEW(ctx, int64_t, heads->row_count);
+    self->start_ns = MF_NEW(ctx, int64_t, heads->row_count);
     self->launch_of_head = MF_NEW(ctx, int64_t, heads->row_count);
     self->release_keys = mf_groups_create(ctx, 3);
     for (size_t head = 0; head < heads->row_count; head++) {
@@ -74,6 +46,7 @@ static mf_buckets place_heads(joiner *self, const mf_table *heads, size_t launch
         if (clock == MF_NO_GROUP)
             continue;
         self->shift_ns[head] = mf_length_ns(origins_ns[clock], offsets_ns[clock]);
+        self->start_ns[head] = offsets_ns[clock];
         self->launch_of_head[head] = launches[clock];
         launch_of_head[head] = (uint32_t)launches[clock];
         if (self->heads.kinds[head] == HEAD_RELEASE)
@@ -86,18 +59,10 @@ static mf_buckets place_heads(joiner *self, const mf_table *heads, size_t launch
     return mf_bucket_rows(ctx, launch_of_head, heads->row_count, launch_count);
 }
 
-static int64_t head_time_ns(const joiner *self, uint32_t head)
-{
-    return mf_add_ns(self->heads.end_ns[head], self->shift_ns[head]);
-}
-
 /* The head of the rank whose release fell last within the leg, or MF_NO_GROUP. */
 static uint32_t remote_release(const joiner *self, int64_t launch, const leg *wait, int64_t remote)
 {
-    const uint32_t bucket =
-        mf_groups_find(&self->release_keys,
-                       MF_KEY(launch, wait->phase,
-                              remote == REMOTE_SAME_SEQ ? MF_MAX(wait->seq, 0) : MF_NULL_INT));
+    const uint32_t bucket = releases_for(self, launch, wait->phase, wait->seq, remote);
     uint32_t latest = MF_NO_GROUP;
     int64_t latest_ns = wait->start_ns;
     for (size_t i = 0; bucket != MF_NO_GROUP && i < mf_bucket_size(&self->releases, bucket); i++) {
@@ -253,6 +218,7 @@ mf_status join_ranks(mf_context *ctx)
         }
         if (end != MF_NO_GROUP)
             write_critical_path(&self, end);
+        write_graph(&self, mf_bucket(&by_launch, launch), mf_bucket_size(&by_launch, launch));
     }
     summarize_chains(ctx);
     return MF_OK;

@@ -26,9 +26,11 @@ const mf_table_decl span_waits = {
 
 const mf_table_decl steps_table = {
     STEPS_TABLE, "The steps of the paths within each rank.", MF_TABLE_CROSSES,
-    MF_COLUMNS(MF_INT_COLUMN("next", "", "The source's row of the step before it in time."), START,
-               END, CORE_GROUP, CORE_ID, PHASE, CATEGORY, MF_INT_COLUMN("role", "", "An mf_role."),
-               SEQ, MF_INT_COLUMN("remote", "", "What it may wait for on other ranks."))};
+    MF_COLUMNS(
+        MF_INT_COLUMN("next", "", "The source's row of the step before it in time."), START, END,
+        CORE_GROUP, CORE_ID, PHASE, CATEGORY, MF_INT_COLUMN("role", "", "An mf_role."), SEQ,
+        MF_INT_COLUMN("remote", "", "What it may wait for on other ranks."),
+        MF_NS_COLUMN("worked_ns", "Where another core held it up, its own core's work so far."))};
 
 const mf_table_decl heads_table = {
     HEADS_TABLE, "Where the paths within each rank end.", MF_TABLE_CROSSES,
@@ -36,6 +38,20 @@ const mf_table_decl heads_table = {
                MF_INT_COLUMN("kind", "", "The rank's end, a release or a wait."),
                MF_INT_COLUMN("step", "", "The source's row of the path's latest step."), START, END,
                WAITING_PHASE, SEQ, MF_NS_COLUMN("mean_ns", "The wait per core."), CORES)};
+
+const mf_table_decl nodes_table = {
+    "launch_nodes", "The steps of the paths as a wait graph, launch by launch, for replays.", 0,
+    MF_COLUMNS(
+        LAUNCH, RANK, CORE_GROUP, CORE_ID,
+        MF_STR_COLUMN("phase", "Null for a rank's start, and for all that a core did so far."), SEQ,
+        MF_NS_COLUMN("work_ns", "Its length, unless that is waiting."),
+        MF_NS_COLUMN("end_ns", "After the first rank's start."),
+        MF_INT_COLUMN("waits", "", "Its rows in launch_waits; a rank's start has none."))};
+
+const mf_table_decl waits_table = {
+    "launch_waits", "What the rows of launch_nodes wait for, in their order.", 0,
+    MF_COLUMNS(MF_INT_COLUMN("awaited", "", "A node, counted from the first of its launch."),
+               MF_NS_COLUMN("slack_ns", "How long before the last of its waits this one ended."))};
 
 const mf_table_decl critical_path_table = {
     "critical_path", "The steps that set each launch's wall time, in order.", MF_TABLE_RESULT,
@@ -97,7 +113,7 @@ static const mf_component overall = {
     .help = HELP,
     .needs = MF_NEEDS({STEPS_TABLE}, {HEADS_TABLE}, {"launches"}, {"rank_clocks"}),
     .produces = MF_PRODUCES(&critical_path_table, &path_phases_table, &chains_table, &causes_table,
-                            MF_REPORT_TABLES),
+                            &nodes_table, &waits_table, MF_REPORT_TABLES),
     .run = join_ranks,
 };
 

@@ -1,5 +1,7 @@
 #include "rank_view.h"
 
+#include <moeflow/sdk/draft/search.h>
+
 /* A shorter span may have had nothing to do, and so nothing to wait for. */
 #define MIN_WORKING_NS 2000
 
@@ -159,14 +161,9 @@ bool find_release(const rank_view *view, uint32_t core, uint32_t span, int64_t u
     const int64_t limit_ns =
         mf_add_ns(until_ns, rule->at == AT_ANY_TIME ? -view->slack_ns : view->slack_ns);
     const uint32_t *members = mf_bucket(&view->releases_by_key, bucket);
-    size_t low = 0;
-    for (size_t high = mf_bucket_size(&view->releases_by_key, bucket); low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (view->releases.items[members[middle]].time_ns <= limit_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t low = mf_count_below_strided(
+        &view->releases.items->time_ns, sizeof(release), members,
+        mf_bucket_size(&view->releases_by_key, bucket), mf_add_ns(limit_ns, 1));
     if (low == 0)
         return false;
     *found = view->releases.items[members[low - 1]];
