@@ -182,7 +182,9 @@ static mf_status judge_child(mf_context *ctx, const last_words *words, int wait_
     if (child_has_crashed(trial.original, words, wait_status)) {
         if (has_printed)
             mf_fail(ctx, "it printed: %s", quoted);
-        mf_hint(ctx, "build the plugin with -g -fsanitize=undefined, or check it under valgrind");
+        if (!words->hint[0])
+            mf_hint(ctx,
+                    "build the plugin with -g -fsanitize=undefined, or check it under valgrind");
         child_explain_death(ctx, trial.original, words, wait_status);
         return MF_FAILED;
     }

@@ -97,9 +97,9 @@ __attribute__((noreturn)) static void end_without_room(int error_number)
     char text[PATH_MAX];
     char reason[128];
     const int folder_bytes = (int)(strrchr(blocks.folder, '/') - blocks.folder);
-    (void)snprintf(text, sizeof text, NO_ROOM_FOR_BLOCKS "%.*s: %s", folder_bytes, blocks.folder,
-                   strerror_r(error_number, reason, sizeof reason));
-    panic(text);
+    (void)snprintf(text, sizeof text, "cannot keep tables in temporary files in %.*s: %s",
+                   folder_bytes, blocks.folder, strerror_r(error_number, reason, sizeof reason));
+    panic_with_hint(text, "set TMPDIR to a disk with free space, or raise --memory");
 }
 
 /* The space is taken now, since a full disk would later show only as a signal. */

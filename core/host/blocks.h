@@ -5,9 +5,6 @@
 
 #include <moeflow/sdk/call.h>
 
-/* How a process ends when the temporary folder is full; the folder and the reason follow. */
-#define NO_ROOM_FOR_BLOCKS "cannot keep tables in temporary files in "
-
 /* Lasting blocks go to files sooner, which leaves memory for the scratch that comes and goes. */
 typedef enum block_life { BLOCK_SCRATCH, BLOCK_LASTING } block_life;
 

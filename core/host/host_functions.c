@@ -148,8 +148,9 @@ static mf_table *create_table(mf_context *ctx, const mf_table_decl *decl)
         return table;
     if (!self->may_create_any_table && !component_product(self->component, decl->name) &&
         !component_product(self->component, EVERY_TABLE))
-        mf_panic(ctx, "table \"%s\" is created but not listed in `produces`; add %s there",
-                 decl->name, declaration_of(decl->name));
+        panic_with_hint(
+            mf_format(ctx, "table \"%s\" is created but not listed in `produces`", decl->name),
+            mf_format(ctx, "add %s to the component's MF_PRODUCES", declaration_of(decl->name)));
     table = table_create(decl);
     store_add(&self->drafts, table);
     const mf_table *base = store_find(self->view.stage, decl->name);

@@ -51,6 +51,13 @@ void panic(const char *text)
     _exit(EXIT_FAILURE);
 }
 
+void panic_with_hint(const char *text, const char *hint)
+{
+    if (own_words)
+        (void)snprintf(own_words->hint, sizeof own_words->hint, "%s", hint);
+    panic(text);
+}
+
 void *reallocate(void *block, size_t count, size_t item_size_bytes)
 {
     void *moved = reallocarray(block, MF_MAX(count, 1), item_size_bytes);

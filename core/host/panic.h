@@ -13,6 +13,7 @@ typedef enum commit_state { COMMIT_PENDING, COMMIT_BEGUN, COMMIT_DONE } commit_s
 /* Memory shared with the parent process. It outlives a crash. */
 typedef struct last_words {
     char text[512];
+    char hint[128];
     volatile commit_state commit;
     volatile bool step_is_running[MAX_STEPS];
 } last_words;
@@ -26,6 +27,7 @@ void last_words_mark_step(size_t step_index, bool is_running);
 
 /* Leaves `text` for the parent, or prints it when there is none, and exits with status 1. */
 __attribute__((noreturn)) void panic(const char *text);
+__attribute__((noreturn)) void panic_with_hint(const char *text, const char *hint);
 
 /* `reallocarray` for memory that outlives calls. It panics rather than return NULL. */
 MF_NONNULL_RESULT void *reallocate(void *block, size_t count, size_t item_size_bytes);

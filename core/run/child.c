@@ -60,9 +60,10 @@ void child_explain_death(mf_context *ctx, const pipeline *running, const last_wo
         mf_fail(ctx, "%s ran out of memory", running_titles(ctx, running, words));
         return;
     }
-    if (mf_starts_with(words->text, NO_ROOM_FOR_BLOCKS)) {
-        mf_hint(ctx, "set TMPDIR to a disk with free space, or raise --memory");
+    if (words->hint[0]) {
+        mf_hint(ctx, "%.*s", (int)sizeof words->hint, words->hint);
         mf_fail(ctx, "%.*s", (int)sizeof words->text, words->text);
+        mf_fail(ctx, "%s failed", running_titles(ctx, running, words));
         return;
     }
     if (words->text[0])

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define OLD_PARTIALS_RULE "data.old_partials"
+#define MAX_BRINGING_DEPTH 4
 
 static const mf_component *component_at(const run *self, size_t step_index)
 {
@@ -125,12 +126,15 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-static bool was_in_pipeline(const run *self, const shard_plan *plan, const char *name)
+/* By its name, or brought by a step that was. */
+static bool was_in_pipeline(const run *self, const shard_plan *plan, const char *name,
+                            int depth_left)
 {
     bool was_there = has_word(plan->text_then, name);
-    for (size_t i = 0; i < self->pipeline->steps.count; i++) {
+    for (size_t i = 0; i < self->pipeline->steps.count && !was_there && depth_left > 0; i++) {
         const mf_component *bringer = component_at(self, i);
-        was_there |= has_word(bringer->brings, name) && has_word(plan->text_then, bringer->name);
+        was_there = has_word(bringer->brings, name) &&
+                    was_in_pipeline(self, plan, bringer->name, depth_left - 1);
     }
     return was_there;
 }
@@ -163,7 +167,8 @@ mf_status salvage_withhold(run *self, const shard_plan *plan)
         if (part->kind != MF_ANALYZER || mf_list_contains(mf_buffer_text(&names), part->name))
             continue;
         if (part->stage == MF_STAGE_SOURCE
-                ? !holds_product(&self->cross, part) && !was_in_pipeline(self, plan, part->name)
+                ? !holds_product(&self->cross, part) &&
+                      !was_in_pipeline(self, plan, part->name, MAX_BRINGING_DEPTH)
                 : is_misfit(self, part))
             mf_put_list_item(&names, part->name);
     }

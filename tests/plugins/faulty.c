@@ -32,6 +32,8 @@ static mf_status run(mf_context *ctx)
         value = mf_intern(ctx, "a text of its own");
     if (has_fault("thread-count"))
         value = (int64_t)ctx->thread_count;
+    if (has_fault("undeclared-section"))
+        mf_table_create(ctx, (const mf_table_decl *[]){MF_REPORT_TABLES}[0]);
     MF_APPEND(ctx, mf_table_create(ctx, has_fault("undeclared") ? &undeclared : &values),
               mf_cell_int(value));
     return MF_OK;

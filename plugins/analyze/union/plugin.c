@@ -12,9 +12,9 @@ static const mf_component per_source = {
     .stage = MF_STAGE_SOURCE,
     .name = "union",
     .help = HELP,
-    .needs =
-        MF_NEEDS(MF_PHASED_NEEDS, {"spans", "normalized_name"}, {"tracks"},
-                 {"spans", "core,core_group", MF_NEED_OPTIONAL}, {"cores", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(MF_PHASED_NEEDS, {"spans", "normalized_name"}, {"tracks"},
+                      {"spans", "core,core_group", MF_NEED_OPTIONAL},
+                      {"cores", NULL, MF_NEED_OPTIONAL}, {"sources", NULL, MF_NEED_OPTIONAL}),
     .produces =
         MF_PRODUCES(&phase_summary_table, &category_summary_table, &core_group_summary_table,
                     &phase_core_group_summary_table, &category_core_group_summary_table,

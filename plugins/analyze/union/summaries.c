@@ -2,6 +2,7 @@
 #include "statistics.h"
 #include "tables.h"
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/near_window.h>
 
 enum { CORE_GROUPS, PHASES, CATEGORIES, PHASE_GROUPS, CATEGORY_GROUPS, NAMES, PHASE_TRACKS, ALL };
 #define SUMMARY_COUNT ALL
@@ -185,7 +186,7 @@ static void write_scope(const summaries *self, const mf_table *core_groups)
               mf_cell_count(core_groups->row_count), mf_cell_text(mf_buffer_text(&names)),
               mf_cell_int(all->wall.start_ns), mf_cell_int(all->wall.end_ns),
               mf_cell_int(mf_length_ns(all->wall.start_ns, all->wall.end_ns)),
-              mf_cell_count(all->phased.spans->row_count));
+              mf_cell_count(mf_count_read_spans(ctx, all->phased.spans)));
 }
 
 mf_status write_summaries(mf_context *ctx)

@@ -2,6 +2,7 @@
  * written, and threads format chunks of rows that they write in turn. */
 #include "instances.h"
 
+#include <moeflow/sdk/draft/near_window.h>
 #include <moeflow/sdk/timeline.h>
 #include <pthread.h>
 #include <string.h>
@@ -38,6 +39,7 @@ typedef struct instances {
     size_t buffer_count;
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
+    const int64_t *selected; /* NULL writes every row */
     size_t written_bytes;
     size_t writing_chunk;
 } instances;
@@ -210,7 +212,7 @@ static void write_chunk(void *user, size_t chunk)
     const size_t count = all->chunk_starts.items[chunk + 1] - first_row;
     uint32_t *rows = order_rows(all, first_row, count);
     for (size_t i = 0; i < count; i++) {
-        if (all->texts[PHASE][rows[i]] != MF_NULL_STR)
+        if (all->texts[PHASE][rows[i]] != MF_NULL_STR && (!all->selected || all->selected[rows[i]]))
             put_row(all, &buffer, rows[i]);
         if (buffer.size_bytes > MAX_CHUNK_BYTES)
             write_in_turn(all, chunk, &buffer);
@@ -263,6 +265,9 @@ mf_status write_instances(mf_context *ctx)
         all.fields_of_core = join_fields(ctx, cores, "core_type,core_group,core_kind,core_id");
         all.core_count = cores->row_count;
     }
+    /* An input that left spans out has kept some beside the window too, which would look whole. */
+    if (mf_count_read_spans(ctx, spans) > spans->row_count)
+        all.selected = mf_find_ints(spans, "selected");
     escape_strings(&all);
     plan_chunks(&all);
 

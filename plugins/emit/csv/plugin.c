@@ -45,7 +45,8 @@ static const mf_component instances = {
                            "Write phase_instances.csv, which has a row per interval."}),
     /* Optional, since the same step writes the tables of pipelines that have no timeline. */
     .needs = MF_NEEDS({"spans", "phase,category,normalized_name,core", MF_NEED_OPTIONAL},
-                      {"tracks", NULL, MF_NEED_OPTIONAL}, {"cores", NULL, MF_NEED_OPTIONAL}),
+                      {"tracks", NULL, MF_NEED_OPTIONAL}, {"cores", NULL, MF_NEED_OPTIONAL},
+                      {"spans", "selected", MF_NEED_OPTIONAL}, {"sources", NULL, MF_NEED_OPTIONAL}),
     .prepare = prepare_instances,
     .run = run_instances,
 };

@@ -4,6 +4,7 @@
 
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/device.h>
+#include <moeflow/sdk/draft/near_window.h>
 #include <moeflow/sdk/profile.h>
 #include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/timeline.h>
@@ -153,13 +154,9 @@ static void publish_counts(const selector *self, const mf_table *tasks)
     size_t kept_count = 0;
     for (size_t span = 0; span < self->spans->row_count; span++)
         kept_count += (size_t)self->selected[span];
-    /* An input may have left out spans that are far from the window. */
-    const int64_t *read_counts = mf_find_ints(mf_table_find(ctx, "sources"), "intervals");
-    const int64_t total_count =
-        MF_MAX((int64_t)self->spans->row_count, read_counts ? read_counts[0] : 0);
     MF_APPEND(ctx, mf_table_create(ctx, &selection_counts_table),
-              mf_cell_count(tasks ? tasks->row_count : kept_count), mf_cell_int(total_count),
-              mf_cell_count(kept_count));
+              mf_cell_count(tasks ? tasks->row_count : kept_count),
+              mf_cell_count(mf_count_read_spans(ctx, self->spans)), mf_cell_count(kept_count));
     for (size_t i = 0; i < self->choices.count; i++) {
         const int64_t *choice = mf_groups_key(&self->choices, i);
         MF_APPEND(ctx, mf_table_create(ctx, &mf_selection_choices_table), mf_cell_int(choice[0]),

@@ -1,6 +1,7 @@
 #include "narrowing.h"
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/selection.h>
 
 #define MIN_MARGIN_NS 100000000
@@ -39,10 +40,11 @@ struct narrowing {
     int reading_count;
     bool is_allowed, has_pairs;
     int64_t first_start_ns;
-    int64_t earliest_needed_ns; /* as an earlier reading found */
+    mf_interval needed; /* as an earlier reading found; reversed while none has */
     mf_interval kept;
 
-    int64_t last_missed_ns; /* the latest end of what was left out before `kept` */
+    mf_interval whole; /* nothing that reaches into it was left out */
+    MF_VECTOR(mf_interval) steps;
     MF_VECTOR(track_neighbours) tracks;
     MF_VECTOR(missed_starts) families;
     size_t compaction_count;
@@ -51,8 +53,8 @@ struct narrowing {
 static void begin_reading(narrowing *self)
 {
     self->reading_count++;
-    self->last_missed_ns = INT64_MIN;
-    self->tracks.count = self->families.count = 0;
+    self->whole = (mf_interval){INT64_MIN, INT64_MAX};
+    self->steps.count = self->tracks.count = self->families.count = 0;
     self->timeline->left_out = NO_SPANS_LEFT_OUT;
     self->compaction_count = FIRST_COMPACTION_COUNT;
 }
@@ -70,7 +72,7 @@ narrowing *mf_narrowing_create(mf_timeline *timeline)
                     .window = window,
                     .margin_ns = MF_MAX(window.end_ns == INT64_MAX ? 0 : share_ns, MIN_MARGIN_NS),
                     .first_start_ns = INT64_MAX,
-                    .earliest_needed_ns = INT64_MAX};
+                    .needed = {INT64_MAX, -INT64_MAX}};
     begin_reading(self);
     return self;
 }
@@ -80,17 +82,25 @@ void mf_narrowing_allow(narrowing *self)
     self->is_allowed = self->reading_count <= MAX_NARROWED_READINGS && !self->has_pairs;
 }
 
-static int64_t window_start_ns(const narrowing *self)
+static mf_interval placed_window(const narrowing *self)
 {
-    return mf_add_ns(self->first_start_ns, self->window.start_ns);
+    return (mf_interval){mf_add_ns(self->first_start_ns, self->window.start_ns),
+                         mf_add_ns(self->first_start_ns, self->window.end_ns)};
+}
+
+static mf_interval hull(mf_interval a, mf_interval b)
+{
+    return (mf_interval){MF_MIN(a.start_ns, b.start_ns), MF_MAX(a.end_ns, b.end_ns)};
+}
+
+static mf_interval widened(mf_interval range, int64_t margin_ns)
+{
+    return (mf_interval){mf_add_ns(range.start_ns, -margin_ns), mf_add_ns(range.end_ns, margin_ns)};
 }
 
 static void place_window(narrowing *self)
 {
-    const int64_t start_ns = MF_MIN(window_start_ns(self), self->earliest_needed_ns);
-    self->kept.start_ns = mf_add_ns(start_ns, -self->margin_ns);
-    self->kept.end_ns =
-        mf_add_ns(mf_add_ns(self->first_start_ns, self->window.end_ns), self->margin_ns);
+    self->kept = widened(hull(placed_window(self), self->needed), self->margin_ns);
 }
 
 static bool narrows(const narrowing *self, const event_record *record)
@@ -169,11 +179,17 @@ bool mf_narrowing_keeps_span(narrowing *self, const event_record *record, uint32
         self->first_start_ns = record->time_ns;
         place_window(self);
     }
+    /* A shorter step lies within the margin. */
+    if (mf_length_ns(record->time_ns, record->value) > self->margin_ns / 4 &&
+        mf_parse_step_mark(mf_text(self->timeline->ctx, record->name), &(int64_t){0}))
+        *MF_PUSH(self->timeline->ctx, &self->steps) = (mf_interval){record->time_ns, record->value};
     const bool is_before = record->value < self->kept.start_ns;
     if (!narrows(self, record) || (!is_before && record->time_ns < self->kept.end_ns))
         return true;
     if (is_before)
-        self->last_missed_ns = MF_MAX(self->last_missed_ns, record->value);
+        self->whole.start_ns = MF_MAX(self->whole.start_ns, record->value);
+    else
+        self->whole.end_ns = MF_MIN(self->whole.end_ns, record->time_ns);
     const mf_span span = {.track = track,
                           .start_ns = record->time_ns,
                           .end_ns = record->value,
@@ -218,7 +234,7 @@ static int64_t earliest_missed_start_ns(const narrowing *self)
 {
     mf_context *ctx = self->timeline->ctx;
     const flow_points *flows = &self->timeline->flows;
-    const int64_t window_end_ns = mf_add_ns(self->first_start_ns, self->window.end_ns);
+    const mf_interval window = placed_window(self);
     mf_groups seen = mf_groups_create(ctx, 2);
     for (size_t i = 0; i < flows->points.count; i++) {
         if (flows->points.items[i].role == FLOW_START)
@@ -228,14 +244,30 @@ static int64_t earliest_missed_start_ns(const narrowing *self)
     for (size_t i = 0; i < flows->points.count; i++) {
         const flow_point *point = &flows->points.items[i];
         const int64_t id = flows->ids.items[i];
-        if (point->family < self->families.count && point->time_ns >= window_start_ns(self) &&
-            point->time_ns < window_end_ns &&
+        if (point->family < self->families.count && point->time_ns >= window.start_ns &&
+            point->time_ns < window.end_ns &&
             mf_groups_find(&seen, MF_KEY(point->family, id)) == MF_NO_GROUP)
             earliest_ns =
                 MF_MIN(earliest_ns, time_of_missed(&self->families.items[point->family], id));
     }
     mf_groups_release(&seen);
     return earliest_ns;
+}
+
+/* Whole steps, since layers and a step's own figures count from its start. Their device work may
+ * lag behind their marks as far as that of the window does. */
+static mf_interval needed_range(const narrowing *self, int64_t missed_ns)
+{
+    const mf_interval window = placed_window(self);
+    const mf_interval launched = {MF_MIN(window.start_ns, missed_ns), window.end_ns};
+    mf_interval needed = launched;
+    for (const mf_interval *step = self->steps.items; step < self->steps.items + self->steps.count;
+         step++) {
+        if (step->end_ns > launched.start_ns && step->start_ns < launched.end_ns)
+            needed = hull(needed, *step);
+    }
+    needed.end_ns = mf_add_ns(needed.end_ns, mf_length_ns(launched.start_ns, window.start_ns));
+    return needed;
 }
 
 static void add_neighbour(mf_timeline *timeline, neighbour *held)
@@ -260,15 +292,17 @@ bool mf_narrowing_must_repeat(narrowing *self)
     if (self->tracks.count == 0 && self->families.count == 0)
         return false;
     const int64_t missed_ns = earliest_missed_start_ns(self);
-    if (!self->has_pairs && missed_ns == INT64_MAX &&
-        self->last_missed_ns < mf_add_ns(window_start_ns(self), -self->margin_ns / 2)) {
+    const mf_interval needed = needed_range(self, missed_ns);
+    const mf_interval ample = widened(needed, self->margin_ns / 2);
+    if (!self->has_pairs && missed_ns == INT64_MAX && self->whole.start_ns < ample.start_ns &&
+        self->whole.end_ns >= ample.end_ns) {
         for (size_t i = 0; i < self->tracks.count; i++) {
             add_neighbour(self->timeline, &self->tracks.items[i].before);
             add_neighbour(self->timeline, &self->tracks.items[i].after);
         }
         return false;
     }
-    self->earliest_needed_ns = MF_MIN(self->earliest_needed_ns, missed_ns);
+    self->needed = hull(self->needed, needed);
     self->is_allowed = false;
     place_window(self);
     empty_timeline(self->timeline);
