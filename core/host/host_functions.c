@@ -136,7 +136,7 @@ static const mf_table *table_at(mf_context *ctx, size_t index)
 static const char *declaration_of(const char *table)
 {
     if (mf_starts_with(table, "report_"))
-        return "MF_REPORT_TABLES";
+        return "MF_REPORT_TABLES, or a draft table's declaration,";
     return mf_equal(table, MF_FINDINGS_TABLE) ? "&mf_findings_table" : "its declaration";
 }
 

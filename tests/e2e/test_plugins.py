@@ -115,7 +115,7 @@ class Check(harness.TestCase):
             ("crash-on-empty", "a run on empty tables", 'analyzer "faulty" crashed'),
             ("mute-failure", "a run on empty tables", "without saying why"),
             ("undeclared", "a run on empty tables", '"secret" is created but not listed'),
-            ("undeclared-section", "a run on empty tables", "hint: add MF_REPORT_TABLES to"),
+            ("undeclared-section", "a run on empty tables", "hint: add MF_REPORT_TABLES"),
             ("crash-on-rows", "a run on sample tables", "signal 5"),
             ("failure", "a run on sample tables", "it does not feel like it"),
             ("print", "a run on sample tables", "it printed: chatter"),

@@ -33,7 +33,7 @@ static mf_status run(mf_context *ctx)
     if (has_fault("thread-count"))
         value = (int64_t)ctx->thread_count;
     if (has_fault("undeclared-section"))
-        mf_table_create(ctx, (const mf_table_decl *[]){MF_REPORT_TABLES}[0]);
+        mf_table_create(ctx, &mf_sections_table);
     MF_APPEND(ctx, mf_table_create(ctx, has_fault("undeclared") ? &undeclared : &values),
               mf_cell_int(value));
     return MF_OK;
