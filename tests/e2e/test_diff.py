@@ -208,6 +208,15 @@ class WithoutTimeline(Case):
         self.assertEqual(self.line("MatMul", "kernel_us"), (100, 120, "up"))
         self.assertEqual(self.rules("diff."), ["diff.slower", "diff.durations_only"])
 
+    def test_rounded_start_times_invent_no_gain(self):
+        rounded = self.kernel_details("b", 100_000)
+        header, *rows = [line.split(",") for line in rounded.read_text().splitlines()]
+        rows = [[*row[:-2], f"{float(row[-2]):.5E}", row[-1]] for row in rows]
+        rounded.write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
+        self.diff(self.kernel_details("a", 100_000), rounded)
+        self.assertCountEqual(self.rules("diff."), ["diff.durations_only", "diff.no_change"])
+        self.assertEqual(len(self.findings("data.coarse_times")), 1)
+
     def test_stored_step_times(self):
         header = "Step,Computing,Communication(Not Overlapped),Free\n"
         before = self.write("a/step_trace_time.csv", header + "1,600,300,100\n")

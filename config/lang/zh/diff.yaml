@@ -18,9 +18,9 @@
 "Neither side has a finding that asks for attention.": "修改前后都没有需要关注的结论。"
 "What changed, largest change in time first.": "各项变化，耗时变化最大的在前。"
 "The table of an analysis that the figure comes from.": "该数值来自哪张分析结果表。"
-"The step, cause, phase, stage, kernel or rank.": "step、原因、阶段、环节、kernel 或 rank。"
+"The step, cause, phase, stage, kernel or rank.": "迭代步、原因、阶段、环节、kernel 或 rank。"
 "What is measured: microseconds or a count, per step or launch.":
-  "度量项：每个 step 或每次下发的微秒数或次数。"
+  "度量项：每个迭代步或每次下发的微秒数或次数。"
 "The value before; the median, with several runs.": "修改前的值；多次运行时取中位数。"
 "The value after; the median, with several runs.": "修改后的值；多次运行时取中位数。"
 "After less before.": "修改后减去修改前。"
@@ -30,19 +30,19 @@
 "The change that chance exceeds one time in twenty.":
   "噪声范围：仅凭偶然，二十次中只有一次会超过它。"
 "What the change adds to a step, or to a core in a launch.":
-  "该变化给一个 step，或一次下发中的一个核增加的时间。"
+  "该变化给一个迭代步，或一次下发中的一个核增加的时间。"
 "The kind of key.": "对象的类别。"
 "The key, shortened.": "对象的简称。"
 "The runs that were compared.": "参与比较的各次运行。"
 "before or after.": "before（修改前）或 after（修改后）。"
 "Its folder, or its first file.": "它的目录，或它的第一个文件。"
-"How its steps or launches were delimited.": "它的 step 或下发是如何划分的。"
-"Its steps or launches.": "它的 step 数或下发次数。"
+"How its steps or launches were delimited.": "它的迭代步或下发是如何划分的。"
+"Its steps or launches.": "它的迭代步数或下发次数。"
 "Their mean time.": "它们的平均耗时。"
 "The same at the mix of workloads that is compared.": "按比较所用的负载构成折算后的平均耗时。"
 "Change By Stage": "各环节的变化"
 "Own time per step. The changes add up to that of the step.":
-  "每个 step 的独占耗时。各项变化之和等于 step 的变化。"
+  "每个迭代步的独占耗时。各项变化之和等于迭代步的变化。"
 "Change By Phase": "各阶段的变化"
 "Self time per launch, over all cores. The effect is that on a mean core.":
   "每次下发中所有核的自身耗时之和。effect 是平均到一个核上的影响。"
@@ -55,14 +55,14 @@
 "Change By Thread": "各线程的变化"
 "The wait for a CPU, per second of the trace.": "trace 每秒内等待 CPU 的时间。"
 "Change By Workload": "各负载的变化"
-"The mean time of steps that do equal work.": "工作量相同的 step 的平均耗时。"
+"The mean time of steps that do equal work.": "工作量相同的迭代步的平均耗时。"
 "Change By Rank": "各 rank 的变化"
 "New": "新增"
 "What only the runs after have.": "仅在修改后出现的项。"
 "Gone": "消失"
 "What only the runs before have.": "仅在修改前出现的项。"
 "Change By Host Call": "各 Host 调用的变化"
-"Self time per step.": "每个 step 的自身耗时。"
+"Self time per step.": "每个迭代步的自身耗时。"
 "Changed Counts": "次数的变化"
 "Other Changes": "其他变化"
 "Runs": "各次运行"
@@ -70,7 +70,7 @@
 "takes less time": "耗时减少"
 "Largest Changes": "最大的变化"
 "Before And After": "修改前后对比"
-"Step time": "Step 耗时"
+"Step time": "迭代步耗时"
 "Wall time per launch": "每次下发的墙钟时间"
 "Kernel time per launch": "每次下发的 kernel 耗时"
 "Time per communication operator": "每个通信算子的耗时"
@@ -125,9 +125,9 @@
 "Figures are those of a mean rank, whose work may differ.":
   "各数值按平均每个 rank 计，而每个 rank 的工作量可能不同。"
 "Steps are delimited differently: by %s before, by %s after":
-  "step 的划分方式不同：修改前按 %s，修改后按 %s"
+  "迭代步的划分方式不同：修改前按 %s，修改后按 %s"
 "Idle time around the steps may count on one side only.":
-  "step 前后的空闲时间可能只计入了其中一方。"
+  "迭代步前后的空闲时间可能只计入了其中一方。"
 "The sides have little in common": "修改前后的共同点很少"
 "What both have takes %.1f%% of the time before and %.1f%% after.":
   "两者共有的部分占修改前耗时的 %.1f%%，占修改后的 %.1f%%。"
@@ -142,7 +142,7 @@
   "作业的 rank 总数（profile 中有记录时）。"
 "Change By Cause": "按原因的变化"
 "Time on the critical path of a step. The changes add up to that of the step.":
-  "一个 step 的关键路径上的耗时。各项变化之和等于 step 的变化。"
+  "一个迭代步的关键路径上的耗时。各项变化之和等于迭代步的变化。"
 "Causes In Detail": "原因明细"
 "The function, call or stage behind each cause.":
   "每个原因对应的函数、调用或环节。"
@@ -154,7 +154,7 @@
 "The jobs differ in world size: %lld ranks before, %lld after":
   "两侧作业的规模不同：修改前 %lld 个 rank，修改后 %lld 个"
 "The sides differ in batch: more steps of %s before, more of %s after.":
-  "两侧的 batch 不同：修改前 %s 的 step 较多，修改后 %s 的较多。"
+  "两侧的 batch 不同：修改前 %s 的迭代步较多，修改后 %s 的较多。"
 "The sides differ in batch or model size: %s before, %s after":
   "两侧的 batch 或模型大小不同：修改前为 %s，修改后为 %s"
 "The input shapes that both sides have take under a tenth of the kernels' time.":
@@ -162,7 +162,7 @@
 "Only the durations of kernels are compared, since one side has no timeline":
   "有一侧没有时间线，因此只比较 kernel 的耗时"
 "Step time, idle time and findings were not compared.":
-  "未比较 step 耗时、空闲时间和结论。"
+  "未比较迭代步耗时、空闲时间和结论。"
 "%s grew by %.1f%%, with %s more for: %s": "%s增加了 %.1f%%，其中 %s 来自：%s"
 "%s fell by %.1f%%, with %s less for: %s": "%s减少了 %.1f%%，其中 %s 来自：%s"
 "By cause, on the critical path: %s.": "按关键路径上的原因：%s。"

@@ -11,7 +11,7 @@
 /* Of the parts of each side's time that both have. */
 #define MIN_SHARED_PRODUCT 0.04
 
-#define VAGUE_CAUSES "compute,transfer,unknown"
+#define VAGUE_CAUSES "compute,transfer,unknown,framework,launch_latency,sync,copy"
 
 enum { MAX_PARTS_LISTED = 3 };
 
