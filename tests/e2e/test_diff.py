@@ -155,6 +155,37 @@ class Device(Case):
         self.diff(Trace().steps(2), slow_start, "--fail-above=5%", "--steps=1-")
 
 
+class Causes(Case):
+    def train(self, loading_us):
+        trace = Trace()
+        for number in range(4):
+            trace.host("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", trace.now, loading_us - 1)
+            trace.step(f"ProfilerStep#{number}", pause=loading_us, graph=True)
+        return trace
+
+    def test_the_title_names_the_cause_and_not_idle_time(self):
+        said = self.diff(self.train(2000), self.train(200)).stdout
+        before, after, _ = self.line("data_loading", "path_us")
+        self.assertAlmostEqual(before - after, 1800, delta=2)
+        self.assertRegex(self.findings("diff.faster")[0]["title"], r"1.80 ms less for: data loading \(enumerate")
+        self.assertIn("Most of the gain: data loading", said)
+        deltas = [float(row["delta_us"]) for row in self.read_csv("diff.csv") if row["part"] == "cause"]
+        self.assertAlmostEqual(sum(deltas), -1800, delta=0.01)
+
+    def test_a_slow_rank_is_not_taken_for_slow_communication(self):
+        for side, slow_us in (("a", 100), ("b", 200)):
+            for rank in range(4):
+                trace, own_us = Trace(rank), slow_us if rank == 2 else 100
+                for number in range(6):
+                    start = 1000 + number * (slow_us + 20)
+                    trace.host(f"ProfilerStep#{number}", start, slow_us + 20)
+                    trace.kernel(EXPERTS, start + 1, own_us, call=trace.launch(start))
+                    trace.kernel(made.ALL_REDUCE, start + 1 + own_us, slow_us + 19 - own_us, call=trace.launch(start + 1))
+                self.save(trace, f"{side}/rank{rank}.json")
+        self.diff("a", "b")
+        self.assertRegex(self.findings("diff.slower")[0]["title"], r"100.0 us more for: compute \(expert_matmul\)")
+
+
 class Setup(Case):
     def save_as(self, name, trace, device="NVIDIA H100 80GB HBM3", world_size=8):
         place = {"rank": trace.rank, "world_size": world_size}

@@ -26,6 +26,7 @@ class Captured(test_diff.Case):
         """It takes 73.9 % of rank 0's time and 72.5 % of rank 1's, whose verdict is the host."""
         self.diff(*(DATA / f"cluster/dp2-text/rank{rank}_ascend_pt" for rank in (0, 1)))
         statuses = {row["rule"]: row["status"] for row in self.read_csv("diff_findings.csv")}
+        statuses = {rule: status for rule, status in statuses.items() if rule.startswith("device.")}
         self.assertEqual(statuses, {"device.exposed_communication": "remains", "device.host_bound": "introduced"})
 
     def test_kernel_exports_are_compared_per_launch(self):

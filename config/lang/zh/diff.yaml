@@ -166,3 +166,4 @@
 "%s grew by %.1f%%, with %s more for: %s": "%s增加了 %.1f%%，其中 %s 来自：%s"
 "%s fell by %.1f%%, with %s less for: %s": "%s减少了 %.1f%%，其中 %s 来自：%s"
 "By cause, on the critical path: %s.": "按关键路径上的原因：%s。"
+"Most of the gain: %s, %s.": "收益主要来自：%s，%s。"

@@ -30,7 +30,6 @@ static bool has_parts(const comparison *self, unsigned split)
     return false;
 }
 
-/* The ledger's "compute" says less than the stages do. */
 static unsigned choose_split(const comparison *self)
 {
     for (size_t i = ledger_cause(self) ? 0 : 1; i < MF_COUNT_OF(SPLITS); i++) {
@@ -101,5 +100,7 @@ void chart_comparison(const comparison *self)
         return;
     const unsigned split = choose_split(self);
     chart_sides(self, split);
-    chart_changes(self, split);
+    const measure *cause = ledger_cause(self);
+    const bool is_by_stage = cause && mf_equal(mf_text(self->ctx, cause->key), COMPUTE_CAUSE);
+    chart_changes(self, is_by_stage ? PART_BIT(PART_CAUSE_DETAIL) : split);
 }

@@ -24,6 +24,7 @@ typedef struct run {
 
 /* The symptom of every finding that a difference of device or job size would explain. */
 #define CHANGE_SYMPTOM "change"
+#define COMPUTE_CAUSE "compute"
 #define NOTABLE_MIX_DISTANCE 0.05
 
 typedef enum change { SAME, NOISE, SLOWER, FASTER, NEW, GONE } change;
@@ -33,7 +34,7 @@ typedef struct measure {
     part kind;
     mf_str table, key, metric, name;
     int64_t *values, *effects_ns; /* by run; null where the run lacks it */
-    bool has_effect;
+    bool has_effect, may_wait;
     int64_t sides[SIDE_COUNT], delta, effect_ns, noise;
     change verdict;
 } measure;

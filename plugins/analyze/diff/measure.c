@@ -109,6 +109,7 @@ static void measure_parts(comparison *self)
         add_share(&found->values[owner], mf_ints(ctx, parts, "value")[row],
                   found->kind == PART_PHASE ? share * rank_scale(self, owner) : share);
         const int64_t effect_ns = mf_ints(ctx, parts, "effect_ns")[row];
+        found->may_wait |= mf_ints(ctx, parts, "may_wait")[row] == 1;
         found->has_effect = effect_ns != MF_NULL_INT;
         if (found->has_effect)
             add_share(&found->effects_ns[owner], effect_ns, share);

@@ -64,7 +64,9 @@ static int compare_measures(const void *user, uint32_t a, uint32_t b)
 /* Without a common workload the parts would show a change of work as one of speed. */
 static bool is_listed(const comparison *self, const measure *line)
 {
-    if (line->kind == PART_SHAPE || (line->kind == PART_COUNT && line->delta == 0))
+    const unsigned only_if_changed =
+        PART_BIT(PART_COUNT) | PART_BIT(PART_CAUSE) | PART_BIT(PART_CAUSE_DETAIL);
+    if (line->kind == PART_SHAPE || (only_if_changed & PART_BIT(line->kind) && line->delta == 0))
         return false;
     return self->has_common_workload ||
            (line->table == self->measures.items[0].table && line->kind != PART_TOTAL);

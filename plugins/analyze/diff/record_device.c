@@ -68,7 +68,8 @@ static workloads record_steps(const run_record *run, const mf_table *steps)
         mf_groups_add(&known.names, MF_KEY(workload));
         *MF_PUSH(ctx, &known.step_counts) = count;
         record_part(run, &(part_record){workload, PART_STAGE, "stage_summary", "own_us",
-                                        mf_intern(ctx, "idle"), MF_NULL_STR, idle_ns, idle_ns});
+                                        mf_intern(ctx, "idle"), MF_NULL_STR, idle_ns, idle_ns,
+                                        .may_wait = true});
     }
     return known;
 }
@@ -103,6 +104,8 @@ static void record_work(const run_record *run, const mf_table *work, const workl
         const uint32_t first = mf_bucket(&groups, i)[0];
         part_record record = {workload_of(ctx, work, first),
                               .key = mf_strs(ctx, work, column)[first]};
+        for (size_t j = 0; j < mf_bucket_size(&groups, i); j++)
+            record.may_wait |= mf_is_communication((mf_task_kind)kinds[mf_bucket(&groups, i)[j]]);
         const int64_t step_count = step_count_of(known, record.workload);
         record.effect_ns = rounded_mean(group_sum(ctx, work, "own_us", &groups, i), step_count);
         if (is_by_stage) {

@@ -7,7 +7,7 @@
 
 #define LOSS_RULES "data.source_failed,data.coarse_times"
 /* Keys of a subject whose values mean nothing in another run. */
-#define PASSING_KEYS "source,path,file,step,launch,tid,by_tid,pid,place"
+#define PASSING_KEYS "source,path,file,host,step,launch,tid,by_tid,pid,place"
 
 static const char *lasting_subject(mf_context *ctx, const char *json)
 {

@@ -29,12 +29,14 @@ const mf_table_decl units_table = {
 
 const mf_table_decl parts_table = {
     PARTS_TABLE, "What a mean unit of each workload consists of.", MF_TABLE_CROSSES,
-    MF_COLUMNS(RUN, WORKLOAD, MF_INT_COLUMN("part", "", "The kind of part."),
-               MF_STR_COLUMN("table", "The table that it comes from."),
-               MF_STR_COLUMN("metric", "What is measured."), MF_STR_COLUMN("key", "The part."),
-               MF_STR_COLUMN("name", "Its short name."),
-               MF_INT_COLUMN("value", "", "Nanoseconds, or thousandths of a count."),
-               MF_NS_COLUMN("effect_ns", "What it adds to the unit's time."))};
+    MF_COLUMNS(
+        RUN, WORKLOAD, MF_INT_COLUMN("part", "", "The kind of part."),
+        MF_STR_COLUMN("table", "The table that it comes from."),
+        MF_STR_COLUMN("metric", "What is measured."), MF_STR_COLUMN("key", "The part."),
+        MF_STR_COLUMN("name", "Its short name."),
+        MF_INT_COLUMN("value", "", "Nanoseconds, or thousandths of a count."),
+        MF_NS_COLUMN("effect_ns", "What it adds to the unit's time."),
+        MF_INT_COLUMN("may_wait", "", "1 when it grows with the lateness of another rank."))};
 
 const mf_table_decl run_findings_table = {
     FINDINGS_TABLE, "The findings of each run that ask for attention.", MF_TABLE_CROSSES,
@@ -59,7 +61,7 @@ void record_part(const run_record *run, const part_record *record)
               mf_cell_str(record->workload), mf_cell_int(record->kind), mf_cell_text(record->table),
               mf_cell_text(record->metric), mf_cell_str(record->key),
               mf_cell_str(record->name ? record->name : record->key), mf_cell_int(record->value),
-              mf_cell_int(record->effect_ns));
+              mf_cell_int(record->effect_ns), mf_cell_int(record->may_wait));
 }
 
 int64_t group_sum(mf_context *ctx, const mf_table *table, const char *column,

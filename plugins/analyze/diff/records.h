@@ -67,6 +67,7 @@ typedef struct part_record {
     mf_str key, name; /* the name is short; null when the key will do */
     int64_t value;
     int64_t effect_ns; /* what it adds to the headline; null when that is unknown */
+    bool may_wait;     /* it grows when another rank is late */
 } part_record;
 
 /* `time_ns` is the mean over `weight` devices or launches. */

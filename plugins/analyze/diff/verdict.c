@@ -11,7 +11,7 @@
 /* Of the parts of each side's time that both have. */
 #define MIN_SHARED_PRODUCT 0.04
 
-#define VAGUE_CAUSES "compute,transfer,unknown,framework,launch_latency,sync,copy"
+#define VAGUE_CAUSES "transfer,unknown,framework,launch_latency,sync,copy"
 
 enum { MAX_PARTS_LISTED = 3 };
 
@@ -83,12 +83,17 @@ static const measure *main_cause(const comparison *self)
     return best ? best : largest_cause(self, PART_WAIT);
 }
 
+/* In a mean rank, the compute of one slow rank shows as the waiting of all others. */
 const measure *ledger_cause(const comparison *self)
 {
     const measure *cause = largest_cause(self, PART_CAUSE);
-    if (!cause || mf_list_contains(VAGUE_CAUSES, mf_text(self->ctx, cause->key)))
+    if (!cause || llabs(cause->effect_ns) < llabs(self->measures.items[0].delta) / 2)
         return NULL;
-    return llabs(cause->effect_ns) >= llabs(self->measures.items[0].delta) / 2 ? cause : NULL;
+    const char *id = mf_text(self->ctx, cause->key);
+    if (!mf_equal(id, COMPUTE_CAUSE))
+        return mf_list_contains(VAGUE_CAUSES, id) ? NULL : cause;
+    const measure *in_mean_rank = main_cause(self);
+    return !in_mean_rank || in_mean_rank->may_wait ? cause : NULL;
 }
 
 /* The cause in words, with the function or call that makes up half of its change. */
@@ -256,6 +261,11 @@ static void report_speed(const comparison *self)
                                 mf_duration_text(ctx, headline->sides[BEFORE]),
                                 mf_duration_text(ctx, headline->sides[AFTER]), 100 * growth);
     mf_note(ctx, "%s", summary);
+    /* A gain is no problem, and so its finding may stand too low to be printed. */
+    const measure *cause = headline->verdict == FASTER ? ledger_cause(self) : NULL;
+    if (cause)
+        mf_note(ctx, "Most of the gain: %s, %s.", cause_text(self, cause),
+                signed_duration(ctx, cause->effect_ns));
     mf_finding_evidence(&finding, diff_table.name, summary);
     tell_parts(self, &finding);
     tell_rank(self, &finding);
