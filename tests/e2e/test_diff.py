@@ -172,6 +172,13 @@ class Causes(Case):
         deltas = [float(row["delta_us"]) for row in self.read_csv("diff.csv") if row["part"] == "cause"]
         self.assertAlmostEqual(sum(deltas), -1800, delta=0.01)
 
+    def test_a_rare_stall_is_not_taken_for_noise(self):
+        stalled = Trace().steps(4, graph=True)
+        stalled.host("Python GC", stalled.now, 2999, cat="python_function")
+        stalled.step("ProfilerStep#5", pause=3000, graph=True)
+        self.diff(Trace().steps(5, graph=True), stalled)
+        self.assertIn("more for: garbage collection", self.findings("diff.slower")[0]["title"])
+
     def test_a_slow_rank_is_not_taken_for_slow_communication(self):
         for side, slow_us in (("a", 100), ("b", 200)):
             for rank in range(4):

@@ -8,6 +8,7 @@
 /* Smaller changes count as none, however steady the runs. Without repeats the bar is higher. */
 #define MIN_CHANGE 0.01
 #define MIN_UNREPEATED_CHANGE 0.02
+#define MIN_STALL_SHARE 0.1
 /* Any two PyTorch programs share a few small kernels. */
 #define LEAST_SHARED_BY_BOTH 0.03
 #define LEAST_SHARED_BY_ONE 0.2
@@ -186,12 +187,22 @@ static void conclude(const comparison *self, measure *target)
         target->verdict = is_present[AFTER] ? NEW : GONE;
 }
 
+/* A few steps that stop for garbage collection, say, scatter widely, and that is no chance. */
+static bool is_change_of_stalls(const comparison *self)
+{
+    const measure *cause = ledger_cause(self);
+    return cause && (cause->verdict == NEW || cause->verdict == GONE) &&
+           mf_ratio(llabs(cause->delta), self->measures.items[0].sides[BEFORE]) >= MIN_STALL_SHARE;
+}
+
 /* With one run a side, the scatter of its steps is all there is to go by. */
 static void judge_by_units(comparison *self, const times *by_run)
 {
     const sample before = {by_run[BEFORE].items, by_run[BEFORE].count};
     const sample after = {by_run[AFTER].items, by_run[AFTER].count};
     if (before.count < MIN_UNITS_FOR_NOISE || after.count < MIN_UNITS_FOR_NOISE)
+        return;
+    if (is_change_of_stalls(self))
         return;
     measure *headline = &self->measures.items[0];
     headline->noise = noise_margin(before, after);
