@@ -1,8 +1,9 @@
 """Drives headless Chromium through its DevTools pipe, and Firefox for one look, on local files.
 
-    python3 tests/e2e/browser.py output/report.html shot.png [HEIGHT]
+    python3 tests/e2e/browser.py output/report.html shot.png [HEIGHT [SELECTOR]]
 
-writes a screenshot, and prints the page's errors and requests.
+writes a screenshot, after a click on SELECTOR. It prints the page's errors and requests, and
+fails when there are any.
 """
 
 import base64
@@ -223,18 +224,22 @@ def evaluate_in_firefox(page, script, folder):
     return json.loads(results[0])
 
 
-def main(page, image, height=LAPTOP[1]):
+def main(page, image, height=LAPTOP[1], link=""):
     browser = Browser()
     try:
         browser.resize(LAPTOP[0], int(height))
         path, mark, address = page.partition("#")
         browser.open(path, mark + address)
+        if link:
+            browser.click(link)
+            browser.mouse("Moved", 0, 0)
         browser.screenshot(image)
         for problem in browser.errors + browser.requests:
             print(problem)
+        return 1 if browser.errors + browser.requests else 0
     finally:
         browser.close()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))

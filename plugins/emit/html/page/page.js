@@ -63,7 +63,7 @@ function buildContents() {
   const contents = document.querySelector("nav details");
   everyElement("main > h2, .block:not(.listed)").forEach((target, index) => {
     const text = (target.querySelector("h3") ?? target).textContent;
-    target.id ||= `part${index}`;
+    if (!target.id) target.id = `part${index}`;
     const className = target.tagName === "H2" ? "part" : "";
     contents.append(element("a", { href: `#${target.id}`, className, title: text }, text));
   });
