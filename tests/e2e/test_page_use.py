@@ -170,7 +170,7 @@ GAIN |= {"before_ns": 10**9, "halved_ns": 8 * 10**8, "gone_ns": 65 * 10**7}
 class Story(page_case.TestCase):
     def tell(self):
         evidence = json.dumps([{"table": "time_ledger", "text": "It stops for 400.0 ms."}])
-        found = finding("Rank 1 stops", evidence=evidence, subject='{"rank": 1, "cause": "gc"}', advice="Freeze.")
+        found = finding("Rank 1 stops", evidence=evidence, subject='{"rank": 1, "reason": "gc"}', advice="Freeze.")
         trivial = GAIN | {"meaning": "Trivial", "gone_ns": 10**9 - 1}
         self.write_json("0.canned", {"findings": [found], "time_ledger": LEDGER, "cause_gains": [GAIN, trivial]})
         steps = {"analyzers": ["story"], "emitters": ["html", "markdown", "llm-prompt"]}

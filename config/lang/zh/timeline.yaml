@@ -12,7 +12,7 @@
 "waits for another stream": "等待另一条流"
 "no host span covers it": "没有 Host 区间覆盖它"
 "Idle": "空闲"
-"%s, without its %zu least busy threads and streams": "%s（未画出最不忙的 %zu 个线程和流）"
+"%s (quiet threads and streams left out: %zu)": "%s（未画出最不忙的 %zu 个线程和流）"
 "What the host was doing in each gap.": "每个间隙中 Host 在做什么。"
 "The deepest Python function, or else host span, that ran throughout it.":
   "贯穿该间隙的最深一层 Python 函数；没有时为最深的 Host 区间。"

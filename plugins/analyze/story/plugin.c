@@ -34,10 +34,11 @@ static const char *meaning_of(const causes *self, size_t row)
     return mf_text(self->ctx, self->meanings[row] ? self->meanings[row] : self->ids[row]);
 }
 
+/* In the keys of the findings that the ledger gives. */
 static const char *subject_of(const causes *self, size_t row)
 {
     mf_buffer json = mf_buffer_create(self->ctx);
-    mf_put(&json, "{\"cause\":");
+    mf_put(&json, "{\"reason\":");
     mf_put_json_string(&json, mf_text(self->ctx, self->ids[row]));
     if (self->ranks[row] != MF_NULL_INT)
         mf_putf(&json, ",\"rank\":%lld", (long long)self->ranks[row]);

@@ -204,7 +204,7 @@ void draw_rank(drawing *self)
     self->is_drawn = MF_NEW(ctx, bool, source->spans->row_count);
     self->lanes = choose_lanes(source, self->rank, window, self->task_of_span);
     if (self->lanes.hidden_count > 0)
-        self->frame.group = mf_tr(ctx, "%s, without its %zu least busy threads and streams",
+        self->frame.group = mf_tr(ctx, "%s (quiet threads and streams left out: %zu)",
                                   self->frame.group, self->lanes.hidden_count);
     const lane *lanes = self->lanes.shown.items;
     const size_t count = self->lanes.shown.count;

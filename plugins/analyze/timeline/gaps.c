@@ -1,8 +1,10 @@
 #include "gaps.h"
 
+#include <moeflow/sdk/device.h>
+
 /* A gap outlasts the code that causes it by the time of a launch. */
 #define COVERING_SHARE 0.9
-#define PAUSE_SHARE 0.5
+#define MOST_SHARE 0.5
 
 const mf_table_decl gap_code_table = {
     .name = "idle_gaps",
@@ -12,36 +14,51 @@ const mf_table_decl gap_code_table = {
         "host_code", "The deepest Python function, or else host span, that ran throughout it.")),
 };
 
-/* The operator's thread comes first: with a task queue, another thread makes the launch. */
-static int64_t issuing_track(const trace *source, size_t task)
+/* With a task queue one thread issues the next task and another launches it. The first is to blame
+ * unless it had issued the task by the middle of the gap. */
+static int64_t late_track(const trace *source, uint32_t gap, int64_t middle_ns)
 {
-    static const char *const columns[] = {"op_span", "launch_span", "span"};
-    for (size_t i = 0; i < MF_COUNT_OF(columns); i++) {
-        const int64_t span = mf_ints(source->ctx, source->tasks, columns[i])[task];
+    static const char *const columns[] = {"op_span", "launch_span", "op_span", "span"};
+    mf_context *ctx = source->ctx;
+    const int64_t task = mf_ints(ctx, source->gaps, "next_task")[gap];
+    const bool was_issued = mf_ints(ctx, source->gaps, "issue_ns")[gap] <= middle_ns;
+    for (size_t i = was_issued; i < MF_COUNT_OF(columns); i++) {
+        const int64_t span = mf_ints(ctx, source->tasks, columns[i])[task];
         if (span != MF_NULL_INT && is_on_host(role_of(source, (size_t)span)))
             return source->span_tracks[span];
     }
     return -1;
 }
 
+/* How well a span explains a gap; 0 for not at all. */
+static int fitness(const trace *source, uint32_t span, mf_interval gap)
+{
+    enum { NONE, COVERS_MOST, COVERS, IS_COVERING_FRAME, IS_PAUSE };
+    const mf_span_role role = role_of(source, span);
+    const char *name = mf_text(source->ctx, source->names[span]);
+    const double share =
+        mf_ratio(overlap_ns(times_of(source, span), gap), mf_length_ns(gap.start_ns, gap.end_ns));
+    int64_t step = 0;
+    if (share < MOST_SHARE || mf_parse_step_mark(name, &step))
+        return NONE;
+    if (role == MF_SPAN_PAUSE)
+        return IS_PAUSE;
+    if (share < COVERING_SHARE)
+        return COVERS_MOST;
+    /* "<built-in function sleep>" has no file to look into. */
+    return role == MF_SPAN_FRAME && name[0] != '<' ? IS_COVERING_FRAME : COVERS;
+}
+
 static mf_str label_of_deepest(const trace *source, const row_list *stack, mf_interval gap)
 {
-    uint32_t deepest = MF_NO_GROUP;
+    uint32_t best = 0;
+    int best_fitness = 0;
     for (size_t depth = stack->count; depth-- > 0;) {
-        const uint32_t span = stack->items[depth];
-        const mf_span_role role = role_of(source, span);
-        const double share = mf_ratio(overlap_ns(times_of(source, span), gap),
-                                      mf_length_ns(gap.start_ns, gap.end_ns));
-        /* "<built-in function sleep>" has no file to look into. */
-        const bool has_file =
-            role == MF_SPAN_FRAME && mf_text(source->ctx, source->names[span])[0] != '<';
-        if ((role == MF_SPAN_PAUSE && share >= PAUSE_SHARE) ||
-            (has_file && share >= COVERING_SHARE))
-            return span_label(source, span);
-        if (deepest == MF_NO_GROUP && share >= COVERING_SHARE)
-            deepest = span;
+        const int own = fitness(source, stack->items[depth], gap);
+        best = own > best_fitness ? stack->items[depth] : best;
+        best_fitness = MF_MAX(best_fitness, own);
     }
-    return deepest == MF_NO_GROUP ? MF_NULL_STR : span_label(source, deepest);
+    return best_fitness > 0 ? span_label(source, best) : MF_NULL_STR;
 }
 
 static void drop_ended(const trace *source, row_list *stack, int64_t time_ns)
@@ -62,8 +79,8 @@ mf_str *covering_code(const trace *source, const row_list *gaps)
         const uint32_t row = gaps->items[i];
         times[i] = (mf_interval){mf_ints(ctx, source->gaps, "start_ns")[row],
                                  mf_ints(ctx, source->gaps, "end_ns")[row]};
-        tracks[i] = issuing_track(source, (size_t)mf_ints(ctx, source->gaps, "next_task")[row]);
         middles_ns[i] = times[i].start_ns + mf_length_ns(times[i].start_ns, times[i].end_ns) / 2;
+        tracks[i] = late_track(source, row, middles_ns[i]);
     }
     uint32_t *order = mf_row_numbers(ctx, gaps->count);
     mf_sort_rows_by_key(ctx, order, gaps->count, middles_ns);

@@ -3,7 +3,7 @@
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/search.h>
 
-#define MAX_THREADS 6
+#define MAX_THREADS 8
 #define MAX_STREAMS 8
 
 mf_intervals critical_times(mf_context *ctx, size_t source_index, int64_t track)
@@ -79,14 +79,23 @@ static const char *name_of(const trace *source, const candidate *found, bool has
                  mf_text(ctx, mf_strs(ctx, source->tasks, "device")[found->task]), name);
 }
 
-/* A profiler may give two processes, or two kinds of spans, one thread number. */
-static const char *unique_name(mf_context *ctx, const lane_list *lanes, const char *name)
+static bool has_lane_named(const lane_list *lanes, const char *name)
 {
     for (size_t i = 0; i < lanes->shown.count; i++) {
         if (mf_equal(lanes->shown.items[i].name, name))
-            return mf_format(ctx, "%s (%zu)", name, lanes->shown.count + 1);
+            return true;
     }
-    return name;
+    return false;
+}
+
+/* Ascend's profiler lists one thread under several processes, such as "Python" and "CANN". */
+static const char *unique_name(const trace *source, const lane_list *lanes, const char *name, int64_t track)
+{
+    mf_context *ctx = source->ctx;
+    const mf_str process = mf_strs(ctx, source->tracks, "process_name")[track];
+    if (has_lane_named(lanes, name) && process != MF_NULL_STR)
+        name = mf_format(ctx, "%s (%s)", name, mf_text(ctx, process));
+    return has_lane_named(lanes, name) ? mf_format(ctx, "%s (%zu)", name, lanes->shown.count + 1) : name;
 }
 
 lane_list choose_lanes(const trace *source, int64_t rank, mf_interval window,
@@ -117,7 +126,7 @@ lane_list choose_lanes(const trace *source, int64_t rank, mf_interval window,
             continue;
         }
         room[next->own.is_host]--;
-        next->own.name = unique_name(ctx, &lanes, name_of(source, next, has_many_devices));
+        next->own.name = unique_name(source, &lanes, name_of(source, next, has_many_devices), next->own.track);
         *MF_PUSH(ctx, &lanes.shown) = next->own;
     }
     return lanes;

@@ -7,7 +7,7 @@
 #include <moeflow/sdk/display.h>
 
 #define OPEN_FINDINGS 3
-#define LISTED_FINDINGS 6 /* the rest are behind one fold */
+#define LISTED_FINDINGS 6 /* the rest, and remarks below a cause, are behind one fold */
 #define MAX_FINDINGS 300
 #define MAX_GAPS 10
 #define MAX_EVIDENCE 20
@@ -217,13 +217,17 @@ void put_verdict(mf_buffer *out, const report_page *page, size_t budget_bytes)
                                "was checked, and what was skipped."));
     /* The story follows the cause, and comes first when there is none. */
     const bool has_cause = findings->count > 0 && findings->items[0].severity >= MF_MEDIUM;
+    size_t listed_count = 1;
+    while (listed_count < MF_MIN(findings->count, LISTED_FINDINGS) &&
+           !(has_cause && findings->items[listed_count].severity == MF_INFO))
+        listed_count++;
     size_t count = 0;
     if (has_cause)
         put_finding(out, page, count++);
     put_story(out, &page->story);
     for (; count < MF_MIN(findings->count, MAX_FINDINGS); count++) {
         const size_t start_bytes = out->size_bytes;
-        if (count == LISTED_FINDINGS) {
+        if (count == listed_count) {
             mf_put(out, "<details class=\"further\">");
             put_element(out, "summary", NULL,
                         mf_tr(ctx, "Further findings: %zu.", findings->count - count));
@@ -238,6 +242,6 @@ void put_verdict(mf_buffer *out, const report_page *page, size_t budget_bytes)
         put_element(out, "p", "note",
                     mf_tr(ctx, "Showing %zu of %zu findings; findings.json has them all.", count,
                           findings->count));
-    if (count > LISTED_FINDINGS)
+    if (count > listed_count)
         mf_put(out, "</details>\n");
 }

@@ -8,6 +8,7 @@ const LEVEL_HEIGHT = 16;
 const LANE_GAP = 9;
 // Of a deep stack, this many levels can be read, and the rest share a strip.
 const READABLE_LEVELS = 8;
+const MIN_READABLE_LEVELS = 4;
 const STRIP_HEIGHT = 24;
 const KEPT_CALLERS = 2;
 const WRAPPED_SHARE = 0.9;
@@ -71,6 +72,14 @@ function readScene(data) {
   };
 }
 
+// Levels that are nearly empty go into the strip, from which a zoom brings them up.
+function readableLevels({ spans, depth }) {
+  const times = new Array(depth).fill(0);
+  for (const span of spans) times[span.level] += lengthOf(span);
+  const busyCount = times.filter((time) => time >= times[0] / 30).length;
+  return Math.min(depth, clamp(busyCount, MIN_READABLE_LEVELS, READABLE_LEVELS));
+}
+
 // Gives each lane its place, which no zoom changes. Returns the height of all.
 function stackLanes(lanes, showsWholeStacks) {
   let y = AXIS_HEIGHT;
@@ -79,8 +88,9 @@ function stackLanes(lanes, showsWholeStacks) {
     lane.depth = assignLevels(lane.spans);
     lane.isDeep = lane.depth > READABLE_LEVELS;
     if (lane.isDeep && !showsWholeStacks) lane.depth = assignLevels((lane.spans = withoutWrappers(lane.all)));
-    lane.readable = showsWholeStacks ? lane.depth : Math.min(lane.depth, READABLE_LEVELS);
-    lane.height = lane.readable * LEVEL_HEIGHT + (lane.depth > lane.readable ? STRIP_HEIGHT : 0);
+    lane.readable = showsWholeStacks ? lane.depth : readableLevels(lane);
+    lane.strip = Math.min(STRIP_HEIGHT, 3 * (lane.depth - lane.readable));
+    lane.height = lane.readable * LEVEL_HEIGHT + lane.strip;
     lane.startsGroup = lane.group !== lanes[i - 1]?.group;
     lane.top = y + (lane.startsGroup ? GROUP_HEIGHT + 4 : 0);
     y = lane.top + lane.height + LANE_GAP;
@@ -100,6 +110,6 @@ function levelBox(lane, level) {
   const row = level - lane.hiddenLevels;
   if (row < 0) return null;
   if (row < lane.readable) return [lane.top + row * LEVEL_HEIGHT, LEVEL_HEIGHT];
-  const height = Math.min(STRIP_HEIGHT / (lane.depth - lane.hiddenLevels - lane.readable), LEVEL_HEIGHT);
+  const height = Math.min(lane.strip / (lane.depth - lane.hiddenLevels - lane.readable), LEVEL_HEIGHT);
   return [lane.top + lane.readable * LEVEL_HEIGHT + (row - lane.readable) * height, height];
 }
