@@ -16,7 +16,7 @@ ROWS = [
 ]
 FINDINGS = [
     finding("Core 3 is slow", evidence=["It takes 15.00 ms."], subject='{"core": 3}', advice="Cool it."),
-    finding("Idle time", "low", evidence=["In all 180.0 ms."], subject='{"group": "idle"}', advice="Feed it."),
+    finding("Idle time", "low", evidence=["In all 180.0 ms; a mean row has 27.5 ms."], subject='{"group": "idle"}', advice="Feed it."),
 ]
 TABLES = {"measures": ROWS, "findings": FINDINGS, "report_sections": [section("Times", order=500)]}
 SEARCH = "input[type=search]"
@@ -71,7 +71,7 @@ class Addresses(page_case.TestCase):
         self.assertEqual(self.column(1), ["k5", "k4", "k3", "k2", "k1", "k0"])
         self.assertEqual(self.tab.texts("tr.marked td:first-child"), ["k5", "k3", "k1"])
         self.assertEqual(self.tab.texts("tr.chosen td:first-child"), ["k4"])
-        self.assertEqual(self.tab.texts(".origin"), ["Finding 2 In all 180.0 ms."])
+        self.assertEqual(self.tab.texts(".origin"), ["Finding 2 In all 180.0 ms; a mean row has 27.5 ms."])
 
     def test_a_changed_address_opens_its_section_or_finding(self):
         self.show(TABLES)
@@ -82,13 +82,13 @@ class Addresses(page_case.TestCase):
         self.assertEqual(self.tab.each("#f2, #b0", "e.open"), [True, True])
         self.assertEqual(len(self.tab.texts("tr.marked")), 6)
 
-    def test_a_cited_figure_is_marked_also_when_it_is_a_sum(self):
+    def test_a_cited_figure_is_marked_also_when_it_is_a_sum_or_a_mean(self):
         self.show(TABLES)
         self.tab.click("#f1 li a")
         self.assertEqual(self.tab.texts("td.cited"), ["15,000"])
         self.tab.click("#f2 summary")
         self.tab.click("#f2 li a")
-        self.assertEqual(self.tab.texts("tfoot td:first-child, td.cited"), ["Sum of 6 rows ", "180,000"])
+        self.assertEqual(self.tab.texts("tfoot td:first-child, td.cited"), ["Sum of 6 rows ", "180,000", "Mean of 12 rows ", "27,500"])
 
     def test_a_link_to_a_plot_marks_its_point_and_needs_one(self):
         points = [canned.point(2 + i / 1000, 3, 30 - i, "s", f"{i + 1}. kernel") for i in range(20)]

@@ -128,7 +128,7 @@ class Places(Case):
         (scene,) = self.scenes()
         stream = [lane["name"] for lane in scene["lanes"]].index("Stream 7")
         lengths = [scene["spans"][i + 2] for i in range(0, len(scene["spans"]), 5) if scene["spans"][i] == stream]
-        self.assertLess(len(lengths), 33_000)
+        self.assertLess(len(lengths), 32_000)
         self.assertEqual(sum(lengths), (3 * 650 + 40_000) * 1000)
         self.assertIn("aten::copy_", scene["names"])
 

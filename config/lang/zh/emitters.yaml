@@ -134,3 +134,4 @@
 "time": "耗时"
 "share": "占比"
 "most of it": "主要来自"
+"Mean of {0} rows": "{0} 行平均"

@@ -42,7 +42,7 @@ static void add_launches(const drawing *self, arrow_list *list)
         const int64_t span = spans[task];
         if (span == MF_NULL_INT)
             continue;
-        if (self->is_drawn[span] && launches[task] != MF_NULL_INT)
+        if (self->is_drawn[span] && launches[task] != MF_NULL_INT && self->is_drawn[launches[task]])
             add(self, list,
                 (mf_arrow){lane_name_of(self, launches[task]), lane_name_of(self, span),
                            source->starts_ns[launches[task]], source->starts_ns[span]},

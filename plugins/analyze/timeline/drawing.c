@@ -194,6 +194,17 @@ static uint32_t *index_tasks(const trace *source, int64_t rank)
     return task_of_span;
 }
 
+/* Threads and streams get half each, and what the others do not need. */
+static void share_room(quota quotas[2], size_t room)
+{
+    /* Once spans are left out, a box for them may stand between any two that are kept. */
+    if (quota_set_room(&quotas[0], SIZE_MAX) + quota_set_room(&quotas[1], SIZE_MAX) > room)
+        room = room * 2 / 3;
+    const size_t host_count = quota_set_room(&quotas[true], room / 2);
+    const size_t task_count = quota_set_room(&quotas[false], room - host_count);
+    quota_set_room(&quotas[true], room - task_count);
+}
+
 void draw_rank(drawing *self)
 {
     const trace *source = self->source;
@@ -212,9 +223,7 @@ void draw_rank(drawing *self)
     quota quotas[2] = {0}; /* of the streams, and of the threads */
     for (size_t i = 0; i < count; i++)
         weights[i] = weigh_lane(self, &lanes[i], &quotas[lanes[i].is_host]);
-    const size_t host_count = quota_set_room(&quotas[true], self->max_spans / 2);
-    const size_t task_count = quota_set_room(&quotas[false], self->max_spans - host_count);
-    quota_set_room(&quotas[true], self->max_spans - task_count);
+    share_room(quotas, self->max_spans);
     for (size_t i = 0; i < count; i++) {
         if (lanes[i].is_host)
             draw_lane(self, &lanes[i], true, weights[i], &quotas[true]);

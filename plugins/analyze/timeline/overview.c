@@ -4,6 +4,7 @@
 #include <moeflow/sdk/draft/scenes.h>
 
 #define DETAILED_GAPS 20
+#define DETAILED_STEPS 5
 /* After the scenes of findings. */
 #define OVERVIEW_ORDER 20
 
@@ -87,7 +88,8 @@ static mf_interval choose_sights(drawing *self)
     if (steps.count == 0)
         return (mf_interval){0};
     const mf_interval median = steps.items[steps.count / 2];
-    mf_intervals_add(ctx, &sets[SIGHT_STEPS], steps.items->start_ns, steps.items->end_ns);
+    for (size_t i = 0; i < MF_MIN(steps.count, DETAILED_STEPS); i++)
+        mf_intervals_add(ctx, &sets[SIGHT_STEPS], steps.items[i].start_ns, steps.items[i].end_ns);
     mf_intervals_add(ctx, &sets[SIGHT_STEPS], median.start_ns, median.end_ns);
     mf_intervals_normalize(ctx, &sets[SIGHT_STEPS]);
     return median;

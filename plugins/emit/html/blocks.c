@@ -13,7 +13,8 @@
 #define MAX_QUOTE_CHARACTERS 8000
 /* A picture may take this many times the room of a table. */
 #define PICTURE_WEIGHT 8
-#define MAX_WEIGHED_SCENES 6
+/* Its analyzer has chosen the spans with more care than a cut here could. */
+#define TIMELINE_WEIGHT 300
 #define MIN_BUDGET_BYTES ((size_t)8 * 1024)
 
 static void add_picture(mf_context *ctx, report_page *page, block picture, const char *text)
@@ -251,7 +252,7 @@ static void put_block(mf_buffer *out, const report_page *page, size_t index, siz
 static size_t weight_of(const block *self)
 {
     if (self->scenes)
-        return PICTURE_WEIGHT * (2 + MF_MIN(self->scenes->count, MAX_WEIGHED_SCENES)) * 2;
+        return TIMELINE_WEIGHT;
     return self->section ? 1 : PICTURE_WEIGHT;
 }
 

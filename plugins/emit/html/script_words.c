@@ -30,6 +30,7 @@ void put_script_words(mf_buffer *out)
     put_member(out, "noValue", mf_tr(ctx, "{0} lacks a value."));
     put_member(out, "onTimeline", mf_tr(ctx, "Show on the timeline"));
     put_member(out, "sumOfRows", mf_tr(ctx, "Sum of {0} rows"));
+    put_member(out, "meanOfRows", mf_tr(ctx, "Mean of {0} rows"));
     put_member(out, "fromFinding", mf_tr(ctx, "Finding {0}"));
     put_member(out, "wholeStacks", mf_tr(ctx, "Whole stacks"));
     put_member(out, "calledFrom", mf_tr(ctx, "Called from {0}"));

@@ -59,11 +59,14 @@ static int64_t priority_of(const mf_outline *outline, const mf_story *story,
     if ((table && section->row_count == 0) || mf_story_shows(story, table))
         return INT64_MAX;
     const size_t citation = citation_of(&outline->cited, table);
-    if (citation < outline->cited.count)
+    /* Of the parts of one table, only the first counts as cited. */
+    const bool is_further_part = section->where && section > outline->sections.items &&
+                                 section[-1].table == section->table;
+    if (citation < outline->cited.count && !is_further_part)
         return (int64_t)citation;
     const bool only_counts_input =
         section->is_overview && table && mf_list_contains("summary,sources", table);
-    return section->order >= MF_ORDER_DETAIL || only_counts_input ? INT64_MAX : (int64_t)citation;
+    return section->order >= MF_ORDER_DETAIL || only_counts_input ? INT64_MAX : (int64_t)outline->cited.count;
 }
 
 static void drop_empty_columns(mf_section_view *section)

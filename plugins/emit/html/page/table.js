@@ -153,7 +153,7 @@ class TableView {
     this.sorting = index < 0 ? null : { index, sign: minus ? -1 : 1 };
     this.query.value = state.get("filter") ?? "";
     this.chosen = this.rows[state.get("row") - 1];
-    this.figures = citedFigures(sentence);
+    Object.assign(this, { sentence, figures: citedFigures(sentence) });
     this.update();
     const line = [".chosen", ".marked", ".cited"].map((kind) => this.body.querySelector(kind)).find(Boolean);
     const scroll = this.body.closest(".scroll");
@@ -209,15 +209,32 @@ class TableView {
     return made;
   }
 
-  // A finding may cite what several rows add up to.
-  showCitedSums(rows) {
-    const sums = this.columns.map((column, i) => (column.isNumber ? sum(rows.map((row) => Number(row[i]))) : null));
-    const cells = sums.map((value, i) => this.cellElement(this.isCited(value, i) ? value : null, i));
+  // The sets of rows that a sentence may speak of: the subject's, all, or those of a name in it.
+  citedSets(marked) {
+    const named = this.columns.flatMap((column, i) => {
+      const names = new Set(column.isNumber ? [] : this.rows.map((row) => row[i]));
+      const isNamed = (name) => name && this.sentence.includes(name);
+      return [...names].filter(isNamed).map((name) => [column.format(name), this.rows.filter((row) => row[i] === name)]);
+    });
+    return [["", [...marked]], ["", this.rows], ...named].filter(([, rows]) => rows.length > 1);
+  }
+
+  // A figure that is in no row may be the sum or the mean of several.
+  showCitedTotals(marked) {
+    const isIn = (row) => (figure) => this.columns.some((column, i) => figure(column, row[i]));
+    let sought = this.figures.filter((figure) => !this.rows.some((row) => isIn(row)(figure)));
     this.foot.replaceChildren();
-    if (rows.length < 2 || cells.every((cell) => !cell.textContent)) return;
-    if (this.hasPlaces) cells.unshift(element("td"));
-    cells[0].prepend(`${fill(WORDS.sumOfRows, rows.length)} `);
-    this.foot.append(element("tr", {}, ...cells));
+    for (const [name, rows] of sought.length > 0 ? this.citedSets(marked) : []) {
+      for (const [words, divisor] of [[WORDS.sumOfRows, 1], [WORDS.meanOfRows, rows.length]]) {
+        const totals = this.columns.map((_, i) => sum(rows.map((row) => Number(row[i]))) / divisor);
+        if (!sought.some(isIn(totals))) continue;
+        sought = sought.filter((figure) => !isIn(totals)(figure));
+        const cells = totals.map((value, i) => this.cellElement(this.isCited(value, i) ? value : null, i));
+        if (this.hasPlaces) cells.unshift(element("td"));
+        cells[0].prepend(`${fill(words, rows.length)} ${name}`);
+        this.foot.append(element("tr", {}, ...cells));
+      }
+    }
   }
 
   update() {
@@ -230,7 +247,7 @@ class TableView {
     const beyond = new Set(tests.flatMap((test) => rest.filter(test).slice(0, ROWS_BEYOND_LIMIT)));
     this.shown = [...rows.slice(0, this.limit), ...rest.filter((row) => beyond.has(row))];
     this.body.replaceChildren(...this.shown.map((row) => this.rowElement(row, marked.has(row))));
-    this.showCitedSums(marked.size > 0 ? [...marked] : this.rows);
+    this.showCitedTotals(marked);
     this.count.textContent = fill(WORDS.shownRows, this.shown.length, rows.length);
     this.more.hidden = this.shown.length === rows.length;
     this.tools.hidden = this.rows.length <= FEW_ROWS && !this.query.value;

@@ -189,7 +189,10 @@ class TimelineView {
 
   drawArrows(paint) {
     const isInside = ({ start, end }) => Math.min(start, end) >= this.from && Math.max(start, end) <= this.to;
-    for (const arrow of this.scene.arrows.filter(isInside).slice(0, MAX_SHOWN_ARROWS))
+    const inside = this.scene.arrows.filter(isInside);
+    // A launch long before its task holds nothing up.
+    const isTelling = (arrow) => inside.length <= MAX_SHOWN_ARROWS || lengthOf(arrow) < (this.to - this.from) / 10;
+    for (const arrow of inside.filter(isTelling).slice(0, MAX_SHOWN_ARROWS))
       this.drawLaneArrow(paint, arrow, arrow.isLaunch ? theme.accent : theme.high);
   }
 
