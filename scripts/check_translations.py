@@ -5,8 +5,8 @@
     scripts/check_translations.py --missing [FOLDER...]  print the entries to fill in
 
 Report text is the literals given to mf_tr, mf_note and mf_report_title, the titles and texts of
-sections, charts, plots and excerpts, and the help of result tables and their columns.
-xgettext reads the sources.
+sections, charts, plots and excerpts, the help of result tables, and the help and the headings
+of their columns. xgettext reads the sources.
 """
 
 import argparse
@@ -31,6 +31,8 @@ WORD = re.compile(r"(?:chart|column): (.*)")
 DESCRIPTION = re.compile(r"\bmf_(?:section|chart|plot|excerpt)\b(?:\)| \w+(?:\[\w*\])? =)(?s:.*?);$", re.M)
 TABLE = re.compile(r"\bmf_table_decl\b(?:\)| \w+ =)(?s:.*?);$", re.M)
 MACRO = re.compile(r"^#define (\w+)(?:.*\\\n)*.*", re.M)
+COLUMN = re.compile(r'\bMF_\w+_COLUMN\(\s*"([^"]+)"')
+UNIT_SUFFIX = re.compile(r"_(?:ns|us|ms|s|pct|gb_s|bytes|mb|mhz)$")
 BYPASS = re.compile(
     r"(?:finding\w*(?:\.|->)(?:title|advice) =|mf_finding_evidence\([^,;]*,[^,;]*,)"
     r'\s*(?:mf_format\(\s*\w+,\s*)?"'
@@ -81,6 +83,10 @@ class Sources:
             if (literal[:2] in described and TITLE.fullmatch(literal.text))
             or (literal[:2] in helps and SENTENCE.fullmatch(literal.text))
         ]
+        columns = (
+            Text(path, lines_of(found)[0], found[1]) for path, code in self.code.items() for found in COLUMN.finditer(code)
+        )
+        self.columns = [column for column in columns if column[:2] in helps]
 
     def places(self, path: Path, statement: re.Pattern[str], mark: str) -> Iterator[tuple[Path, int]]:
         """The lines of the statements that hold `mark`, and of the folder's macros that they use."""
@@ -146,7 +152,13 @@ def quoted(text: str) -> str:
 
 
 def untranslated(sources: Sources, catalog: Catalog) -> Iterator[Text]:
-    for found in sorted(sources.report_texts) if catalog.name != SOURCE_LANGUAGE else []:
+    if catalog.name == SOURCE_LANGUAGE:
+        return
+    for found in sources.columns:
+        stem = UNIT_SUFFIX.sub("", found.text)
+        if catalog.texts.isdisjoint(f"{kind}: {word}" for kind in ("column", "chart") for word in (found.text, stem)):
+            yield found._replace(text=f"column: {stem}")
+    for found in sorted(sources.report_texts):
         if found.text not in catalog.texts and re.search("[A-Za-z]{2}", CONVERSION.sub("", found.text)):
             yield found
 

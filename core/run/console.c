@@ -16,6 +16,7 @@
 #define SHOWN_NOTES 12
 #define SHOWN_FILES 6
 #define SHOWN_PARTS 4
+#define LEAST_SHOWN_SHARE 0.005
 #define SHOWN_EVIDENCE_FILES 3
 #define FEW_FILES 12
 
@@ -115,6 +116,8 @@ static void put_story(const run *self, mf_buffer *out)
                  mf_tr(ctx, "Where the time goes, of %s:", mf_duration_text(ctx, story.whole_ns)));
     for (size_t i = 0; i < MF_MIN(story.parts.count, SHOWN_PARTS); i++) {
         const mf_part *part = &story.parts.items[i];
+        if (mf_ratio(part->time_ns, story.whole_ns) < LEAST_SHOWN_SHARE)
+            break;
         const mf_share *largest = part->shares.items;
         const bool is_most = largest->item && largest->time_ns > part->time_ns / 2;
         put_line(out,
@@ -123,7 +126,7 @@ static void put_story(const run *self, mf_buffer *out)
                  is_most ? mf_tr(ctx, "%s, most in %s", part->name, largest->item) : part->name);
     }
     const mf_change *best = story.changes.items;
-    if (best)
+    if (best && best->is_remedy)
         put_line(out, "",
                  mf_tr(ctx, "Try a change: %s. In a replay, %s becomes %s.", best->name,
                        mf_duration_text(ctx, best->before_ns),
@@ -141,6 +144,7 @@ static bool holds_evidence(const run *self, const char *file)
         mf_format(ctx, "{\"table\": \"%.*s\"", (int)(strlen(file) - strlen(".csv")), file);
     for (size_t row = 0; row < MF_MIN(findings->row_count, SHOWN_FINDINGS); row++) {
         if (!mf_equal(cell_text(ctx, findings, "severity", row), "info") &&
+            !cell_text(ctx, findings, "caused_by", row)[0] &&
             strstr(cell_text(ctx, findings, "evidence", row), citation))
             return true;
     }

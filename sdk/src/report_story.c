@@ -24,14 +24,17 @@ const mf_table_decl mf_changes_table = {
                           MF_NS_COLUMN("before_ns", "The time as it is."),
                           MF_NS_COLUMN("halved_ns", "The time with half of it."),
                           MF_NS_COLUMN("gone_ns", "The time without it."),
-                          MF_STR_COLUMN("command", "The command that repeats the change.")),
+                          MF_STR_COLUMN("command", "The command that repeats the change."),
+                          MF_STR_COLUMN("note", "A sentence below the times."),
+                          MF_INT_COLUMN("is_remedy", "", "1 when a finding asks for it.")),
 };
 
 const mf_table_decl mf_brief_table = {
     .name = "report_brief",
     .help = "Asks reports to show few sections, and to give the rest a line each.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_DISTINCT,
-    .columns = MF_COLUMNS(MF_INT_COLUMN("max_sections", "", "The most sections in all.")),
+    .columns = MF_COLUMNS(MF_INT_COLUMN("max_sections", "", "The most sections in all."),
+                          MF_STR_COLUMN("minor", "Tables and pictures to show only when cited.")),
 };
 
 void mf_report_share(mf_context *ctx, const mf_share *share)
@@ -47,12 +50,14 @@ void mf_report_change(mf_context *ctx, const mf_change *change)
               mf_cell_text(change->name), mf_cell_text(change->subject),
               mf_cell_text(change->measure), mf_cell_int(change->before_ns),
               mf_cell_int(change->halved_ns), mf_cell_int(change->gone_ns),
-              mf_cell_text(change->command));
+              mf_cell_text(change->command), mf_cell_text(change->note),
+              mf_cell_int(change->is_remedy));
 }
 
-void mf_report_brief(mf_context *ctx, size_t max_sections)
+void mf_report_brief(mf_context *ctx, size_t max_sections, const char *minor)
 {
-    MF_APPEND(ctx, mf_table_create(ctx, &mf_brief_table), mf_cell_count(max_sections));
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_brief_table), mf_cell_count(max_sections),
+              mf_cell_text(minor));
 }
 
 static const char *text_or_null(mf_context *ctx, const mf_table *table, const char *column,
@@ -93,7 +98,9 @@ mf_story mf_story_of(mf_context *ctx, const mf_table *shares, const mf_table *ch
                                   mf_ints(ctx, changes, "before_ns")[row],
                                   mf_ints(ctx, changes, "halved_ns")[row],
                                   mf_ints(ctx, changes, "gone_ns")[row],
-                                  text_or_null(ctx, changes, "command", row)};
+                                  text_or_null(ctx, changes, "command", row),
+                                  text_or_null(ctx, changes, "note", row),
+                                  mf_ints(ctx, changes, "is_remedy")[row] == 1};
         if (change.before_ns > 0 && change.gone_ns >= 0)
             *MF_PUSH(ctx, &story.changes) = change;
     }

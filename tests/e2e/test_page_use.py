@@ -170,9 +170,11 @@ GAIN |= {"before_ns": 10**9, "halved_ns": 8 * 10**8, "gone_ns": 65 * 10**7}
 class Story(page_case.TestCase):
     def tell(self):
         evidence = json.dumps([{"table": "time_ledger", "text": "It stops for 400.0 ms."}])
-        found = finding("Rank 1 stops", evidence=evidence, subject='{"rank": 1, "reason": "gc"}', advice="Freeze.")
+        found = finding("Rank 1 stops", evidence=evidence, subject='{"rank": 1, "reason": "gc"}', impact_us=350_000)
+        needed = GAIN | {"meaning": "No compute", "cause": "compute", "gone_ns": 5 * 10**8}
         trivial = GAIN | {"meaning": "Trivial", "gone_ns": 10**9 - 1}
-        self.write_json("0.canned", {"findings": [found], "time_ledger": LEDGER, "cause_gains": [GAIN, trivial]})
+        gains = [needed, GAIN, trivial]
+        self.write_json("0.canned", {"findings": [found], "time_ledger": LEDGER, "cause_gains": gains})
         steps = {"analyzers": ["story"], "emitters": ["html", "markdown", "llm-prompt"]}
         self.write_json("pipeline.yaml", {"input": {"use": "canned", "path": "0.canned"}, **steps})
         return self.moeflow("run", "pipeline.yaml", "--plugin-path", canned.harness.TEST_PLUGINS).stdout
@@ -188,15 +190,16 @@ class Story(page_case.TestCase):
         for name in ("report.md", "llm_prompt.md"):
             text = self.read_text(name)
             self.assertIn("| compute | 600.00 ms | 60.0% | experts on rank 0: 350.00 ms; attention", text)
-            self.assertIn("| No collections | 200.00 ms | 160.00 ms (-20%) | 130.00 ms (-35%) |\n\n```\n", text)
+            self.assertIn("| No collections | 200.00 ms | 160.00 ms (-20%) | 130.00 ms (-35%) |\n| No compute", text)
+            self.assertNotIn("| Trivial | 200.00 ms", text)
 
     def test_the_first_screen_has_the_cause_the_gain_and_the_rest(self):
         self.tell()
         self.open_copy()
         in_view = "e.checkVisibility() && e.getBoundingClientRect().bottom < innerHeight && e.textContent"
         self.assertEqual(
-            self.tab.each("#f1 h3, .change summary b, .change code, .part summary b", in_view),
-            ["Rank 1 stops", "130.00 ms (-35%)", GAIN["command"], "60.0%", "40.0%"],
+            self.tab.each("#f1 h3, .change summary b, .change[open] code, .part summary b", in_view),
+            ["Rank 1 stops", "130.00 ms (-35%)", GAIN["command"], "100.00 ms (-50%)", "60.0%", "40.0%"],
         )
         self.assertEqual(self.tab.evaluate("document.title"), "0.canned - moeflow report")
         self.tab.click(".ledger a")

@@ -93,7 +93,8 @@ class Places(Case):
         evidence = json.dumps([{"table": "stall", "text": "It prepares inputs."}])
         places = [{"place": "stall", "part": part, "owner": r, "rank": r, **times} for r, part in enumerate(["peer", "culprit"])]
         path = [{"owner": 1, "rank": 1, "track": 1, **times}]
-        tables = {"findings": [canned.finding("Late", evidence=evidence)], "finding_places": places, "time_path": path}
+        found = canned.finding("Late", evidence=evidence, subject='{"detail": "model/runner.py(12): prepare_inputs"}')
+        tables = {"findings": [found], "finding_places": places, "time_path": path}
         self.write_json("x.canned", tables)
         sources = {"use": "auto", "path": ["job/rank0.json", "job/rank1.json", "x.canned"]}
         self.write_json("pipeline.yaml", {"input": sources, "analyzers": ["timeline"], "emitters": ["html"]})
@@ -101,10 +102,10 @@ class Places(Case):
         self.open_copy()
         self.tab.click(".tabs button:last-child")
         self.tab.click("#f1 .to-timeline")
-        self.assertEqual(self.shown()[0], "Rank 1 and a peer")
+        self.assertEqual(self.shown()[0], "Finding 1: Rank 1 and a peer")
         groups = [text for text in self.drawn_texts() if text.startswith("Rank")]
         self.assertEqual(groups, ["Rank 1 (culprit)", "Rank 0 (typical peer)"])
-        self.assertEqual(self.tab.texts(".legend strong"), ["Critical path", "Launch"])
+        self.assertEqual(self.tab.texts(".legend strong"), ["Critical path", "Named by the finding", "Launch"])
         for scene, start_ns in [(self.scenes()[0], 0), (self.scenes()[2], 660_000)]:
             spans = [scene["spans"][i : i + 5] for i in range(0, len(scene["spans"]), 5)]
             pieces = [(scene["lanes"][lane]["name"], start, length) for lane, start, length, name, _ in spans if name < 0]
@@ -114,10 +115,11 @@ class Places(Case):
         self.save(rank_trace(rank, slow_rank=7) for rank in range(10))
         self.analyze()
         self.follow_first_row("Longest Idle Gaps")
-        self.assertEqual(self.shown()[0], "Rank 7")
+        self.assertIn("Rank 7", self.shown()[0])
+        self.assertIn("Rank 7", [scene["caption"] for scene in self.scenes()])
         self.assertIn("Run again with --rank", self.tab.texts(self.block("Longest Idle Gaps"))[0])
         self.analyze("--rank", 4)
-        self.assertEqual([scene["caption"] for scene in self.scenes()], ["Rank 4"])
+        self.assertEqual(self.scenes()[-1]["caption"], "Rank 4")
 
     def test_short_spans_give_way_but_leave_no_hole(self):
         trace = rank_trace(0, slow_rank=0)
@@ -125,7 +127,7 @@ class Places(Case):
             trace.kernel(NORM, trace.now + i, 1)
         self.save([trace])
         self.analyze()
-        (scene,) = self.scenes()
+        (scene,) = [scene for scene in self.scenes() if scene["caption"] == "Rank 0"]
         stream = [lane["name"] for lane in scene["lanes"]].index("Stream 7")
         lengths = [scene["spans"][i + 2] for i in range(0, len(scene["spans"]), 5) if scene["spans"][i] == stream]
         self.assertLess(len(lengths), 32_000)

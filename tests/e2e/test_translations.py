@@ -14,6 +14,8 @@ void f(void) {
     mf_note(ctx, "%s took %zu.", name, count);
     finding.title = "This is not translated";
 }
+#define SIZE MF_INT_COLUMN("size_bytes", "bytes", "The size.")
+const mf_table_decl links = {"links", NULL, MF_TABLE_RESULT, MF_COLUMNS(SIZE)};
 """
 
 
@@ -26,7 +28,9 @@ class Catalogs(harness.TestCase):
         self.assertEqual(
             done.stdout.splitlines(),
             [
+                'plugins/p.c:8: no zh translation of "column: size"',
                 'plugins/p.c:4: no zh translation of "Rank %d is slow."',
+                'plugins/p.c:8: no zh translation of "The size."',
                 'plugins/p.c:6: not passed through mf_tr: "This is not translated"',
                 "config/lang/zh/p.yaml:2: the translation takes other arguments than its text",
                 'config/lang/zh/p.yaml:3: no source has the text "Gone"',

@@ -135,3 +135,6 @@
 "share": "占比"
 "most of it": "主要来自"
 "Mean of {0} rows": "{0} 行平均"
+"a symptom": "连带现象"
+"Finding %zu: %s": "结论 %zu：%s"
+"Named by the finding": "结论所指"

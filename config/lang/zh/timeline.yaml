@@ -29,3 +29,5 @@
 "Rank %lld (culprit)": "rank %lld（根因）"
 "Rank %lld (typical peer)": "Rank %lld（典型 rank）"
 "Stream %s": "流 %s"
+"rank %lld": "rank %lld"
+"All steps together: %s in place of %s.": "全部迭代步合计：%2$s 变为 %1$s。"

@@ -5,6 +5,8 @@
 
 #define MAX_ITEMS 12
 #define MAX_CHANGES 5
+/* Counts of intervals, and views by core, which say nothing of threads and streams. */
+#define MINOR_TABLES "summary,sources,category_shares,phase_shares,outliers,self_time,core_heatmap"
 /* A change that gains less is lost in the noise between two runs. */
 #define MIN_GAIN_SHARE 0.01
 
@@ -53,7 +55,7 @@ static const char *item_of(const causes *self, size_t row)
     const long long rank = self->ranks[row];
     if (!self->has_many_ranks || rank == MF_NULL_INT)
         return detail;
-    return *detail ? mf_tr(ctx, "%s on rank %lld", detail, rank) : mf_tr(ctx, "Rank %lld", rank);
+    return *detail ? mf_tr(ctx, "%s on rank %lld", detail, rank) : mf_tr(ctx, "rank %lld", rank);
 }
 
 static void report_part(const causes *self, const int64_t *times_ns, const uint32_t *rows,
@@ -92,26 +94,59 @@ static int64_t per_step_ns(int64_t time_ns, int64_t step_count)
     return time_ns == MF_NULL_INT || step_count < 1 ? time_ns : time_ns / step_count;
 }
 
+/* A finding's impact is the gain of its replay. */
+static bool is_remedy(mf_context *ctx, int64_t gain_ns)
+{
+    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
+    const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
+    for (size_t row = 0; impacts_ns && row < findings->row_count; row++) {
+        const char *severity = mf_text(ctx, mf_strs(ctx, findings, "severity")[row]);
+        if (impacts_ns[row] == gain_ns && mf_list_contains("high,medium", severity))
+            return true;
+    }
+    return false;
+}
+
+static mf_change change_of(const causes *rows, const mf_table *gains, size_t row)
+{
+    mf_context *ctx = rows->ctx;
+    const long long steps = mf_ints(ctx, gains, "steps")[row];
+    const int64_t before_ns = mf_ints(ctx, gains, "before_ns")[row];
+    const int64_t gone_ns = mf_ints(ctx, gains, "gone_ns")[row];
+    mf_change change = {.table = mf_cause_gains_table.name,
+                        .name = meaning_of(rows, row),
+                        .subject = subject_of(rows, row),
+                        .measure = steps == 1
+                                       ? mf_tr(ctx, "The step time in a replay.")
+                                       : mf_tr(ctx, "The time of the whole capture in a replay."),
+                        .before_ns = per_step_ns(before_ns, steps),
+                        .halved_ns = per_step_ns(mf_ints(ctx, gains, "halved_ns")[row], steps),
+                        .gone_ns = per_step_ns(gone_ns, steps),
+                        .command = mf_text(ctx, mf_strs(ctx, gains, "command")[row]),
+                        .is_remedy = is_remedy(ctx, mf_length_ns(gone_ns, before_ns))};
+    if (steps > 1) {
+        change.measure = mf_tr(ctx, "The step time in a replay, as the mean of %lld steps.", steps);
+        change.note = mf_tr(ctx, "All steps together: %s in place of %s.",
+                            mf_duration_text(ctx, gone_ns), mf_duration_text(ctx, before_ns));
+    }
+    return change;
+}
+
+/* What findings ask for comes first, although work that must be done may take longer. */
 static void report_gains(mf_context *ctx, const mf_table *gains)
 {
     const causes rows = read_causes(ctx, gains);
-    const int64_t *before_ns = mf_ints(ctx, gains, "before_ns");
-    const int64_t *gone_ns = mf_ints(ctx, gains, "gone_ns");
-    for (size_t row = 0; row < MF_MIN(gains->row_count, MAX_CHANGES); row++) {
-        const int64_t steps = mf_ints(ctx, gains, "steps")[row];
-        if (mf_ratio(mf_length_ns(gone_ns[row], before_ns[row]), before_ns[row]) < MIN_GAIN_SHARE)
-            continue;
-        const char *measure =
-            steps > 1    ? mf_tr(ctx, "The step time in a replay, as the mean of %lld steps.",
-                                 (long long)steps)
-            : steps == 1 ? mf_tr(ctx, "The step time in a replay.")
-                         : mf_tr(ctx, "The time of the whole capture in a replay.");
-        mf_report_change(
-            ctx, &(mf_change){mf_cause_gains_table.name, meaning_of(&rows, row),
-                              subject_of(&rows, row), measure, per_step_ns(before_ns[row], steps),
-                              per_step_ns(mf_ints(ctx, gains, "halved_ns")[row], steps),
-                              per_step_ns(gone_ns[row], steps),
-                              mf_text(ctx, mf_strs(ctx, gains, "command")[row])});
+    size_t count = 0;
+    for (int wants_remedy = 1; wants_remedy >= 0; wants_remedy--) {
+        for (size_t row = 0; row < gains->row_count && count < MAX_CHANGES; row++) {
+            const mf_change change = change_of(&rows, gains, row);
+            const int64_t gain_ns = mf_length_ns(change.gone_ns, change.before_ns);
+            if (change.is_remedy != wants_remedy ||
+                mf_ratio(gain_ns, change.before_ns) < MIN_GAIN_SHARE)
+                continue;
+            mf_report_change(ctx, &change);
+            count++;
+        }
     }
 }
 
@@ -128,7 +163,7 @@ static mf_status run(mf_context *ctx)
                                !mf_table_find(ctx, "critical_path");
     const int64_t max_sections = mf_option_int(ctx, "max_sections");
     if (is_of_devices && max_sections > 0)
-        mf_report_brief(ctx, (size_t)max_sections);
+        mf_report_brief(ctx, (size_t)max_sections, MINOR_TABLES);
     return MF_OK;
 }
 
@@ -143,8 +178,8 @@ static const mf_component story = {
                            "The most sections of a report on a device trace; 0 shows all."}),
     .needs =
         MF_NEEDS({"time_ledger", NULL, MF_NEED_OPTIONAL}, {"cause_gains", NULL, MF_NEED_OPTIONAL},
-                 {"triage", NULL, MF_NEED_OPTIONAL}, {"slow_ranks", NULL, MF_NEED_OPTIONAL},
-                 {"critical_path", NULL, MF_NEED_OPTIONAL}),
+                 {MF_FINDINGS_TABLE, NULL, MF_NEED_OPTIONAL}, {"triage", NULL, MF_NEED_OPTIONAL},
+                 {"slow_ranks", NULL, MF_NEED_OPTIONAL}, {"critical_path", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(MF_STORY_TABLES),
     .run = run,
 };

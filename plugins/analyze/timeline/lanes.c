@@ -89,13 +89,15 @@ static bool has_lane_named(const lane_list *lanes, const char *name)
 }
 
 /* Ascend's profiler lists one thread under several processes, such as "Python" and "CANN". */
-static const char *unique_name(const trace *source, const lane_list *lanes, const char *name, int64_t track)
+static const char *unique_name(const trace *source, const lane_list *lanes, const char *name,
+                               int64_t track)
 {
     mf_context *ctx = source->ctx;
     const mf_str process = mf_strs(ctx, source->tracks, "process_name")[track];
     if (has_lane_named(lanes, name) && process != MF_NULL_STR)
         name = mf_format(ctx, "%s (%s)", name, mf_text(ctx, process));
-    return has_lane_named(lanes, name) ? mf_format(ctx, "%s (%zu)", name, lanes->shown.count + 1) : name;
+    return has_lane_named(lanes, name) ? mf_format(ctx, "%s (%zu)", name, lanes->shown.count + 1)
+                                       : name;
 }
 
 lane_list choose_lanes(const trace *source, int64_t rank, mf_interval window,
@@ -126,7 +128,8 @@ lane_list choose_lanes(const trace *source, int64_t rank, mf_interval window,
             continue;
         }
         room[next->own.is_host]--;
-        next->own.name = unique_name(source, &lanes, name_of(source, next, has_many_devices), next->own.track);
+        next->own.name =
+            unique_name(source, &lanes, name_of(source, next, has_many_devices), next->own.track);
         *MF_PUSH(ctx, &lanes.shown) = next->own;
     }
     return lanes;

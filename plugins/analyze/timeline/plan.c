@@ -6,8 +6,9 @@
 #include <moeflow/sdk/draft/scenes.h>
 
 #define PLACE_SPANS 4000
-/* On each side of a place, as a part of its length. */
+/* What is drawn, and what is shown first, on each side of a place: parts of its length. */
 #define MARGIN_DIVISOR 2
+#define VIEW_MARGIN_DIVISOR 20
 
 const mf_table_decl ranks_table = {
     .name = "timeline:ranks",
@@ -75,6 +76,8 @@ static void request_place(mf_context *ctx, const mf_table *places, const uint32_
         if (is_peer && scene.caption)
             continue;
         scene.focus.end_ns = mf_length_ns(start_ns, end_ns);
+        const int64_t margin_ns = scene.focus.end_ns / VIEW_MARGIN_DIVISOR;
+        scene.view = (mf_interval){-margin_ns, mf_add_ns(scene.focus.end_ns, margin_ns)};
         scene.caption = count > 1 ? mf_tr(ctx, "Rank %lld and a peer", rank) : group;
     }
     declare_scene_excerpt(ctx, id, order);

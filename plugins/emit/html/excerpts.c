@@ -204,9 +204,21 @@ static void put_interval(mf_buffer *out, const char *key, mf_interval times)
                 (long long)times.end_ns);
 }
 
+static const char *caption_of(mf_context *ctx, const report_page *page, const mf_scene *scene)
+{
+    for (size_t i = 0; scene->caption && i < page->findings.count; i++) {
+        const mf_finding_view *finding = &page->findings.items[i];
+        for (size_t j = 0; j < finding->evidence.count; j++) {
+            if (mf_equal(finding->evidence.items[j].table, scene->excerpt))
+                return mf_tr(ctx, "Finding %zu: %s", i + 1, scene->caption);
+        }
+    }
+    return scene->caption;
+}
+
 /* Returns how many spans are left out. */
-static int64_t put_scene(mf_buffer *out, const excerpt_view *excerpt, size_t budget_bytes,
-                         mf_texts *notes)
+static int64_t put_scene(mf_buffer *out, const report_page *page, const excerpt_view *excerpt,
+                         size_t budget_bytes, mf_texts *notes)
 {
     mf_context *ctx = out->ctx;
     const mf_table *spans = mf_table_find(ctx, mf_lane_spans_table.name);
@@ -217,7 +229,7 @@ static int64_t put_scene(mf_buffer *out, const excerpt_view *excerpt, size_t bud
                              .is_critical = mf_ints(ctx, spans, "is_critical"),
                              .lanes = mf_groups_create(ctx, 3)};
     mf_put_char(out, '{');
-    put_member(out, "caption", excerpt->scene.caption);
+    put_member(out, "caption", caption_of(ctx, page, &excerpt->scene));
     put_interval(out, "view", excerpt->scene.view);
     put_interval(out, "focus", excerpt->scene.focus);
     const int64_t cut_count = put_lanes(out, &writer, excerpt);
@@ -243,7 +255,6 @@ static int64_t put_scene(mf_buffer *out, const excerpt_view *excerpt, size_t bud
 void write_timeline(mf_buffer *out, const report_page *page, const block *self, size_t budget_bytes,
                     mf_texts *notes)
 {
-    (void)page;
     mf_context *ctx = out->ctx;
     const mf_table *spans = mf_table_find(ctx, mf_lane_spans_table.name);
     const mf_str *ids = mf_strs(ctx, spans, "excerpt");
@@ -259,7 +270,7 @@ void write_timeline(mf_buffer *out, const report_page *page, const block *self, 
     int64_t cut_count = 0;
     mf_put(out, "\"kind\":\"timeline\",\"scenes\":[");
     for (size_t i = 0; i < self->scenes->count; i++)
-        cut_count = mf_add_ns(cut_count, put_scene(out, &self->scenes->items[i],
+        cut_count = mf_add_ns(cut_count, put_scene(out, page, &self->scenes->items[i],
                                                    budget_bytes * weights[i] / all_weight, notes));
     close_list(out, "],");
     if (cut_count > 0)

@@ -35,6 +35,7 @@ void put_script_words(mf_buffer *out)
     put_member(out, "wholeStacks", mf_tr(ctx, "Whole stacks"));
     put_member(out, "calledFrom", mf_tr(ctx, "Called from {0}"));
     put_member(out, "hiddenCallers", mf_tr(ctx, "Callers above: {0}"));
+    put_member(out, "subject", mf_tr(ctx, "Named by the finding"));
     put_member(out, "launch", mf_tr(ctx, "Launch"));
     put_member(out, "wait", mf_tr(ctx, "Wait"));
     put_member(out, "views", mf_tr(ctx, "Views"));

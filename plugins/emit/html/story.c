@@ -8,6 +8,7 @@
 #define LISTED_PARTS 5 /* the rest are behind one fold */
 #define MAX_ITEMS 12
 #define MAX_CHANGES 5
+#define MIN_LABELLED_SHARE 0.1
 
 static void put_subject(mf_buffer *out, const char *subject)
 {
@@ -57,9 +58,12 @@ static void put_parts(mf_buffer *out, const mf_story *story)
     mf_put(out, "<div class=\"ledger\">");
     for (size_t i = 0; i < count; i++) {
         const mf_part *part = &story->parts.items[i];
-        mf_putf(out, "<a href=\"#p%zu\" tabindex=\"-1\" style=\"width:%.2f%%;background:#%06x\">",
+        mf_putf(out,
+                "<a href=\"#p%zu\" tabindex=\"-1\" aria-hidden=\"true\" "
+                "style=\"width:%.2f%%;background:#%06x\">",
                 i, 100 * mf_ratio(part->time_ns, story->whole_ns), (unsigned)colors[i].rgb);
-        put_html(out, mf_shorten(ctx, part->name, MAX_NAME_CHARACTERS));
+        if (mf_ratio(part->time_ns, story->whole_ns) >= MIN_LABELLED_SHARE)
+            put_html(out, mf_shorten(ctx, part->name, MAX_NAME_CHARACTERS));
         mf_put(out, "</a>");
     }
     mf_put(out, "</div>");
@@ -102,6 +106,7 @@ static void put_change(mf_buffer *out, const mf_change *change, bool is_open)
     put_outcome(out, mf_tr(ctx, "halved"), change->before_ns, change->halved_ns);
     put_outcome(out, mf_tr(ctx, "gone"), change->before_ns, change->gone_ns);
     mf_put(out, "</div>");
+    put_element(out, "p", "note", change->note);
     put_element(out, "code", NULL, change->command);
     mf_put(out, "</details>");
 }

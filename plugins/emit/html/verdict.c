@@ -185,7 +185,9 @@ static void put_finding(mf_buffer *out, const report_page *page, size_t index)
     put_element(out, "span", "severity",
                 ctx->host->translate(ctx, mf_level_name(finding->severity)));
     put_element(out, "h3", NULL, finding->title);
-    if (finding->impact_ns != MF_NULL_INT) {
+    if (finding->caused_by) {
+        put_element(out, "span", "note cost", mf_tr(ctx, "a symptom"));
+    } else if (finding->impact_ns != MF_NULL_INT) {
         mf_put(out, "<span class=\"cost\">");
         put_element(out, "small", NULL, mf_tr(ctx, "a fix gains up to"));
         put_element(out, "b", NULL, mf_duration_text(ctx, finding->impact_ns));

@@ -49,8 +49,14 @@ static mf_texts cited_names(mf_context *ctx, const mf_finding_views *findings, s
     return cited;
 }
 
+static bool is_minor(mf_context *ctx, const char *name)
+{
+    const mf_table *brief = mf_table_find(ctx, mf_brief_table.name);
+    return name && mf_list_contains(text_or(ctx, brief, "minor", 0, ""), name);
+}
+
 /* Lower is better, and a section with INT64_MAX is never shown. */
-static int64_t priority_of(const mf_outline *outline, const mf_story *story,
+static int64_t priority_of(mf_context *ctx, const mf_outline *outline, const mf_story *story,
                            const mf_section_view *section)
 {
     const char *table = section->table ? section->table->name : NULL;
@@ -60,13 +66,12 @@ static int64_t priority_of(const mf_outline *outline, const mf_story *story,
         return INT64_MAX;
     const size_t citation = citation_of(&outline->cited, table);
     /* Of the parts of one table, only the first counts as cited. */
-    const bool is_further_part = section->where && section > outline->sections.items &&
-                                 section[-1].table == section->table;
+    const bool is_further_part =
+        section->where && section > outline->sections.items && section[-1].table == section->table;
     if (citation < outline->cited.count && !is_further_part)
         return (int64_t)citation;
-    const bool only_counts_input =
-        section->is_overview && table && mf_list_contains("summary,sources", table);
-    return section->order >= MF_ORDER_DETAIL || only_counts_input ? INT64_MAX : (int64_t)outline->cited.count;
+    const bool is_detail = section->order >= MF_ORDER_DETAIL || is_minor(ctx, table);
+    return is_detail ? INT64_MAX : (int64_t)outline->cited.count;
 }
 
 static void drop_empty_columns(mf_section_view *section)
@@ -95,7 +100,7 @@ void mf_abridge_outline(mf_context *ctx, mf_outline *outline)
     outline->cited = cited_names(ctx, &findings, SIZE_MAX);
     int64_t *priorities = MF_NEW(ctx, int64_t, count);
     for (size_t i = 0; i < count; i++)
-        priorities[i] = priority_of(outline, &story, &outline->sections.items[i]);
+        priorities[i] = priority_of(ctx, outline, &story, &outline->sections.items[i]);
     uint32_t *order = mf_row_numbers(ctx, count);
     mf_sort_rows_by_key(ctx, order, count, priorities);
     const int64_t room = int_at(brief, "max_sections", 0, 0) - STANDING_SECTIONS -
@@ -127,7 +132,8 @@ static bool is_evidence(mf_context *ctx, const mf_outline *outline, const mf_tab
     const mf_texts *cited = &outline->cited;
     for (size_t row = 0; row < row_count_of(declared); row++) {
         if (mf_equal(text_at(ctx, declared, "file", row), file) &&
-            (int_at(declared, "order", row, MF_ORDER_DETAIL) < MF_ORDER_DETAIL ||
+            ((int_at(declared, "order", row, MF_ORDER_DETAIL) < MF_ORDER_DETAIL &&
+              !is_minor(ctx, file)) ||
              citation_of(cited, text_at(ctx, declared, "table", row)) < cited->count))
             return true;
     }

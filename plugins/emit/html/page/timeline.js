@@ -3,8 +3,17 @@
 const MIN_VIEW_NS = 20;
 // More would hide what they point at. The first are those that say most.
 const MAX_SHOWN_ARROWS = 24;
-const MAX_SHOWN_PATH_STEPS = 60;
+const MAX_SHOWN_PATH_STEPS = 24;
 const SHOWN_CALLERS = 3;
+const SUBJECT_COLOR = "#ffd21f";
+
+// Whether a span is the function or the call that the followed finding names. A finding writes a
+// frame as "file.py(12): name", and the timeline as "name file.py:12".
+function subjectTest() {
+  const values = Object.values(spotlight.subject);
+  const names = new Set(values.map((value) => value.replace(/^(.*)\((\d+)\): (.*)$/, "$3 $1:$2")));
+  return ({ name }) => names.has(name);
+}
 
 class TimelineView {
   constructor(container, { scenes }) {
@@ -60,11 +69,12 @@ class TimelineView {
   }
 
   legend() {
-    const { series, path, arrows } = this.scene;
+    const { series, path, arrows, lanes } = this.scene;
     const key = legend(series);
     const add = (className, text) => key.prepend(element("strong", {}, element("span", { className }), text));
     if (arrows.some(({ isLaunch }) => !isLaunch)) add("arrow wait", WORDS.wait);
     if (arrows.some(({ isLaunch }) => isLaunch)) add("arrow", WORDS.launch);
+    if (lanes.some(({ all }) => all.some(subjectTest()))) add("swatch subject", WORDS.subject);
     if (path.length > 0) add("swatch path", WORDS.criticalPath);
     key.hidden = key.children.length === 0;
     return key;
@@ -158,6 +168,7 @@ class TimelineView {
     paint.text(lane.name, 6, lane.top + LEVEL_HEIGHT / 2, nameStyle);
     if (lane.hiddenLevels > 0)
       paint.text(fill(WORDS.hiddenCallers, lane.hiddenLevels), 6, lane.top + 1.5 * LEVEL_HEIGHT, nameStyle);
+    const isSubject = subjectTest();
     for (const span of lane.spans) {
       const [y, height] = (this.isVisible(span) && levelBox(lane, span.level)) || [];
       if (y === undefined) continue;
@@ -165,10 +176,11 @@ class TimelineView {
       const width = this.xOf(span.end) - x;
       // A span thinner than a pixel is paler, or a busy lane and a nearly empty one would look alike.
       paint.context.globalAlpha = clamp(width, 0.3, 1);
-      paint.box(x, y, width - (width > 3), height - (height > 3), span.color);
+      const color = isSubject(span) ? SUBJECT_COLOR : span.color;
+      paint.box(x, y, width - (width > 3), height - (height > 3), color);
       paint.context.globalAlpha = 1;
       if (width >= 30 && height >= 12)
-        paint.text(span.name, x + 3, y + height / 2, { color: inkOn(span.color), maxWidth: width - 7 });
+        paint.text(span.name, x + 3, y + height / 2, { color: inkOn(color), maxWidth: width - 7 });
     }
   }
 
@@ -208,7 +220,8 @@ class TimelineView {
       if (right - left > 24) [left, right - 2].forEach((x) => paint.box(x, top, 2, bottom - top, theme.ink));
       const before = pieces[i - 1];
       if (!before || before.lane === piece.lane) return;
-      if (pieces.length <= MAX_SHOWN_PATH_STEPS || before.lane.group !== piece.lane.group)
+      const isWide = Math.max(lengthOf(before), lengthOf(piece)) > (this.to - this.from) / 8;
+      if (pieces.length <= MAX_SHOWN_PATH_STEPS || isWide)
         this.drawLaneArrow(paint, { from: before.lane, to: piece.lane, start: before.end, end: piece.start }, theme.ink, [3, 2]);
     });
   }

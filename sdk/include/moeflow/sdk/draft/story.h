@@ -26,16 +26,19 @@ typedef struct mf_change {
     const char *table;
     const char *name;
     const char *subject;
-    const char *measure; /* what the three times are: "Mean of 6 steps" */
+    const char *measure; /* what the three times are: "The step time." */
     int64_t before_ns, halved_ns, gone_ns;
     const char *command; /* that repeats it; may be NULL */
+    const char *note;    /* may be NULL */
+    bool is_remedy;      /* a finding asks for it; the terminal names no other */
 } mf_change;
 
 void mf_report_share(mf_context *ctx, const mf_share *share);
 void mf_report_change(mf_context *ctx, const mf_change *change);
 /* Reports then show what the findings cite and the first other evidence, in `max_sections` sections
- * in all, and give the rest a line each. */
-void mf_report_brief(mf_context *ctx, size_t max_sections);
+ * in all, and give the rest a line each. The comma-separated `minor` tables and pictures are
+ * shown only when they are cited. */
+void mf_report_brief(mf_context *ctx, size_t max_sections, const char *minor);
 
 typedef struct mf_part {
     const char *name;
