@@ -1,6 +1,4 @@
 # The result of merge.
-"Rank %lld is shifted by %s: the median of %zu collective(s), scatter %s.":
-  "rank %lld 已平移 %s：取 %zu 次集合通信的中位数，离散度 %s。"
 "Further ranks shifted: %zu.": "另有 %zu 个 rank 已平移。"
 "The clocks already agree to within %s, so no rank is shifted.":
   "各 rank 的时钟误差已小于 %s，无需平移。"
@@ -11,3 +9,5 @@
 "That is too much for a browser. Cut it with --steps, --window, --rank or --items, or serve it with Perfetto's `trace_processor --httpd FILE`.":
   "文件过大，浏览器无法打开。请用 --steps、--window、--rank 或 --items 裁剪，或用 Perfetto 的 `trace_processor --httpd FILE` 加载。"
 "%s is an earlier merge, and is left out.": "%s 是之前的合并结果，已跳过。"
+"Rank %lld is shifted by %s; the ends of its collectives scatter by %s.":
+  "rank %lld 已平移 %s；其集合通信结束时刻的离散度为 %s。"

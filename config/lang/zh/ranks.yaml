@@ -41,44 +41,14 @@
   "Rank %lld（根因 rank）"
 "Rank %lld (typical peer)":
   "Rank %lld（典型 rank）"
-"At its latest arrival, a typical peer waited %s for it.":
-  "在它到得最晚的一次，一个典型 rank 等了它 %s。"
-"The Culprit And A Typical Peer":
-  "根因 rank 与一个典型 rank"
-"Time 0 is the end of an exchange that both took part in. The peer then waits inside its exchanges until the culprit arrives. The critical path runs through the one of the two that arrives later.":
-  "时间 0 是两者共同参与的一次交换的结束时刻。此后典型 rank 在各次交换中等待，直到根因 rank 到达。关键路径经过两者中较晚到达的一方。"
-"Other streams":
-  "其他流"
 "Stream %s":
   "流 %s"
-"Hot experts rotate among %zu ranks, and the layers wait %s for them (%.0f %% of the time)":
-  "热点专家在 %zu 个 rank 之间轮换，各层为此等待 %s（占时间的 %.0f %%）"
-"In %zu of %zu passes through a layer, the expert matmuls of one rank stand out. Rank %s costs most, with %s.":
-  "在各层的 %2$zu 次执行中，有 %1$zu 次某个 rank 的专家矩阵乘明显偏长。Rank %3$s 代价最大，为 %4$s。"
-"Each layer keeps its hot rank from step to step.":
-  "每一层的热点 rank 在各 step 之间保持不变。"
-"In %zu layers the hot rank also changes from step to step.":
-  "有 %zu 层的热点 rank 还随 step 变化。"
-"%zu expert groups are affected; the figures are those of ranks %s.":
-  "%zu 个专家组受到影响；以上数字来自 rank %s。"
-"Place or replicate the experts of each layer by their measured load (EPLB).":
-  "按实测负载放置或复制每一层的专家（EPLB）。"
-"The load moves, so a fixed placement will not cure it. Rebalance while running, strengthen the router's balancing, or route more tokens at a time.":
-  "负载在移动，固定的放置无法解决。请在运行中重新均衡、加强路由器的均衡约束，或一次路由更多 token。"
 "Rank %s holds hot experts, and the others wait %s for them (%.0f %% of the time)":
   "Rank %s 上有热点专家，其他 rank 为此等待 %s（占时间的 %.0f %%）"
 "Its expert matmuls take %s in a step against its peers' %s, and the kernels that do not depend on the routing %s against %s.":
   "它的专家矩阵乘每个 step 耗时 %s，其他 rank 为 %s；与路由无关的 kernel 为 %s 对 %s。"
-"The culprit is fixed: it is hot in %zu of %zu passes through a layer.":
-  "根因 rank 是固定的：在各层的 %2$zu 次执行中，它有 %1$zu 次是热点。"
 "Move its busiest experts to other ranks, or replicate them (EPLB).":
   "把它最忙的专家移到其他 rank，或复制这些专家（EPLB）。"
-"Uneven expert load costs %s (%.0f %% of the time), but no rank stands out":
-  "专家负载不均造成 %s 的损失（占时间的 %.0f %%），但没有哪个 rank 特别突出"
-"In every layer, ranks %s wait for whichever has the most work.":
-  "在每一层，rank %s 都要等待其中工作量最大的一个。"
-"More tokens in a step, or more experts on each rank, even the load out.":
-  "增加每个 step 的 token 数或每个 rank 上的专家数，可使负载更均匀。"
 "%zu device(s) name no rank, and were numbered":
   "%zu 个 Device 未标明 rank，已为其编号"
 "The numbers follow the path, the host and the device id. They may differ from the ranks of the job.":
@@ -173,8 +143,6 @@
   "通信组，或未标明通信组的 kernel。"
 "The rank that it was lined up with.":
   "与之对齐的 rank。"
-"reference, names, timing, steps, clock, order or refused.":
-  "reference、names、timing、steps、clock、order 或 refused。"
 "Its operators or fused kernels on the channel.":
   "它在该通道上的算子或融合 kernel 数。"
 "How many exchanges later its capture starts.":
@@ -257,8 +225,6 @@
   "慢 Rank"
 "Who Waits For Whom":
   "谁在等谁"
-"The rank with the shortest exchange arrived last, and caused the others' waits. It may have been held up elsewhere, so only own time names a culprit.":
-  "交换耗时最短的 rank 最后到达，造成了其他 rank 的等待。它可能是在别处被拖住的，所以只依据自身耗时认定根因 rank。"
 "Pipeline Stages":
   "流水线 Stage"
 "Expert Load By Layer":
@@ -269,8 +235,6 @@
   "各层各 Step 的专家负载"
 "Fast And Slow Lists":
   "快慢名单"
-"A rank is listed when its computing or its communication lies so many standard deviations from the mean, and the difference matters against the step time.":
-  "当某个 rank 的计算或通信偏离平均值达到设定的标准差倍数，且差异相对 step 时间不可忽略时，它被列入名单。"
 "Distance From Peers":
   "与其他 Rank 的差距"
 "Slow Ranks By Step":
@@ -411,25 +375,17 @@
   "matched_ops 中的融合 kernel 数。"
 "The part of waited_us inside fused kernels.":
   "waited_us 中位于融合 kernel 内的部分。"
-"Time in compute kernels, fused communication among them.":
-  "计算 kernel 的耗时，其中包含融合通信。"
 "Communication while nothing computes.":
   "没有计算在进行时的通信。"
 "Communication while a kernel computes.":
   "有 kernel 在计算时的通信。"
-"Time in communication, waiting included.":
-  "通信耗时，含等待。"
-"Time with neither computing nor communication.":
-  "既无计算也无通信的时间。"
-"The step's length less Bubble.":
-  "step 的长度减去 Bubble。"
-"Time in hcom_receive operators.":
-  "hcom_receive 算子的耗时。"
-"Communication(Not Overlapped) less Bubble.":
-  "Communication(Not Overlapped) 减去 Bubble。"
-"From the step's start on the host to its first task.":
-  "从 step 在 Host 上开始到它的第一个任务。"
 "The rank's place among the data-parallel ranks.":
   "该 rank 在数据并行 rank 中的序号。"
 "Its place among the tensor-parallel ranks.":
   "它在张量并行 rank 中的序号。"
+"None of the %zu ranks compared holds the others up by %g %% of a step. The job's other %lld are not checked.":
+  "参与比较的 %zu 个 rank 中，没有哪个让其他 rank 多等 %g %% 的 step 时间。作业的其余 %lld 个 rank 未检查。"
+"The rank with the shortest exchange arrived last, and caused the others' waits. It may have been held up elsewhere, so this names no culprit.":
+  "交换耗时最短的 rank 最后到达，造成了其他 rank 的等待。它也可能是被别处拖慢的，因此这里不判定责任方。"
+"A rank is listed when its computing or its communication lies so many standard deviations from the mean, and the difference matters against the step time. This compares totals, which even out when ranks take turns.":
+  "计算或通信耗时偏离均值达到给定倍数的标准差，且差值相对 step 时间不可忽略的 rank 会被列出。这里比较的是总量，各 rank 轮流变慢时总量会相互抵消。"

@@ -9,7 +9,7 @@
 /* A series is tried against those of so many ranks on either side in its group. */
 #define MAX_NEIGHBOURS 8
 #define SAMPLE_COUNT 64
-#define PATIENCE 4 /* shortest receives */
+#define PATIENCE 4 /* shortest calls */
 #define MIN_JITTER_NS 20000
 #define CLOCK_SLACK_NS 100000
 /* In octaves: a pair that only its rhythm speaks for must fit this much better. */
@@ -17,7 +17,7 @@
 
 typedef struct transfers {
     sequence sends, receives;
-    int64_t shortest_ns; /* of the receives, which is about what a transfer takes */
+    int64_t shortest_ns; /* of either, which is about what a transfer takes */
 } transfers;
 
 typedef struct pairing {
@@ -106,7 +106,7 @@ static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings
     const series *sender = &self->series.items[made.sender];
     const series *receiver = &self->series.items[made.receiver];
     const transfers pair = {sequence_of(self, sender), sequence_of(self, receiver),
-                            series_shortest_ns(self, receiver)};
+                            MF_MIN(series_shortest_ns(self, sender), series_shortest_ns(self, receiver))};
     const int64_t known_ns = known_offset_ns(self, sender, receiver);
     try_by_clock(ctx, &pair, known_ns, &made);
     if (known_ns == MF_NULL_INT)

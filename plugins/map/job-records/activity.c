@@ -3,6 +3,7 @@
 
 #include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/catalogue.h>
+#include <moeflow/sdk/draft/element_types.h>
 #include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
@@ -111,26 +112,15 @@ static mf_str declared_expert_group(const source_facts *source)
     return MF_NULL_STR;
 }
 
-/* PyTorch's names of types. */
-static int64_t element_bytes(const char *type)
-{
-    static const char *const TYPES[] = {"Byte,Char,Bool", "Half,BFloat16,Short", "Float,Int",
-                                        "Double,Long"};
-    for (size_t power = 0; power < MF_COUNT_OF(TYPES); power++) {
-        if (mf_list_contains(TYPES[power], type))
-            return INT64_C(1) << power;
-    }
-    return mf_starts_with(type, "Float8") ? 1 : 0;
-}
-
 static int64_t bytes_of(const task_reader *self, int64_t span)
 {
     if (self->bytes && self->bytes[span] >= 0)
         return self->bytes[span];
     const int64_t count = self->element_counts ? self->element_counts[span] : MF_NULL_INT;
-    if (count < 0 || count > INT64_MAX / 8 || !self->element_types)
+    if (count < 0 || count > INT64_MAX / 16 || !self->element_types)
         return MF_NULL_INT;
-    const int64_t size_bytes = element_bytes(mf_text(self->source->ctx, self->element_types[span]));
+    const int64_t size_bytes =
+        mf_element_bytes(mf_text(self->source->ctx, self->element_types[span]));
     return size_bytes > 0 ? count * size_bytes : MF_NULL_INT;
 }
 
