@@ -15,21 +15,25 @@ LAYERS = 4
 
 
 def play(steps=range(1, 5), exchange=ALL_REDUCE, skews_us=SKEWS_US, slow=2, compute=ATTENTION):
-    """A trace for each rank, and the last rank of each exchange. Each step has its own seed."""
+    """A trace for each rank of these steps of one run, and the last rank of each exchange."""
     traces, lasts = [Trace(rank) for rank in range(4)], []
-    for step in steps:
-        rng, now = random.Random(step), 1_000_000 + 5000 * step
-        for trace, skew in zip(traces, skews_us):
-            trace.host(f"ProfilerStep#{step}", now + skew - 2, 4990)
-        for _ in range(LAYERS):
+    rng, now = random.Random(1), 1_005_000
+    for step in range(1, max(steps) + 1):
+        begun = now
+        recording = list(zip(traces, skews_us)) if step in steps else []
+        for layer in range(LAYERS):
             work = [rng.randrange(400, 480) + 300 * (rank == slow) for rank in range(4)]
             end = now + max(work) + 50
-            lasts.append(work.index(max(work)))
-            for trace, skew, own in zip(traces, skews_us, work):
-                start = now + skew
-                trace.kernel(compute, start, own, call=trace.launch(start - 1))
-                trace.kernel(exchange, start + own, end - now - own, call=trace.launch(start))
+            lasts += [work.index(max(work))] * (step in steps)
+            for (trace, skew), own in zip(recording, work):
+                calls = [trace.launch(begun + skew + 2 * layer + i - 1) for i in range(2)]
+                trace.kernel(compute, now + skew, own, call=calls[0])
+                trace.kernel(exchange, now + skew + own, end - now - own, call=calls[1])
             now = end
+        for trace, skew in recording:
+            trace.host("cudaDeviceSynchronize", begun + skew + 10, now - begun - 9, "cuda_runtime")
+            trace.host(f"ProfilerStep#{step}", begun + skew - 2, now - begun + 4)
+        now += 5
     return traces, lasts
 
 

@@ -33,13 +33,17 @@ static void load_series(job *self)
         const mf_series *of = &self->model.series.items[i];
         const size_t pass_count = (size_t)mf_ints(ctx, table, "expert_passes")[i];
         self->series[i] = (series){*of, self, stretch, pass, pass_count};
-        stretch += (size_t)mf_ints(ctx, table, "stretches")[i];
+        const size_t stretch_count = (size_t)mf_ints(ctx, table, "stretches")[i];
+        stretch += stretch_count;
         pass += pass_count;
         if (of->worker == MF_NO_GROUP)
             continue;
         const bool is_inferred = of->flags & MF_EXCHANGE_INFERRED;
         self->has_calls |= !is_inferred || of->team != MF_NO_GROUP;
-        self->ranks.items[of->worker].has_inferred_calls |= is_inferred && of->team != MF_NO_GROUP;
+        /* Stretches book an inferred exchange as compute. */
+        self->ranks.items[of->worker].lacks_stretches |=
+            (is_inferred && of->team != MF_NO_GROUP) ||
+            (of->flags & MF_EXCHANGE_MAIN && stretch_count == 0);
         if (of->flags & MF_EXCHANGE_MAIN)
             *MF_PUSH(ctx, &self->ranks.items[of->worker].main_series) = (uint32_t)i;
     }

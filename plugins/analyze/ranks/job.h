@@ -51,7 +51,7 @@ typedef struct rank {
     size_t source;
     mf_job_steps steps;
     indexes main_series; /* one for each cycle that has calls */
-    bool has_inferred_calls;
+    bool lacks_stretches;
     uint32_t peer_set;    /* the same, from 1, for ranks that were compared with each other */
     wait_totals waits[2]; /* collective, then point-to-point */
     verdict verdict;

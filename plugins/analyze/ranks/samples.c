@@ -326,13 +326,12 @@ static peer_sets sample_teams(const job *owner, const stage *of, bool knows_comp
     return sets;
 }
 
-/* Stretches tell compute from free time only where a timeline shows the kernels, and they book an
- * inferred exchange as compute. */
+/* Stretches tell compute from free time only where a timeline shows the kernels. */
 static bool stretches_tell_all(const job *owner, const stage *of, const stage_facts *facts)
 {
     for (size_t i = 0; i < of->ranks.count; i++) {
         const rank *member = &owner->ranks.items[of->ranks.items[i]];
-        if (member->has_inferred_calls ||
+        if (member->lacks_stretches ||
             (member->steps.count > 0 &&
              ((member->flags & MF_CAPTURE_HAS_KERNELS) != 0) != facts->knows_compute))
             return false;

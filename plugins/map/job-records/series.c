@@ -1,6 +1,8 @@
 /* Sorts a device's calls into series, and publishes them with the work between them. */
 #include "capture.h"
 
+/* Stretches serve captures that begin or end apart. Of a longer one, that is a small part. */
+#define MAX_STRETCHES 4096
 #define OWN_SERIES_FLAGS                                                                           \
     (MF_EXCHANGE_P2P | MF_EXCHANGE_SENDS | MF_EXCHANGE_RECEIVES | MF_EXCHANGE_INFERRED)
 
@@ -107,11 +109,12 @@ static void publish_channel(const source_facts *source, const activity *work,
     of->flags |= labels.count == of->count ? MF_EXCHANGE_NAMED : 0;
     mf_groups_release(&labels);
     const bool has_work = of->flags & MF_EXCHANGE_MAIN && source->has_peers;
-    if (has_work)
+    const bool has_stretches = has_work && of->count <= MAX_STRETCHES;
+    if (has_stretches)
         publish_stretches(ctx, work, of);
     const size_t pass_count = has_work ? publish_expert_passes(ctx, work, of) : 0;
     MF_APPEND(ctx, mf_table_create(ctx, &mf_job_series_table), mf_cell_count(of->count),
-              mf_cell_count(has_work ? of->count : 0), mf_cell_count(pass_count),
+              mf_cell_count(has_stretches ? of->count : 0), mf_cell_count(pass_count),
               mf_cell_str(of->name), mf_cell_int(of->flags));
 }
 
