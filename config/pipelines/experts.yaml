@@ -57,6 +57,7 @@ analyzers:
     phase: ${only}
     tolerance: ${tolerance}
     dense_layers: ${dense_layers}
+  - {use: wait-graph, optional: true}
   - {use: experts, title: Expert Placement}
   - {use: rules, optional: true, when: profile}
 

@@ -301,6 +301,8 @@ class BadInput(ExpertsCase):
             ("other.json", '{"counts": [[1, 2]]}', "no list logical_count"),
             ("decode_0.csv", "1,2\n3,x\n", "decode_0.csv:2: field 2"),
             ("decode_1.csv", "1,2\n3\n4,5\n", "decode_1.csv:2: the row has 1"),
+            ("decode_2.csv", "1;2\n1.000;2\n", "decode_2.csv:2: field 1"),
+            ("decode_3.csv", '"1,200",2\n', "decode_3.csv:1: field 1"),
             ("short.pt", case.torch_file([1, 2], (2, 6)), "does not fit its data"),
             ("half.pt", case.torch_file([1, 2], (1, 2), "e"), "not int32"),
         ):

@@ -40,7 +40,24 @@ static bool is_blank(const mf_line *line)
            (line->number == 1 && mf_starts_with(line->text, "sep="));
 }
 
-/* Returns how many fields the line has, up to MAX_COLUMNS + 1. What is no number becomes NaN. */
+/* NaN unless it is a whole number. "1.200" and a quoted "1,200" may have a separator of thousands,
+ * so they are none. */
+static double parse_count(const char *field, size_t size_bytes)
+{
+    const char *end = field + size_bytes;
+    int quote_balance = 0;
+    for (; field < end && *field && strchr(PADDING, *field); field++)
+        quote_balance += *field == '"';
+    for (; field < end && end[-1] && strchr(PADDING, end[-1]); end--)
+        quote_balance -= end[-1] == '"';
+    int64_t count = 0;
+    return quote_balance == 0 && !(end - field > 4 && end[-4] == '.') &&
+                   mf_parse_int(field, (size_t)(end - field), &count)
+               ? (double)count
+               : NAN;
+}
+
+/* Returns how many fields the line has, up to MAX_COLUMNS + 1. */
 static size_t parse_row(const mf_line *line, double *cells)
 {
     const char *end = line->text + line->size_bytes;
@@ -48,13 +65,8 @@ static size_t parse_row(const mf_line *line, double *cells)
     while (end > line->text && end[-1] && strchr(SEPARATORS PADDING, end[-1]))
         end--;
     for (const char *at = line->text; at < end && count <= MAX_COLUMNS; count++) {
-        at += strspn(at, PADDING);
         const size_t field_bytes = strcspn(at, SEPARATORS);
-        size_t size_bytes = field_bytes;
-        while (size_bytes > 0 && strchr(PADDING, at[size_bytes - 1]))
-            size_bytes--;
-        if (!mf_parse_real(at, size_bytes, &cells[count]))
-            cells[count] = NAN;
+        cells[count] = parse_count(at, field_bytes);
         at += field_bytes + 1;
     }
     return count;
@@ -105,7 +117,7 @@ static mf_status check_row(mf_context *ctx, const char *path, const mf_line *lin
 {
     for (size_t i = 0; i < count; i++) {
         if (!(cells[i] >= 0)) {
-            mf_hint(ctx, "give the file as the engine wrote it, without a header");
+            mf_hint(ctx, "give the file as the engine wrote it: whole numbers, and no header");
             return mf_fail(ctx, "%s:%zu: field %zu is no count of tokens", path, line->number,
                            i + 1);
         }
