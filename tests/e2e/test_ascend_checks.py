@@ -66,6 +66,8 @@ class Clocks(Case):
             (found,) = self.check(self.profile([(0, 1800), (3.5, 900)], form), rule="ascend.low_clock")
             self.assertIn("1575 MHz instead of 1800", found["title"])
             self.assertEqual(found["impact_us"], 250)
+            ledger = {row["cause"]: row["time_ns"] for row in self.read_csv("time_ledger.csv")}
+            self.assertEqual(ledger["low_clock"], "250000")
 
     def test_a_sample_may_lie_anywhere_in_a_large_file(self):
         for padding in range(256 * 1024 - 680, 256 * 1024, 170):

@@ -126,6 +126,15 @@ class Findings(Case):
         (found,) = self.small_messages(SCALE, 2)
         self.assertIn("99 allreduce calls of up to 3.906 KiB", found["title"])
         self.assertAlmostEqual(found["impact_us"], 99 * 20, delta=1)
+        self.assertEqual((found["severity"], self.read_csv("time_ledger.csv")[0]["cause"]), ("high", "small_messages"))
+
+    def test_small_messages_behind_computing_cost_nothing(self):
+        trace = Trace()
+        trace.kernel(GEMM, trace.now - 10, 30_000, stream=8, call=trace.launch(0))
+        for _ in range(100):
+            trace.collective("allreduce", 4000, 20.4)
+        self.rate(trace)
+        self.assertEqual(self.findings("comm.s"), [])
 
     def test_small_messages_between_layers_promise_no_gain(self):
         (found,) = self.small_messages(GEMM, 15)

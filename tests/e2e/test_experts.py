@@ -6,6 +6,7 @@ import json
 import random
 import zipfile
 
+import device_case
 import expert_case as case
 import harness
 
@@ -238,6 +239,30 @@ class Files(ExpertsCase):
         with zipfile.ZipFile(path, "a") as archive:
             archive.writestr("archive/byteorder", "big")
         self.assertIn("big-endian", self.experts(path, expect=1).stderr)
+
+
+class WithProfile(ExpertsCase):
+    def test_the_replay_turns_the_balance_into_step_time(self):
+        """Experts take 1500 us on rank 0 and 500 on rank 1, as the load has it. The best plan
+        leaves them 1200 and 800."""
+        paths = []
+        for rank, experts_us in enumerate((1500, 500)):
+            trace = device_case.Trace(rank)
+            for step in range(5):
+                trace.host(f"ProfilerStep#{step}", 10 * step, 9)
+                for name, dur in (
+                    (device_case.ATTENTION, 400),
+                    (device_case.DISPATCH, 50),
+                    (device_case.EXPERTS, experts_us),
+                    (device_case.COMBINE, 1550 - experts_us),
+                ):
+                    trace.kernel(name, trace.now, dur, call=trace.launch(10 * step + trace.correlation % 4 + 1))
+                    trace.now += dur
+            paths.append(self.write_trace(f"rank{rank}.json", trace.events, distributedInfo={"rank": rank}))
+        done = self.experts(self.load("a.json", [[11, 4, 4, 1]]), *paths, "--ranks", 2)
+        (found,) = self.findings("experts.imbalance")
+        self.assertAlmostEqual(found["impact_us"], 5 * 300, delta=5)
+        self.assertRegex(done.stdout, r"a step of the profile takes 1.7\d ms instead of 2.0\d ms")
 
 
 class InAnalyze(ExpertsCase):

@@ -130,6 +130,7 @@ void report_settings(mf_context *ctx)
             found++;
         mf_finding finding = mf_finding_create(ctx, "ascend.setting", found->severity);
         mf_finding_subject_text(&finding, "setting", name);
+        finding.explains = found->harm == BLOCKS ? "idle,sync" : NULL;
         finding.title =
             mf_tr(ctx, "%s=%s is set, so %s", name, mf_text(ctx, mf_strs(ctx, table, "value")[row]),
                   effect_of(ctx, found->harm));

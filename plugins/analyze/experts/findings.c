@@ -65,6 +65,7 @@ static void add_replay(mf_context *ctx, mf_finding *finding)
             : mf_tr(ctx, "Replayed with that balance, the profile takes %s instead of %s.", after,
                     before);
     finding->impact_ns = gain.gain_ns;
+    finding->explains = "idle,slow_step,waiting,hot_experts";
     finding->severity = mf_severity_of_gain(gain.gain_ns, gain.before_ns);
     mf_finding_evidence(finding, mf_cause_gains_table.name, text);
     mf_note(ctx, "%s", text);
