@@ -248,6 +248,7 @@ class WithProfile(ExpertsCase):
         paths = []
         for rank, experts_us in enumerate((1500, 500)):
             trace = device_case.Trace(rank)
+            trace.now = 50
             for step in range(5):
                 trace.host(f"ProfilerStep#{step}", 10 * step, 9)
                 for name, dur in (
