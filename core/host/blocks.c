@@ -66,7 +66,7 @@ static long long count_change(size_t old_bytes, size_t new_bytes)
     if (change_bytes == 0 || !blocks.run_bytes)
         return 0;
     blocks.own_bytes += change_bytes;
-    return *blocks.run_bytes += change_bytes;
+    return atomic_fetch_add(blocks.run_bytes, change_bytes) + change_bytes;
 }
 
 static bool may_be_mapped(size_t size_bytes)

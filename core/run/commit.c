@@ -134,9 +134,8 @@ static void plan_to_keep(commit *self, const char *path)
     const char *kept = kept_path(ctx, path);
     *MF_PUSH(ctx, &self->moves) = (move){.from = path, .to = kept, .makes_way = true};
     mf_warn(ctx, "%s %s; it is kept as %s", path,
-            earlier_run_find(&self->earlier, path)
-                ? "was changed since moeflow wrote it"
-                : "is in the way, and is no unchanged result of moeflow's",
+            earlier_run_find(&self->earlier, path) ? "was changed since moeflow wrote it"
+                                                   : "is not moeflow's, or was changed",
             mf_path_name(kept));
 }
 

@@ -91,7 +91,8 @@ roster roster_take(mf_context *ctx, store *tables)
     /* Version 1.0 read no archives. */
     if (table && table->column_count == IS_PACKED)
         table_add_column(table, &roster_table.columns[IS_PACKED]);
-    const size_t row_count = table_has_columns(table, &roster_table) ? table->row_count : 0;
+    const size_t row_count =
+        table && table_has_columns(table, &roster_table) ? table->row_count : 0;
     for (size_t row = 0; row < row_count; row++) {
         const mf_column *columns = table->columns;
         *MF_PUSH(ctx, &entries) =
