@@ -13,9 +13,15 @@
 #include <moeflow/sdk/node.h>
 #include <string.h>
 
+static const char *scratch_path(mf_context *ctx)
+{
+    return staging_scratch_path(ctx, call_of(ctx)->staging);
+}
+
 static const void *extension(mf_context *ctx, const char *id)
 {
-    static const mf_files_extension files = {copy_origin, string_intern, own_files_find};
+    static const mf_files_extension files = {copy_origin, string_intern, own_files_find,
+                                             scratch_path};
     (void)ctx;
     if (mf_equal(id, MF_EXTENSION_NESTED_RUN))
         return &nested_run_functions;

@@ -34,3 +34,8 @@ bool mf_is_output_folder(mf_context *ctx, const char *folder)
     const mf_files_extension *files = files_of(ctx);
     return files && files->find_output(ctx, folder, NULL);
 }
+
+const char *mf_scratch_path(mf_context *ctx)
+{
+    return files_of(ctx)->scratch_path(ctx);
+}

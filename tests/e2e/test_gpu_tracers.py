@@ -11,6 +11,7 @@ import harness
 
 sys.path.insert(0, str(harness.ROOT / "tests" / "model"))
 import gpu_tracers as model
+import graph_job
 from gpu_tracers import Host, Process, Task
 
 SEND_RECV = "ncclDevKernel_SendRecv(ncclDevKernelArgsStorage<(unsigned long)4096>)"
@@ -104,6 +105,47 @@ class EveryForm(Case):
         for path in self.out.rglob("*.*"):
             self.assertNotIn(b"SECRET", path.read_bytes(), path)
         self.assertEqual({p: p.read_bytes() for p in self.dir.iterdir() if p.is_file()}, before)
+
+
+class OneJob(Case):
+    """A modelled job as PyTorch, Nsight Systems and rocprofv3 write it. It has only what all of them can record."""
+
+    def write_job(self, fault, **settings):
+        job = graph_job.Job(
+            layers=2, steps=4, stacks=False, sync_events=False, group_args=False, faults=(fault,), **settings
+        )
+        folder = self.dir / fault.cause
+        graph_job.write(job, folder / "pytorch")
+        processes = [model.from_pytorch(path) for path in sorted((folder / "pytorch").iterdir())]
+        return [folder / "pytorch", *(model.write(form, folder / form, processes) for form in ("nsys", "json"))]
+
+    def verdict(self, path):
+        pipeline = self.write("lean.yaml", "extends: analyze\nemitters: [csv, json]\n")
+        self.moeflow("run", pipeline, path, "--output-dir", self.out)
+        ledger = [
+            (row["cause"], row["detail"].replace("hip", "cuda").replace("Host", "Pinned"), row["rank"], row["time_ns"])
+            for row in self.read_csv("time_ledger.csv")
+        ]
+        return sorted(ledger), [self.findings()[0][key] for key in ("rule", "title", "impact_us")]
+
+    def test_every_format_gives_the_same_ledger_and_first_finding(self):
+        for fault, settings in (
+            (graph_job.Fault("hot_experts", rank=2, us=900), {"graphs": True}),
+            (graph_job.Fault("data_loading", rank=1, us=9000), {"training": True, "skew_us": 300}),
+        ):
+            pytorch, *others = self.write_job(fault, **settings)
+            expected = self.verdict(pytorch)
+            self.assertEqual(self.findings()[0]["subject"]["rank"], fault.rank)
+            for path in others:
+                with self.subTest(fault.cause, form=path.name):
+                    self.assertEqual(self.verdict(path), expected)
+
+    def test_merge_writes_a_trace_that_says_the_same(self):
+        _, nsys, rocprof = self.write_job(graph_job.Fault("slow_worker", rank=3))
+        for path in (nsys / "node0.sqlite", rocprof):
+            with self.subTest(path.name):
+                self.assertIn("rank 0-3", self.moeflow("merge", path, "-o", "merged.json").stdout)
+                self.assertEqual(self.verdict(self.dir / "merged.json"), self.verdict(path))
 
 
 class Nsys(Case):

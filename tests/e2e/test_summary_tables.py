@@ -45,8 +45,8 @@ class Summaries(harness.TestCase):
         self.assertEqual([f["rule"] for f in self.findings()], ["summary.no_timeline"])
 
     def test_the_rank_that_waits_least_is_named(self):
-        for rank in range(4):
-            self.write(f"job/{rank}/op_statistic.csv", ascend(5000 if rank == 2 else 50000))
+        for rank in (2, 4, 6, 8):
+            self.write(f"job/rank{rank}/op_statistic.csv", ascend(5000 if rank == 2 else 50000))
         self.moeflow("analyze", "job")
         self.assertEqual(self.findings()[0]["subject"]["rank"], 2)
 
@@ -78,6 +78,10 @@ class Summaries(harness.TestCase):
         self.assertEqual(self.cells("host_calls.csv", "name", "total_us"), [("cudaLaunchKernel", "700.0")])
         first = self.findings()[0]
         self.assertEqual((first["rule"], first["impact_us"]), ("summary.eager_launches", 500))
+
+    def test_diff_names_the_operator_that_changed(self):
+        before, after = self.write("a/op_statistic.csv", ascend()), self.write("b/op_statistic.csv", ascend(25000))
+        self.assertRegex(self.moeflow("diff", before, after).stdout, "fell by 25.0.*MoeDistributeDispatchV2")
 
     def test_bad_tables_name_their_fault(self):
         self.assertIn("no totals", self.analyze(ASCEND, expect=1).stderr)

@@ -1,9 +1,11 @@
 """The inputs that each fuzz target starts from. All are modelled or the project's own files."""
 
+import contextlib
 import gzip
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -12,7 +14,10 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 sys.path.append(str(ROOT / "tests" / "e2e"))
+sys.path.append(str(ROOT / "tests" / "model"))
 import ascend_model
+import expert_case
+import gpu_tracers
 import sched_model
 
 # By target: the sources whose string literals make its dictionary.
@@ -24,6 +29,12 @@ TARGETS = {
     "kernel-export": ["plugins/input/kernel-export"],
     "shapes": ["plugins/analyze/kernels/tensors.c", "config/operators.yaml"],
     "buffers": ["plugins/input/trace-buffers"],
+    "nsys": ["plugins/input/gpu-tracers"],
+    "rocprofv3": ["plugins/input/gpu-tracers"],
+    "summary": ["plugins/input/summary-csv", "config/kernels"],
+    "pypto": ["plugins/input/pypto"],
+    "experts": ["plugins/input/expert-files", "sdk/src/torch"],
+    "expert-rows": ["plugins/input/expert-files/rank_csv.c"],
     "tables": [],
     "pipeline": ["core/pipeline", "config/pipelines"],
     "profile": ["config/profiles"],
@@ -77,6 +88,48 @@ def scheduler_traces():
     return [text.encode() for text in [*texts, sched_model.insight_json(machine.slices)]]
 
 
+def tracer_files(scratch, forms):
+    """Two processes that meet in a collective. Small pages keep the databases small."""
+    task, host = gpu_tracers.Task, gpu_tracers.Host
+    processes = [
+        gpu_tracers.Process(
+            50 + rank,
+            rank,
+            [task("gemm", 30, 50 + 20 * rank, 2), task("ncclDevKernel_SendRecv", 75, 90, 3, 8)],
+            [task("HtoD", 15, 25, 1, size=64)],
+            [host("cudaLaunchKernel", 4 * n, 4 * n + 2, n) for n in (1, 2, 3)],
+            [host("step 1", 1, 99), host("nccl:send, seq = 1, op_id = 2, sizes = [[2]]", 11, 15)],
+        )
+        for rank in range(2)
+    ]
+    for form in forms:
+        gpu_tracers.write(form, scratch / form, processes if form == "nsys" else processes[:1])
+    for path in [*scratch.glob("*/*.sqlite"), *scratch.glob("*/*.db")]:
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            database.executescript("PRAGMA page_size = 512; VACUUM")
+    patterns = ("*.sqlite", "*_results.*", "*_kernel_trace.csv")
+    return contents(*sorted(path for pattern in patterns for path in scratch.glob("*/" + pattern)))
+
+
+def task_graph():
+    tasks = [{"task_id": str(n), "kernel_ids": [n, n, -1]} for n in (1, 2)]
+    edges = [{"pred": "1", "succ": "9"}, {"pred": "9", "succ": "2"}]
+    records = {
+        "metadata": {"clock_freq_hz": 50_000_000, "core_types": ["aic", "aiv"]},
+        "aicore_tasks": [[0, 1, 0, 5, 50], [1, 1, 0, 5, 70], [0, 2, 0, 90, 99]],
+    }
+    return [f"{json.dumps({'tasks': tasks, 'edges': edges})}\0{json.dumps(records)}".encode()]
+
+
+def expert_files():
+    rows = [[8, 4, 3, 3, 1, 1], [1, 1, 1, 1, 1, 5]]
+    documents = [{"logical_count": rows}, {"logical_count": [rows, rows]}]
+    documents += [{"physical_to_logical_map": [[0, 1]]}, expert_case.deployment([[0, 1, 2, 3]], 2)]
+    keys = ("logical_count", None)
+    tensors = [expert_case.torch_file(sum(rows, []), (1, 2, 6), key=key) for key in keys]
+    return [json.dumps(document).encode() for document in documents] + tensors
+
+
 def encoded_tables(build, scratch):
     """A table file is 16 bytes of header, the tables, and 8 bytes of checksum."""
     pipeline = scratch / "read.yaml"
@@ -102,6 +155,10 @@ def make_seeds(target, build, scratch):
         "ftrace": scheduler_traces,
         "kernel-export": lambda: contents(KERNELS, TRACE),
         "buffers": lambda: raw_buffers(build, scratch),
+        "nsys": lambda: tracer_files(scratch, ["nsys"]),
+        "rocprofv3": lambda: tracer_files(scratch, gpu_tracers.ROCPROF_FORMS),
+        "pypto": task_graph,
+        "experts": expert_files,
         "tables": lambda: encoded_tables(build, scratch),
         "pipeline": pipelines,
         "profile": lambda: contents(*sorted(ROOT.glob("config/profiles/*"))),

@@ -14,6 +14,9 @@
     "params: {paths: {type: paths, positional: true}}\n"                                           \
     "input: {use: " input ", path: '${paths}'}\n"
 #define REPORTED(command) "extends: " command "\nemitters: [csv, json, markdown, html]\n"
+#define GRAPH "analyzers: [wait-graph]"
+#define EXPERTS                                                                                    \
+    "extends: experts\nanalyzers: [{use: placement, ranks: 2, required: true}]\nemitters: [csv]"
 
 typedef struct target {
     const char *name;
@@ -137,18 +140,34 @@ static void mend_checksums(char *zip, size_t size_bytes)
     }
 }
 
-/* The input is a point map, a NUL, and the buffers of one rank. */
+static bool run_on_archive(mf_context *ctx, mf_bytes input)
+{
+    char *zip = mf_copy_text(ctx, input.data, input.size);
+    mend_checksums(zip, input.size);
+    return run_on_source(ctx, (mf_bytes){zip, input.size});
+}
+
+/* The input is a file of that name, a NUL, and the source that it belongs to. */
+static bool run_with_companion(mf_context *ctx, mf_bytes input, const char *name)
+{
+    const size_t companion_bytes = strnlen(input.data, input.size);
+    const size_t source_offset = MF_MIN(companion_bytes + 1, input.size);
+    const char *path = mf_path_join(ctx, chosen.folder, name);
+    save(path, (mf_bytes){input.data, companion_bytes});
+    const bool is_done =
+        run_on_archive(ctx, (mf_bytes){input.data + source_offset, input.size - source_offset});
+    unlink(path);
+    return is_done;
+}
+
 static bool run_on_buffers(mf_context *ctx, mf_bytes input)
 {
-    const size_t map_bytes = strnlen(input.data, input.size);
-    const size_t zip_bytes = input.size - MF_MIN(map_bytes + 1, input.size);
-    char *zip = mf_copy_text(ctx, input.data + input.size - zip_bytes, zip_bytes);
-    const char *map_path = mf_path_join(ctx, chosen.folder, "point_map.json");
-    mend_checksums(zip, zip_bytes);
-    save(map_path, (mf_bytes){input.data, map_bytes});
-    const bool is_done = run_on_source(ctx, (mf_bytes){zip, zip_bytes});
-    unlink(map_path);
-    return is_done;
+    return run_with_companion(ctx, input, "point_map.json");
+}
+
+static bool run_on_task_graph(mf_context *ctx, mf_bytes input)
+{
+    return run_with_companion(ctx, input, "deps.json");
 }
 
 /* Settings name other files. Without slashes those stay in the scratch folder. */
@@ -210,6 +229,13 @@ static const target targets[] = {
     {"kernel-export", run_on_source, "input", "extends: kernels\nemitters: [kernels-csv]"},
     {"shapes", run_on_shapes, "input", "extends: kernels\nemitters: [kernels-csv]"},
     {"buffers", run_on_buffers, "rank0.pt", READ_ONLY("trace-buffers")},
+    {"nsys", run_on_source, "input", READ_ONLY("nsys") GRAPH},
+    {"rocprofv3", run_on_source, "input", READ_ONLY("rocprofv3") GRAPH},
+    {"summary", run_on_source, "input", READ_ONLY("summary-csv") "analyzers: [summary-tables]"},
+    {"pypto", run_on_task_graph, "input",
+     READ_ONLY("pypto") "mappers: [phase-map]\nanalyzers: [task-graph]"},
+    {"experts", run_on_archive, "input", EXPERTS},
+    {"expert-rows", run_on_source, "decode_0.csv", EXPERTS},
     {"tables", decode_tables, "unused"},
     {"pipeline", check_pipeline, "unused"},
     {"profile", run_with_profile, "input.yaml", "extends: analyze\nemitters: [json]", "--profile",

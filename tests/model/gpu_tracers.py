@@ -53,21 +53,28 @@ class Process:
 
 
 def from_pytorch(path):
-    """Steps become ranges named as a program would name them."""
+    """As under emit_nvtx. Steps become ranges named as a program would name them."""
     trace = json.loads(Path(path).read_text(), parse_float=Decimal)
     rank = trace["distributedInfo"]["rank"]
     process = Process(4000 + rank, rank % 8)
-    for event in trace["traceEvents"]:
-        start, name = int(1000 * event["ts"]), event["name"]
-        end = start + int(1000 * event["dur"])
-        correlation = event.get("args", {}).get("correlation", 0)
+    for number, event in enumerate(e for e in trace["traceEvents"] if e["ph"] == "X"):
+        start, name, args = int(1000 * event["ts"]), event["name"], event.get("args", {})
+        end, correlation = start + int(1000 * event["dur"]), args.get("correlation", 0)
         if event["cat"] == "kernel":
-            process.kernels.append(Task(name, start, end, correlation, event["tid"]))
+            blocks = args.get("grid", [1])[0]
+            process.kernels.append(Task(name, start, end, correlation, event["tid"], blocks=blocks))
+        elif event["cat"] == "gpu_memcpy":
+            copy = Task(name.split()[1], start, end, correlation, event["tid"], args["bytes"])
+            process.copies.append(copy)
         elif event["cat"] == "cuda_runtime":
             process.calls.append(Host(name, start, end, correlation, event["tid"]))
+        elif name.startswith("ProfilerStep#"):
+            text = name.replace("ProfilerStep#", "iteration ")
+            process.ranges.append(Host(text, start, end, thread=event["tid"]))
         else:
-            name = name.replace("ProfilerStep#", "iteration ")
-            process.ranges.append(Host(name, start, end, thread=event["tid"]))
+            text = name + ", seq = 1" * (event["cat"] == "cpu_op") + f", op_id = {number}"
+            text += f", sizes = {args['Input Dims']}" if "Input Dims" in args else ""
+            process.ranges.append(Host(text, start, end, thread=event["tid"]))
     return process
 
 

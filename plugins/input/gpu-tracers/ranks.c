@@ -2,7 +2,7 @@
 #include "state.h"
 
 #include <inttypes.h>
-#include <moeflow/sdk/timeline_repair.h>
+#include <moeflow/sdk/draft/merged.h>
 
 typedef struct worker {
     uint32_t process;
@@ -69,9 +69,8 @@ void place_tracks(capture *self)
         mf_timeline_set_metadata(self->timeline, "distributedInfo.world_size",
                                  mf_format(ctx, "%" PRId64, first->rank_count));
     if (all.count == 1) {
-        mf_timeline_set_rank(self->timeline, first->rank);
-        mf_timeline_set_metadata(self->timeline, "traceName", ctx->source->format);
-        mf_timeline_rank_from_path(self->timeline, ctx->source->path);
+        mf_timeline_set_rank(self->timeline,
+                             are_stated ? first->rank : mf_rank_in_path(ctx, ctx->source->path));
     } else if (!are_stated) {
         number_workers(self, &all);
     }

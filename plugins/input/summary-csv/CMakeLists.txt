@@ -1,1 +1,1 @@
-moeflow_plugin(summary-csv LIBRARIES moeflow_sdk_csv)
+moeflow_plugin(summary-csv LIBRARIES moeflow_sdk_csv moeflow_sdk_trace)

@@ -4,6 +4,7 @@
 #include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/draft/device_results.h>
 #include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/timeline.h>
 #include <string.h>
 
@@ -186,6 +187,7 @@ static mf_status run(mf_context *ctx)
     const size_t kind = kind_of_file(path);
     mf_source_summary summary = mf_source_summary_create();
     summary.sum_ns = 0;
+    summary.rank = mf_rank_in_path(ctx, path);
     MF_TRY(read_file(ctx, path, &summary));
     if (mf_table_create(ctx, &mf_stated_totals_table)->row_count == 0) {
         mf_hint(ctx, "name an op_statistic.csv, a *_cuda_gpu_kern_sum.csv or a *_kernel_stats.csv");

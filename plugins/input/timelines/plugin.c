@@ -54,6 +54,27 @@ static mf_status search_folder(search *self, const char *folder, const char *typ
     return MF_OK;
 }
 
+static mf_status search_traces(search *self, const char *path, const char *type)
+{
+    return mf_is_folder(path) ? search_folder(self, path, type) : add_named_file(self, path, type);
+}
+
+/* What no input reads either keeps the account of the search for Chrome traces. */
+static mf_status search_path(search *self, const char *path, const char *type)
+{
+    mf_context *ctx = self->ctx;
+    const mf_status status = search_traces(self, path, type);
+    if (type || (status == MF_OK && has_chrome_trace(self)))
+        return status;
+    mf_recover(ctx);
+    *self = (search){.ctx = ctx};
+    if (find_converted(self, path) == MF_OK && self->found.count > 0)
+        return MF_OK;
+    mf_recover(ctx);
+    *self = (search){.ctx = ctx};
+    return search_traces(self, path, type);
+}
+
 static mf_status fail_as_empty(mf_context *ctx, const char *folder, const char *type)
 {
     if (type)
@@ -69,8 +90,7 @@ static mf_status run(mf_context *ctx)
     const char *path = ctx->source->path;
     const char *type = mf_option_text(ctx, "type");
     search found = {.ctx = ctx};
-    MF_TRY(mf_is_folder(path) ? search_folder(&found, path, type)
-                              : add_named_file(&found, path, type));
+    MF_TRY(search_path(&found, path, type));
     for (size_t i = 0; i < found.warnings.count; i++)
         mf_warn(ctx, "%s", found.warnings.items[i]);
     if (found.found.count == 0)

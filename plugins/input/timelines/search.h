@@ -27,6 +27,9 @@ void find_profiles(search *self, const char *folder, bool is_e2e);
 /* The trace files in `folder`; with `descends`, also those below it. */
 mf_status find_trace_files(search *self, const char *folder, bool descends);
 void add_trace_file(search *self, const char *path);
+bool has_chrome_trace(const search *self);
+/* What any other input reads as a timeline at `path`. */
+mf_status find_converted(search *self, const char *path);
 
 /* How deep a search goes, which also ends a loop of links. */
 #define MAX_SEARCH_DEPTH 6

@@ -42,6 +42,10 @@ static mf_status judge(mf_context *ctx)
     if (duration_ns < mf_option_duration_ns(ctx, "threshold"))
         return MF_OK;
 
+    mf_report_section(ctx, &(mf_section){.order = MF_ORDER_EVIDENCE,
+                                         .title = "Longest Spans",
+                                         .table = longest.name,
+                                         .sort = "-duration_us"});
     mf_finding finding = mf_finding_create(ctx, "my_plugin.long_span", MF_LOW);
     mf_finding_subject_text(&finding, "name", name);
     finding.title = mf_tr(ctx, "%s takes %s in one call", name, mf_duration_text(ctx, duration_ns));
@@ -71,7 +75,7 @@ static const mf_component across_sources = {
     .help = "Reports the longest span of all.",
     .options = MF_OPTIONS({"threshold", MF_OPTION_DURATION, "0us", "Report none below it.", NULL}),
     .needs = MF_NEEDS({"my_plugin", "name,duration_us", 0}),
-    .produces = MF_PRODUCES(&mf_findings_table),
+    .produces = MF_PRODUCES(MF_REPORT_TABLES), /* findings, sections and charts */
     .run = judge,
 };
 

@@ -1,10 +1,11 @@
-/* An input turns a file into tables. This one reads events from CSV into the timeline tables, on
- * which every timeline analyzer works. */
+/* An input turns a file into tables. This one reads events from CSV into the timeline tables. It
+ * says what each span is and which call launched which kernel, and so gets steps, ranks, the wait
+ * graph and what-if with no code of its own. */
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/timeline_builder.h>
 
-#define COLUMNS "my_plugin_event,thread,start_us,duration_us"
+#define COLUMNS "my_plugin_event,kind,lane,start_us,duration_us"
 #define US_TO_NS_DECIMALS 3
 
 /* Every input sees every path. Judge by a little of the content, and leave no message. */
@@ -20,10 +21,14 @@ static mf_status run(mf_context *ctx)
     MF_TRY(mf_timeline_create(ctx, &timeline));
     MF_TRY(mf_csv_open(ctx, ctx->source->path, COLUMNS, &csv));
     const int name = mf_csv_column(csv, "my_plugin_event");
-    const int thread = mf_csv_column(csv, "thread");
+    const int kind = mf_csv_column(csv, "kind");
+    const int lane = mf_csv_column(csv, "lane");
+    const int launch = mf_csv_column(csv, "launch_id");
     const int start = mf_csv_column(csv, "start_us");
     const int duration = mf_csv_column(csv, "duration_us");
-    const mf_str process = mf_intern(ctx, "0");
+    mf_declare_role(ctx, "kernel", MF_SPAN_KERNEL);
+    mf_declare_role(ctx, "call", MF_SPAN_CALL);
+    mf_declare_role(ctx, "range", MF_SPAN_ANNOTATION);
     while (mf_csv_next(csv)) {
         const int64_t start_ns = mf_csv_decimal(csv, start, US_TO_NS_DECIMALS);
         const int64_t duration_ns = mf_csv_decimal(csv, duration, US_TO_NS_DECIMALS);
@@ -31,12 +36,18 @@ static mf_status run(mf_context *ctx)
             mf_csv_fail(csv, "an event needs a start, and a duration from 0");
             break;
         }
-        const mf_str tid = mf_intern(ctx, mf_csv_text(csv, thread));
-        mf_timeline_add_span(timeline,
-                             &(mf_span){.track = mf_timeline_track(timeline, process, tid),
-                                        .start_ns = start_ns,
-                                        .end_ns = mf_add_ns(start_ns, duration_ns),
-                                        .name = mf_intern(ctx, mf_csv_text(csv, name))});
+        /* A kernel's process is its device. Equal correlations link a call to its kernels. */
+        const char *process = mf_equal(mf_csv_text(csv, kind), "kernel") ? "0" : "host";
+        const mf_span_arg correlation = {"correlation", mf_csv_text(csv, launch)};
+        const mf_span span = {.track = mf_timeline_track(timeline, mf_intern(ctx, process),
+                                                         mf_intern(ctx, mf_csv_text(csv, lane))),
+                              .start_ns = start_ns,
+                              .end_ns = mf_add_ns(start_ns, duration_ns),
+                              .name = mf_csv_str(csv, name),
+                              .cat = mf_csv_str(csv, kind),
+                              .args = &correlation,
+                              .arg_count = 1};
+        mf_timeline_add_span(timeline, &span);
     }
     MF_TRY(mf_csv_close(csv));
     if (mf_timeline_span_count(timeline) == 0)

@@ -23,6 +23,9 @@ bool mf_list_data(mf_context *ctx, const char *folder, mf_texts *names);
 /* Whether a run has used the folder for its output. It may hold data too. */
 bool mf_is_output_folder(mf_context *ctx, const char *folder);
 
+/* A new name for a file or a folder that is removed when the run ends. Needs a host from 1.1. */
+MF_NONNULL_RESULT const char *mf_scratch_path(mf_context *ctx);
+
 /* A probe's answer for a file that belongs to a source beside it, such as its map of names. It is
  * passed over in a search and among other named paths. Named alone, it goes to that input. */
 #define MF_PROBE_COMPANION (-100)
@@ -37,6 +40,7 @@ typedef struct mf_files_extension {
     mf_str (*intern_path)(const char *path);
     /* Removes the results from the folder's `names`, unless that is NULL. */
     bool (*find_output)(mf_context *ctx, const char *folder, mf_texts *names);
+    const char *(*scratch_path)(mf_context *ctx);
 } mf_files_extension;
 
 MF_END_DECLS

@@ -1,0 +1,1 @@
+moeflow_plugin(chrome-json LIBRARIES moeflow_sdk_trace)
