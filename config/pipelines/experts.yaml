@@ -30,7 +30,7 @@ params:
     help: Where the loads have phases, plan for this one; the default is decode.
   tolerance:
     type: real
-    default: 1%
+    default: 0.3%
     help: With a present placement, how much busier the busiest rank may be for fewer moves.
   dense_layers:
     type: count

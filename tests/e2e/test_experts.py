@@ -101,7 +101,7 @@ class Plans(ExpertsCase):
                 self.experts("a.json", self.present(before), *flags)
                 near = self.placement(ranks, experts, slots)
                 self.assertEqual(sum(self.figures("moves", "expert_balance.csv")), self.moves(before, near, ranks))
-                self.assertLessEqual(case.imbalance(load, near, ranks), case.imbalance(load, free, ranks) * 1.0101)
+                self.assertLessEqual(case.imbalance(load, near, ranks), case.imbalance(load, free, ranks) * 1.0031)
                 for row in free + near:
                     homes = {(expert * groups // experts, slot * nodes // slots) for slot, expert in enumerate(row)}
                     self.assertEqual(len(homes), groups)
@@ -120,7 +120,7 @@ class Plans(ExpertsCase):
         self.experts(self.load("a.json", load), "--placement", present)
         after = self.placement(32, 256, 288)
         self.assertAlmostEqual(self.figures("imbalance")[0], case.imbalance(load, before, 32))
-        self.assertLess(case.imbalance(load, after, 32), 1.011)
+        self.assertLess(case.imbalance(load, after, 32), 1.004)
         self.assertLess(self.moves(before, after, 32), 0.2 * 6 * 288)
 
     def test_an_even_placement_is_kept(self):
@@ -367,4 +367,4 @@ class Shared(ExpertsCase):
         before = case.slots_of(json.loads(gzip.decompress(present.read_bytes())))
         after = self.placement(64, 256, 320)[3:]
         self.assertEqual(sum(self.figures("moves", "expert_balance.csv")), self.moves(before, after, 64))
-        self.assertLess(self.figures("new_imbalance")[0], 1.015)
+        self.assertLess(self.figures("new_imbalance")[0], 1.007)

@@ -113,7 +113,7 @@ static const mf_component planner = {
         {"held_out", MF_OPTION_COUNT, NULL,
          "Only test on so many of the last loads; else a quarter."},
         {"phase", MF_OPTION_TEXT, NULL, "The loads to plan for; else decode.", "prefill, decode"},
-        {"tolerance", MF_OPTION_REAL, "1%", "The balance that may be given up for fewer moves."},
+        {"tolerance", MF_OPTION_REAL, "0.3%", "The balance that may be given up for fewer moves."},
         {"dense_layers", MF_OPTION_COUNT, "0",
          "Put so many layers before a load that has none without experts."},
         {"required", MF_OPTION_BOOL, "false",
