@@ -19,11 +19,10 @@ between_projections: '^(activation_quant|other)$' # stages
 gated: '(?i)[sg][wei]+glu|silu|(act|gelu)_and_mul|doActivation|activationDeepSeek'
 backward: '(?i)backward|bwd|grad'
 both_projections: '(?i)(\b|_|\d)fmoe'
-# Kernels that start a block for each tile of their result, so that grids tell widths.
+# Kernels that name their tile and start a block for each tile, so that their grids tell widths.
 tiled:
   - '^_matmul_ogs_.*_(?<tile>\d+x\d+x\d+x\d+)'
   - '^bmm_.*?_t(?<tile>\d+x\d+)x'
-  - '^(?<tile>fused_moe_kernel)$'
 # They finish a matmul that another kernel began.
 matmul_helpers: '(?i)splitK_?reduce|PostGSU'
 

@@ -117,11 +117,30 @@ class Graphs(GainCase):
         self.kernels(self.write_run())
         self.assert_experts(32, "graph_capture")
 
+    def test_a_capture_in_the_folder_is_no_run(self):
+        self.write_capture("capture_traces/graph_capture_rank_0.json", [32])
+        self.write_run()
+        self.kernels(self.dir)
+        self.assertEqual(self.findings()[0]["rule"], "kernels.slow_kernel")
+        self.assert_experts(32, "graph_capture")
+
     def test_branches_may_run_in_another_order(self):
         self.write_capture("graph_capture.json", [32])
         self.kernels(self.write_run(change=lambda kernels: [kernels[2], kernels[1], kernels[0], *kernels[3:]]))
         self.assertEqual(self.groups()["nvjet_out"]["input_dims"], "[[32, 2048], [2048, 2048]]")
         self.assertEqual(self.groups()["nvjet_out"]["count"], str(LAYERS))
+
+    def test_pieces_with_equal_kernels_go_by_their_place(self):
+        events, captured = [harness.span("step[DECODE bs=32]", 0, 90, 1, 1, cat="user_annotation")], []
+        for place, columns in enumerate((64, 128)):
+            call = ("aten::mm", inputs([[32, 256], [256, columns]]), [("gemm", 10, 1)])
+            captured += host_calls([call], 100 * place + 5, True)[0]
+            for name, at in (("Begin", 100 * place), ("End", 100 * place + 50)):
+                captured.append(harness.span(f"hipStream{name}Capture", at, 1, 1, 1, cat="cuda_runtime"))
+            events.append(harness.span("hipGraphLaunch", 10 + 10 * place, 5, 1, 1, cat="cuda_runtime", args={"correlation": place + 1}))
+            events += on_stream([("gemm", 10, 1, place + 1)], 1000 + 100 * place)
+        self.write_trace("graph_capture.json", captured)
+        self.assert_cells(self.kernels(self.write_trace("run.json", events)), "flops", [(2 * 32 * 256 * 64,), (2 * 32 * 256 * 128,)])
 
     def test_an_uncertain_match_gives_no_shapes(self):
         cases = {

@@ -539,3 +539,5 @@
   "模块"
 "column: shapes_from":
   "shape 来源"
+"The host would also launch %lld kernels fewer in each run, which the gain does not count.":
+  "主机每次运行还会少下发 %lld 个 kernel，这部分未计入收益。"

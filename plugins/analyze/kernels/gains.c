@@ -157,6 +157,11 @@ static void describe_chain(mf_context *ctx, const mf_table *table, const pooled_
                     "to run at the chain's own rate, and to be no faster than its longest member.",
                     megabytes_text(ctx, bytes),
                     megabytes_text(ctx, mf_ints(ctx, table, "fused_bytes")[row])));
+    mf_finding_evidence(finding, table->name,
+                        mf_tr(ctx,
+                              "The host would also launch %lld kernels fewer in each run, which "
+                              "the gain does not count.",
+                              (long long)mf_ints(ctx, table, "launch_count")[row] - 1));
     finding->advice =
         fused ? mf_tr(ctx,
                       "Replace the chain with one fused kernel (%s), or compile its module with "

@@ -278,5 +278,7 @@ mf_status read_trace_launches(mf_launch_writer *writer, const settings *asked, g
     mf_free(ctx, self.call_of_task);
     mf_free(ctx, self.captured_sites);
     mf_free(ctx, self.calls.items);
+    mf_free(ctx, self.host.modelled.items);
+    mf_free(ctx, self.host.modules.items);
     return MF_OK;
 }

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/selection.h>
 #include <moeflow/sdk/timeline.h>
 
@@ -86,6 +87,8 @@ static mf_status prepare_source(mf_context *ctx)
 static mf_status run_source(mf_context *ctx)
 {
     const settings *asked = ctx->state;
+    if (ctx->source_count > 1 && mf_metadata_value(ctx, MF_METADATA_NO_RUN))
+        return mf_skip(ctx, "it records no run");
     gathered all;
     const mf_status status = gather_launches(ctx, asked, &all);
     if (status == MF_OK)

@@ -10,9 +10,9 @@
 /* One call of an operator that has a cost, with all the tasks that it started. */
 typedef struct operator_call {
     mf_str op, dims, types, values;
-    shape_source source;
-    uint32_t first_task, longest_task;
+    uint8_t source; /* a shape_source */
     bool has_task, leaves_device;
+    uint32_t first_task, longest_task;
     int64_t duration_ns;
 } operator_call;
 
