@@ -310,6 +310,7 @@ class Rules(GainCase):
         config = self.write("config.json", json.dumps(CONFIG))
         rows = self.kernels(path, "--model", config, "--dp", 4, "--ep", 4, "--step-tokens", 12)
         self.assert_cells(rows, "flops model_quality", [(2 * 12 * TOP_K * 2048 * 2048, "estimated")])
+        self.assertIn("gives each grouped matmul 24 tokens", self.done.stdout)
 
     def test_pytorch_operators(self):
         fp4, short, long = ["c10::Float4_e2m1fn_x2"] * 2, [1, 8, 128, 64], [1, 8, 512, 64]

@@ -541,3 +541,7 @@
   "shape 来源"
 "The host would also launch %lld kernels fewer in each run, which the gain does not count.":
   "主机每次运行还会少下发 %lld 个 kernel，这部分未计入收益。"
+"--model rates grouped matmuls only together with --step-tokens.":
+  "--model 需与 --step-tokens 一起使用，才能评估分组矩阵乘。"
+"By %s, even routing gives each grouped matmul %.0f tokens and %.1f active experts. That is an estimate.":
+  "按 %s，均匀路由时每个分组矩阵乘得到 %.0f 个 token，激活 %.1f 个专家。这是估计值。"

@@ -116,7 +116,8 @@ static const tensor *find_weights(const tensor_list *inputs, size_t *slot_count)
     }
     const tensor *weight = tensor_at(inputs, first);
     *slot_count = 1;
-    while (first + *slot_count < inputs->count && weight[*slot_count].elements == weight->elements)
+    while (matrix_of(weight).batch_rank == 0 && first + *slot_count < inputs->count &&
+           weight[*slot_count].elements == weight->elements)
         ++*slot_count;
     return weight;
 }
@@ -131,7 +132,8 @@ static work grouped_work(const model_input *input, double columns_per_output)
     const matrix a = matrix_of(x), b = matrix_of(weight);
     const matrix out = matrix_of(tensor_at(&tensors->outputs, 0));
     if (!a.is_known || !b.is_known || !out.is_known || a.batch_rank + out.batch_rank > 0 ||
-        b.batch_rank != (weight_count == 1))
+        b.batch_rank != (weight_count == 1) ||
+        (weight_count > 1 && tensor_at(&tensors->outputs, 1)->rank == 2))
         return no_work(QUALITY_UNKNOWN);
     const extent columns = {out.axes[1].size * columns_per_output, out.axes[1].tile};
     const double flops = 2 * multiply_adds(&a, &b, out.axes[0], columns);

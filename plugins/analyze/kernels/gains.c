@@ -104,7 +104,7 @@ static void take_replayed_gain(mf_context *ctx, mf_str cause_id, mf_str detail,
 static pooled_saving pool(mf_context *ctx, const settings *asked, const mf_table *table,
                           const uint32_t *rows, size_t count)
 {
-    const int64_t devices = total_of(ctx, "devices");
+    const int64_t counted = total_of(ctx, "devices"), devices = MF_MAX(counted, 1);
     const int64_t *saved_ns = mf_ints(ctx, table, "saving_us");
     pooled_saving pooled = {
         .row = rows[0],

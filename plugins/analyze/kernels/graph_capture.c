@@ -160,6 +160,8 @@ static void find_graphs(capture_reader *self, const char *path, const uint32_t *
     const int64_t requests = pattern_number(patterns, PATTERN_FILE_REQUESTS, mf_path_name(path));
     const host_event *mark = NULL, *begin = NULL, *last_launch = NULL;
     captured_graph graph = {0};
+    int64_t last_tokens = MF_NULL_INT;
+    size_t place = 0;
     for (size_t span = 0; span < self->events.count; span++) {
         const host_event *event = &self->events.items[order[span]];
         if (begin && begin->track != event->track)
@@ -186,11 +188,9 @@ static void find_graphs(capture_reader *self, const char *path, const uint32_t *
             last_launch = event;
         } else if (begin && pattern_finds(patterns, PATTERN_CAPTURE_ENDS, event->name)) {
             finish_graph(ctx, &graph, scratch);
-            const captured_graph *previous = capture->graphs.count > 0
-                                                 ? &capture->graphs.items[capture->graphs.count - 1]
-                                                 : NULL;
-            if (previous && previous->host == host && previous->size.tokens == graph.size.tokens)
-                graph.place = previous->place + 1;
+            place = graph.size.tokens == last_tokens ? place : 0;
+            last_tokens = graph.size.tokens;
+            graph.place = place++;
             *MF_PUSH(ctx, &capture->graphs) = graph;
             begin = NULL;
         }

@@ -119,7 +119,7 @@ static const captured_graph *choose_graph(const matcher *self, const replay *pla
             !(graph->has_names ? graph->name_sum == played->name_sum
                                : fits_by_order(self, played, graph)))
             continue;
-        if (padding < least_padding) {
+        if (!chosen || padding < least_padding) {
             least_padding = padding;
             chosen = graph;
             placed = NULL;

@@ -330,6 +330,21 @@ static bool has_evidence(const kind_index *index)
     return false;
 }
 
+/* Ascend records all shapes but the tokens of the experts. */
+static void note_model(mf_context *ctx, const settings *asked)
+{
+    const token_counts *counts = &asked->rules.counts;
+    if (isnan(counts->tokens))
+        add_shape_note(
+            ctx, mf_tr(ctx, "--model rates grouped matmuls only together with --step-tokens."));
+    else if (counts->are_expected)
+        add_shape_note(ctx, mf_tr(ctx,
+                                  "By %s, even routing gives each grouped matmul %.0f tokens and "
+                                  "%.1f active experts. That is an estimate.",
+                                  mf_path_name(asked->model.path), counts->tokens,
+                                  counts->active_experts));
+}
+
 static void rate_all(rater *self)
 {
     mf_context *ctx = self->index.ctx;
@@ -356,6 +371,8 @@ mf_status rate_launches(mf_context *ctx, const settings *asked, const gathered *
     MF_TRY(kind_index_create(ctx, asked, all, &self.index));
     /* A list without a timeline has nothing else to tell, so it is reported all the same. */
     const bool is_rated = asked->is_standalone || !all->tasks || has_evidence(&self.index);
+    if (asked->model.path && all->launches.capture.tool == MF_TOOL_MSPROF)
+        note_model(ctx, asked);
     if (is_rated)
         rate_all(&self);
     if (!review_launches(&self.index, all, is_rated ? self.unrated_ns : INT64_MAX) && !is_rated)

@@ -112,7 +112,7 @@ static int64_t add_stage_times(const review *self, int64_t unrated_ns, bool *has
         const uint32_t index =
             mf_groups_add(&keys, MF_KEY((int64_t)stage_of_launch(self, row) << 32 |
                                         (task == NO_TASK ? kind->op : task_ops[task])));
-        if (index == times_ns.count)
+        while (times_ns.count <= index)
             (void)MF_PUSH(ctx, &times_ns);
         times_ns.items[index] = mf_add_ns(times_ns.items[index], duration_ns);
         compute_ns = mf_add_ns(compute_ns, duration_ns);

@@ -106,7 +106,7 @@ task_counters *mf_task_counters_read(mf_database *database)
     self->name_ids = mf_groups_create(ctx, 1);
     self->keys = mf_groups_create(ctx, 2);
     self->task_ids = mf_groups_create(ctx, 1);
-    if (!mf_database_has_table(database, COUNTER_TABLE))
+    if (!mf_database_has_column(database, COUNTER_TABLE, "value"))
         return self;
     read_names(self, database);
     mf_database_scan(database, COUNTER_TABLE,
