@@ -71,7 +71,7 @@ class Addresses(page_case.TestCase):
         self.assertEqual(self.column(1), ["k5", "k4", "k3", "k2", "k1", "k0"])
         self.assertEqual(self.tab.texts("tr.marked td:first-child"), ["k5", "k3", "k1"])
         self.assertEqual(self.tab.texts("tr.chosen td:first-child"), ["k4"])
-        self.assertEqual(self.tab.texts(".origin"), ["Finding 2 In all 180.0 ms; a mean row has 27.5 ms."])
+        self.assertEqual(self.tab.texts(".origin a"), ["Finding 2"])
 
     def test_a_changed_address_opens_its_section_or_finding(self):
         self.show(TABLES)

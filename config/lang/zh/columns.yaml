@@ -372,3 +372,5 @@
 "column: without": "不受其限时"
 "column: gain": "收益"
 "column: device_name": "设备型号"
+"column: packet_bytes": "包大小"
+"column: stated_world_size": "声明的 rank 总数"

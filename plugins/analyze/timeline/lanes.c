@@ -30,6 +30,7 @@ typedef struct candidate {
     bool is_active;  /* it has more than Python frames, which idle threads have too */
     int64_t task_ns; /* of its tasks */
     int64_t span_count;
+    bool has_frames, has_operators;
 } candidate;
 
 static candidate survey(const trace *source, int64_t track, mf_interval window,
@@ -45,6 +46,8 @@ static candidate survey(const trace *source, int64_t track, mf_interval window,
         if (source->ends_ns[span] <= window.start_ns || !(is_task || is_on_host(role)))
             continue;
         found.span_count++;
+        found.has_frames |= role == MF_SPAN_FRAME;
+        found.has_operators |= role == MF_SPAN_OPERATOR;
         found.own.is_host |= is_on_host(role);
         found.is_active |= role != MF_SPAN_FRAME && role != MF_SPAN_OVERHEAD;
         if (is_task) {
@@ -55,14 +58,20 @@ static candidate survey(const trace *source, int64_t track, mf_interval window,
     return found;
 }
 
+/* As work flows: from Python over operators and calls to the streams. The busiest come first. */
 static int compare_candidates(const void *user, uint32_t a, uint32_t b)
 {
     const candidate *left = (const candidate *)user + a;
     const candidate *right = (const candidate *)user + b;
-    if (left->own.is_host != right->own.is_host)
-        return MF_COMPARE(right->own.is_host, left->own.is_host);
-    return left->own.is_host ? MF_COMPARE(right->span_count, left->span_count)
-                             : MF_COMPARE(right->task_ns, left->task_ns);
+    const int64_t keys[][2] = {{left->own.is_host, right->own.is_host},
+                               {left->has_frames, right->has_frames},
+                               {left->has_operators, right->has_operators},
+                               {left->own.is_host ? left->span_count : left->task_ns,
+                                right->own.is_host ? right->span_count : right->task_ns}};
+    size_t key = 0;
+    while (key + 1 < MF_COUNT_OF(keys) && keys[key][0] == keys[key][1])
+        key++;
+    return MF_COMPARE(keys[key][1], keys[key][0]);
 }
 
 static const char *name_of(const trace *source, const candidate *found, bool has_many_devices)

@@ -4,6 +4,7 @@
 
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/scenes.h>
+#include <string.h>
 
 #define PLACE_SPANS 4000
 /* What is drawn, and what is shown first, on each side of a place: parts of its length. */
@@ -84,12 +85,36 @@ static void request_place(mf_context *ctx, const mf_table *places, const uint32_
     mf_report_scene(ctx, &scene);
 }
 
+/* The impact of the finding whose evidence names the place. */
+static int64_t impact_of_place(mf_context *ctx, const char *id)
+{
+    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
+    mf_buffer citation = mf_buffer_create(ctx);
+    mf_put(&citation, "{\"table\": ");
+    mf_put_json_string(&citation, id);
+    for (size_t row = 0; findings && row < findings->row_count; row++) {
+        if (strstr(mf_text(ctx, mf_strs(ctx, findings, "evidence")[row]),
+                   mf_buffer_text(&citation)))
+            return MF_MAX(mf_ints(ctx, findings, "impact_us")[row], 0);
+    }
+    return 0;
+}
+
 static void request_places(mf_context *ctx, size_t max_places)
 {
     const mf_table *places = mf_table_find(ctx, mf_finding_places_table.name);
-    const mf_buckets parts = places ? mf_group_by(ctx, places, "place") : (mf_buckets){0};
+    if (!places)
+        return;
+    const mf_buckets parts = mf_group_by(ctx, places, "place");
+    const mf_str *ids = mf_strs(ctx, places, "place");
+    int64_t *keys = MF_NEW(ctx, int64_t, parts.count);
+    for (size_t i = 0; i < parts.count; i++)
+        keys[i] = -impact_of_place(ctx, mf_text(ctx, ids[*mf_bucket(&parts, i)]));
+    uint32_t *order = mf_row_numbers(ctx, parts.count);
+    mf_sort_rows_by_key(ctx, order, parts.count, keys);
     for (size_t i = 0; i < MF_MIN(parts.count, max_places); i++)
-        request_place(ctx, places, mf_bucket(&parts, i), mf_bucket_size(&parts, i), (int)i);
+        request_place(ctx, places, mf_bucket(&parts, order[i]), mf_bucket_size(&parts, order[i]),
+                      (int)i);
 }
 
 /* The row of `ranks` that has the longest of `rows`, or MF_NO_GROUP. */

@@ -76,7 +76,8 @@ static const mf_component overall = {
     .needs =
         MF_NEEDS({"timeline:ranks"}, {"timeline:lanes", NULL, MF_NEED_OPTIONAL},
                  {"time_path", NULL, MF_NEED_OPTIONAL}, {"finding_places", NULL, MF_NEED_OPTIONAL},
-                 {"idle_gaps", NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL}),
+                 {MF_FINDINGS_TABLE, NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
+                 {"steps", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&requests_table, DRAWN_TABLES),
     .run = plan_scenes,
 };

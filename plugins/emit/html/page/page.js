@@ -29,7 +29,7 @@ function showOrigin(target, finding, sentence) {
   if (!finding || !target.matches(".block")) return;
   const back = element("a", { href: `#${finding.id}` }, fill(WORDS.fromFinding, finding.id.slice(1)));
   const text = sentence || finding.querySelector("h3").textContent;
-  target.firstChild.after(element("div", { className: "origin" }, back, ` ${text}`));
+  target.firstChild.after(element("div", { className: "origin" }, back, text));
 }
 
 function markStory(opensMarked) {
