@@ -211,8 +211,8 @@
   "等待与传输"
 "Rank %lld":
   "Rank %lld"
-"One Step On Each Rank, Slowest First":
-  "各 rank 的一个 step，最慢者在前"
+"One Step On Each Rank, Most Own Time First":
+  "各 rank 的一个 step，自身耗时最长的在前"
 "The slow rank is the one that waits least. Of more than 32 ranks, the 16 slowest are shown, and a sample of the rest.":
   "慢 rank 就是等待最少的那个。超过 32 个 rank 时，显示最慢的 16 个及其余 rank 的抽样。"
 "All ranks finish a step together, so a slow one shows in its own time: the time in which it neither waits nor transfers.":

@@ -59,7 +59,7 @@ static void describe_step_chart(const job *self, int order)
         &(mf_chart){.order = order,
                     .file = "rank_times",
                     .kind = "stacked",
-                    .title = "One Step On Each Rank, Slowest First",
+                    .title = "One Step On Each Rank, Most Own Time First",
                     .table = chart_table.name,
                     .label = "rank",
                     .series = "part",
