@@ -133,7 +133,7 @@ static void read_teams(mf_job *job)
 {
     mf_context *ctx = job->ctx;
     const mf_table *table = mf_table_find(ctx, mf_job_teams_table.name);
-    for (size_t row = 0; row < row_count_of(table); row++) {
+    for (size_t row = 0; job->series.items && row < row_count_of(table); row++) {
         mf_series *series = &job->series.items[mf_ints(ctx, table, "series")[row]];
         if (series->worker == MF_NO_GROUP)
             continue;
@@ -209,6 +209,8 @@ mf_job mf_job_read(mf_context *ctx, const char *label)
     if (!captures)
         return job;
     read_captures(&job, captures);
+    if (!job.captures.items)
+        return job;
     read_calls(&job);
     read_places(&job);
     read_workers(&job);

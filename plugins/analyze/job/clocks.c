@@ -123,7 +123,7 @@ static void spread_clock(job *self, const ties *all, const mf_buckets *chosen, u
     for (size_t next = 0; next < reached.count; next++) {
         const uint32_t index = reached.items[next];
         const mf_capture *from = &captures[index];
-        for (size_t i = 0; i < mf_bucket_size(chosen, index); i++) {
+        for (size_t i = 0; all->items && i < mf_bucket_size(chosen, index); i++) {
             const uint32_t end = mf_bucket(chosen, index)[i];
             const tie *by = &all->items[end / 2];
             const uint32_t to = end % 2 ? by->base : by->other;

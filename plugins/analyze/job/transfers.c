@@ -105,8 +105,9 @@ static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings
     mf_context *ctx = self->ctx;
     const series *sender = &self->series.items[made.sender];
     const series *receiver = &self->series.items[made.receiver];
-    const transfers pair = {sequence_of(self, sender), sequence_of(self, receiver),
-                            MF_MIN(series_shortest_ns(self, sender), series_shortest_ns(self, receiver))};
+    const transfers pair = {
+        sequence_of(self, sender), sequence_of(self, receiver),
+        MF_MIN(series_shortest_ns(self, sender), series_shortest_ns(self, receiver))};
     const int64_t known_ns = known_offset_ns(self, sender, receiver);
     try_by_clock(ctx, &pair, known_ns, &made);
     if (known_ns == MF_NULL_INT)

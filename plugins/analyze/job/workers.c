@@ -360,7 +360,7 @@ void join_captures(job *self)
         }
         take_capture(&state, state.own.items[i]);
     }
-    if (model->workers.count == 0)
+    if (state.cycles.count == 0)
         return;
     number_cycles(&state);
     settle_captures(&state);
