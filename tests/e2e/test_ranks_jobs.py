@@ -113,9 +113,8 @@ class Layers(JobCase):
         self.judge(cause="hot-expert", culprit=3, factor=2, **EXACT)
         (finding,) = self.culprits()
         self.assertEqual(finding["rule"], "ranks.expert_imbalance")
-        self.assertEqual(
-            finding["subject"], {"rank": 3, "host": "node0", "device": 3, "pattern": "fixed"}
-        )
+        expected = {"rank": 3, "host": "node0", "device": 3, "pattern": "fixed"}
+        self.assertEqual(finding["subject"], expected | {"reason": "hot_experts"})
         matmul_us = 0.93 * 500
         self.assertAlmostEqual(finding["impact_us"], 16 * 500, delta=1)
         for layer, row in enumerate(self.read_csv("moe_layers.csv")):

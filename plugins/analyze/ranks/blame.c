@@ -92,13 +92,17 @@ static bool keeps_another_pace(const verdict *of)
     return mf_ratio(MF_MAX(own_ns, peers_ns), MF_MIN(own_ns, peers_ns)) > MAX_PACE_RATIO;
 }
 
+static bool has_met_peers(const rank *member)
+{
+    return member->waits[0].matched_count + member->waits[1].matched_count > 0;
+}
+
 /* Duplicates, or unnamed ranks that nobody asked to compare, suggest a folder of several runs. */
 static bool may_be_another_run(const job *self, const rank *member)
 {
-    const bool met_peers = member->waits[0].matched_count + member->waits[1].matched_count > 0;
     const bool is_stray = !self->is_required && !(member->flags & MF_CAPTURE_NAMES_RANK);
     return (self->model.has_duplicates || is_stray) &&
-           (!met_peers || keeps_another_pace(&member->verdict));
+           (!has_met_peers(member) || keeps_another_pace(&member->verdict));
 }
 
 static mf_level confidence_in(const job *self, const rank *member)
@@ -291,7 +295,7 @@ static void report_slow_steps(const job *self)
     mf_finding_add(ctx, &finding);
 }
 
-void report_slow_ranks(job *self)
+void report_slow_ranks(job *self, bool only_unmatched)
 {
     mf_context *ctx = self->ctx;
     uint32_t *order = mf_row_numbers(ctx, self->ranks.count);
@@ -300,7 +304,7 @@ void report_slow_ranks(job *self)
     MF_VECTOR(indexes) folds = {0};
     for (size_t i = 0; i < self->ranks.count; i++) {
         const rank *member = &self->ranks.items[order[i]];
-        if (!member->verdict.is_slow)
+        if (!member->verdict.is_slow || (only_unmatched && has_met_peers(member)))
             continue;
         if (member->verdict.cause == CAUSE_COMPUTE && member->verdict.is_in_experts) {
             report_hot_experts(self, order[i]);
@@ -314,6 +318,6 @@ void report_slow_ranks(job *self)
     }
     for (size_t i = 0; i < folds.count; i++)
         report_slow(self, &folds.items[i]);
-    if (!self->has_culprit)
+    if (!self->has_culprit && !only_unmatched)
         report_slow_steps(self);
 }

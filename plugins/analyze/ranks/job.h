@@ -92,6 +92,7 @@ typedef struct job {
     MF_VECTOR(stage) stages;
     uint32_t peer_set_count;
     size_t compared_count; /* of the ranks that have a peer */
+    bool stages_meet;      /* in some exchange */
     bool has_calls, has_culprit, has_layers, has_links, has_slow_link;
 } job;
 
@@ -134,7 +135,7 @@ void write_stages(const job *self);
 mf_level severity_of(const job *self, int64_t cost_ns, int64_t whole_ns);
 /* "3 (node1, device 3)" */
 const char *rank_name(const job *self, uint32_t index);
-void report_slow_ranks(job *self);
+void report_slow_ranks(job *self, bool only_unmatched);
 void report_heavy_stage(job *self);
 
 extern const mf_table_decl speeds_table, speed_summary_table;

@@ -80,14 +80,15 @@ static void note_no_culprit(const job *self)
                 self->compared_count, percent);
 }
 
-/* Own time blames a victim whose wait looks idle, so it judges only where the wait graph cannot. */
+/* Own time blames a victim whose wait looks idle, so it judges only what the wait graph cannot:
+ * tables, and the ranks and stages that no exchange ties to the others. */
 static void report_culprits(job *self)
 {
-    if (self->model.has_timelines && self->model.exchanges.count > 0)
-        return;
-    report_slow_ranks(self);
-    report_heavy_stage(self);
-    if (self->compared_count > 0 && !self->has_culprit && !self->has_slow_link)
+    const bool has_graph = self->model.has_timelines && self->model.exchanges.count > 0;
+    report_slow_ranks(self, has_graph);
+    if (!has_graph || !self->stages_meet)
+        report_heavy_stage(self);
+    if (!has_graph && self->compared_count > 0 && !self->has_culprit && !self->has_slow_link)
         note_no_culprit(self);
 }
 

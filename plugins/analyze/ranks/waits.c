@@ -33,6 +33,8 @@ static void count_meeting(job *self, const meetings *meeting)
         const attendee *next = &meeting->attendees[i];
         const int64_t wait_ns = mf_length_ns(shortest_ns, attendee_value(next, CALL_DURATION));
         wait_totals *totals = totals_of(self, next);
+        self->stages_meet |= self->ranks.items[next->series->of.worker].worker.peer_set !=
+                             self->ranks.items[last->series->of.worker].worker.peer_set;
         totals->matched_count++;
         totals->waited_ns = mf_add_ns(totals->waited_ns, wait_ns);
         culprit->caused_ns = mf_add_ns(culprit->caused_ns, wait_ns);
