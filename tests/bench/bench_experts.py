@@ -1,4 +1,4 @@
-"""`experts` on 58 modelled layers of 256 experts: its balance against EPLB's method, and its time."""
+"""`experts` on 58 modelled layers of 256 experts: its balance against EPLB's, and its time."""
 
 import json
 import sys
@@ -25,8 +25,12 @@ def run(bench):
             best = min(measure.run(product) for _ in range(benchmark.ROUNDS))
             plan = json.loads((output / "placement.json").read_text())["physical_to_logical_map"]
             ours = case.imbalance(load, plan, ranks)
-            theirs = case.imbalance(load, [case.greedy_plan(row, ranks, slots) for row in load], ranks)
+            theirs = case.imbalance(
+                load, [case.greedy_plan(row, ranks, slots) for row in load], ranks
+            )
             what = f"experts, {name} load, {ranks} ranks"
-            print(f"       imbalance {ours:.4f}, EPLB's method {theirs:.4f}; {best.cpu_s:.2f} s CPU")
+            print(
+                f"       imbalance {ours:.4f}, EPLB's method {theirs:.4f}; {best.cpu_s:.2f} s CPU"
+            )
             bench.check(f"{what}, excess", (ours - 1) / (theirs - 1), "x EPLB's", at_most=1)
             bench.check(f"{what}, wall time", best.wall_s, "s", at_most=TARGET_S)

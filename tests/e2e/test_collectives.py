@@ -15,15 +15,24 @@ class Trace(device_case.Trace):
         self.kernel(name, self.now, dur, call=self.launch(0), **args)
         self.now += dur
 
-    def collective(self, name, in_bytes, dur, out_bytes=None, ranks=4, kernel="ncclDevKernel_AllReduce_Sum"):
-        group = {"Group_size": ranks, "Process_Group_Name": "0", "Process_Group_Ranks": str(list(range(ranks)))}
+    def collective(
+        self, name, in_bytes, dur, out_bytes=None, ranks=4, kernel="ncclDevKernel_AllReduce_Sum"
+    ):
+        group = {
+            "Group_size": ranks,
+            "Process_Group_Name": "0",
+            "Process_Group_Ranks": str(list(range(ranks))),
+        }
         sizes = {"In_msg_nelems": in_bytes // 2, "Out_msg_nelems": (out_bytes or in_bytes) // 2}
         self.run(kernel, dur, Collective_name=name, dtype="BFloat16", **sizes, **group)
 
 
 class Case(device_case.Case):
     def rate(self, *paths):
-        saved = [self.save(each, f"rank{each.rank}.json") if isinstance(each, Trace) else each for each in paths]
+        saved = [
+            self.save(each, f"rank{each.rank}.json") if isinstance(each, Trace) else each
+            for each in paths
+        ]
         self.moeflow("run", self.write("pipeline.yaml", PIPELINE), *saved)
         return self.read_csv("collectives.csv")
 
@@ -48,10 +57,19 @@ class Rates(Case):
             self.read_header("collectives.csv")[:8],
             "rank collective group_size bytes count p50_us algbw_gbps busbw_gbps".split(),
         )
-        self.assertEqual(set(self.cells(rows, "group_size", "bytes", "algbw_gbps")), {(4, 8 * MB, 80)})
+        self.assertEqual(
+            set(self.cells(rows, "group_size", "bytes", "algbw_gbps")), {(4, 8 * MB, 80)}
+        )
         self.assertEqual(
             dict(self.cells(rows, "collective", "busbw_gbps")),
-            {"allreduce": 120, "allgather": 60, "reducescatter": 60, "alltoallv": 60, "broadcast": 80, "send": 80},
+            {
+                "allreduce": 120,
+                "allgather": 60,
+                "reducescatter": 60,
+                "alltoallv": 60,
+                "broadcast": 80,
+                "send": 80,
+            },
         )
 
     def test_one_rank_estimates_the_transfer_by_the_least_of_equal_calls(self):
@@ -62,8 +80,20 @@ class Rates(Case):
         for dur in (10, 20):
             trace.run(device_case.DISPATCH, dur)
         self.assertEqual(
-            self.cells(self.rate(trace), "collective", "count", "p50_us", "transfer_us", "wait_us", "transfer_from"),
-            [("allreduce", 1, 70, "", "", ""), ("allreduce", 3, 160, 100, 360, "least"), ("dispatch", 2, 15, "", "", "")],
+            self.cells(
+                self.rate(trace),
+                "collective",
+                "count",
+                "p50_us",
+                "transfer_us",
+                "wait_us",
+                "transfer_from",
+            ),
+            [
+                ("allreduce", 1, 70, "", "", ""),
+                ("allreduce", 3, 160, 100, 360, "least"),
+                ("dispatch", 2, 15, "", "", ""),
+            ],
         )
 
     def test_peers_tell_a_steady_wait_from_the_transfer(self):
@@ -73,14 +103,18 @@ class Rates(Case):
                 trace.run(GEMM, 100 + 300 * trace.rank)
                 trace.collective("allreduce", 8 * MB, 400 - 300 * trace.rank, ranks=2)
         self.assertEqual(
-            self.cells(self.rate(*traces), "busbw_gbps", "transfer_busbw_gbps", "wait_us", "transfer_from"),
+            self.cells(
+                self.rate(*traces), "busbw_gbps", "transfer_busbw_gbps", "wait_us", "transfer_from"
+            ),
             [(20, 80, 1500, "peers"), (80, 80, 0, "peers")],
         )
 
     def test_older_traces_have_the_size_on_the_host(self):
         trace = Trace()
         shape = {"Input Dims": [[1000, 250]], "Input type": ["float"]}
-        trace.events.append(harness.span("nccl:all_to_all", 10, 5, 100, 100, cat="user_annotation", args=shape))
+        trace.events.append(
+            harness.span("nccl:all_to_all", 10, 5, 100, 100, cat="user_annotation", args=shape)
+        )
         trace.kernel("ncclKernel_SendRecv_RING_SIMPLE_Sum_int8_t", 20, 50, call=trace.launch(11))
         trace.kernel("ncclKernel_AllReduce_RING_LL_Sum_float", 80, 50, call=trace.launch(16))
         self.assertEqual(
@@ -98,8 +132,12 @@ class Rates(Case):
         database = profile.write_unified(self.dir / "msprof_1.db")
         added = "ALTER TABLE COMMUNICATION_OP ADD"
         model.alter(database, f"{added} count DEFAULT {MB // 2}; {added} dataType DEFAULT 11")
-        declared = profile.write_torch(self.dir / "a_ascend_pt", "timeline", groups={"g": ("tp", [0, 1, 2, 3])})
-        declared_hash = {"parallel_group_info": {profile.ops[0].group: {"global_ranks": [0, 1, 2, 3]}}}
+        declared = profile.write_torch(
+            self.dir / "a_ascend_pt", "timeline", groups={"g": ("tp", [0, 1, 2, 3])}
+        )
+        declared_hash = {
+            "parallel_group_info": {profile.ops[0].group: {"global_ranks": [0, 1, 2, 3]}}
+        }
         model.write_json(declared / "profiler_metadata.json", declared_hash)
         for path, origin in (
             (self.write_json("trace_view.json", events), "recorded"),
@@ -108,7 +146,14 @@ class Rates(Case):
         ):
             with self.subTest(path.name):
                 self.assertEqual(
-                    self.cells(self.rate(path), "collective", "group_size", "bytes", "busbw_gbps", "bytes_from"),
+                    self.cells(
+                        self.rate(path),
+                        "collective",
+                        "group_size",
+                        "bytes",
+                        "busbw_gbps",
+                        "bytes_from",
+                    ),
                     [("allgather", 4, 4 * MB, 10, origin)],
                 )
 
@@ -126,7 +171,10 @@ class Findings(Case):
         (found,) = self.small_messages(SCALE, 2)
         self.assertIn("99 allreduce calls of up to 3.906 KiB", found["title"])
         self.assertAlmostEqual(found["impact_us"], 99 * 20, delta=1)
-        self.assertEqual((found["severity"], self.read_csv("time_ledger.csv")[0]["cause"]), ("high", "small_messages"))
+        self.assertEqual(
+            (found["severity"], self.read_csv("time_ledger.csv")[0]["cause"]),
+            ("high", "small_messages"),
+        )
 
     def test_small_messages_behind_computing_cost_nothing(self):
         trace = Trace()
@@ -178,5 +226,9 @@ class Shared(Case):
 
     def test_ascend_text_and_database_agree_on_the_sizes(self):
         for form in ("text", "db"):
-            rows = self.rate(harness.SHARED_DATA / "msprof" / f"torch_910a_{form}_l1" / "rank0_ascend_pt")
-            self.assertEqual([int(row["bytes"]) // 4 for row in rows], [2469696, 4097000, 16781312, 37752832])
+            rows = self.rate(
+                harness.SHARED_DATA / "msprof" / f"torch_910a_{form}_l1" / "rank0_ascend_pt"
+            )
+            self.assertEqual(
+                [int(row["bytes"]) // 4 for row in rows], [2469696, 4097000, 16781312, 37752832]
+            )

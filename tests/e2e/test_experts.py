@@ -76,7 +76,9 @@ class Plans(ExpertsCase):
         self.assertIn("Tokens Of Each Expert", self.read_text("report.html"))
 
     def test_beats_the_greedy_plan_on_mild_and_on_very_uneven_loads(self):
-        for sigma, (ranks, slots) in itertools.product((0.8, 1.05), ((8, 256), (32, 288), (144, 288))):
+        for sigma, (ranks, slots) in itertools.product(
+            (0.8, 1.05), ((8, 256), (32, 288), (144, 288))
+        ):
             with self.subTest(sigma=sigma, ranks=ranks):
                 load = case.redrawn(case.modelled_load(1, layers=8, sigma=sigma), 2)
                 self.experts(self.load("a.json", load), "--ranks", ranks, "--slots", slots)
@@ -92,25 +94,41 @@ class Plans(ExpertsCase):
             ranks, experts = nodes * seeded.randint(1, 5), groups * seeded.randint(1, 6)
             least = -(-experts // ranks)
             slots, old_slots = (ranks * seeded.randint(least, experts // nodes) for _ in "ab")
-            load = [[seeded.choice([0, 1, 5, 900]) for _ in range(experts - 1)] + [7] for _ in "abc"]
-            before = [list(range(experts)) + seeded.choices(range(experts), k=old_slots - experts) for _ in load]
+            load = [
+                [seeded.choice([0, 1, 5, 900]) for _ in range(experts - 1)] + [7] for _ in "abc"
+            ]
+            before = [
+                list(range(experts)) + seeded.choices(range(experts), k=old_slots - experts)
+                for _ in load
+            ]
             flags = ["--ranks", ranks, "--slots", slots, "--nodes", nodes, "--groups", groups]
             with self.subTest(flags=flags, load=load, before=before):
                 self.experts(self.load("a.json", load), *flags)
                 free = self.placement(ranks, experts, slots)
                 self.experts("a.json", self.present(before), *flags)
                 near = self.placement(ranks, experts, slots)
-                self.assertEqual(sum(self.figures("moves", "expert_balance.csv")), self.moves(before, near, ranks))
-                self.assertLessEqual(case.imbalance(load, near, ranks), case.imbalance(load, free, ranks) * 1.0031)
+                self.assertEqual(
+                    sum(self.figures("moves", "expert_balance.csv")),
+                    self.moves(before, near, ranks),
+                )
+                self.assertLessEqual(
+                    case.imbalance(load, near, ranks), case.imbalance(load, free, ranks) * 1.0031
+                )
                 for row in free + near:
-                    homes = {(expert * groups // experts, slot * nodes // slots) for slot, expert in enumerate(row)}
+                    homes = {
+                        (expert * groups // experts, slot * nodes // slots)
+                        for slot, expert in enumerate(row)
+                    }
                     self.assertEqual(len(homes), groups)
 
     def test_nodes_get_the_best_split_of_groups(self):
         load = [[8, 8, 4, 4, 3, 3, 3, 3, 1, 1, 1, 1]]
         self.experts(self.load("a.json", load), "--ranks", 4, "--nodes", 2, "--groups", 6)
         nodes = case.by_rank(self.placement(4, 12, 12)[0], 2)
-        self.assertEqual(sorted(sorted({expert // 2 for expert in node}) for node in nodes), [[0, 4, 5], [1, 2, 3]])
+        self.assertEqual(
+            sorted(sorted({expert // 2 for expert in node}) for node in nodes),
+            [[0, 4, 5], [1, 2, 3]],
+        )
 
     def test_few_experts_move_from_the_present_placement(self):
         true_load = case.modelled_load(4, layers=6)
@@ -128,7 +146,9 @@ class Plans(ExpertsCase):
         self.experts(self.load("a.json", SMALL), self.present(before), "--ranks", 2)
         self.assertEqual(self.placement(2, 6, 6), before)
         self.assertEqual({finding["severity"] for finding in self.findings()}, {"info"})
-        self.assertEqual(self.findings("experts.placement")[0]["advice"], "Keep the present placement.")
+        self.assertEqual(
+            self.findings("experts.placement")[0]["advice"], "Keep the present placement."
+        )
 
     def test_the_last_load_only_tests_the_plan(self):
         true_load = case.modelled_load(7, layers=4, experts=64)
@@ -137,7 +157,9 @@ class Plans(ExpertsCase):
         alone = self.placement(16, 64, 64)
         self.experts("a.json", self.load("b.json", second), "--ranks", 16)
         self.assertEqual(self.placement(16, 64, 64), alone)
-        self.assertEqual([row["use"] for row in self.read_csv("expert_loads.csv")], ["planned", "held out"])
+        self.assertEqual(
+            [row["use"] for row in self.read_csv("expert_loads.csv")], ["planned", "held out"]
+        )
         self.assertIn(f"to {case.imbalance(second, alone, 16):.2f}", self.findings()[0]["title"])
         self.experts("a.json", "b.json", "--ranks", 16, "--held-out", 0)
         both = self.placement(16, 64, 64)
@@ -183,7 +205,9 @@ class Files(ExpertsCase):
         }.items():
             with self.subTest(name):
                 self.assert_reads_as_rows(self.write(name, content), "--ranks", 2)
-        self.assert_reads_as_rows(self.write("slots.pt", case.torch_file(self.FLAT, (2, 2, 3), "q")))
+        self.assert_reads_as_rows(
+            self.write("slots.pt", case.torch_file(self.FLAT, (2, 2, 3), "q"))
+        )
 
     def test_rank_files_give_their_last_whole_block_across_node_folders(self):
         blocks = [[1] * 6, [1] * 6] + self.ROWS + [[99] * 6]
@@ -211,7 +235,9 @@ class Files(ExpertsCase):
     def test_a_plan_is_for_one_phase(self):
         self.rank_files("d", SMALL, 2)
         self.rank_files("d", [[1, 1, 1, 1, 2, 2]], 2, "prefill")
-        for flags, uses in ([], ["planned", "reported"]), (["--only", "prefill"], ["reported", "planned"]):
+        for flags, uses in ([], ["planned", "reported"]), (
+            ["--only", "prefill"], ["reported", "planned"]
+        ):
             self.experts("d", *flags)
             self.assertEqual([row["use"] for row in self.read_csv("expert_loads.csv")], uses)
 
@@ -223,7 +249,9 @@ class Files(ExpertsCase):
         self.rank_files("d", self.ROWS, 2)
         self.experts("d", "--dense-layers", 3)
         plan = self.placement(2, 6, 6)
-        self.assertEqual((len(plan), case.slots_of(self.read_json("expert_map.json"))), (5, plan[3:]))
+        self.assertEqual(
+            (len(plan), case.slots_of(self.read_json("expert_map.json"))), (5, plan[3:])
+        )
 
     def test_part_of_a_load_is_reported_without_a_plan(self):
         self.write_json("d/model_gen_config.json", {"num_of_experts": 6})
@@ -257,9 +285,16 @@ class WithProfile(ExpertsCase):
                     (device_case.EXPERTS, experts_us),
                     (device_case.COMBINE, 1550 - experts_us),
                 ):
-                    trace.kernel(name, trace.now, dur, call=trace.launch(10 * step + trace.correlation % 4 + 1))
+                    trace.kernel(
+                        name,
+                        trace.now,
+                        dur,
+                        call=trace.launch(10 * step + trace.correlation % 4 + 1),
+                    )
                     trace.now += dur
-            paths.append(self.write_trace(f"rank{rank}.json", trace.events, distributedInfo={"rank": rank}))
+            paths.append(
+                self.write_trace(f"rank{rank}.json", trace.events, distributedInfo={"rank": rank})
+            )
         done = self.experts(self.load("a.json", [[11, 4, 4, 1]]), *paths, "--ranks", 2)
         (found,) = self.findings("experts.imbalance")
         self.assertAlmostEqual(found["impact_us"], 5 * 300, delta=5)
@@ -294,12 +329,24 @@ class BadInput(ExpertsCase):
         self.assertEqual(self.read_text("placement.json"), earlier)
 
     def test_shapes_that_cannot_be(self):
-        self.refuses("good.json", "--ranks", 4, "--slots", 6, says=["4 ranks", "6 slots", "--slots 8"], expect=2)
-        self.refuses("good.json", "--ranks", 2, "--slots", 4, says=["4 slots", "6 experts of good.json"])
+        self.refuses(
+            "good.json",
+            "--ranks",
+            4,
+            "--slots",
+            6,
+            says=["4 ranks", "6 slots", "--slots 8"],
+            expect=2,
+        )
+        self.refuses(
+            "good.json", "--ranks", 2, "--slots", 4, says=["4 slots", "6 experts of good.json"]
+        )
         self.refuses("good.json", "--ranks", 2, "--slots", 14, says=["7 slots", "only 6 experts"])
         self.refuses("good.json", "--ranks", 3, "--nodes", 2, says=["2 nodes", "3 ranks"])
         self.refuses("good.json", "--ranks", 2, "--nodes", 2, says=["8 groups", "6 experts"])
-        self.refuses("good.json", "--ranks", 2, "--nodes", 2, "--groups", 3, says=["2 nodes", "3 groups"])
+        self.refuses(
+            "good.json", "--ranks", 2, "--nodes", 2, "--groups", 3, says=["2 nodes", "3 groups"]
+        )
         self.refuses("good.json", "--slots", 6, says=["--ranks"])
         self.refuses("good.json", "--ranks", 2, "--held-out", 1, says=["no load is left"])
 
@@ -314,7 +361,11 @@ class BadInput(ExpertsCase):
         self.refuses("good.json", "gap.json", says=["gap.json has no slot for expert 4"])
         self.refuses("d", "map.json", says=["2 rank(s) of 3 slots", "map.json has 8 slots"])
         self.refuses("good.json", "few.json", "deep.json", says=["few.json and deep.json"])
-        self.refuses("good.json", self.load("b.json", [[1, 2]]), says=["1 layers of 2", "good.json has 1 of 6"])
+        self.refuses(
+            "good.json",
+            self.load("b.json", [[1, 2]]),
+            says=["1 layers of 2", "good.json has 1 of 6"],
+        )
         self.refuses("few.json", says=["no input is a load"])
 
     def test_damaged_files(self):
@@ -366,5 +417,7 @@ class Shared(ExpertsCase):
         self.experts(self.DATA / "made-monday.json", present)
         before = case.slots_of(json.loads(gzip.decompress(present.read_bytes())))
         after = self.placement(64, 256, 320)[3:]
-        self.assertEqual(sum(self.figures("moves", "expert_balance.csv")), self.moves(before, after, 64))
+        self.assertEqual(
+            sum(self.figures("moves", "expert_balance.csv")), self.moves(before, after, 64)
+        )
         self.assertLess(self.figures("new_imbalance")[0], 1.007)
