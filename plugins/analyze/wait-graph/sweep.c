@@ -7,19 +7,34 @@ sweep sweep_of(const worker *owner, const lane *thread)
                    .lane = thread};
 }
 
+static void inherit(const source *owner, frame *own, frame outer)
+{
+    const uint32_t span = own->span;
+    const name_facts *facts = facts_of(owner, span);
+    *own = outer;
+    own->span = span;
+    own->selectors |= facts->selectors;
+    if (facts->cause < own->cause) {
+        own->cause = facts->cause;
+        own->known_span = span;
+    }
+    if (own->call_span == NONE && role_of(owner, span) == MF_SPAN_CALL)
+        own->call_span = span;
+}
+
+/* An annotation outlasts the frames that opened it, and goes below them. */
 static void open_span(sweep *self, uint32_t span)
 {
-    const name_facts *facts = facts_of(self->source, span);
-    frame opened = sweep_top(self);
-    opened.span = span;
-    opened.selectors |= facts->selectors;
-    if (facts->cause < opened.cause) {
-        opened.cause = facts->cause;
-        opened.known_span = span;
-    }
-    if (opened.call_span == NONE && role_of(self->source, span) == MF_SPAN_CALL)
-        opened.call_span = span;
-    *MF_PUSH(self->source->ctx, &self->stack) = opened;
+    enum { MAX_OUTLASTED = 64 };
+    const source *owner = self->source;
+    size_t place = self->stack.count;
+    (void)MF_PUSH(owner->ctx, &self->stack);
+    frame *stack = self->stack.items;
+    for (; place > 0 && owner->ends[stack[place - 1].span] < owner->ends[span] && self->stack.count - place < MAX_OUTLASTED; place--)
+        stack[place] = stack[place - 1];
+    stack[place].span = span;
+    for (; place < self->stack.count; place++)
+        inherit(owner, &stack[place], place > 0 ? stack[place - 1] : NO_FRAME);
 }
 
 static void close_spans(sweep *self, int64_t now_ns)

@@ -13,6 +13,8 @@ typedef struct frame {
     uint16_t cause;
 } frame;
 
+#define NO_FRAME ((frame){NONE, NONE, NONE, 0, NO_CAUSE})
+
 /* for (sweep it = sweep_of(worker, lane); sweep_next(&it);) use it.piece and it.stack */
 typedef struct sweep {
     mf_interval piece;
@@ -28,7 +30,7 @@ bool sweep_next(sweep *self);
 static inline frame sweep_top(const sweep *self)
 {
     return self->stack.count ? self->stack.items[self->stack.count - 1]
-                             : (frame){NONE, NONE, NONE, 0, NO_CAUSE};
+                             : NO_FRAME;
 }
 
 #endif
