@@ -112,7 +112,7 @@ comparison compare_steps(const graph *self)
             &slices, MF_KEY(capture->cycle, at->number,
                             job->workers.items[capture->worker].peer_set, at->call_count));
         *MF_PUSH(self->ctx, &made.cells) =
-            (cell){slice, at->capture, capture->worker, {at->start_ns, at->end_ns}};
+            (cell){slice, at->capture, capture->worker, {at->start_ns, at->end_ns}, at->elements};
     }
     return finish(self, made, &slices);
 }

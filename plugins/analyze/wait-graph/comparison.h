@@ -9,6 +9,7 @@
 typedef struct cell {
     uint32_t slice, capture, worker;
     mf_interval time;
+    int64_t elements; /* of the inputs that do not depend on the routing; 0 when unknown */
     int64_t own_ns[WORK_CLASS_COUNT];
     int64_t peers_ns[WORK_CLASS_COUNT]; /* the median of the others */
 } cell;

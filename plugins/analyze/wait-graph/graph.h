@@ -49,10 +49,16 @@ typedef struct lane {
 
 typedef struct step {
     uint32_t capture;
-    int64_t number, start_ns, end_ns, batch, call_count;
+    int64_t number, start_ns, end_ns, batch, call_count, elements;
     mf_str mode;
     bool is_in_graph;
 } step;
+
+/* A call rested until a stretch of another pipeline stage had ended. */
+typedef struct bubble {
+    uint32_t row;
+    int64_t rest_ns;
+} bubble;
 
 typedef struct graph {
     mf_context *ctx;
@@ -75,6 +81,8 @@ typedef struct graph {
     int64_t *releases_ns;  /* its time after the last arrival */
     int64_t *estimates_ns; /* of that, the wait for ranks that are not on record; or NULL */
     uint8_t *call_flags;
+    mf_groups bubble_calls; /* those that also waited for another stage, by row of `bubbles` */
+    MF_VECTOR(bubble) bubbles;
     /* By capture. */
     bool *is_joined; /* it met another in an exchange */
     int64_t *starts_ns, *step_counts;
@@ -96,6 +104,8 @@ enum call_flag {
 /* False when no source belongs to a job. */
 bool graph_load(graph *self);
 void graph_join(graph *self);
+/* A part of that, once the members of each exchange have met. */
+void find_bubbles(graph *self);
 
 const lane *lane_of_row(const graph *self, size_t row);
 work_class work_of_stage(const graph *self, mf_str stage);

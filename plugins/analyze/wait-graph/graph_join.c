@@ -209,12 +209,17 @@ static void add_calls_and_exchanges(graph *self, member_list *members)
     const mf_job *job = &self->job;
     for (uint32_t call = 0; call < job->calls.count; call++) {
         mf_wait_graph_add_node(&self->waits);
-        if (self->row_of_call[call] != NONE)
-            mf_wait_graph_add_wait(&self->waits,
-                                   self->call_flags[call] & CALL_IS_MET
-                                       ? exchange_node(self, job->exchange_of_call[call])
-                                       : self->row_of_call[call],
-                                   0);
+        if (self->row_of_call[call] == NONE)
+            continue;
+        const uint32_t place =
+            self->bubbles.count ? mf_groups_find(&self->bubble_calls, MF_KEY(call)) : MF_NO_GROUP;
+        mf_wait_graph_add_wait(&self->waits,
+                               self->call_flags[call] & CALL_IS_MET
+                                   ? exchange_node(self, job->exchange_of_call[call])
+                                   : self->row_of_call[call],
+                               place == MF_NO_GROUP ? 0 : self->bubbles.items[place].rest_ns);
+        if (place != MF_NO_GROUP)
+            mf_wait_graph_add_wait(&self->waits, self->bubbles.items[place].row, 0);
     }
     for (uint32_t exchange = 0; exchange < job->exchanges.count; exchange++) {
         mf_wait_graph_add_node(&self->waits);
@@ -300,11 +305,12 @@ void graph_join(graph *self)
         meet(self, exchange, &members);
     for (size_t i = 0; i < job->series.count; i++)
         estimate_transfers(self, &job->series.items[i]);
+    find_bubbles(self);
     self->end_count = MF_MAX(job->cycle_count, 1);
     self->first_end = exchange_node(self, (uint32_t)job->exchanges.count);
-    self->waits =
-        mf_wait_graph_create(ctx, (size_t)self->first_end + self->end_count,
-                             2 * (self->row_count + job->calls.count) + self->lanes.count);
+    self->waits = mf_wait_graph_create(ctx, (size_t)self->first_end + self->end_count,
+                                       2 * (self->row_count + job->calls.count) +
+                                           self->lanes.count + self->bubbles.count);
     add_stretches(self);
     add_calls_and_exchanges(self, &members);
     for (uint32_t cycle = 0; cycle < self->end_count; cycle++)

@@ -2,9 +2,11 @@
 #include "standings.h"
 
 #include <math.h>
+#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/ledger.h>
 
-enum { MAX_CULPRITS = 6 };
+#define MIN_SURE_SLOWDOWN 1.5
+enum { MAX_CULPRITS = 6, MIN_SURE_SAMPLES = 12 };
 
 static const char *const REASON_IDS[] = {NULL, "hot_experts", "more_work", "slow_worker"};
 
@@ -152,6 +154,24 @@ static void add_evidence(judge *self, mf_finding *finding, const standing *own)
                      mf_duration_text(ctx, excess_of(worst->own_ns, worst->peers_ns))));
 }
 
+/* On a busy machine equal work differs by a quarter for a few steps, so that alone is never high.
+ */
+static void allow_for_chance(mf_finding *finding, size_t sample_count, double slowdown)
+{
+    if (sample_count < MIN_SURE_SAMPLES && slowdown < MIN_SURE_SLOWDOWN) {
+        finding->severity = MF_MIN(finding->severity, MF_MEDIUM);
+        finding->confidence = MF_MEDIUM;
+    }
+}
+
+static bool is_on_host(const judge *self, uint32_t worker)
+{
+    const mf_job *job = &self->graph->job;
+    return mf_equal(
+        mf_text(self->ctx, job->captures.items[job->workers.items[worker].capture].source_device),
+        MF_HOST_DEVICE);
+}
+
 /* `alone_ns` is its gain once the other culprits are cured, who may hide it. */
 static void report_culprit(judge *self, const culprit *of, const standing *own, const change *made,
                            int64_t gain_ns, int64_t alone_ns)
@@ -170,6 +190,10 @@ static void report_culprit(judge *self, const culprit *of, const standing *own, 
                                        &cured, gain_ns, own->time_ns);
     finding.severity = MF_MAX(finding.severity, severity_of(self, alone_ns, own->time_ns));
     finding.explains = EXPLAINS_RANK;
+    finding.symptom = is_hot ? "hot_experts" : NULL;
+    if (of->reason == REASON_SLOW_WORKER && is_on_host(self, worker))
+        allow_for_chance(&finding, own->cell_count,
+                         mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns)));
     subject_worker(self, &finding, worker);
     if (of->workers.count > 1)
         subject_workers(self, &finding, &of->workers);
@@ -227,8 +251,8 @@ static void judge_culprits(judge *self, standing *all, const culprit_list *culpr
 
 /* The cells that stand out on workers that are not slow throughout. */
 typedef struct turns {
-    index_list workers; /* the costliest first */
-    size_t cell_count;
+    index_list workers;             /* the costliest first */
+    size_t cell_count, equal_count; /* the second of those whose shapes show equal work */
     uint32_t worst_cell;
     int64_t own_ns[WORK_CLASS_COUNT], peers_ns[WORK_CLASS_COUNT];
     change change;
@@ -245,6 +269,7 @@ static void take_turn(const judge *self, const comparison *by, uint32_t index, b
         found->own_ns[work] = mf_add_ns(found->own_ns[work], own->own_ns[work]);
         found->peers_ns[work] = mf_add_ns(found->peers_ns[work], own->peers_ns[work]);
     }
+    found->equal_count += !in_experts && size_in_step(by, own) < MIN_LARGER_SIZE;
     if (in_experts)
         spread_experts(self->graph, by, &found->change, own->slice, 0);
     else
@@ -281,7 +306,10 @@ static void report_turns(judge *self, const turns *found, bool in_experts, int64
     const comparison *by = in_experts ? fine_of(self) : coarse_of(self);
     const bool rotates = found->workers.count > 1;
     const char *ranks = ranks_text(self, &found->workers), *gain = mf_duration_text(ctx, gain_ns);
-    const char *id = REASON_IDS[in_experts ? REASON_HOT_EXPERTS : REASON_MORE_WORK];
+    const bool is_jitter = 2 * found->equal_count > found->cell_count;
+    const char *id = REASON_IDS[in_experts  ? REASON_HOT_EXPERTS
+                                : is_jitter ? REASON_SLOW_WORKER
+                                            : REASON_MORE_WORK];
     const remedy cured = {&found->change, id,
                           in_experts ? mf_tr(ctx, "the experts' work spread evenly")
                                      : mf_tr(ctx, "each step's slowest ranks like their peers"),
@@ -291,10 +319,10 @@ static void report_turns(judge *self, const turns *found, bool in_experts, int64
                                        : rotates  ? "ranks.rotating_straggler"
                                                   : "ranks.slow_steps",
                                        &cured, gain_ns, whole_ns);
-    /* One or two such moments may be chance. */
-    if (found->cell_count < 3)
-        finding.severity = MF_MIN(finding.severity, MF_MEDIUM);
-    finding.confidence = in_experts && !self->graph->guesses_experts ? MF_HIGH : MF_MEDIUM;
+    allow_for_chance(&finding, found->cell_count,
+                     mf_ratio(compute_ns(found->own_ns), compute_ns(found->peers_ns)));
+    finding.confidence =
+        in_experts && !self->graph->guesses_experts ? finding.confidence : MF_MEDIUM;
     finding.explains = EXPLAINS_RANK;
     subject_worker(self, &finding, found->workers.items[0]);
     if (rotates)
@@ -313,6 +341,13 @@ static void report_turns(judge *self, const turns *found, bool in_experts, int64
             mf_tr(ctx, "Place or replicate the experts of each layer by their measured load "
                        "(`moeflow experts`). Where the load moves from step to step, rebalance "
                        "while running or strengthen the router's balancing.");
+    } else if (is_jitter) {
+        finding.title =
+            mf_tr(ctx, "Equal work takes longer now and then on rank(s) %s, and the others wait %s",
+                  ranks, gain);
+        finding.advice = mf_tr(ctx, "If a second capture shows it too, look for other processes on "
+                                    "these devices or cores, and for throttling.");
+        finding.severity = finding.severity == MF_HIGH ? MF_MEDIUM : MF_LOW;
     } else {
         finding.title =
             rotates

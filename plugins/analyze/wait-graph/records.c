@@ -64,6 +64,8 @@ const mf_table_decl steps_table = {
                    MF_STR_COLUMN("mode", "The mode of a serving step."),
                    MF_INT_COLUMN("batch", "", "Its requests."),
                    MF_INT_COLUMN("calls", "", "Its calls of exchanges."),
+                   MF_INT_COLUMN("elements", "",
+                                 "Of the inputs of its attention and norms; 0 without shapes."),
                    MF_INT_COLUMN("in_graph", "", "1 when graphs launch most of its tasks.")),
 };
 

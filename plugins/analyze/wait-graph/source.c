@@ -187,6 +187,22 @@ static mf_interval add_rows(const worker *self, const mf_table_decl *decl, mf_in
     return extent;
 }
 
+/* Between steps whose numbers do not follow each other lie steps that were not recorded. */
+static void leave_missing_steps_out(worker *self)
+{
+    mf_context *ctx = self->source->ctx;
+    const mf_table *steps = mf_table_get(ctx, mf_device_steps_table.name);
+    const int64_t *ranks = mf_ints(ctx, steps, "rank"), *numbers = mf_ints(ctx, steps, "step");
+    const mf_str *origins = mf_strs(ctx, steps, "origin"), marks = mf_intern(ctx, "marks");
+    for (size_t row = mf_count_below(ranks, steps->row_count, self->rank) + 1;
+         row < steps->row_count && ranks[row] == self->rank; row++) {
+        if (origins[row] == marks && numbers[row] > mf_add_ns(numbers[row - 1], 1))
+            mf_intervals_add(ctx, &self->left_out, mf_ints(ctx, steps, "end_ns")[row - 1],
+                             mf_ints(ctx, steps, "start_ns")[row]);
+    }
+    mf_intervals_normalize(ctx, &self->left_out);
+}
+
 /* The steps, or with none the whole span. */
 static void find_window(worker *self)
 {
@@ -199,6 +215,7 @@ static void find_window(worker *self)
     if (self->window.start_ns < self->window.end_ns)
         self->left_out =
             mf_intervals_subtract(ctx, &(mf_intervals){&self->window, 1, 1, false}, &kept);
+    leave_missing_steps_out(self);
     mf_intervals_release(ctx, &kept);
 }
 

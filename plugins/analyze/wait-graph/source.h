@@ -88,6 +88,11 @@ typedef struct lane {
     size_t first_row, end_row;
 } lane;
 
+typedef struct task_launch {
+    int64_t time_ns;
+    uint32_t task;
+} task_launch;
+
 typedef struct worker {
     source *source;
     int64_t rank;
@@ -102,6 +107,7 @@ typedef struct worker {
     uint32_t *lane_of_task;  /* from `first_task`; NONE for an operator on the host */
     index_list by_end;       /* the tasks of its streams */
     mf_intervals busy, communication;
+    MF_VECTOR(task_launch) launches; /* by time, while the waits of threads are found */
 } worker;
 
 static inline mf_span_role role_of(const source *self, size_t span)

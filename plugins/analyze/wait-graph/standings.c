@@ -10,7 +10,6 @@
 #define MAX_STEADY_GROWTH 0.35
 #define MIN_EXPERT_SHARE 0.5
 #define MIN_EXPERT_SHARE_ALONE 0.75 /* when no other kernel is known */
-#define MIN_LARGER_SIZE 1.08
 
 bool is_in_experts(const int64_t *own_ns, const int64_t *peers_ns)
 {
@@ -23,6 +22,14 @@ bool is_in_experts(const int64_t *own_ns, const int64_t *peers_ns)
     return share >= MIN_EXPERT_SHARE &&
            steady_growth <=
                MAX_STEADY_GROWTH * mf_ratio(experts_ns, MF_MAX(peers_ns[WORK_EXPERTS], 1));
+}
+
+double size_in_step(const comparison *by, const cell *own)
+{
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < mf_bucket_size(&by->slices, own->slice) && least > 0; i++)
+        least = MF_MIN(least, by->cells.items[mf_bucket(&by->slices, own->slice)[i]].elements);
+    return least > 0 ? mf_ratio(own->elements, least) : NAN;
 }
 
 bool stands_out(const comparison *by, const cell *own, bool in_experts)

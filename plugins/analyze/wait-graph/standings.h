@@ -4,6 +4,9 @@
 
 #include "judge.h"
 
+/* Inputs this many times as large are more work. */
+#define MIN_LARGER_SIZE 1.08
+
 typedef enum reason {
     REASON_NONE,
     REASON_HOT_EXPERTS,
@@ -33,6 +36,8 @@ static inline int64_t excess_of(const int64_t *own_ns, const int64_t *peers_ns)
 standing *find_standings(const judge *self);
 /* Whether the cell's time is beyond what chance gives: its compute, or only that of its experts. */
 bool stands_out(const comparison *by, const cell *own, bool in_experts);
+/* Its inputs against the smallest of its step; NaN without shapes. */
+double size_in_step(const comparison *by, const cell *own);
 /* A slow device slows all kernels alike, and hot experts leave the others alone. */
 bool is_in_experts(const int64_t *own_ns, const int64_t *peers_ns);
 

@@ -6,41 +6,6 @@
 
 enum { MAX_OPERATORS = 24 };
 
-typedef struct step_counts {
-    size_t tasks, in_graph, calls;
-} step_counts;
-
-void write_steps(const worker *self)
-{
-    const source *owner = self->source;
-    mf_context *ctx = owner->ctx;
-    const mf_table *steps = mf_table_get(ctx, mf_device_steps_table.name);
-    const int64_t *step_of_task = mf_ints(ctx, owner->tasks, "step");
-    mf_groups numbers = mf_groups_create(ctx, 1);
-    MF_VECTOR(step_counts) counts = {0};
-    for (size_t task = self->first_task, place = 0; task < self->end_task; task++) {
-        if (task == self->first_task || step_of_task[task] != step_of_task[task - 1])
-            place = mf_groups_add(&numbers, &step_of_task[task]);
-        step_counts *own = place < counts.count ? &counts.items[place] : MF_PUSH(ctx, &counts);
-        own->tasks++;
-        own->calls += task_communicates(owner, task);
-        own->in_graph += owner->launch_spans[task] != MF_NULL_INT &&
-                         facts_of(owner, (size_t)owner->launch_spans[task])->is_graph_launch;
-    }
-    const int64_t *ranks = mf_ints(ctx, steps, "rank");
-    for (size_t row = mf_count_below(ranks, steps->row_count, self->rank);
-         row < steps->row_count && ranks[row] == self->rank; row++) {
-        const uint32_t place = mf_groups_find(&numbers, &mf_ints(ctx, steps, "step")[row]);
-        const step_counts own = place < counts.count ? counts.items[place] : (step_counts){0};
-        mf_table *table = mf_table_create(ctx, &steps_table);
-        mf_table_copy_rows(ctx, table, steps, &(uint32_t){(uint32_t)row}, 1);
-        mf_column_find(table, "calls")->ints[table->row_count - 1] = (int64_t)own.calls;
-        mf_column_find(table, "in_graph")->ints[table->row_count - 1] =
-            2 * own.in_graph > own.tasks;
-    }
-    mf_groups_release(&numbers);
-}
-
 /* Of the first input with two or more dimensions in "[[768], [768, 256]]", which grows with the
  * tokens where the weights do not; 0 for none. */
 static int64_t elements_in(const char *shapes)
@@ -64,6 +29,61 @@ static int64_t elements_in(const char *shapes)
     return 0;
 }
 
+static bool has_peers(const worker *self)
+{
+    return self->source->ctx->source_count > 1 ||
+           self->end_task - self->first_task < self->source->tasks->row_count;
+}
+
+static int64_t elements_of_task(const source *owner, const mf_str *shapes, size_t task)
+{
+    return shapes && owner->op_spans[task] != MF_NULL_INT
+               ? elements_in(mf_text(owner->ctx, shapes[owner->op_spans[task]]))
+               : 0;
+}
+
+typedef struct step_counts {
+    size_t tasks, in_graph, calls;
+    int64_t elements;
+} step_counts;
+
+void write_steps(const worker *self)
+{
+    const source *owner = self->source;
+    mf_context *ctx = owner->ctx;
+    const mf_table *steps = mf_table_get(ctx, mf_device_steps_table.name);
+    const int64_t *step_of_task = mf_ints(ctx, owner->tasks, "step");
+    const mf_str *shapes = has_peers(self) ? mf_find_strs(owner->spans, "arg.Input Dims") : NULL;
+    const mf_str *stages = mf_strs(ctx, owner->tasks, "stage");
+    const mf_str attention = mf_intern(ctx, "attention"), norm = mf_intern(ctx, "norm");
+    mf_groups numbers = mf_groups_create(ctx, 1);
+    MF_VECTOR(step_counts) counts = {0};
+    for (size_t task = self->first_task, place = 0; task < self->end_task; task++) {
+        if (task == self->first_task || step_of_task[task] != step_of_task[task - 1])
+            place = mf_groups_add(&numbers, &step_of_task[task]);
+        step_counts *own = place < counts.count ? &counts.items[place] : MF_PUSH(ctx, &counts);
+        own->tasks++;
+        if (stages[task] == attention || stages[task] == norm)
+            own->elements = mf_add_ns(own->elements, elements_of_task(owner, shapes, task));
+        own->calls += task_communicates(owner, task);
+        own->in_graph += owner->launch_spans[task] != MF_NULL_INT &&
+                         facts_of(owner, (size_t)owner->launch_spans[task])->is_graph_launch;
+    }
+    const int64_t *ranks = mf_ints(ctx, steps, "rank");
+    for (size_t row = mf_count_below(ranks, steps->row_count, self->rank);
+         row < steps->row_count && ranks[row] == self->rank; row++) {
+        const uint32_t place = mf_groups_find(&numbers, &mf_ints(ctx, steps, "step")[row]);
+        const step_counts own = place < counts.count ? counts.items[place] : (step_counts){0};
+        mf_table *table = mf_table_create(ctx, &steps_table);
+        mf_table_copy_rows(ctx, table, steps, &(uint32_t){(uint32_t)row}, 1);
+        mf_column_find(table, "calls")->ints[table->row_count - 1] = (int64_t)own.calls;
+        mf_column_find(table, "elements")->ints[table->row_count - 1] = own.elements;
+        mf_column_find(table, "in_graph")->ints[table->row_count - 1] =
+            2 * own.in_graph > own.tasks;
+    }
+    mf_groups_release(&numbers);
+}
+
 typedef struct operator_sum {
     int64_t count, time_ns, elements;
 } operator_sum;
@@ -75,7 +95,7 @@ void write_work(const worker *self)
     const mf_str *stages = mf_strs(ctx, owner->tasks, "stage"),
                  *ops = mf_strs(ctx, owner->tasks, "op");
     const mf_str *shapes = mf_find_strs(owner->spans, "arg.Input Dims");
-    if (ctx->source_count < 2 && self->end_task - self->first_task == owner->tasks->row_count)
+    if (!has_peers(self))
         return;
     mf_groups keys = mf_groups_create(ctx, 2);
     MF_VECTOR(operator_sum) sums = {0};
@@ -87,9 +107,7 @@ void write_work(const worker *self)
         sum->count++;
         sum->time_ns =
             mf_add_ns(sum->time_ns, mf_length_ns(owner->task_starts[task], owner->task_ends[task]));
-        if (shapes && owner->op_spans[task] != MF_NULL_INT)
-            sum->elements =
-                mf_add_ns(sum->elements, elements_in(mf_text(ctx, shapes[owner->op_spans[task]])));
+        sum->elements = mf_add_ns(sum->elements, elements_of_task(owner, shapes, task));
     }
     int64_t *order_keys = MF_NEW(ctx, int64_t, sums.count);
     for (size_t i = 0; i < sums.count; i++)

@@ -30,7 +30,9 @@ static void open_span(sweep *self, uint32_t span)
     size_t place = self->stack.count;
     (void)MF_PUSH(owner->ctx, &self->stack);
     frame *stack = self->stack.items;
-    for (; place > 0 && owner->ends[stack[place - 1].span] < owner->ends[span] && self->stack.count - place < MAX_OUTLASTED; place--)
+    for (; place > 0 && owner->ends[stack[place - 1].span] < owner->ends[span] &&
+           self->stack.count - place < MAX_OUTLASTED;
+         place--)
         stack[place] = stack[place - 1];
     stack[place].span = span;
     for (; place < self->stack.count; place++)

@@ -29,8 +29,7 @@ bool sweep_next(sweep *self);
 
 static inline frame sweep_top(const sweep *self)
 {
-    return self->stack.count ? self->stack.items[self->stack.count - 1]
-                             : NO_FRAME;
+    return self->stack.count ? self->stack.items[self->stack.count - 1] : NO_FRAME;
 }
 
 #endif

@@ -241,9 +241,11 @@ void write_stream(writer *out, const task_labels *labels)
             const label of_gap = label_of_gap(labels, *task, gap, follows_launch);
             /* Idle time before an exchange may be a wait for other ranks, which only they can tell.
              */
-            const bool may_be_a_wait = of_gap.cause == owner->ids.unknown && owner->calls &&
-                                       owner->calls[*task] != MF_NULL_INT &&
-                                       out->worker->left_out.count == 0;
+            const bool may_be_a_wait =
+                of_gap.cause == owner->ids.unknown &&
+                owner->task_ends[*task] <= out->worker->window.end_ns && owner->calls &&
+                owner->calls[*task] != MF_NULL_INT &&
+                mf_intervals_covered_ns(&out->worker->left_out, gap.start_ns, gap.end_ns) == 0;
             const uint32_t index = writer_label(out, of_gap);
             writer_count(out, index);
             writer_pass(out, index, may_be_a_wait ? gap.start_ns : gap.end_ns);

@@ -6,6 +6,7 @@
 #include "sweep.h"
 #include "writer.h"
 
+#include <moeflow/sdk/draft/job_records.h>
 #include <string.h>
 
 /* A span stands for a gap when it lasts this part of it. */
@@ -15,6 +16,7 @@ typedef struct labeller {
     writer *out;
     const source *source;
     const uint32_t *operator_labels;
+    int64_t long_gap_ns;
     size_t next_feed, next_wait, next_task;
     /* The gap that follows a read-back is that read-back's. */
     uint32_t lingering_label;
@@ -93,14 +95,14 @@ static uint32_t label_gap(labeller *self, const sweep *it, mf_interval gap)
     const source *owner = self->source;
     const int64_t length_ns = mf_length_ns(gap.start_ns, gap.end_ns);
     label wanted = {.selectors = sweep_top(it).selectors};
-    if (length_ns < owner->launch_gap_ns && gap.start_ns < self->lingers_until_ns)
+    if (length_ns < self->long_gap_ns && gap.start_ns < self->lingers_until_ns)
         return self->lingering_label;
-    if (length_ns < owner->launch_gap_ns) {
+    if (length_ns < self->long_gap_ns) {
         wanted.cause = owner->is_on_host ? owner->ids.framework : owner->ids.eager;
     } else {
         const owners found = find_owners(owner, it, length_ns / OWNER_PART, NONE);
         const uint32_t best = best_owner(found);
-        wanted.cause = best == NONE ? owner->ids.unknown : owner->ids.host_code;
+        wanted.cause = owner->ids.host_code;
         wanted.detail = name_of(owner, best);
         wanted.context = found.innermost == best ? MF_NULL_STR : name_of(owner, found.innermost);
     }
@@ -187,6 +189,24 @@ static uint32_t label_piece(labeller *self, const sweep *it, mf_interval piece, 
                         : label_gap(self, it, gap);
 }
 
+/* On a slow host, or under a profiler that records much, every launch takes longer. */
+static int64_t long_gap_ns(const source *owner, const time_list *feeds)
+{
+    enum { MIN_GAPS = 50, SAMPLE_COUNT = 512, USUAL_FACTOR = 6, MAX_FACTOR = 8 };
+    int64_t gaps_ns[SAMPLE_COUNT];
+    size_t count = 0;
+    for (size_t i = 1; i < feeds->count && count < SAMPLE_COUNT;
+         i += 1 + feeds->count / SAMPLE_COUNT) {
+        if (feeds->items[i] > feeds->items[i - 1])
+            gaps_ns[count++] = mf_length_ns(feeds->items[i - 1], feeds->items[i]);
+    }
+    if (owner->is_on_host || count < MIN_GAPS)
+        return owner->launch_gap_ns;
+    const int64_t usual_ns = mf_scaled_ns(mf_median(owner->ctx, gaps_ns, count), USUAL_FACTOR);
+    return MF_MAX(owner->launch_gap_ns,
+                  MF_MIN(usual_ns, mf_scaled_ns(owner->launch_gap_ns, MAX_FACTOR)));
+}
+
 void write_thread(writer *out, const uint32_t *operator_labels)
 {
     const worker *team = out->worker;
@@ -206,6 +226,7 @@ void write_thread(writer *out, const uint32_t *operator_labels)
     labeller self = {.out = out,
                      .source = team->source,
                      .operator_labels = operator_labels,
+                     .long_gap_ns = long_gap_ns(team->source, feeds),
                      .next_task = team->first_task,
                      .lingers_until_ns = INT64_MIN,
                      .last_index = NONE,

@@ -76,11 +76,30 @@ static uint32_t awaited_task(const worker *self, uint32_t call)
     return is_later ? task_ended_by(self, self->source->ends[call]) : last;
 }
 
+/* The thread went on as the task that it had launched last ended. One that polls for a flag which
+ * the task writes, as DeepEP does, even goes on a little before that. */
+static bool wait_for_last_launch(worker *self, lane *thread, mf_interval piece)
+{
+    const source *owner = self->source;
+    const size_t count = MF_COUNT_ITEMS_BELOW(self->launches.items, self->launches.count, time_ns,
+                                              mf_add_ns(piece.start_ns, 1));
+    if (count == 0)
+        return false;
+    const uint32_t task = self->launches.items[count - 1].task;
+    const int64_t apart_ns = llabs(mf_length_ns(owner->task_ends[task], piece.end_ns));
+    if (apart_ns > 2 * MAX_WAKE_NS || apart_ns > mf_length_ns(piece.start_ns, piece.end_ns) / 8)
+        return false;
+    add_wait(self, thread, piece, end_of_task(self, task), NONE);
+    return true;
+}
+
 /* Either the device ran dry just before the thread went on, or a call returned as soon as the full
  * queue had room. */
 static bool wait_for_device(worker *self, lane *thread, const sweep *it)
 {
     const source *owner = self->source;
+    if (wait_for_last_launch(self, thread, it->piece))
+        return true;
     const uint32_t task = task_ended_by(self, it->piece.end_ns);
     if (task == NONE)
         return false;
@@ -228,6 +247,29 @@ static void find_collective_waits(worker *self, uint32_t index)
     }
 }
 
+static int compare_launches(const void *a, const void *b)
+{
+    const task_launch *left = a, *right = b;
+    return left->time_ns != right->time_ns ? MF_COMPARE(left->time_ns, right->time_ns)
+                                           : MF_COMPARE(left->task, right->task);
+}
+
+static void list_launches(worker *self)
+{
+    bool is_sorted = true;
+    for (size_t task = self->first_task; task < self->end_task; task++) {
+        if (self->lane_of_task[task - self->first_task] == NONE ||
+            launcher_of(self->source, task) == NONE)
+            continue;
+        const int64_t time_ns = self->source->starts[launcher_of(self->source, task)];
+        is_sorted &= self->launches.count == 0 ||
+                     self->launches.items[self->launches.count - 1].time_ns <= time_ns;
+        *MF_PUSH(self->source->ctx, &self->launches) = (task_launch){time_ns, (uint32_t)task};
+    }
+    if (!is_sorted)
+        qsort(self->launches.items, self->launches.count, sizeof(task_launch), compare_launches);
+}
+
 static int compare_waits(const void *a, const void *b)
 {
     const wait *left = a, *right = b;
@@ -242,6 +284,7 @@ void find_thread_waits(worker *self)
     const source *owner = self->source;
     if (self->main_thread == NONE)
         return;
+    list_launches(self);
     index_list copies = {0};
     mf_groups blocking_calls = find_blocking_calls(self, &copies);
     /* The main thread comes last, since it looks at the rests of the others. */
@@ -258,4 +301,5 @@ void find_thread_waits(worker *self)
     }
     mf_groups_release(&blocking_calls);
     mf_free(owner->ctx, copies.items);
+    mf_free(owner->ctx, self->launches.items);
 }
