@@ -204,6 +204,8 @@ class Program(Rank):
         experts_us = passes * job.experts_us
         self.slowness = own.get("slow_worker", 0) / (dense_us + experts_us)
         self.extra_tokens = own.get("more_work", 0) / dense_us
+        tokens = sum(self.costs_us(peer).get("more_work", 0) for peer in job.group_of(self.rank))
+        self.routed_tokens = tokens / dense_us / job.group_size  # they reach every rank's experts
         hot = sum(self.costs_us(peer).get("hot_experts", 0) for peer in job.group_of(self.rank))
         hot = min(hot / experts_us, 0.9 * (job.group_size - 1))
         self.extra_load = hot if "hot_experts" in own else -hot / max(job.group_size - 1, 1)
@@ -214,7 +216,9 @@ class Program(Rank):
         extra = self.extra_load if is_expert else self.extra_tokens
         even = share * time_us * self.speed * self.jitter()
         excess = {cause: even * extra, "slow_worker": even * (1 + extra) * self.slowness}
-        dims = dims_of(share * time_us, 1 + extra)
+        if is_expert and self.routed_tokens:
+            excess["more_work"] = even * self.routed_tokens
+        dims = dims_of(share * time_us, 1 + extra + is_expert * self.routed_tokens)
         length = even + sum(excess.values())
         self.kernel(operator, name, length, dims, excess | {"long_stage": -spared_us})
 

@@ -27,10 +27,10 @@ static bool global_rank(const graph *self, const mf_table *table, size_t row, in
     return true;
 }
 
-/* Fills how long each capture waited for it. */
-static late_peer find_late_peer(const graph *self, int64_t *waits_ns)
+static late_peer find_late_peer(const graph *self)
 {
     mf_context *ctx = self->ctx;
+    int64_t *waits_ns = MF_NEW(ctx, int64_t, self->job.captures.count);
     const mf_table *table = mf_table_find(ctx, peer_waits_table.name);
     late_peer found = {MF_NULL_INT};
     int64_t *all_ns = MF_NEW(ctx, int64_t, self->job.captures.count);
@@ -67,8 +67,17 @@ void weigh_absent_peers(graph *self)
 {
     const size_t count = self->job.captures.count;
     int64_t *waits_ns = MF_NEW(self->ctx, int64_t, count);
-    if (find_late_peer(self, waits_ns).rank == MF_NULL_INT)
+    const mf_table *table = mf_table_find(self->ctx, peer_waits_table.name);
+    if (!table || (self->job.workers.count > 1 && !self->job.has_missing_ranks))
         return;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const uint32_t capture = capture_of_row(self, table, row);
+        int64_t rank = 0;
+        global_rank(self, table, row, &rank);
+        if (capture != NONE && mf_job_find_worker(&self->job, rank) == MF_NO_GROUP)
+            waits_ns[capture] =
+                mf_add_ns(waits_ns[capture], mf_ints(self->ctx, table, "waited_ns")[row]);
+    }
     int64_t *calls_ns = MF_NEW(self->ctx, int64_t, count),
             *nodes_ns = MF_NEW(self->ctx, int64_t, count);
     for (size_t call = 0; call < self->job.calls.count; call++) {
@@ -85,6 +94,25 @@ void weigh_absent_peers(graph *self)
         self->absent_share[capture] =
             mf_ratio(MF_MAX(mf_length_ns(transfers_ns, nodes_ns[capture]), 0), nodes_ns[capture]);
     }
+}
+
+static void show_longest_call(judge *self, mf_finding *finding)
+{
+    const graph *job = self->graph;
+    size_t longest = SIZE_MAX;
+    for (size_t call = 0; call < job->job.calls.count; call++) {
+        if (job->row_of_call[call] != NONE &&
+            (longest == SIZE_MAX || job->releases_ns[call] > job->releases_ns[longest]))
+            longest = call;
+    }
+    if (longest != SIZE_MAX)
+        show_place(
+            self, finding, lane_of_row(job, job->row_of_call[longest])->capture,
+            (mf_interval){job->job.calls.starts_ns[longest], job->job.calls.ends_ns[longest]},
+            mf_tr(self->ctx,
+                  "The longest of these exchanges goes on for %s after the last captured rank has "
+                  "arrived.",
+                  mf_duration_text(self->ctx, job->releases_ns[longest])));
 }
 
 static void report_late_peer(judge *self, const late_peer *late, const remedy *made,
@@ -109,6 +137,7 @@ static void report_late_peer(judge *self, const late_peer *late, const remedy *m
     finding.advice = mf_tr(ctx, "Add the profile of rank %lld, which will show what holds it up.",
                            (long long)late->rank);
     finding.explains = "waiting";
+    show_longest_call(self, &finding);
     add_finding(self, &finding);
 }
 
@@ -130,7 +159,8 @@ static void report_estimate(judge *self, const remedy *made, int64_t gain_ns)
                                    "the rest for waiting."));
     finding.advice =
         mf_tr(ctx, "Add the profiles of all ranks, over the same steps, to see which one is late.");
-    finding.symptom = "waiting";
+    finding.explains = finding.symptom = "waiting";
+    show_longest_call(self, &finding);
     add_finding(self, &finding);
 }
 
@@ -146,12 +176,12 @@ void judge_absent_peers(judge *self)
         path_ns =
             mf_add_ns(path_ns, made.factors[label] == 0 ? job->entries.items[label].path_ns : 0);
     }
-    const late_peer late = find_late_peer(job, MF_NEW(ctx, int64_t, job->job.captures.count));
+    const late_peer late = find_late_peer(job);
     const bool lacks_peers = job->job.has_missing_ranks || job->job.workers.count == 1;
     const bool is_asked = late.rank != MF_NULL_INT || (lacks_peers && !self->is_for_ranks);
     const int64_t gain_ns =
         is_asked && is_worth_telling(self, path_ns, job->wall_ns) ? gain_of(self, &made) : 0;
-    const remedy without = {&made, CAUSE_PEERS, mf_tr(ctx, "no waiting for other ranks"),
+    const remedy without = {&made, CAUSE_PEERS, mf_tr(ctx, "the waiting for other ranks"),
                             .worker = NONE, .flags = "--scale cause=" CAUSE_PEERS ":0"};
     if (is_worth_telling(self, gain_ns, job->wall_ns) && late.rank != MF_NULL_INT)
         report_late_peer(self, &late, &without, gain_ns);

@@ -1,5 +1,5 @@
 /* In a trace without the host, a pipeline stage also idles for what no exchange shows. Where all
- * members of an exchange rest while another stage computes, they are taken to wait for the last of
+ * members of a collective rest while another stage computes, they are taken to wait for the last of
  * that work. */
 #include "graph.h"
 
@@ -71,6 +71,8 @@ void find_bubbles(graph *self)
         const uint32_t row = self->row_of_call[call];
         if (row == NONE || (self->call_flags[call] & CALL_IS_MATCHED &&
                             !(self->call_flags[call] & CALL_RESTS_BEFORE)))
+            continue;
+        if (mf_job_series_of(&self->job, call)->flags & MF_EXCHANGE_P2P)
             continue;
         const lane *own = lane_of_row(self, row);
         const int64_t offset_ns = self->job.captures.items[own->capture].clock_offset_ns;

@@ -171,10 +171,8 @@ void make_like_peers(const graph *self, const comparison *by, change *made, size
     for (size_t work = 0; work < WORK_HOST; work++)
         factors[work] =
             own->own_ns[work] > 0 ? (float)mf_ratio(own->peers_ns[work], own->own_ns[work]) : 1;
-    /* A stall of the host is a cause of its own, so host code speeds up no more than the rest. */
-    const double pace = mf_ratio(compute_ns(own->peers_ns), compute_ns(own->own_ns));
     factors[WORK_HOST] =
-        (float)MF_MIN(MF_MAX(pace, mf_ratio(own->peers_ns[WORK_HOST], own->own_ns[WORK_HOST])), 1);
+        (float)MF_MIN(mf_ratio(own->peers_ns[WORK_HOST], own->own_ns[WORK_HOST]), 1);
 }
 
 void spread_experts(const graph *self, const comparison *by, change *made, size_t slice,

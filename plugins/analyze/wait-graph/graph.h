@@ -15,8 +15,8 @@
 
 /* What ranks are compared by. The first three are compute. */
 typedef enum work_class {
-    WORK_EXPERTS,
-    WORK_STEADY, /* it does not depend on the routing */
+    WORK_EXPERTS, /* with the activations, which follow their load */
+    WORK_STEADY,  /* it does not depend on the routing */
     WORK_OTHER,
     WORK_HOST,
     WORK_CLASS_COUNT /* for all that is not compared */
@@ -74,7 +74,8 @@ typedef struct graph {
     MF_VECTOR(step) steps; /* those of a capture lie together, in time order */
     mf_groups saving_rows; /* the stretches of wait-graph:call_savings, by its rows */
     const int64_t *saving_labels, *savings_ns;
-    bool guesses_experts; /* no kernel is known as an expert's */
+    bool moves_tokens;
+    bool guesses_experts; /* it does, but no kernel is known as an expert's */
 
     /* By call. */
     uint32_t *row_of_call;
@@ -92,6 +93,7 @@ typedef struct graph {
     uint32_t first_end, end_count;
     int64_t *shifts_ns;
     bool *is_freed;
+    bool *is_on_path; /* by row, as captured */
     int64_t wall_ns, base_shift_ns, step_count;
 } graph;
 

@@ -317,5 +317,6 @@ void graph_join(graph *self)
         add_end(self, cycle);
     mf_wait_graph_finish(&self->waits);
     self->shifts_ns = MF_NEW(ctx, int64_t, self->waits.node_count);
+    self->is_on_path = MF_NEW(ctx, bool, self->row_count);
     self->is_freed = MF_NEW(ctx, bool, self->waits.node_count);
 }

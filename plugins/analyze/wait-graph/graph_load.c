@@ -149,20 +149,20 @@ static void classify_work(graph *self)
 {
     mf_context *ctx = self->ctx;
     const mf_str experts = mf_intern(ctx, "expert_matmul");
-    bool names_experts = false, moves_tokens = false;
+    bool names_experts = false;
     for (size_t i = 0; i < self->entries.count; i++)
         names_experts |= self->entries.items[i].stage == experts;
     for (size_t i = 0; i < self->job.series.count; i++)
-        moves_tokens |= (self->job.series.items[i].flags & MF_EXCHANGE_ALL_TO_ALL) != 0;
-    self->guesses_experts = moves_tokens && !names_experts;
+        self->moves_tokens |= (self->job.series.items[i].flags & MF_EXCHANGE_ALL_TO_ALL) != 0;
+    self->guesses_experts = self->moves_tokens && !names_experts;
     for (entry *at = self->entries.items; at < self->entries.items + self->entries.count; at++) {
         if (at->stage == MF_NULL_STR)
             at->work = mf_list_contains(CAUSE_FRAMEWORK "," CAUSE_HOST_CODE "," CAUSE_EAGER,
                                         mf_text(ctx, at->cause))
                            ? WORK_HOST
                            : WORK_CLASS_COUNT;
-        else if (!mf_list_contains(CAUSE_TRANSFER "," CAUSE_COPY "," CAUSE_BLOCKING_COPY,
-                                   mf_text(ctx, at->cause)))
+        else if (!mf_equal(mf_text(ctx, at->cause), CAUSE_TRANSFER) &&
+                 !mf_equal(mf_text(ctx, at->stage), "copy"))
             at->work = work_of_stage(self, at->stage);
     }
 }
@@ -170,8 +170,8 @@ static void classify_work(graph *self)
 work_class work_of_stage(const graph *self, mf_str stage)
 {
     const char *name = mf_text(self->ctx, stage);
-    if (mf_list_contains(
-            self->guesses_experts ? "dense_matmul,fused_moe" : "expert_matmul,fused_moe", name))
+    if (mf_list_contains("expert_matmul,fused_moe,activation_quant", name) ||
+        (self->guesses_experts && mf_equal(name, "dense_matmul")))
         return WORK_EXPERTS;
     return mf_list_contains("attention,dense_matmul,norm,convolution,optimizer", name) ? WORK_STEADY
                                                                                        : WORK_OTHER;

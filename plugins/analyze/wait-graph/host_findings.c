@@ -22,6 +22,15 @@ static bool is_general(const judge *self, const suspect *of)
     return is_cause(self, of, CAUSE_EAGER) || is_cause(self, of, CAUSE_UNKNOWN);
 }
 
+static bool leaves_graphs(const judge *self)
+{
+    const graph *job = self->graph;
+    size_t count = 0;
+    for (size_t i = 0; i < job->steps.count; i++)
+        count += job->steps.items[i].is_in_graph;
+    return count > 0 && count < job->steps.count;
+}
+
 /* "garbage collection (Python GC, 2 times)" */
 static const char *describe(const judge *self, const suspect *of, const char **location)
 {
@@ -34,8 +43,9 @@ static const char *describe(const judge *self, const suspect *of, const char **l
     if (largest->detail == MF_NULL_STR || is_cause(self, of, CAUSE_CONTENTION))
         return meaning;
     const char *name = readable_name(ctx, largest->detail, NULL);
-    const char *what = of->count == 1 ? mf_tr(ctx, "%s, once", name)
-                                      : mf_tr(ctx, "%s, %lld times", name, (long long)of->count);
+    const char *what = of->count == 1   ? mf_tr(ctx, "%s, once", name)
+                       : of->count == 2 ? mf_tr(ctx, "%s, twice", name)
+                                        : mf_tr(ctx, "%s, %lld times", name, (long long)of->count);
     if (largest->context == MF_NULL_STR)
         return mf_tr(ctx, "%s: %s", meaning, what);
     return mf_tr(ctx, "%s: %s, from %s", meaning, what,
@@ -145,7 +155,7 @@ static const char *advice_for(const judge *self, const suspect *of, bool names_c
 {
     mf_context *ctx = self->ctx;
     const char *advice = of->cause.advice ? ctx->host->translate(ctx, of->cause.advice) : NULL;
-    if (is_general(self, of) && of->spread != ON_ALL)
+    if (is_general(self, of) && of->spread != ON_ALL && !leaves_graphs(self))
         return mf_tr(
             ctx, "Its device waits for the host. Look at that machine's CPU load and core binding; "
                  "a recording with Python stacks (with_stack=True) would name the code.");
@@ -156,34 +166,56 @@ static const char *advice_for(const judge *self, const suspect *of, bool names_c
     return advice;
 }
 
-static void report(judge *self, const suspect *of, int64_t gain_ns)
+static void report_unknown(judge *self, const suspect *of)
+{
+    mf_context *ctx = self->ctx;
+    mf_finding finding = mf_finding_create(ctx, "cause." CAUSE_UNKNOWN, MF_INFO);
+    mf_finding_subject_text(&finding, "reason", CAUSE_UNKNOWN);
+    finding.title = mf_tr(ctx, "No record explains %s (%.0f %%) of the critical path",
+                          mf_duration_text(ctx, of->path_ns),
+                          100 * mf_ratio(of->path_ns, self->graph->wall_ns));
+    mf_finding_evidence(
+        &finding, mf_time_ledger_table.name,
+        mf_tr(ctx, "The device is idle then, and neither a launch nor another rank says why."));
+    finding.advice = ctx->host->translate(ctx, of->cause.advice ? of->cause.advice : "");
+    mf_finding_add(ctx, &finding);
+}
+
+static void report(judge *self, const suspect *of, int64_t gain_ns, int64_t alone_ns)
 {
     mf_context *ctx = self->ctx;
     const char *id = mf_text(ctx, of->cause.id), *location = NULL;
-    const bool is_starved = is_general(self, of) && of->spread == ON_SOME;
+    const bool is_starved = is_general(self, of) && of->spread == ON_SOME && !leaves_graphs(self);
+    if (is_cause(self, of, CAUSE_UNKNOWN) && !is_starved) {
+        report_unknown(self, of);
+        return;
+    }
     const char *what = is_starved ? mf_tr(ctx, "a slow host, which starves its device")
                                   : describe(self, of, &location);
     const char *name =
         is_cause(self, of, CAUSE_HOST_CODE) ? what : meaning_of(self->graph, of->cause.id);
     const remedy made = {&of->change,
                          id,
-                         of->spread == ON_SOME ? mf_tr(ctx, "no more %s than its peers", name)
-                                               : mf_tr(ctx, "no %s", name),
+                         of->spread == ON_SOME
+                             ? mf_tr(ctx, "%s on rank %s", name, ranks_text(self, &of->workers))
+                             : name,
                          of->detail,
                          of->spread == ON_SOME ? of->workers.items[0] : NONE,
                          flags_of(self, of)};
     mf_finding finding =
         start_finding(self, is_starved ? "ranks.slow_rank" : mf_format(ctx, "cause.%s", id), &made,
                       gain_ns, self->graph->wall_ns);
-    finding.title = title_of(self, of, what, gain_ns);
+    weigh_hidden_part(self, &finding, alone_ns, self->graph->wall_ns);
+    finding.title = title_of(self, of, what, gain_ns > alone_ns / 2 ? gain_ns : alone_ns);
     finding.location = location;
     finding.advice = advice_for(self, of, location != NULL);
     finding.explains = of->spread == ON_ALL ? EXPLAINS_HOST : EXPLAINS_HOST ",waiting";
+    /* Without an accelerator, some host code between the operators is what any model has. */
+    if (of->spread == ON_ALL && is_cause(self, of, CAUSE_HOST_CODE) &&
+        is_on_host(self, of->workers.items[0]) &&
+        mf_ratio(gain_ns, self->graph->wall_ns) < 4 * self->min_share)
+        finding.severity = MF_MIN(finding.severity, MF_MEDIUM);
     finding.severity = of->cause.is_fault ? finding.severity : MF_INFO;
-    if (is_cause(self, of, CAUSE_UNKNOWN) && !is_starved) {
-        finding.severity = MF_MIN(finding.severity, MF_LOW);
-        finding.explains = NULL;
-    }
     if (of->spread != ON_ALL)
         subject_worker(self, &finding, of->workers.items[0]);
     if (of->workers.count > 1)
@@ -202,17 +234,6 @@ static void report(judge *self, const suspect *of, int64_t gain_ns)
     add_finding(self, &finding);
 }
 
-/* What it gains once the causes reported so far are gone. */
-static int64_t further_gain_ns(const judge *self, const suspect *of)
-{
-    change both = change_create(self->graph);
-    for (size_t label = 0; label < self->graph->entries.count; label++)
-        both.factors[label] = self->reported.factors[label] * of->change.factors[label];
-    const int64_t gain_ns = mf_length_ns(gain_of(self, &self->reported), gain_of(self, &both));
-    change_release(self->graph, &both);
-    return gain_ns;
-}
-
 /* A wait of the host exposes whatever the host does next, so removing it would seem to gain all
  * that the other causes do. It is judged after them, and launching last of all. */
 static int turn_of(const judge *self, const suspect *of)
@@ -220,39 +241,74 @@ static int turn_of(const judge *self, const suspect *of)
     return is_general(self, of) ? 2 : of->cause.needs_sync ? 1 : 0;
 }
 
-static void judge_suspect(judge *self, suspect *of, bool *has_reported)
+/* The gain without the causes reported so far, and without all of these but one. */
+static int64_t gain_without_ns(const judge *self, suspect *const *chosen, size_t count,
+                               size_t spared)
 {
-    examine(self, of);
-    int64_t gain_ns = self->is_for_ranks && of->spread == ON_ALL ? 0 : gain_of(self, &of->change);
-    if (turn_of(self, of) > 0 && *has_reported && gain_ns > 0)
-        gain_ns = MF_MIN(gain_ns, further_gain_ns(self, of));
-    if (is_worth_telling(self, gain_ns, self->graph->wall_ns)) {
-        report(self, of, gain_ns);
-        *has_reported = true;
-        for (size_t i = 0; i < of->labels.count; i++)
-            self->reported.factors[of->labels.items[i]] = of->change.factors[of->labels.items[i]];
+    change made = change_create(self->graph);
+    for (size_t label = 0; label < self->graph->entries.count; label++) {
+        made.factors[label] = self->reported.factors[label];
+        for (size_t i = 0; i < count; i++)
+            made.factors[label] *= i == spared ? 1 : chosen[i]->change.factors[label];
     }
-    change_release(self->graph, &of->change);
+    const int64_t gain_ns = gain_of(self, &made);
+    change_release(self->graph, &made);
+    return gain_ns;
+}
+
+static size_t choose(const judge *self, const suspect_list *all, int turn, suspect **chosen)
+{
+    size_t count = 0;
+    for (suspect *next = all->items; next < all->items + all->count && count < MAX_REPLAYED;
+         next++) {
+        /* Little of a wait's cost is its own time. */
+        const int64_t promise_ns =
+            mf_scaled_ns(MF_MAX(next->path_ns, next->most_ns), next->cause.frees_host ? 100 : 1);
+        if (!next->cause.is_judged || turn_of(self, next) != turn ||
+            !is_worth_telling(self, promise_ns, self->graph->wall_ns))
+            continue;
+        examine(self, next);
+        if (next->spread == ON_ALL &&
+            (self->is_for_ranks ||
+             !is_worth_telling(self, next->cause.frees_host ? promise_ns : next->path_ns,
+                               self->graph->wall_ns)))
+            change_release(self->graph, &next->change);
+        else
+            chosen[count++] = next;
+    }
+    return count;
+}
+
+/* Two stalls at one time hide each other, so each is also weighed with the others gone. */
+static void judge_turn(judge *self, const suspect_list *all, int turn)
+{
+    suspect *chosen[MAX_REPLAYED];
+    bool is_reported[MAX_REPLAYED] = {0};
+    const size_t count = choose(self, all, turn, chosen);
+    const int64_t all_ns = count > 0 ? gain_without_ns(self, chosen, count, SIZE_MAX) : 0;
+    for (size_t i = 0; i < count && is_worth_telling(self, all_ns, self->graph->wall_ns); i++) {
+        const int64_t alone_ns = mf_length_ns(gain_without_ns(self, chosen, count, i), all_ns);
+        const int64_t solo_ns = MF_MAX(gain_of(self, &chosen[i]->change), 0);
+        const int64_t gain_ns = turn > 0 ? MF_MIN(solo_ns, alone_ns) : solo_ns;
+        const int64_t weight_ns =
+            turn > 0 || chosen[i]->spread == ON_ALL ? gain_ns : MF_MAX(solo_ns, alone_ns);
+        is_reported[i] = is_worth_telling(self, weight_ns, self->graph->wall_ns);
+        if (is_reported[i])
+            report(self, chosen[i], gain_ns, weight_ns);
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; is_reported[i] && j < chosen[i]->labels.count; j++)
+            self->reported.factors[chosen[i]->labels.items[j]] =
+                chosen[i]->change.factors[chosen[i]->labels.items[j]];
+        change_release(self->graph, &chosen[i]->change);
+    }
 }
 
 void judge_host(judge *self)
 {
     const suspect_list all = list_suspects(self, is_host_code);
-    bool has_reported = false;
-    for (int turn = 0; turn < 3; turn++) {
-        for (size_t i = 0, replayed_count = 0; i < all.count && replayed_count < MAX_REPLAYED;
-             i++) {
-            suspect *next = &all.items[i];
-            /* Little of a wait's cost is its own time. */
-            const int64_t promise_ns =
-                next->cause.frees_host ? mf_scaled_ns(next->path_ns, 100) : next->path_ns;
-            if (!next->cause.is_judged || turn_of(self, next) != turn ||
-                !is_worth_telling(self, promise_ns, self->graph->wall_ns))
-                continue;
-            judge_suspect(self, next, &has_reported);
-            replayed_count++;
-        }
-    }
+    for (int turn = 0; turn < 3; turn++)
+        judge_turn(self, &all, turn);
 }
 
 static bool always(const judge *self, mf_str cause_id)
@@ -281,8 +337,8 @@ void list_savings(judge *self)
         change made = change_create(self->graph);
         for (size_t i = 0; i < at->labels.count; i++)
             made.factors[at->labels.items[i]] = 0;
-        const char *meaning = mf_tr(ctx, "no %s (%s)", meaning_of(self->graph, at->cause.id),
-                                    mf_text(ctx, at->detail));
+        const char *meaning =
+            mf_tr(ctx, "%s (%s)", meaning_of(self->graph, at->cause.id), mf_text(ctx, at->detail));
         list_remedy(self,
                     &(remedy){&made, mf_text(ctx, at->cause.id), meaning, at->detail, NONE,
                               flags_of(self, at)},

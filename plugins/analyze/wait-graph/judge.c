@@ -1,6 +1,7 @@
 /* What all findings of the graph have in common. */
 #include "judge.h"
 
+#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/next_command.h>
 
@@ -13,7 +14,7 @@ int64_t gain_of(const judge *self, const change *made)
     return mf_length_ns(replay_ns(self->graph, made, 1), self->graph->wall_ns);
 }
 
-mf_level severity_of(const judge *self, int64_t gain_ns, int64_t whole_ns)
+static mf_level severity_of(const judge *self, int64_t gain_ns, int64_t whole_ns)
 {
     const double share = mf_ratio(gain_ns, MF_MIN(whole_ns, self->graph->wall_ns));
     return share >= 2 * self->min_share ? MF_HIGH : share >= self->min_share ? MF_MEDIUM : MF_LOW;
@@ -50,12 +51,20 @@ mf_finding start_finding(const judge *self, const char *rule, const remedy *made
     finding.next_command = list_remedy(self, made, gain_ns);
     mf_finding_evidence(
         &finding, mf_cause_gains_table.name,
-        mf_tr(
-            ctx,
-            "Replayed with this change (%s), the capture takes %s in place of %s, or %.0f %% less.",
-            made->meaning, mf_duration_text(ctx, mf_length_ns(gain_ns, wall_ns)),
-            mf_duration_text(ctx, wall_ns), 100 * mf_ratio(gain_ns, wall_ns)));
+        mf_tr(ctx, "Replayed without %s, the capture takes %s in place of %s, or %.0f %% less.",
+              made->meaning, mf_duration_text(ctx, mf_length_ns(gain_ns, wall_ns)),
+              mf_duration_text(ctx, wall_ns), 100 * mf_ratio(gain_ns, wall_ns)));
     return finding;
+}
+
+void weigh_hidden_part(const judge *self, mf_finding *finding, int64_t alone_ns, int64_t whole_ns)
+{
+    finding->severity = MF_MAX(finding->severity, severity_of(self, alone_ns, whole_ns));
+    if (alone_ns > mf_scaled_ns(finding->impact_ns, 1.25))
+        mf_finding_evidence(finding, NULL,
+                            mf_tr(self->ctx,
+                                  "Another cause hides part of it. Once that is gone, it costs %s.",
+                                  mf_duration_text(self->ctx, alone_ns)));
 }
 
 void add_finding(judge *self, mf_finding *finding)
@@ -84,6 +93,14 @@ void add_finding(judge *self, mf_finding *finding)
     self->has_culprit |= finding->severity >= MF_MEDIUM &&
                          mf_list_contains(finding->explains ? finding->explains : "", "waiting");
     mf_finding_add(ctx, finding);
+}
+
+bool is_on_host(const judge *self, uint32_t worker)
+{
+    const mf_job *job = &self->graph->job;
+    return mf_equal(
+        mf_text(self->ctx, job->captures.items[job->workers.items[worker].capture].source_device),
+        MF_HOST_DEVICE);
 }
 
 void subject_worker(const judge *self, mf_finding *finding, uint32_t worker)
@@ -117,8 +134,8 @@ const char *ranks_text(const judge *self, const index_list *workers)
     return mf_ranks_text(self->ctx, &ranks);
 }
 
-/* The next capture of the same work on the same clock, or NONE. */
-static uint32_t find_peer(const graph *job, uint32_t capture)
+/* A capture on the same clock, of the same work or of other work as asked if there is one. */
+static uint32_t find_peer(const graph *job, uint32_t capture, bool is_alike)
 {
     const mf_capture *all = job->job.captures.items;
     const size_t count = job->job.captures.count;
@@ -128,8 +145,8 @@ static uint32_t find_peer(const graph *job, uint32_t capture)
         if (next == capture || !job->is_joined[next] || all[next].cycle != all[capture].cycle ||
             all[next].clock != all[capture].clock)
             continue;
-        if (job->job.workers.items[all[next].worker].peer_set ==
-            job->job.workers.items[all[capture].worker].peer_set)
+        if ((job->job.workers.items[all[next].worker].peer_set ==
+             job->job.workers.items[all[capture].worker].peer_set) == is_alike)
             return next;
         other_work = next;
     }
@@ -151,7 +168,8 @@ void show_place(judge *self, mf_finding *finding, uint32_t capture, mf_interval 
         return;
     const mf_capture *own = &self->graph->job.captures.items[capture];
     const char *id = mf_format(self->ctx, "place_%zu", ++self->place_count);
-    const uint32_t peer = find_peer(self->graph, capture);
+    const uint32_t peer =
+        find_peer(self->graph, capture, !mf_equal(finding->rule, RULE_LONG_STAGE));
     add_place(self, id, "culprit", own, time);
     if (peer != NONE) {
         const mf_capture *other = &self->graph->job.captures.items[peer];

@@ -10,6 +10,8 @@
 #define EXPLAINS_HOST "idle,slow_step,sync"
 #define EXPLAINS_RANK "idle,slow_step,waiting"
 
+#define RULE_LONG_STAGE "ranks.stage_imbalance"
+
 typedef MF_VECTOR(uint32_t) index_list;
 
 typedef struct judge {
@@ -53,7 +55,7 @@ typedef struct remedy {
 } remedy;
 
 int64_t gain_of(const judge *self, const change *made);
-mf_level severity_of(const judge *self, int64_t gain_ns, int64_t whole_ns);
+
 /* From half of `min_share`, which makes a low finding. */
 bool is_worth_telling(const judge *self, int64_t gain_ns, int64_t whole_ns);
 /* Returns the command, or NULL. */
@@ -62,9 +64,13 @@ const char *list_remedy(const judge *self, const remedy *made, int64_t gain_ns);
  * which the cause could be seen. */
 mf_finding start_finding(const judge *self, const char *rule, const remedy *made, int64_t gain_ns,
                          int64_t whole_ns);
+/* `alone_ns` is its gain once the other causes are gone, which may hide it. */
+void weigh_hidden_part(const judge *self, mf_finding *finding, int64_t alone_ns, int64_t whole_ns);
 /* Lowers the confidence by what the graph lacks, and adds the finding. */
 void add_finding(judge *self, mf_finding *finding);
 
+/* It has no accelerator. */
+bool is_on_host(const judge *self, uint32_t worker);
 void subject_worker(const judge *self, mf_finding *finding, uint32_t worker);
 void subject_workers(const judge *self, mf_finding *finding, const index_list *workers);
 const char *ranks_text(const judge *self, const index_list *workers);

@@ -2,7 +2,6 @@
 #include "standings.h"
 
 #include <math.h>
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/ledger.h>
 
 #define MIN_SURE_SLOWDOWN 1.5
@@ -54,17 +53,22 @@ static bool has_worker(const index_list *workers, uint32_t worker)
     return false;
 }
 
-/* A rank's tokens are work for the experts of all ranks. */
-static void take_tokens_away(const judge *self, const standing *of, const comparison *by,
-                             size_t index, change *made)
+/* A rank's tokens are work for the experts of all ranks. What the rank has more than its peers
+ * tells the part of their time that goes with their own tokens, and the rest goes with everybody's.
+ */
+static void take_tokens_away(const judge *self, double size, const comparison *by, size_t index,
+                             change *made)
 {
-    const uint32_t slice = by->cells.items[index].slice;
-    const double count = (double)mf_bucket_size(&by->slices, slice);
-    if (isnan(of->other_size) || self->graph->guesses_experts)
+    const cell *own = &by->cells.items[index];
+    const uint32_t *members = mf_bucket(&by->slices, own->slice);
+    const size_t count = mf_bucket_size(&by->slices, own->slice);
+    if (!(size >= MIN_LARGER_SIZE) || !self->graph->moves_tokens)
         return;
-    for (size_t i = 0; i < mf_bucket_size(&by->slices, slice); i++)
-        factors_of_cell(self->graph, by, made, mf_bucket(&by->slices, slice)[i])[WORK_EXPERTS] *=
-            (float)(count / (count - 1 + of->other_size));
+    const double growth = mf_ratio(own->own_ns[WORK_EXPERTS], own->peers_ns[WORK_EXPERTS]) - 1;
+    const double own_part = MF_MAX(MF_MIN(growth / (size - 1), 1), 0);
+    const double factor = own_part + (1 - own_part) * (double)count / ((double)count - 1 + size);
+    for (size_t i = 0; i < count; i++)
+        factors_of_cell(self->graph, by, made, members[i])[WORK_EXPERTS] *= (float)factor;
 }
 
 static void cure(const judge *self, const standing *all, const culprit *of, change *made)
@@ -79,7 +83,7 @@ static void cure(const judge *self, const standing *all, const culprit *of, chan
         else
             make_like_peers(self->graph, by, made, i);
         if (of->reason == REASON_MORE_WORK)
-            take_tokens_away(self, &all[own->worker], by, i, made);
+            take_tokens_away(self, all[own->worker].other_size, by, i, made);
     }
 }
 
@@ -130,17 +134,20 @@ static void add_evidence(judge *self, mf_finding *finding, const standing *own)
 {
     mf_context *ctx = self->ctx;
     const cell *worst = &coarse_of(self)->cells.items[own->worst_cell];
-    mf_finding_evidence(finding, "slow_ranks",
-                        mf_tr(ctx,
-                              "Over the capture its expert matmuls take %s against its peers' %s, "
-                              "and the kernels that do not depend on the routing %s against %s.",
-                              mf_duration_text(ctx, own->own_ns[WORK_EXPERTS]),
-                              mf_duration_text(ctx, own->peers_ns[WORK_EXPERTS]),
-                              mf_duration_text(ctx, own->own_ns[WORK_STEADY]),
-                              mf_duration_text(ctx, own->peers_ns[WORK_STEADY])));
+    mf_finding_evidence(finding, NULL,
+                        mf_tr(ctx, "It computes %s in all, and a typical peer %s.",
+                              mf_duration_text(ctx, compute_ns(own->own_ns)),
+                              mf_duration_text(ctx, compute_ns(own->peers_ns))));
+    if (own->own_ns[WORK_EXPERTS] > 0 && own->peers_ns[WORK_STEADY] > 0)
+        mf_finding_evidence(finding, NULL,
+                            mf_tr(ctx,
+                                  "Its expert matmuls take %.2f times as long as its peers', and "
+                                  "the kernels that do not depend on the routing %.2f times.",
+                                  mf_ratio(own->own_ns[WORK_EXPERTS], own->peers_ns[WORK_EXPERTS]),
+                                  mf_ratio(own->own_ns[WORK_STEADY], own->peers_ns[WORK_STEADY])));
     if (!isnan(own->expert_size))
         mf_finding_evidence(
-            finding, "slow_ranks",
+            finding, NULL,
             mf_tr(ctx,
                   "By the recorded shapes, its experts get %.2f times the tokens of its peers'.",
                   own->expert_size));
@@ -164,15 +171,6 @@ static void allow_for_chance(mf_finding *finding, size_t sample_count, double sl
     }
 }
 
-static bool is_on_host(const judge *self, uint32_t worker)
-{
-    const mf_job *job = &self->graph->job;
-    return mf_equal(
-        mf_text(self->ctx, job->captures.items[job->workers.items[worker].capture].source_device),
-        MF_HOST_DEVICE);
-}
-
-/* `alone_ns` is its gain once the other culprits are cured, who may hide it. */
 static void report_culprit(judge *self, const culprit *of, const standing *own, const change *made,
                            int64_t gain_ns, int64_t alone_ns)
 {
@@ -182,13 +180,13 @@ static void report_culprit(judge *self, const culprit *of, const standing *own, 
     const char *ranks = ranks_text(self, &of->workers);
     const bool is_repeatable = of->reason == REASON_SLOW_WORKER && of->workers.count == 1;
     const remedy cured = {made, REASON_IDS[of->reason],
-                          is_hot ? mf_tr(ctx, "the experts' work of rank %s spread evenly", ranks)
-                                 : mf_tr(ctx, "rank %s like its peers", ranks),
+                          is_hot ? mf_tr(ctx, "the hot experts of rank %s", ranks)
+                                 : mf_tr(ctx, "the lag of rank %s behind its peers", ranks),
                           .worker = worker,
                           .flags = is_repeatable ? mf_format(ctx, "--like-peers %s", ranks) : NULL};
     mf_finding finding = start_finding(self, is_hot ? "ranks.expert_imbalance" : "ranks.slow_rank",
                                        &cured, gain_ns, own->time_ns);
-    finding.severity = MF_MAX(finding.severity, severity_of(self, alone_ns, own->time_ns));
+    weigh_hidden_part(self, &finding, alone_ns, own->time_ns);
     finding.explains = EXPLAINS_RANK;
     finding.symptom = is_hot ? "hot_experts" : NULL;
     if (of->reason == REASON_SLOW_WORKER && is_on_host(self, worker))
@@ -209,11 +207,6 @@ static void report_culprit(judge *self, const culprit *of, const standing *own, 
     } else {
         describe_slow(self, of, own, &finding);
     }
-    if (alone_ns > mf_scaled_ns(gain_ns, 1.25))
-        mf_finding_evidence(&finding, mf_cause_gains_table.name,
-                            mf_tr(ctx,
-                                  "Another cause hides part of it. Once that is gone, it costs %s.",
-                                  mf_duration_text(ctx, alone_ns)));
     add_evidence(self, &finding, own);
     add_finding(self, &finding);
 }
@@ -258,8 +251,7 @@ typedef struct turns {
     change change;
 } turns;
 
-static void take_turn(const judge *self, const comparison *by, uint32_t index, bool in_experts,
-                      turns *found)
+static void take_turn(const comparison *by, uint32_t index, bool in_experts, turns *found)
 {
     const cell *own = &by->cells.items[index], *worst = &by->cells.items[found->worst_cell];
     if (found->cell_count++ == 0 ||
@@ -270,10 +262,23 @@ static void take_turn(const judge *self, const comparison *by, uint32_t index, b
         found->peers_ns[work] = mf_add_ns(found->peers_ns[work], own->peers_ns[work]);
     }
     found->equal_count += !in_experts && size_in_step(by, own) < MIN_LARGER_SIZE;
-    if (in_experts)
-        spread_experts(self->graph, by, &found->change, own->slice, 0);
-    else
-        make_like_peers(self->graph, by, &found->change, index);
+}
+
+/* With only the slowest cured, the next would take its place. */
+static void level_slice(const judge *self, const standing *all, const comparison *by, size_t slice,
+                        change *made)
+{
+    const uint32_t *members = mf_bucket(&by->slices, slice);
+    uint32_t slowest = members[0];
+    for (const uint32_t *index = members; index < members + mf_bucket_size(&by->slices, slice);
+         index++) {
+        const cell *own = &by->cells.items[*index];
+        slowest = compute_ns(own->own_ns) > compute_ns(by->cells.items[slowest].own_ns) ? *index
+                                                                                        : slowest;
+        if (all[own->worker].reason == REASON_NONE && excess_of(own->own_ns, own->peers_ns) > 0)
+            make_like_peers(self->graph, by, made, *index);
+    }
+    take_tokens_away(self, size_in_step(by, &by->cells.items[slowest]), by, slowest, made);
 }
 
 static turns find_turns(const judge *self, const standing *all, bool in_experts)
@@ -283,14 +288,22 @@ static turns find_turns(const judge *self, const standing *all, bool in_experts)
     const size_t count = self->graph->job.workers.count;
     turns found = {.change = change_create(self->graph)};
     int64_t *costs_ns = MF_NEW(ctx, int64_t, count);
+    bool *is_uneven = MF_NEW(ctx, bool, by->slices.count);
     for (uint32_t i = 0; i < by->cells.count; i++) {
         const cell *own = &by->cells.items[i];
         if (all[own->worker].reason != REASON_NONE || !stands_out(by, own, in_experts) ||
             is_in_experts(own->own_ns, own->peers_ns) != in_experts)
             continue;
-        take_turn(self, by, i, in_experts, &found);
+        take_turn(by, i, in_experts, &found);
+        is_uneven[own->slice] = true;
         costs_ns[own->worker] =
             mf_length_ns(excess_of(own->own_ns, own->peers_ns), costs_ns[own->worker]);
+    }
+    for (size_t slice = 0; slice < by->slices.count; slice++) {
+        if (is_uneven[slice] && in_experts)
+            spread_experts(self->graph, by, &found.change, slice, 0);
+        else if (is_uneven[slice])
+            level_slice(self, all, by, slice, &found.change);
     }
     uint32_t *order = mf_row_numbers(ctx, count);
     mf_sort_rows_by_key(ctx, order, count, costs_ns);
@@ -311,8 +324,8 @@ static void report_turns(judge *self, const turns *found, bool in_experts, int64
                                 : is_jitter ? REASON_SLOW_WORKER
                                             : REASON_MORE_WORK];
     const remedy cured = {&found->change, id,
-                          in_experts ? mf_tr(ctx, "the experts' work spread evenly")
-                                     : mf_tr(ctx, "each step's slowest ranks like their peers"),
+                          in_experts ? mf_tr(ctx, "the uneven load of the experts")
+                                     : mf_tr(ctx, "the lag of each step's slowest ranks"),
                           .worker = NONE};
     mf_finding finding = start_finding(self,
                                        in_experts ? "ranks.expert_imbalance"
@@ -362,7 +375,7 @@ static void report_turns(judge *self, const turns *found, bool in_experts, int64
                                     "tokens across the ranks of each step.");
     }
     mf_finding_evidence(
-        &finding, in_experts ? "moe_layer_steps" : "slow_rank_steps",
+        &finding, NULL,
         mf_tr(ctx,
               "A rank stands out from its peers %zu time(s), with %s of compute against their %s.",
               found->cell_count, mf_duration_text(ctx, compute_ns(found->own_ns)),

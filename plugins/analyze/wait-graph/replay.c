@@ -102,6 +102,7 @@ static void follow_cycle(const graph *self, uint32_t end, scaler *scale,
             continue;
         scale->row = is_stretch ? node : self->row_of_call[node - self->row_count];
         own = lane_of_row(self, scale->row);
+        self->is_on_path[scale->row] |= !scale->change;
         (is_stretch ? visit_stretch : visit_call)(self, own, scale->row, add_to_label, scale);
         const uint32_t call = call_of_row(self, own, scale->row);
         const int64_t end_ns = call == NONE ? self->ends_ns[node]

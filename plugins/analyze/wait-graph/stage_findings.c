@@ -86,11 +86,11 @@ static void report(judge *self, const stage *longest, int64_t mean_ns, const cha
 {
     mf_context *ctx = self->ctx;
     const graph *job = self->graph;
-    mf_finding finding =
-        start_finding(self, "ranks.stage_imbalance",
-                      &(remedy){made, "long_stage", mf_tr(ctx, "the pipeline's stages evened out"),
-                                .worker = NONE},
-                      gain_ns, job->wall_ns);
+    mf_finding finding = start_finding(
+        self, RULE_LONG_STAGE,
+        &(remedy){made, "long_stage", mf_tr(ctx, "the imbalance of the pipeline's stages"),
+                  .worker = NONE},
+        gain_ns, job->wall_ns);
     const char *operators = own_operators(self, longest);
     mf_finding_subject_int(&finding, "stage", longest->number);
     subject_workers(self, &finding, &longest->workers);

@@ -6,7 +6,7 @@
 #define MIN_EXCESS 1.5
 /* Ranks take turns when the path holds this many times what any one of them spends. */
 #define MIN_TURNS 1.4
-#define MIN_PATH_SHARE 0.05
+#define MIN_TURN_SHARE 0.2
 
 suspect_list list_suspects(const judge *self, bool (*by_detail)(const judge *self, mf_str cause_id))
 {
@@ -24,10 +24,11 @@ suspect_list list_suspects(const judge *self, bool (*by_detail)(const judge *sel
             *MF_PUSH(ctx, &found) = (suspect){cause_find(ctx, &job->causes, of->cause), detail};
         *MF_PUSH(ctx, &found.items[place].labels) = label;
         found.items[place].path_ns = mf_add_ns(found.items[place].path_ns, of->path_ns);
+        found.items[place].most_ns = MF_MAX(found.items[place].most_ns, of->total_ns);
     }
     int64_t *order_keys = MF_NEW(ctx, int64_t, found.count);
     for (size_t i = 0; i < found.count; i++)
-        order_keys[i] = -found.items[i].path_ns;
+        order_keys[i] = -mf_add_ns(found.items[i].path_ns, found.items[i].most_ns / 2);
     uint32_t *order = mf_row_numbers(ctx, found.count);
     mf_sort_rows_by_key(ctx, order, found.count, order_keys);
     suspect_list sorted = {0};
@@ -53,7 +54,12 @@ static shares shares_of(const judge *self, const suspect *of)
         made.path_ns[next->worker] = mf_length_ns(next->path_ns, made.path_ns[next->worker]);
         made.own_ns[next->worker] = mf_add_ns(made.own_ns[next->worker], next->total_ns);
     }
+    int64_t *keys = MF_NEW(self->ctx, int64_t, count);
+    for (size_t worker = 0; worker < count; worker++)
+        keys[worker] = -made.own_ns[worker];
+    mf_sort_rows_by_key(self->ctx, made.order, count, keys);
     mf_sort_rows_by_key(self->ctx, made.order, count, made.path_ns);
+    mf_free(self->ctx, keys);
     return made;
 }
 
@@ -74,33 +80,24 @@ static void find_spread(const judge *self, suspect *of, const shares *all)
 {
     mf_context *ctx = self->ctx;
     of->peers_ns = usual_ns(self, all);
-    index_list on_path = {0};
-    int64_t most_ns = 0;
-    for (size_t i = 0; i < all->count && all->path_ns[all->order[i]] < 0; i++) {
-        *MF_PUSH(ctx, &on_path) = all->order[i];
-        most_ns = MF_MAX(most_ns, all->own_ns[all->order[i]]);
-    }
-    int64_t apart_ns = 0;
-    for (size_t worker = 0; worker < all->count && of->peers_ns != MF_NULL_INT; worker++) {
-        const uint32_t next = all->order[worker];
-        if ((double)all->own_ns[next] > MIN_EXCESS * (double)of->peers_ns &&
-            all->own_ns[next] - of->peers_ns > (most_ns - of->peers_ns) / 4) {
-            *MF_PUSH(ctx, &of->workers) = next;
-            apart_ns = mf_length_ns(all->path_ns[next], apart_ns);
+    int64_t most_ns = 0, apart_ns = 0;
+    for (size_t worker = 0; worker < all->count; worker++)
+        most_ns = MF_MAX(most_ns, all->own_ns[worker]);
+    const bool has_peers = of->peers_ns != MF_NULL_INT;
+    const bool takes_turns = has_peers && mf_ratio(of->path_ns, most_ns) >= MIN_TURNS;
+    for (const uint32_t *next = all->order; has_peers && next < all->order + all->count; next++) {
+        const int64_t own_ns = all->own_ns[*next];
+        const bool is_apart = (double)own_ns > MIN_EXCESS * (double)of->peers_ns &&
+                              own_ns - of->peers_ns > (most_ns - of->peers_ns) / 4;
+        if (takes_turns ? mf_ratio(own_ns, most_ns) >= MIN_TURN_SHARE : is_apart) {
+            *MF_PUSH(ctx, &of->workers) = *next;
+            apart_ns = mf_length_ns(all->path_ns[*next], apart_ns);
         }
     }
-    if (of->peers_ns != MF_NULL_INT && on_path.count > 1 &&
-        mf_ratio(of->path_ns, most_ns) >= MIN_TURNS) {
-        of->spread = ON_EACH_IN_TURN;
-        of->workers.count = 0;
-        for (size_t i = 0; i < on_path.count && (i < 2 || mf_ratio(-all->path_ns[on_path.items[i]],
-                                                                   most_ns) >= MIN_PATH_SHARE);
-             i++)
-            *MF_PUSH(ctx, &of->workers) = on_path.items[i];
-    } else if (apart_ns > of->path_ns / 2) {
-        of->spread = ON_SOME;
-    } else {
-        of->spread = ON_ALL;
+    of->spread = takes_turns                                            ? ON_EACH_IN_TURN
+                 : of->workers.count > 0 && apart_ns >= of->path_ns / 2 ? ON_SOME
+                                                                        : ON_ALL;
+    if (of->spread == ON_ALL) {
         of->workers.count = 0;
         *MF_PUSH(ctx, &of->workers) = all->order[0];
     }
@@ -129,8 +126,10 @@ void examine(const judge *self, suspect *of)
         const entry *next = &job->entries.items[*label];
         if (of->spread != ON_SOME || is_named[next->worker])
             of->change.factors[*label] = factor_of(of, all.own_ns[next->worker]);
-        if (next->worker == of->workers.items[0] &&
-            (!of->largest || next->path_ns > of->largest->path_ns))
+        if ((next->worker == of->workers.items[0] || !of->largest) &&
+            (!of->largest || of->largest->worker != next->worker ||
+             mf_add_ns(next->path_ns, next->total_ns) >
+                 mf_add_ns(of->largest->path_ns, of->largest->total_ns)))
             of->largest = next;
     }
     for (const uint32_t *label = of->labels.items; label < of->labels.items + of->labels.count;
@@ -179,13 +178,16 @@ void show_suspect(judge *self, mf_finding *finding, const suspect *of)
     const graph *job = self->graph;
     const lane *best_lane = NULL;
     size_t best_row = 0;
-    int64_t most_ns = 0;
+    int64_t most_ns = 0, best_ns = 0;
     for (const lane *own = job->lanes.items; own < job->lanes.items + job->lanes.count; own++) {
         for (size_t row = (size_t)own->first_row;
              own->worker == of->workers.items[0] && row < (size_t)own->end_row; row++) {
             weigher sum = {of->change.factors, 0};
             visit_stretch(job, own, row, weigh, &sum);
-            if (sum.sum_ns > most_ns) {
+            /* Time that the device does not wait for shows nothing. */
+            const int64_t score_ns = job->is_on_path[row] ? sum.sum_ns : sum.sum_ns / 64;
+            if (score_ns > best_ns) {
+                best_ns = score_ns;
                 most_ns = sum.sum_ns;
                 best_lane = own;
                 best_row = row;

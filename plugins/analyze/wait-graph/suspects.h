@@ -15,6 +15,7 @@ typedef struct suspect {
     mf_str detail; /* for host code, which is a suspect for each function */
     index_list labels;
     int64_t path_ns;
+    int64_t most_ns; /* that any label has; another cause may keep it off the path */
     /* The rest is filled by `examine`. */
     spread spread;
     index_list workers;              /* the one with most of it on the path first */
@@ -25,7 +26,7 @@ typedef struct suspect {
 
 typedef MF_VECTOR(suspect) suspect_list;
 
-/* By cause, and with `by_detail` by detail too; the most time on the path first. */
+/* By cause, and with `by_detail` by detail too; the most time first. */
 suspect_list list_suspects(const judge *self,
                            bool (*by_detail)(const judge *self, mf_str cause_id));
 void examine(const judge *self, suspect *of);

@@ -89,6 +89,11 @@ static label label_of_task(const task_labels *self, size_t task)
                          ? owner->ids.blocking_copy
                          : owner->ids.copy;
         made.detail = owner->names[span];
+        const uint16_t known = owner->op_spans[task] == MF_NULL_INT
+                                   ? NO_CAUSE
+                                   : facts_of(owner, (size_t)owner->op_spans[task])->cause;
+        if (known != NO_CAUSE && owner->causes.causes.items[known].needs_sync)
+            made.cause = owner->causes.causes.items[known].id;
     } else if (self->core_types && self->core_types[span] == self->ai_cpu) {
         made.cause = owner->ids.ai_cpu;
         made.detail = self->ops[task];
@@ -152,7 +157,9 @@ static label label_of_gap(const task_labels *self, size_t task, mf_interval gap,
     const source *owner = team->source;
     const int64_t length_ns = mf_length_ns(gap.start_ns, gap.end_ns);
     const label of_task = label_of_task(self, task);
-    if (owner->is_on_host || of_task.cause == owner->ids.blocking_copy)
+    if (owner->is_on_host ||
+        (owner->kinds[task] == MF_TASK_COPY && of_task.cause != owner->ids.copy &&
+         (length_ns < MIN_UNRECORDED_NS || of_task.cause == owner->ids.blocking_copy)))
         return of_task;
     const uint32_t launcher = launcher_of(owner, task);
     if (length_ns < MAX_LATENCY_NS)

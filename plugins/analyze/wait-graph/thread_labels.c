@@ -11,6 +11,8 @@
 
 /* A span stands for a gap when it lasts this part of it. */
 enum { OWNER_PART = 4 };
+/* Launching never takes longer than so many times the option. */
+enum { MAX_GAP_FACTOR = 8 };
 
 typedef struct labeller {
     writer *out;
@@ -81,13 +83,34 @@ static uint32_t label_span(labeller *self, const sweep *it, mf_str cause_id, uin
 {
     const owners callers = find_owners(self->source, it, 0, span);
     const uint32_t index = index_of(
-        self, (label){cause_id, name_of(self->source, span),
-                      name_of(self->source, callers.own != NONE ? callers.own : callers.operator),
-                      .selectors = sweep_top(it).selectors});
+        self,
+        (label){cause_id, name_of(self->source, span),
+                name_of(self->source, callers.own != NONE || callers.operator== NONE || role_of(
+                                                                 self->source, callers.operator) !=
+                                                                 MF_SPAN_OPERATOR
+                                          ? callers.own
+                                          : callers.operator),
+                .selectors = sweep_top(it).selectors});
     if (span != self->counted_span)
         writer_count(self->out, index);
     self->counted_span = span;
     return index;
+}
+
+/* An operator that takes a while to launch its kernel is still launching. */
+static label label_long_gap(const source *owner, const sweep *it, mf_interval gap)
+{
+    const int64_t length_ns = mf_length_ns(gap.start_ns, gap.end_ns);
+    const owners found = find_owners(owner, it, length_ns / OWNER_PART, NONE);
+    const uint32_t best = best_owner(found), op = found.operator;
+    const bool is_in_operator = op != NONE && role_of(owner, found.innermost) != MF_SPAN_FRAME &&
+                                role_of(owner, found.innermost) != MF_SPAN_ANNOTATION;
+    if (!owner->is_on_host && is_in_operator && length_ns / MAX_GAP_FACTOR < owner->launch_gap_ns &&
+        (owner->ends[op] >= gap.end_ns || owner->starts[op] <= gap.start_ns))
+        return (label){owner->ids.eager, .selectors = sweep_top(it).selectors};
+    return (label){owner->ids.host_code, name_of(owner, best),
+                   found.innermost == best ? MF_NULL_STR : name_of(owner, found.innermost),
+                   .selectors = sweep_top(it).selectors};
 }
 
 static uint32_t label_gap(labeller *self, const sweep *it, mf_interval gap)
@@ -100,11 +123,7 @@ static uint32_t label_gap(labeller *self, const sweep *it, mf_interval gap)
     if (length_ns < self->long_gap_ns) {
         wanted.cause = owner->is_on_host ? owner->ids.framework : owner->ids.eager;
     } else {
-        const owners found = find_owners(owner, it, length_ns / OWNER_PART, NONE);
-        const uint32_t best = best_owner(found);
-        wanted.cause = owner->ids.host_code;
-        wanted.detail = name_of(owner, best);
-        wanted.context = found.innermost == best ? MF_NULL_STR : name_of(owner, found.innermost);
+        wanted = label_long_gap(owner, it, gap);
     }
     const uint32_t index = index_of(self, wanted);
     if (gap.start_ns != self->counted_gap_ns)
@@ -192,7 +211,7 @@ static uint32_t label_piece(labeller *self, const sweep *it, mf_interval piece, 
 /* On a slow host, or under a profiler that records much, every launch takes longer. */
 static int64_t long_gap_ns(const source *owner, const time_list *feeds)
 {
-    enum { MIN_GAPS = 50, SAMPLE_COUNT = 512, USUAL_FACTOR = 6, MAX_FACTOR = 8 };
+    enum { MIN_GAPS = 50, SAMPLE_COUNT = 512, USUAL_FACTOR = 6 };
     int64_t gaps_ns[SAMPLE_COUNT];
     size_t count = 0;
     for (size_t i = 1; i < feeds->count && count < SAMPLE_COUNT;
@@ -204,7 +223,7 @@ static int64_t long_gap_ns(const source *owner, const time_list *feeds)
         return owner->launch_gap_ns;
     const int64_t usual_ns = mf_scaled_ns(mf_median(owner->ctx, gaps_ns, count), USUAL_FACTOR);
     return MF_MAX(owner->launch_gap_ns,
-                  MF_MIN(usual_ns, mf_scaled_ns(owner->launch_gap_ns, MAX_FACTOR)));
+                  MF_MIN(usual_ns, mf_scaled_ns(owner->launch_gap_ns, MAX_GAP_FACTOR)));
 }
 
 void write_thread(writer *out, const uint32_t *operator_labels)
