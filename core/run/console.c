@@ -128,9 +128,9 @@ static void put_story(const run *self, mf_buffer *out)
     const mf_change *best = story.changes.items;
     if (best && best->is_remedy)
         put_line(out, "",
-                 mf_tr(ctx, "Try a change: %s. In a replay, %s becomes %s.", best->name,
-                       mf_duration_text(ctx, best->before_ns),
-                       mf_changed_time_text(ctx, best->before_ns, best->gone_ns)));
+                 mf_tr(ctx, "Without %s: %s in place of %s. %s", best->name,
+                       mf_changed_time_text(ctx, best->before_ns, best->gone_ns),
+                       mf_duration_text(ctx, best->before_ns), best->measure));
 }
 
 /* Whether the file is the table on which one of the findings shown rests. */

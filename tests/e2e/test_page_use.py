@@ -163,7 +163,7 @@ LEDGER = [
     {"cause": "compute", "meaning": "compute", "detail": "experts", "rank": 0, "time_ns": 350_000_000},
     {"cause": "compute", "meaning": "compute", "detail": "attention", "rank": 1, "time_ns": 250_000_000},
 ]
-GAIN = {"cause": "gc", "meaning": "No collections", "steps": 5, "command": "moeflow what-if . --scale x:0"}
+GAIN = {"cause": "gc", "meaning": "collections", "steps": 5, "command": "moeflow what-if . --scale x:0"}
 GAIN |= {"before_ns": 10**9, "halved_ns": 8 * 10**8, "gone_ns": 65 * 10**7}
 
 
@@ -171,7 +171,7 @@ class Story(page_case.TestCase):
     def tell(self):
         evidence = json.dumps([{"table": "time_ledger", "text": "It stops for 400.0 ms."}])
         found = finding("Rank 1 stops", evidence=evidence, subject='{"rank": 1, "reason": "gc"}', impact_us=350_000)
-        needed = GAIN | {"meaning": "No compute", "cause": "compute", "gone_ns": 5 * 10**8}
+        needed = GAIN | {"meaning": "attention", "cause": "compute", "gone_ns": 5 * 10**8}
         trivial = GAIN | {"meaning": "Trivial", "gone_ns": 10**9 - 1}
         gains = [needed, GAIN, trivial]
         self.write_json("0.canned", {"findings": [found], "time_ledger": LEDGER, "cause_gains": gains})
@@ -184,13 +184,14 @@ class Story(page_case.TestCase):
             "Where the time goes, of 1.00 s:\n"
             "   60.0%  600.00 ms  compute, most in experts on rank 0\n"
             "   40.0%  400.00 ms  garbage collection, most in Python GC on rank 1\n"
-            "Try a change: No collections. In a replay, 200.00 ms becomes 130.00 ms (-35%).\n",
+            "Without collections: 130.00 ms (-35%) in place of 200.00 ms. "
+            "The step time in a replay, as the mean of 5 steps.\n",
             self.tell(),
         )
         for name in ("report.md", "llm_prompt.md"):
             text = self.read_text(name)
             self.assertIn("| compute | 600.00 ms | 60.0% | experts on rank 0: 350.00 ms; attention", text)
-            self.assertIn("| No collections | 200.00 ms | 160.00 ms (-20%) | 130.00 ms (-35%) |\n| No compute", text)
+            self.assertIn("| collections | 200.00 ms | 160.00 ms (-20%) | 130.00 ms (-35%) |\n| attention", text)
             self.assertNotIn("| Trivial | 200.00 ms", text)
 
     def test_the_first_screen_has_the_cause_the_gain_and_the_rest(self):

@@ -33,6 +33,11 @@ def rank_trace(rank, slow_rank=None):
     return trace
 
 
+def fives(numbers):
+    """The page lists five numbers for each span and each arrow."""
+    return [tuple(numbers[i : i + 5]) for i in range(0, len(numbers), 5)]
+
+
 class Case(page_case.TestCase):
     def save(self, traces):
         for trace in traces:
@@ -107,7 +112,7 @@ class Places(Case):
         self.assertEqual(groups, ["Rank 1 (culprit)", "Rank 0 (typical peer)"])
         self.assertEqual(self.tab.texts(".legend strong"), ["Critical path", "Named by the finding", "Launch"])
         for scene, start_ns in [(self.scenes()[0], 0), (self.scenes()[2], 660_000)]:
-            spans = [scene["spans"][i : i + 5] for i in range(0, len(scene["spans"]), 5)]
+            spans = fives(scene["spans"])
             pieces = [(scene["lanes"][lane]["name"], start, length) for lane, start, length, name, _ in spans if name < 0]
             self.assertEqual(pieces, [("Thread 100", start_ns, 3_000_000)])
 
@@ -121,6 +126,18 @@ class Places(Case):
         self.analyze("--rank", 4)
         self.assertEqual(self.scenes()[-1]["caption"], "Rank 4")
 
+    def test_arrows_show_launches_and_the_wait_of_the_host(self):
+        trace = device_case.Trace()
+        trace.kernel(NORM, 1010, 500, call=trace.launch(1000))
+        trace.host("cudaStreamSynchronize", 1005, 510, "cuda_runtime")
+        trace.kernel(NORM, 1610, 50, call=trace.launch(1600))
+        self.save([trace])
+        self.analyze()
+        scene = self.scenes()[-1]
+        self.assertEqual([lane["name"] for lane in scene["lanes"]], ["Thread 100", "Stream 7", "Idle"])
+        arrows = set(fives(scene["arrows"]))
+        self.assertEqual(arrows, {(0, 0, 1, 10_000, 0), (1, 510_000, 0, 515_000, 1), (0, 600_000, 1, 610_000, 0)})
+
     def test_short_spans_give_way_but_leave_no_hole(self):
         trace = rank_trace(0, slow_rank=0)
         for i in range(40_000):
@@ -129,7 +146,7 @@ class Places(Case):
         self.analyze()
         (scene,) = [scene for scene in self.scenes() if scene["caption"] == "Rank 0"]
         stream = [lane["name"] for lane in scene["lanes"]].index("Stream 7")
-        lengths = [scene["spans"][i + 2] for i in range(0, len(scene["spans"]), 5) if scene["spans"][i] == stream]
+        lengths = [length for lane, _, length, name, _ in fives(scene["spans"]) if lane == stream and name >= 0]
         self.assertLess(len(lengths), 32_000)
         self.assertEqual(sum(lengths), (3 * 650 + 40_000) * 1000)
         self.assertIn("aten::copy_", scene["names"])

@@ -122,7 +122,7 @@ static uint32_t rank_of_longest(mf_context *ctx, const mf_table *ranks, const mf
 {
     const mf_table *table = rows->length ? mf_table_find(ctx, rows->table) : NULL;
     const int64_t *lengths_ns = mf_find_ints(table, rows->length);
-    if (!lengths_ns || table->row_count == 0)
+    if (!table || !lengths_ns || table->row_count == 0)
         return MF_NO_GROUP;
     size_t longest = 0;
     for (size_t row = 1; row < table->row_count; row++)

@@ -20,8 +20,10 @@ class TimelineView {
     Object.assign(this, { container, scenes, showsWholeStacks: false });
     this.range = element("output", { className: "count" });
     const button = (text, onclick) => element("button", { onclick }, text);
+    // A rank has a scene for each of its captures.
+    const repeats = (i) => scenes.slice(0, i).filter(({ caption }) => caption === scenes[i].caption).length;
     this.tabs = scenes.map(({ caption }, i) =>
-      button(caption, () => {
+      button(repeats(i) > 0 ? `${caption} (${repeats(i) + 1})` : caption, () => {
         this.choose(i);
         remember(container, { scene: i, from: null, to: null });
       }),
