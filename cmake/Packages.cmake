@@ -2,11 +2,15 @@
 # brings its own.
 
 # An RPATH of the program, unlike a RUNPATH, also serves the libraries that its plugins load.
-set_target_properties(moeflow PROPERTIES INSTALL_RPATH "$ORIGIN/../${MOEFLOW_BUNDLE_DIR}")
+# The build tree gets the same one: CMake would pad its own with empty entries, which mean the
+# working folder.
+set_target_properties(moeflow PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                      INSTALL_RPATH "$ORIGIN/../${MOEFLOW_BUNDLE_DIR}")
 target_link_options(moeflow PRIVATE LINKER:--disable-new-dtags)
 set(programs "$<TARGET_FILE:moeflow>")
 if(TARGET moeflow-unpack)
-  set_target_properties(moeflow-unpack PROPERTIES INSTALL_RPATH "$ORIGIN/../../${MOEFLOW_BUNDLE_DIR}")
+  set_target_properties(moeflow-unpack PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                        INSTALL_RPATH "$ORIGIN/../../${MOEFLOW_BUNDLE_DIR}")
   target_link_options(moeflow-unpack PRIVATE LINKER:--disable-new-dtags)
   list(APPEND programs "$<TARGET_FILE:moeflow-unpack>")
 endif()

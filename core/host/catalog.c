@@ -30,7 +30,7 @@ static bool takes_same_arguments(const char *english, const char *translation)
 static mf_status load_file(mf_context *ctx, const char *path)
 {
     const mf_node *root = NULL;
-    MF_TRY(yaml_load(ctx, path, &root));
+    MF_TRY(yaml_load_wording(ctx, path, &root));
     MF_TRY(mf_node_expect(ctx, root, MF_NODE_MAP));
     for (size_t i = 0; i < root->count; i++) {
         const mf_node *entry = &root->items[i];

@@ -267,6 +267,14 @@ mf_status yaml_load(mf_context *ctx, const char *path, const mf_node **root)
     return status;
 }
 
+mf_status yaml_load_wording(mf_context *ctx, const char *path, const mf_node **root)
+{
+    mf_bytes text;
+    MF_TRY(yaml_read_file(ctx, path, &text));
+    parsed_digest -= mf_hash_bytes(text.data, text.size, 0);
+    return yaml_parse(ctx, path, text, root);
+}
+
 uint64_t yaml_parsed_digest(void)
 {
     return parsed_digest;

@@ -9,6 +9,8 @@ mf_status yaml_load(mf_context *ctx, const char *path, const mf_node **root);
 mf_status yaml_read_file(mf_context *ctx, const char *path, mf_bytes *text);
 mf_status yaml_parse(mf_context *ctx, const char *path, mf_bytes text, const mf_node **root);
 
+/* As `yaml_load`, for a file that changes only wording and so stays out of the hash below. */
+mf_status yaml_load_wording(mf_context *ctx, const char *path, const mf_node **root);
 /* A hash of all the YAML that this process has parsed, in whatever order. */
 uint64_t yaml_parsed_digest(void);
 

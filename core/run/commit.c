@@ -82,8 +82,8 @@ static bool is_profiles(const commit *self, const char *path)
     if (!mf_is_file(path))
         return false;
     if (earlier_run_find(&self->earlier, path))
-        return claim_is_made(self->run, path) &&
-               claim_is_made(self->run, self->run->pipeline->output_dir);
+        return claim_is_made(self->run, self->run->pipeline->output_dir) &&
+               claim_is_made(self->run, path);
     return claim_is_made(self->run, path);
 }
 
@@ -115,8 +115,8 @@ mf_status commit_check_folder(run *self)
     mf_list_folder(ctx, self->pipeline->output_dir, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = mf_path_join(ctx, self->pipeline->output_dir, names.items[i]);
-        if (names_result_table(self->pipeline, names.items[i]) && is_profiles(&state, path) &&
-            !is_as_written(ctx, &state.earlier, path))
+        if (names_result_table(self->pipeline, names.items[i]) &&
+            !is_as_written(ctx, &state.earlier, path) && is_profiles(&state, path))
             return refuse_to_replace(ctx, path, "a file of a profile");
     }
     return MF_OK;

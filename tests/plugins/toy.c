@@ -41,10 +41,10 @@ static void append_to_log(mf_context *ctx, const char *word)
 /* As a library would, so that the host cannot put it in a file. */
 static void hold_memory(mf_context *ctx, size_t size_mib)
 {
-    char *volatile block = malloc(size_mib << 20);
+    char *block = malloc(size_mib << 20);
     if (!block)
         mf_panic(ctx, "out of memory");
-    memset(block, 1, size_mib << 20);
+    explicit_bzero(block, size_mib << 20);
     append_to_log(ctx, "hold");
     nanosleep(&(struct timespec){.tv_nsec = 150000000}, NULL);
     append_to_log(ctx, "free");
