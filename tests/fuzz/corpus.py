@@ -35,6 +35,7 @@ TARGETS = {
     "pypto": ["plugins/input/pypto"],
     "experts": ["plugins/input/expert-files", "sdk/src/torch"],
     "expert-rows": ["plugins/input/expert-files/rank_csv.c"],
+    "placement": ["plugins/input/expert-files"],
     "tables": [],
     "pipeline": ["core/pipeline", "config/pipelines"],
     "profile": ["config/profiles"],
@@ -124,10 +125,15 @@ def task_graph():
 def expert_files():
     rows = [[8, 4, 3, 3, 1, 1], [1, 1, 1, 1, 1, 5]]
     documents = [{"logical_count": rows}, {"logical_count": [rows, rows]}]
-    documents += [{"physical_to_logical_map": [[0, 1]]}, expert_case.deployment([[0, 1, 2, 3]], 2)]
     keys = ("logical_count", None)
     tensors = [expert_case.torch_file(sum(rows, []), (1, 2, 6), key=key) for key in keys]
     return [json.dumps(document).encode() for document in documents] + tensors
+
+
+def placements():
+    slots = [[0, 1, 2, 3]]
+    documents = [{"physical_to_logical_map": slots}, expert_case.deployment(slots, 2)]
+    return [json.dumps(document).encode() for document in documents]
 
 
 def encoded_tables(build, scratch):
@@ -139,9 +145,9 @@ def encoded_tables(build, scratch):
 
 
 def pipelines():
-    """But for diff, which checks its flags by starting moeflow."""
+    """But for diff, which checks its flags by starting moeflow, and what-if, which needs one."""
     paths = sorted([*ROOT.glob("config/pipelines/*"), *ROOT.glob("examples/*.yaml")])
-    return [text for text in contents(*paths) if b"use: diff" not in text]
+    return contents(*(path for path in paths if path.stem not in ("diff", "what-if")))
 
 
 def make_seeds(target, build, scratch):
@@ -159,6 +165,7 @@ def make_seeds(target, build, scratch):
         "rocprofv3": lambda: tracer_files(scratch, gpu_tracers.ROCPROF_FORMS),
         "pypto": task_graph,
         "experts": expert_files,
+        "placement": placements,
         "tables": lambda: encoded_tables(build, scratch),
         "pipeline": pipelines,
         "profile": lambda: contents(*sorted(ROOT.glob("config/profiles/*"))),

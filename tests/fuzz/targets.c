@@ -1,5 +1,7 @@
 #include "targets.h"
 
+#include "host/catalog.h"
+#include "host/installation.h"
 #include "session.h"
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/chrome_trace.h>
@@ -236,6 +238,7 @@ static const target targets[] = {
      READ_ONLY("pypto") "mappers: [phase-map]\nanalyzers: [task-graph]"},
     {"experts", run_on_archive, "input", EXPERTS},
     {"expert-rows", run_on_source, "decode_0.csv", EXPERTS},
+    {"placement", run_with_settings, "input.json", EXPERTS, "--placement", "loads.json"},
     {"tables", decode_tables, "unused"},
     {"pipeline", check_pipeline, "unused"},
     {"profile", run_with_profile, "input.yaml", "extends: analyze\nemitters: [json]", "--profile",
@@ -278,7 +281,10 @@ bool fuzz_choose(const char *target_name)
         mkdtemp(mf_format(ctx, "%s/moeflow-fuzz-XXXXXX", temporary ? temporary : "/tmp"));
     require(chosen.folder && atexit(clean_up) == 0, "cannot make a scratch folder");
     chosen.path = mf_path_join(ctx, chosen.folder, chosen.target->file);
-    *MF_PUSH(ctx, &chosen.arguments) = "--lang=en"; /* a catalog would outlast its session */
+    /* The catalog outlasts the sessions, so none of them may be the first to load a text. */
+    *MF_PUSH(ctx, &chosen.arguments) = "--lang=en";
+    require(catalog_load(ctx, mf_path_join(ctx, installed_data_dir(ctx), "lang/en")) == MF_OK,
+            "cannot load the catalog");
     /* libFuzzer sizes its counters by the libraries that are loaded before the first input. */
     open_session("{}");
     session_close(&chosen.session);
