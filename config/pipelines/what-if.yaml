@@ -37,6 +37,7 @@ mappers:
 analyzers:
   - {use: kernels, optional: true}
   - {use: collectives, optional: true}
+  - {use: task-graph, scale: "${scale}", optional: true}
   - {use: wait-graph, scale: "${scale}", like_peers: "${like_peers}", needs_change: true}
 
 emitters:

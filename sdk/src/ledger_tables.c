@@ -29,6 +29,16 @@ const mf_table_decl mf_cause_gains_table = {
         MF_STR_COLUMN("command", "The what-if command that repeats the replay without it.")),
 };
 
+const mf_table_decl mf_what_if_table = {
+    .name = "what_if",
+    .help = "The wall time of the steps as captured, and replayed with all the changes.",
+    .flags = MF_TABLE_RESULT,
+    .columns = MF_COLUMNS(MF_STR_COLUMN("change", "The changes, as they were asked for."),
+                          MF_NS_COLUMN("before_ns", "As captured."),
+                          MF_NS_COLUMN("after_ns", "With the changes."),
+                          MF_NS_COLUMN("gain_ns", "The difference; negative for a loss.")),
+};
+
 const mf_table_decl mf_time_path_table = {
     .name = "time_path",
     .help = "The critical path in time order, in the clock of each source.",

@@ -47,6 +47,17 @@ class TaskGraph(harness.TestCase):
         self.assertEqual(self.verdict(blocks, [(n, n + 1) for n in range(4)])[0], ("tasks.dispatch", 32))
         self.assertEqual(self.ledger()["task_dispatch", ""], 32)
 
+    def test_what_if_shortens_tasks_or_dispatch_and_repeats_the_listed_gains(self):
+        # t1 and t2 both wait for t0, and t3 for both of them. Each dispatch takes 2 us.
+        blocks = [(0, 0, 0, 10), (1, 0, 12, 52), (2, 1, 12, 42), (3, 2, 54, 60)]
+        self.verdict(blocks, [(0, 1), (0, 2), (1, 3), (2, 3)])
+        gains = {row["detail"]: int(row["gone_ns"]) for row in self.read_csv("cause_gains.csv")}
+        self.assertEqual(gains, {"t1": 50_000, "t0": 50_000, "t3": 54_000, "": 56_000})
+        for change, after_us in (("detail=t1:0", 50), ("name=t[12]:0.5", 40), ("cause=task_dispatch:2", 64)):
+            self.moeflow("what-if", "run", "--scale", change)
+            self.assertEqual([int(row["after_ns"]) for row in self.read_csv("what_if.csv")], [1000 * after_us])
+        self.assertIn("no task fits", self.moeflow("what-if", "run", "--scale", "name=x:0", expect=2).stderr)
+
     def test_a_cycle_and_a_task_before_its_input_still_cover_the_wall_time(self):
         self.verdict([(0, 0, 0, 10), (1, 1, 5, 30), (2, 2, 40, 50)], [(0, 1), (1, 2), (2, 0), (8, 9), (9, 8), (9, 2)])
         self.assertEqual(sum(self.ledger().values()), 50)

@@ -61,3 +61,9 @@
   "从那时起到它开始。"
 "Its duration.":
   "它的时长。"
+"no time in the tasks %s":
+  "任务 %s 不占时间"
+"no waiting for dispatch":
+  "不等待分发"
+"The run takes %s, and would take %s (%+.1f %%) if each task kept its core.":
+  "本次运行耗时 %s；若各任务仍在原来的核上，将耗时 %s（%+.1f %%）。"

@@ -1,1 +1,1 @@
-moeflow_plugin(task-graph)
+moeflow_plugin(task-graph LIBRARIES moeflow_sdk_pattern)

@@ -105,12 +105,14 @@ static mf_wait_graph build(const task_graph *self, mf_str free_group)
     return graph;
 }
 
-int64_t replay_wall_ns(const task_graph *self, mf_str free_group, int dispatch_pct)
+int64_t *create_shifts(const task_graph *self)
+{
+    return MF_NEW(self->ctx, int64_t, self->task_count + (size_t)1);
+}
+
+int64_t replay_shifts(const task_graph *self, mf_str free_group, int64_t *shifts_ns)
 {
     mf_wait_graph graph = build(self, free_group);
-    int64_t *shifts_ns = MF_NEW(self->ctx, int64_t, graph.node_count);
-    for (uint32_t task = 0; task < self->task_count; task++)
-        shifts_ns[task] = mf_scale(self->dispatch_ns[task], dispatch_pct, 100);
     mf_wait_graph_replay(&graph, shifts_ns, NULL);
     int64_t wall_ns = 0;
     for (uint32_t task = 0; task < self->task_count; task++)
@@ -121,10 +123,18 @@ int64_t replay_wall_ns(const task_graph *self, mf_str free_group, int dispatch_p
     return wall_ns;
 }
 
+int64_t replay_wall_ns(const task_graph *self, mf_str free_group, int dispatch_pct)
+{
+    int64_t *shifts_ns = create_shifts(self);
+    for (uint32_t task = 0; task < self->task_count; task++)
+        shifts_ns[task] = mf_scale(self->dispatch_ns[task], dispatch_pct, 100);
+    return replay_shifts(self, free_group, shifts_ns);
+}
+
 task_path find_path(const task_graph *self)
 {
     mf_wait_graph graph = build(self, EVERY_GROUP);
-    int64_t *shifts_ns = MF_NEW(self->ctx, int64_t, graph.node_count);
+    int64_t *shifts_ns = create_shifts(self);
     uint32_t task = 0;
     for (uint32_t other = 0; other < self->task_count; other++)
         task = self->ends[other] > self->ends[task] ? other : task;

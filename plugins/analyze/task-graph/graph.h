@@ -27,6 +27,10 @@ bool has_dependencies(const task_graph *self);
 /* The wall time when no task of `free_group` queues for a core, and dispatch takes `dispatch_pct`
  * of its time. The other tasks keep their cores and their order on them. */
 int64_t replay_wall_ns(const task_graph *self, mf_str free_group, int dispatch_pct);
+/* The same with a shift for each task: the time that its dispatch takes, plus the change of its
+ * length. It frees them. */
+int64_t *create_shifts(const task_graph *self);
+int64_t replay_shifts(const task_graph *self, mf_str free_group, int64_t *shifts_ns);
 
 /* One task of the chain of dependencies that ends last. Its parts follow each other. */
 typedef struct path_step {

@@ -192,6 +192,10 @@ static void report_no_dependencies(const verdict *self)
 mf_status judge_limits(mf_context *ctx)
 {
     verdict self = read_limits(ctx);
+    if (mf_table_find(ctx, replays_table.name))
+        report_replays(ctx, self.source, self.wall_ns);
+    if (asks_for_changes(ctx))
+        return MF_OK;
     mf_report_section(ctx, &(mf_section){MF_ORDER_EVIDENCE, "Limits Of The Task Graph",
                                          "No run can be shorter than what its dependencies or its "
                                          "busiest kind of core need.",

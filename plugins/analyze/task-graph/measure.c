@@ -20,12 +20,18 @@ static void add_time(name_times *self, mf_str name, int64_t time_ns)
     self->negated_ns.items[known] = mf_add_ns(self->negated_ns.items[known], -time_ns);
 }
 
+static const uint32_t *largest_first(const name_times *self)
+{
+    uint32_t *order = mf_row_numbers(self->names.ctx, self->negated_ns.count);
+    mf_sort_rows_by_key(self->names.ctx, order, self->negated_ns.count, self->negated_ns.items);
+    return order;
+}
+
 /* Lists the largest, and adds up their time. */
 static const char *largest_names(const name_times *self, int64_t *time_ns)
 {
     mf_context *ctx = self->names.ctx;
-    uint32_t *order = mf_row_numbers(ctx, self->negated_ns.count);
-    mf_sort_rows_by_key(ctx, order, self->negated_ns.count, self->negated_ns.items);
+    const uint32_t *order = largest_first(self);
     mf_buffer list = mf_buffer_create(ctx);
     *time_ns = 0;
     for (size_t i = 0; i < MF_MIN(self->negated_ns.count, NAMED_TASKS); i++) {
@@ -85,7 +91,15 @@ static int64_t measure_capacity(const task_graph *graph, mf_str group)
     return found.needs_ns;
 }
 
-static void measure_path(const task_graph *graph, int64_t capacity_ns)
+static mf_status measure_gains(const task_graph *graph, const name_times *runs)
+{
+    const uint32_t *order = largest_first(runs);
+    for (size_t i = 0; i < MF_MIN(runs->negated_ns.count, NAMED_TASKS); i++)
+        MF_TRY(measure_gain(graph, CAUSE_COMPUTE, (mf_str)*mf_groups_key(&runs->names, order[i])));
+    return measure_gain(graph, CAUSE_DISPATCH, MF_NULL_STR);
+}
+
+static mf_status measure_path(const task_graph *graph, int64_t capacity_ns)
 {
     mf_context *ctx = graph->ctx;
     const task_path path = find_path(graph);
@@ -114,6 +128,7 @@ static void measure_path(const task_graph *graph, int64_t capacity_ns)
     add_limit(graph, &chain);
     add_limit(graph, &(limit){"dispatch", MF_NULL_STR, MF_NULL_INT, dispatch_ns, at_once_ns, NULL,
                               MF_NULL_INT});
+    return measure_gains(graph, &runs);
 }
 
 mf_status measure_limits(mf_context *ctx)
@@ -132,7 +147,7 @@ mf_status measure_limits(mf_context *ctx)
         const int64_t work_ns = measure_capacity(&graph, graph.groups[task]);
         capacity_ns = MF_MAX(capacity_ns, work_ns);
     }
-    if (has_dependencies(&graph))
-        measure_path(&graph, capacity_ns);
-    return MF_OK;
+    if (asks_for_changes(ctx))
+        return measure_asked_changes(&graph);
+    return has_dependencies(&graph) ? measure_path(&graph, capacity_ns) : MF_OK;
 }

@@ -28,16 +28,29 @@ const mf_table_decl task_path_table = {
                MF_US_COLUMN("dispatch_us", "From then to its start."),
                MF_US_COLUMN("run_us", "Its duration."))};
 
+const mf_table_decl replays_table = {
+    "task_replays", "The wall time of a task graph with a change.", MF_TABLE_CROSSES,
+    MF_COLUMNS(MF_STR_COLUMN("cause", "The cause; empty for the changes that were asked for."),
+               MF_STR_COLUMN("detail", "The tasks' name, or those changes."),
+               MF_NS_COLUMN("halved_ns", "The wall time with the cause halved."),
+               MF_NS_COLUMN("gone_ns", "The wall time without the cause."))};
+
+static const mf_option OPTIONS[] = {
+    {"scale", MF_OPTION_LIST, NULL,
+     "Changes to replay in place of the findings, each as SELECTOR:FACTOR."},
+    {0}};
+
 static const mf_component per_source = {
     .struct_size = sizeof(mf_component),
     .kind = MF_ANALYZER,
     .stage = MF_STAGE_SOURCE,
     .name = NAME,
     .help = HELP,
+    .options = OPTIONS,
     .needs = MF_NEEDS({"spans", "core", 0}, {"spans", "selected", MF_NEED_OPTIONAL},
                       {"cores", "core_group", 0}, {"links", NULL, 0}, {"categories", NULL, 0},
                       {"metadata", NULL, 0}),
-    .produces = MF_PRODUCES(&limits_table, &task_path_table),
+    .produces = MF_PRODUCES(&limits_table, &task_path_table, &replays_table),
     .run = measure_limits,
     .brings = "core-group",
 };
@@ -48,8 +61,11 @@ static const mf_component overall = {
     .stage = MF_STAGE_CROSS,
     .name = NAME,
     .help = HELP,
-    .needs = MF_NEEDS({"task_limits", NULL, 0}, {"task_path", NULL, MF_NEED_OPTIONAL}),
-    .produces = MF_PRODUCES(&mf_time_ledger_table, MF_REPORT_TABLES),
+    .options = OPTIONS,
+    .needs = MF_NEEDS({"task_limits", NULL, 0}, {"task_path", NULL, MF_NEED_OPTIONAL},
+                      {"task_replays", NULL, MF_NEED_OPTIONAL}),
+    .produces = MF_PRODUCES(&mf_time_ledger_table, &mf_cause_gains_table, &mf_what_if_table,
+                            MF_REPORT_TABLES),
     .run = judge_limits,
 };
 

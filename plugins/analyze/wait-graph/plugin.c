@@ -1,9 +1,9 @@
 /* The analyzer `wait-graph`: what waited for what, where the time of a step goes, and what a change
  * would gain. */
-#include "selectors.h"
 #include "what_if.h"
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/roles.h>
+#include <moeflow/sdk/draft/selectors.h>
 #include <moeflow/sdk/profile.h>
 #include <moeflow/sdk/timeline.h>
 
@@ -25,7 +25,9 @@ static mf_status prepare(mf_context *ctx)
 
 static mf_status refuse(mf_context *ctx, const char *reason)
 {
-    if (!asks_what_if(ctx))
+    /* `task-graph` replays a graph of tasks, which has no peers. */
+    if (!asks_what_if(ctx) || (mf_table_find(ctx, "task_replays") &&
+                               mf_node_count(mf_option_node(ctx, "like_peers")) == 0))
         return mf_skip(ctx, "%s", reason);
     mf_hint(ctx,
             "give the timelines of one job: PyTorch, Ascend, Nsight Systems or rocprofv3 profiles");
@@ -130,11 +132,11 @@ static const mf_component cross_part = {
     .name = NAME,
     .help = "Books each moment of the critical path to a cause, and replays the job without it.",
     .options = OPTIONS,
-    .needs =
-        MF_NEEDS(RECORD_NEEDS, MF_JOB_NEEDS, {"expert_rebalance", "excess_kept", MF_NEED_OPTIONAL},
-                 {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(
+        RECORD_NEEDS, MF_JOB_NEEDS, {"expert_rebalance", "excess_kept", MF_NEED_OPTIONAL},
+        {"task_replays", NULL, MF_NEED_OPTIONAL}, {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&mf_time_ledger_table, &mf_cause_gains_table, &mf_time_path_table,
-                            &mf_finding_places_table, &mf_start_up_waits_table, &what_if_table,
+                            &mf_finding_places_table, &mf_start_up_waits_table, &mf_what_if_table,
                             &what_if_ledger_table, &mf_findings_table),
     .run = run_cross,
 };

@@ -37,7 +37,7 @@ static mf_status learn_name(source *self, const mf_catalogue *catalogue, size_t 
             MF_TRY(mf_catalogue_read_step(catalogue, name, &load));
         facts->is_step_mark = load.mode || mf_parse_step_mark(name, &(int64_t){0});
     }
-    return selectors_match(&self->selectors, name, &facts->selectors);
+    return mf_selectors_match(&self->selectors, name, &facts->selectors);
 }
 
 static mf_status read_spans(source *self)
@@ -144,7 +144,7 @@ mf_status source_open(mf_context *ctx, source *self)
                      .label_keys = mf_groups_create(ctx, 4),
                      .mix_keys = mf_groups_create(ctx, 1)};
     MF_TRY(causes_load(ctx, mf_profile(ctx), &self->causes));
-    MF_TRY(selectors_read(ctx, &self->selectors));
+    MF_TRY(mf_selectors_read(ctx, &self->selectors));
     index_links(self);
     return read_spans(self);
 }

@@ -4,10 +4,10 @@
 
 #include "causes.h"
 #include "records.h"
-#include "selectors.h"
 #include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/draft/search.h>
+#include <moeflow/sdk/draft/selectors.h>
 
 #define NONE UINT32_MAX
 #define NO_CAUSE UINT16_MAX
@@ -36,7 +36,7 @@ typedef struct source {
     mf_context *ctx;
     cause_list causes;
     cause_ids ids;
-    selector_list selectors;
+    mf_selector_list selectors;
     int64_t launch_gap_ns;
     bool is_on_host; /* its workers have no accelerator */
 

@@ -40,8 +40,8 @@ static mf_status select_tasks(task_labels *self)
         const uint32_t known = mf_groups_add(&names, MF_KEY(name, self->ops[task]));
         if (known >= bits_of_names.count) {
             uint32_t by_name = 0, by_op = 0;
-            MF_TRY(selectors_match(&owner->selectors, mf_text(ctx, name), &by_name));
-            MF_TRY(selectors_match(&owner->selectors, mf_text(ctx, self->ops[task]), &by_op));
+            MF_TRY(mf_selectors_match(&owner->selectors, mf_text(ctx, name), &by_name));
+            MF_TRY(mf_selectors_match(&owner->selectors, mf_text(ctx, self->ops[task]), &by_op));
             *MF_PUSH(ctx, &bits_of_names) = by_name | by_op;
         }
         uint32_t *bits = &self->selectors[task - team->first_task];

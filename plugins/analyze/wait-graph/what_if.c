@@ -1,19 +1,9 @@
 #include "what_if.h"
 
-#include "selectors.h"
 #include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/selectors.h>
 
 enum { SHOWN_LIMITS = 3, MAX_LISTED_VALUES = 20 };
-
-const mf_table_decl what_if_table = {
-    .name = "what_if",
-    .help = "The wall time of the steps as captured, and replayed with all the changes.",
-    .flags = MF_TABLE_RESULT,
-    .columns = MF_COLUMNS(MF_STR_COLUMN("change", "The changes, as they were asked for."),
-                          MF_NS_COLUMN("before_ns", "As captured."),
-                          MF_NS_COLUMN("after_ns", "With the changes."),
-                          MF_NS_COLUMN("gain_ns", "The difference; negative for a loss.")),
-};
 
 const mf_table_decl what_if_ledger_table = {
     .name = "what_if_ledger",
@@ -40,10 +30,10 @@ mf_status check_what_if(mf_context *ctx)
             "give --scale SELECTOR:FACTOR, such as stage=expert_matmul:0.5, or --like-peers RANK");
         return mf_bad_config(ctx, NULL, "no change is asked for");
     }
-    return selectors_read(ctx, &(selector_list){0});
+    return mf_selectors_read(ctx, &(mf_selector_list){0});
 }
 
-static bool fits(const graph *job, const selector *wanted, size_t index, const entry *of)
+static bool fits(const graph *job, const mf_selector *wanted, size_t index, const entry *of)
 {
     const mf_str detail = of->detail ? of->detail : mf_intern(job->ctx, NO_DETAIL);
     return of->worker != NONE &&
@@ -74,7 +64,7 @@ static const char *all_ranks(const judge *self)
     return ranks_text(self, &(index_list){mf_row_numbers(self->ctx, count), count});
 }
 
-static mf_status scale(const judge *self, const selector *wanted, size_t index, change *made)
+static mf_status scale(const judge *self, const mf_selector *wanted, size_t index, change *made)
 {
     const graph *job = self->graph;
     bool is_found = false;
@@ -188,8 +178,8 @@ mf_status answer_what_if(judge *self)
     const mf_node *ranks = mf_option_node(ctx, "like_peers");
     mf_buffer asked = mf_buffer_create(ctx);
     change made = change_create(job);
-    selector_list selectors;
-    MF_TRY(selectors_read(ctx, &selectors));
+    mf_selector_list selectors;
+    MF_TRY(mf_selectors_read(ctx, &selectors));
     for (size_t i = 0; i < selectors.count; i++) {
         MF_TRY(scale(self, &selectors.items[i], i, &made));
         mf_putf(&asked, "%s%s", asked.size_bytes ? "; " : "", selectors.items[i].text);
@@ -204,7 +194,7 @@ mf_status answer_what_if(judge *self)
     follow_path(job, &made, &(path_visitor){times_ns});
     mf_table *ledger = mf_table_create(ctx, &what_if_ledger_table);
     fill_ledger(job, times_ns, ledger);
-    MF_APPEND(ctx, mf_table_create(ctx, &what_if_table), mf_cell_text(mf_buffer_text(&asked)),
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_what_if_table), mf_cell_text(mf_buffer_text(&asked)),
               mf_cell_int(job->wall_ns), mf_cell_int(after_ns),
               mf_cell_int(mf_length_ns(after_ns, job->wall_ns)));
     tell_result(self, after_ns, ledger);

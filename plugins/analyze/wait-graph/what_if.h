@@ -4,7 +4,7 @@
 
 #include "judge.h"
 
-extern const mf_table_decl what_if_table, what_if_ledger_table;
+extern const mf_table_decl what_if_ledger_table;
 
 bool asks_what_if(mf_context *ctx);
 mf_status check_what_if(mf_context *ctx);

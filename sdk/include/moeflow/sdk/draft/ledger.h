@@ -20,6 +20,7 @@ MF_BEGIN_DECLS
 /* Made in the cross stage. */
 extern const mf_table_decl mf_time_ledger_table;
 extern const mf_table_decl mf_cause_gains_table;
+extern const mf_table_decl mf_what_if_table;
 extern const mf_table_decl mf_time_path_table;
 extern const mf_table_decl mf_finding_places_table;
 extern const mf_table_decl mf_start_up_waits_table;

@@ -1,5 +1,4 @@
-#include "selectors.h"
-
+#include <moeflow/sdk/draft/selectors.h>
 #include <string.h>
 
 #define KEYS "rank,stage,cause,detail,name"
@@ -17,7 +16,7 @@ static const char *end_of_pair(const char *pair, const char *end, const mf_texts
     return end;
 }
 
-static mf_status read_pair(mf_context *ctx, const mf_node *where, char *pair, selector *read)
+static mf_status read_pair(mf_context *ctx, const mf_node *where, char *pair, mf_selector *read)
 {
     char *value = strchr(pair, '=');
     if (!value || !value[1])
@@ -41,11 +40,11 @@ static mf_status read_pair(mf_context *ctx, const mf_node *where, char *pair, se
     return MF_OK;
 }
 
-static mf_status read_selector(mf_context *ctx, const mf_node *where, selector *read)
+static mf_status read_selector(mf_context *ctx, const mf_node *where, mf_selector *read)
 {
     const char *text = where->text ? where->text : "";
     const char *end = strrchr(text, ':');
-    *read = (selector){.text = text, .rank = MF_NULL_INT};
+    *read = (mf_selector){.text = text, .rank = MF_NULL_INT};
     if (!end || end == text || !mf_parse_real(end + 1, strlen(end + 1), &read->factor) ||
         read->factor < 0 || read->factor > MAX_FACTOR)
         return mf_bad_config(
@@ -58,12 +57,13 @@ static mf_status read_selector(mf_context *ctx, const mf_node *where, selector *
     return MF_OK;
 }
 
-mf_status selectors_read(mf_context *ctx, selector_list *list)
+mf_status mf_selectors_read(mf_context *ctx, mf_selector_list *list)
 {
     const mf_node *scales = mf_option_node(ctx, "scale");
-    *list = (selector_list){0};
-    if (mf_node_count(scales) > MAX_SELECTORS)
-        return mf_bad_config(ctx, scales, "at most %d changes can be made at once", MAX_SELECTORS);
+    *list = (mf_selector_list){0};
+    if (mf_node_count(scales) > MF_MAX_SELECTORS)
+        return mf_bad_config(ctx, scales, "at most %d changes can be made at once",
+                             MF_MAX_SELECTORS);
     for (size_t i = 0; i < mf_node_count(scales); i++) {
         const mf_status status = read_selector(ctx, mf_node_item(scales, i), MF_PUSH(ctx, list));
         if (status != MF_OK) {
@@ -74,7 +74,7 @@ mf_status selectors_read(mf_context *ctx, selector_list *list)
     return MF_OK;
 }
 
-mf_status selectors_match(const selector_list *list, const char *text, uint32_t *bits)
+mf_status mf_selectors_match(const mf_selector_list *list, const char *text, uint32_t *bits)
 {
     *bits = 0;
     for (size_t i = 0; i < list->count; i++) {
