@@ -62,6 +62,15 @@ class MainJob(Packaged):
         note = (self.prefix / "share/doc/moeflow/bundled/README").read_text()
         self.assertRegex(note, r"needs glibc 2\.\d+ or later")
 
+    def test_the_archive_unpacks_with_its_own_libarchive(self):
+        self.write_trace("job/t.json", [harness.span("load", 0, 1)])
+        self.moeflow("analyze", shutil.make_archive(str(self.dir / "job"), "xztar", self.dir / "job"))
+        self.assertEqual(self.read_csv("sources.csv")[0]["intervals"], "1")
+        loaded = self.run_program("ldd", self.prefix / "lib/moeflow/moeflow-unpack").stdout
+        paths = [Path(path) for path in re.findall(r"=> (\S+)", loaded)]
+        foreign = [path for path in paths if not path.resolve().is_relative_to(self.prefix)]
+        self.assertEqual([path for path in foreign if not GLIBC.match(path.name)], [])
+
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "this is not Debian")
     def test_the_debian_package_names_its_libraries_and_bundles_none(self):
         (package,) = PACKAGES.glob("moeflow_*.deb")
