@@ -14,9 +14,8 @@ static const char *const QUERIES[] = {
 int main(int argc, char **argv)
 {
     sqlite3 *database = NULL;
-    if (argc != 2 ||
-        sqlite3_open_v2(argv[1], &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) !=
-            SQLITE_OK)
+    if (argc != 2 || sqlite3_open_v2(argv[1], &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
+                                     NULL) != SQLITE_OK)
         return 1;
     double sum = 0;
     for (size_t i = 0; i < sizeof QUERIES / sizeof *QUERIES; i++) {

@@ -322,6 +322,11 @@ class Rocprof(Case):
         path = self.write("k.csv", "Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n" + rows)
         self.assertIn("too coarse", self.moeflow("analyze", path, expect=1).stderr)
 
+    def test_a_row_of_totals_is_refused(self):
+        rows = "4,k,10,20\n4,k,30,40\nTotal,,40,60\n"
+        path = self.write("k.csv", "Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n" + rows)
+        self.assertIn(":4: the kernel has no name", self.moeflow("analyze", path, expect=1).stderr)
+
     def test_queues_stand_for_unknown_streams_and_hips_own_kernels_copy(self):
         path = self.write(
             "k.csv",

@@ -143,7 +143,7 @@ static void find_ai_cpu_operators(const totals *self)
         mf_finding_evidence(&finding, OPERATORS,
                             mf_tr(ctx, "It runs %lld times, for %s on average.",
                                   (long long)sum.count,
-                                  mf_duration_text(ctx, sum.total_ns / sum.count)));
+                                  mf_duration_text(ctx, sum.total_ns / MF_MAX(sum.count, 1))));
         mf_finding_add(ctx, &finding);
     }
 }

@@ -72,6 +72,7 @@ static int64_t measure_capacity(const task_graph *graph, mf_str group)
 {
     mf_context *ctx = graph->ctx;
     name_times work = {.names = mf_groups_create(ctx, 1)};
+    const int64_t stated_count = stated_core_count(ctx, group);
     limit found = {"capacity", group, 0, 0, MF_NULL_INT, NULL, 0};
     for (uint32_t task = 0; task < graph->task_count; task++) {
         if (graph->groups[task] != group)
@@ -81,7 +82,8 @@ static int64_t measure_capacity(const task_graph *graph, mf_str group)
         found.needs_ns = mf_add_ns(found.needs_ns, run_ns);
         add_time(&work, graph->names[task], run_ns);
     }
-    found.core_count = MF_MAX(MF_MAX(found.core_count, 1), stated_core_count(ctx, group));
+    found.core_count = MF_MAX(found.core_count, stated_count);
+    found.core_count = MF_MAX(found.core_count, 1);
     found.tasks = largest_names(&work, &found.tasks_ns);
     found.needs_ns /= found.core_count;
     found.tasks_ns /= found.core_count;

@@ -51,6 +51,6 @@ static inline uint32_t releases_for(const joiner *self, int64_t launch, mf_str p
 }
 
 /* Appends the launch of these heads to `launch_nodes` and `launch_waits`. */
-void write_graph(const joiner *self, const uint32_t *heads, size_t head_count);
+void write_graph(const joiner *paths, const uint32_t *heads, size_t head_count);
 
 #endif

@@ -19,7 +19,7 @@ static workers list_workers(const capture *self)
         const uint32_t number = mf_groups_add(&processes, MF_KEY(at->process));
         const worker candidate = {at->process, self->processes.items[at->process].pid, at->device,
                                   at->task_count};
-        if (number == found.count)
+        if (number >= found.count)
             *MF_PUSH(self->ctx, &found) = candidate;
         else if (candidate.task_count > found.items[number].task_count)
             found.items[number] = candidate;
@@ -63,6 +63,8 @@ void place_tracks(capture *self)
 {
     mf_context *ctx = self->ctx;
     const workers all = list_workers(self);
+    if (all.count == 0)
+        return;
     const process *first = &self->processes.items[all.items[0].process];
     const bool are_stated = are_ranks_stated(self, &all);
     if (are_stated && first->rank_count != RANK_IS_NAMED)

@@ -78,6 +78,10 @@ static void read_kernels(reader *self)
     while (mf_csv_next(csv)) {
         gpu_task task = task_of(self);
         task.name = mf_csv_str(csv, name);
+        if (!task.name) {
+            mf_csv_fail(csv, "the kernel has no name; remove rows that rocprofv3 did not write");
+            return;
+        }
         task.device = device_of(self, agent);
         task.queue = mf_csv_int(csv, queue);
         int64_t workgroup_sizes[3];

@@ -28,6 +28,6 @@ typedef struct task_set {
 /* The number of the task with that id, which is made on first use. */
 uint32_t task_of(task_set *self, mf_json_value id);
 void read_kernels(task_set *self, mf_json_value tasks);
-mf_status link_dependencies(task_set *self, mf_json_value edges, mf_timeline *timeline);
+mf_status link_dependencies(task_set *set, mf_json_value edges, mf_timeline *timeline);
 
 #endif
