@@ -3,17 +3,19 @@
 #include "markup.h"
 
 #include <moeflow/sdk/display.h>
+#include <string.h>
 
 #define MAX_PARTS 12
 #define LISTED_PARTS 5 /* the rest are behind one fold */
 #define MAX_ITEMS 12
 #define MAX_CHANGES 5
+#define MAX_SUBJECT_BYTES 200
 #define MIN_LABELLED_SHARE 0.1
 
 static void put_subject(mf_buffer *out, const char *subject)
 {
     mf_put(out, " data-subject=\"");
-    put_html(out, subject ? subject : "{}");
+    put_html(out, subject && strlen(subject) <= MAX_SUBJECT_BYTES ? subject : "{}");
     mf_put(out, "\">");
 }
 
