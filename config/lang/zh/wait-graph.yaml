@@ -18,7 +18,6 @@
   "相同的交换中，最短的一次视为传输，其余视为等待。"
 "Add the profiles of all ranks, over the same steps, to see which one is late.":
   "请加入所有 rank 在相同迭代步上的 profile，以找出晚到的 rank。"
-"no waiting for other ranks": "不再等待其他 rank"
 "The kernels of %lld of %lld graph launches (%s) are not recorded, so %s only look idle":
   "%2$lld 次图下发中有 %1$lld 次（%3$s）的 kernel 未被记录，因此有 %4$s 只是看似空闲"
 "Record fewer steps, so that the profiler's buffers hold them all, or use a profiler that traces the kernels of graphs.":
@@ -50,7 +49,7 @@
 "Steps in which a rank is idle leave the graph and run eagerly, which costs %s":
   "有 rank 空闲的迭代步脱离了图而逐个下发，多花了 %s"
 "Let idle ranks replay a graph with a padded batch: every rank waits for the one that runs eagerly.":
-  "请让空闲的 rank 用填充后的批次重放图：只要有一个 rank 逐个下发，所有 rank 都要等它。"
+  "请让空闲的 rank 用填充后的批次运行图：只要有一个 rank 逐个下发，所有 rank 都要等它。"
 "The %s steps run eagerly, without a graph, which costs %s":
   "%s 迭代步没有使用图而是逐个下发，多花了 %s"
 "Capture these steps too, in piecewise graphs.": "请用分段图把这些迭代步也捕获下来。"
@@ -71,12 +70,7 @@
 "%s A recording with Python stacks (with_stack=True) would name the function.":
   "%s带 Python 调用栈采集（with_stack=True）可以定位到函数。"
 "a slow host, which starves its device": "Host 过慢，设备得不到任务"
-"no more %s than its peers": "%s不多于其他 rank"
-"no %s": "去掉%s"
-"no %s (%s)": "去掉%s（%s）"
 "the new placement of experts": "新的专家放置"
-"Replayed with this change (%s), the capture takes %s in place of %s, or %.0f %% less.":
-  "按此改动（%1$s）回放，整段采集的耗时从 %3$s 降到 %2$s，减少 %4$.0f %%。"
 "No record explains %s of the critical path (%.0f %%).":
   "关键路径上有 %s（%.0f %%）没有记录可以解释。"
 "%zu wait(s) contradict the order of the records, and are left out.":
@@ -95,21 +89,15 @@
   "请先检查是否有其他进程与它共用设备或 CPU 核，再检查频率和温度。"
 "%s It may also have more tokens: a recording with shapes (record_shapes=True) would tell.":
   "%s也可能是它的 token 更多：带形状采集（record_shapes=True）即可分辨。"
-"Over the capture its expert matmuls take %s against its peers' %s, and the kernels that do not depend on the routing %s against %s.":
-  "整段采集中，它的专家矩阵乘耗时 %s，其他 rank 为 %s；与路由无关的 kernel 耗时 %s，其他 rank 为 %s。"
 "By the recorded shapes, its experts get %.2f times the tokens of its peers'.":
   "按记录的形状，它的专家收到的 token 是其他 rank 的 %.2f 倍。"
 "At its worst it computes %s longer than its peers.": "最严重时，它比其他 rank 多计算 %s。"
-"the experts' work of rank %s spread evenly": "把 rank %s 的专家工作量摊匀"
-"rank %s like its peers": "让 rank %s 与其他 rank 一样快"
 "Rank %s holds hot experts, and the others wait %s for them":
   "rank %s 上有热点专家，其他 rank 为此等待 %s"
 "Move its busiest experts to other ranks, or replicate them: `moeflow experts` plans that from the recorded loads.":
   "请把它最忙的专家移到其他 rank，或为其增加副本：`moeflow experts` 可根据记录的负载给出方案。"
 "Another cause hides part of it. Once that is gone, it costs %s.":
   "它有一部分被另一个原因掩盖；消除那个原因后，它的代价是 %s。"
-"the experts' work spread evenly": "把专家工作量摊匀"
-"each step's slowest ranks like their peers": "让每步最慢的 rank 与其他 rank 一样快"
 "Hot experts rotate among ranks %s, and the layers wait %s for them":
   "热点专家在 rank %s 之间轮换，各层为此等待 %s"
 "Rank %s holds hot experts in some layers, and the others wait %s for them":
@@ -124,7 +112,6 @@
   "常见原因是序列长短不一：请在每一步的各 rank 间均衡 token。"
 "A rank stands out from its peers %zu time(s), with %s of compute against their %s.":
   "某个 rank 明显慢于其他 rank 的情况有 %zu 次：它计算 %s，其他 rank 为 %s。"
-"the pipeline's stages evened out": "把各流水级拉平"
 "Pipeline stage %lld (ranks %s) computes %.2f times as long as the mean stage, and the others wait %s":
   "流水级 %lld（rank %s）的计算耗时是各级平均的 %.2f 倍，其他 rank 为此等待 %s"
 "%s; only it runs %s": "%s；只有它运行 %s"
@@ -212,7 +199,6 @@
 "returning from a wait for the device": "从等待设备中返回"
 "the framework between operators": "算子之间的框架开销"
 "the gaps between queued kernels": "已排队 kernel 之间的间隙"
-"waiting for ranks that are not compared (estimated)": "等待未参与比较的 rank（估计值）"
 "device work that the trace lacks": "trace 中缺失的设备任务"
 "the profiler's own work": "profiler 自身的工作"
 "elementwise kernels that could be one": "可以融合的逐元素 kernel"
@@ -220,3 +206,28 @@
 "the latency of many small collectives": "大量小集合通信的时延"
 "AI Cores that run below their clock": "低于额定频率运行的 AI Core"
 "a message size at which a collective is slow": "使集合通信变慢的消息大小"
+"The longest of these exchanges goes on for %s after the last captured rank has arrived.":
+  "这些交换中最长的一次，在已采集的 rank 全部到达之后还持续了 %s。"
+"the waiting for other ranks": "对其他 rank 的等待"
+"%s, twice": "%s，2 次"
+"No record explains %s (%.0f %%) of the critical path":
+  "关键路径上有 %s（%.0f %%）没有记录可以解释"
+"The device is idle then, and neither a launch nor another rank says why.":
+  "当时设备空闲，而下发记录和其他 rank 都无法说明原因。"
+"%s on rank %s": "%1$s（rank %2$s）"
+"Replayed without %s, the capture takes %s in place of %s, or %.0f %% less.":
+  "去掉%1$s后回放，整段采集的耗时从 %3$s 降到 %2$s，减少 %4$.0f %%。"
+"It computes %s in all, and a typical peer %s.": "它共计算 %s，典型 rank 为 %s。"
+"Its expert matmuls take %.2f times as long as its peers', and the kernels that do not depend on the routing %.2f times.":
+  "它的专家矩阵乘耗时是其他 rank 的 %.2f 倍，与路由无关的 kernel 是 %.2f 倍。"
+"the hot experts of rank %s": "热点专家（rank %s）"
+"the lag of rank %s behind its peers": "相对其他 rank 的落后（rank %s）"
+"the uneven load of the experts": "专家负载的不均"
+"the lag of each step's slowest ranks": "每步最慢 rank 的落后"
+"Equal work takes longer now and then on rank(s) %s, and the others wait %s":
+  "rank %s 上相同的工作时而变慢，其他 rank 为此等待 %s"
+"If a second capture shows it too, look for other processes on these devices or cores, and for throttling.":
+  "如果再次采集仍是如此，请检查这些设备或 CPU 核上的其他进程，以及是否降频。"
+"the imbalance of the pipeline's stages": "流水级之间的不均衡"
+"waiting for ranks whose profile is absent (estimated)":
+  "等待缺少 profile 的 rank（估计值）"
