@@ -138,17 +138,33 @@ static void add_rounds(const graph *self, const mf_series *series, uint32_t roun
     }
 }
 
+/* A capture's main series, else its longest one of kernels that behave like an exchange. */
+static bool makes_better_rounds(const mf_series *series, const mf_series *best)
+{
+    if (series->flags & MF_EXCHANGE_MAIN)
+        return true;
+    return series->flags & MF_EXCHANGE_INFERRED &&
+           (!best || (!(best->flags & MF_EXCHANGE_MAIN) && series->call_count > best->call_count));
+}
+
 comparison compare_rounds(const graph *self)
 {
     const mf_job *job = &self->job;
     comparison made = {.kind = BY_ROUND};
     mf_groups slices = mf_groups_create(self->ctx, 2);
     const uint32_t round_count = 1 + (uint32_t)(job->calls.count / MAX_ROUND_CELLS);
+    const mf_series **chosen = MF_NEW(self->ctx, const mf_series *, job->captures.count);
     for (const mf_series *at = job->series.items; at < job->series.items + job->series.count;
          at++) {
-        if (at->worker != MF_NO_GROUP && at->team != MF_NO_GROUP && at->flags & MF_EXCHANGE_MAIN)
-            add_rounds(self, at, round_count, &slices, &made);
+        if (at->worker != MF_NO_GROUP && at->team != MF_NO_GROUP &&
+            makes_better_rounds(at, chosen[at->capture]))
+            chosen[at->capture] = at;
     }
+    for (size_t i = 0; i < job->captures.count; i++) {
+        if (chosen[i])
+            add_rounds(self, chosen[i], round_count, &slices, &made);
+    }
+    mf_free(self->ctx, chosen);
     return finish(self, made, &slices);
 }
 

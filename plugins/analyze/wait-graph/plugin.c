@@ -40,7 +40,7 @@ static void note_no_culprit(const judge *self)
     size_t count = 0;
     for (size_t i = 0; i < job->workers.count; i++)
         count += self->graph->is_joined[job->workers.items[i].capture];
-    if (count < 2 || self->has_culprit || !job->has_timelines)
+    if (count < MF_MAX(job->workers.count, 2) || self->has_culprit || !job->has_timelines)
         return;
     const double percent = 100 * self->min_share;
     if ((int64_t)count < job->world_size)
@@ -57,8 +57,10 @@ static void judge_job(judge *self)
 {
     judge_capture(self);
     judge_host(self);
-    judge_ranks(self);
-    judge_stages(self);
+    if (self->graph->job.has_timelines) {
+        judge_ranks(self);
+        judge_stages(self);
+    }
     judge_absent_peers(self);
     note_no_culprit(self);
     if (!self->is_for_ranks)

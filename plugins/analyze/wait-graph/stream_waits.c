@@ -5,12 +5,15 @@
 #define MIN_INFERRED_WAIT_NS 4000
 /* Records of two streams may overlap by so much where one in fact followed the other. */
 #define MAX_SKEW_NS 20000
+/* Coarse timestamps overlap by more, which is still no chance beside a gap so many times as long. */
+#define GAP_PER_SKEW 200
 enum { MAX_TASKS_SEARCHED = 64, MAX_WAITS = 8 };
 
 typedef struct task_waits {
     const worker *worker;
     uint32_t task, lane;
     int64_t free_ns, ready_ns; /* when the stream was free, and when all else had come too */
+    int64_t skew_ns;
     moment on[MAX_WAITS];
     size_t count;
 } task_waits;
@@ -22,7 +25,7 @@ static void wait_for(task_waits *self, uint32_t other)
         return;
     const moment end = end_of_task(self->worker, other);
     if (end.lane == self->lane ||
-        end.time_ns > mf_add_ns(owner->task_starts[self->task], MAX_SKEW_NS))
+        end.time_ns > mf_add_ns(owner->task_starts[self->task], self->skew_ns))
         return;
     for (size_t i = 0; i < self->count; i++) {
         if (self->on[i].lane == end.lane && self->on[i].time_ns >= end.time_ns)
@@ -50,7 +53,9 @@ static void infer_waits(task_waits *self, bool has_recorded_wait)
     bool needs_input = task_communicates(owner, self->task) && !has_recorded_wait;
     if (start_ns <= known_ns && !needs_input)
         return;
-    const int64_t skew_ns = MF_MIN(MF_MAX(mf_length_ns(known_ns, start_ns), 0) / 8, MAX_SKEW_NS);
+    const int64_t gap_ns = MF_MAX(mf_length_ns(known_ns, start_ns), 0);
+    const int64_t skew_ns = MF_MAX(MF_MIN(gap_ns / 8, MAX_SKEW_NS), gap_ns / GAP_PER_SKEW);
+    self->skew_ns = MF_MAX(self->skew_ns, skew_ns);
     size_t place = mf_count_rows_below(owner->task_ends, team->by_end.items, team->by_end.count,
                                        mf_add_ns(start_ns, skew_ns + 1));
     for (size_t searched = 0; place-- > 0 && searched < MAX_TASKS_SEARCHED; searched++) {
@@ -115,7 +120,7 @@ void find_stream_waits(worker *self)
                                 .task = task,
                                 .lane = index,
                                 .free_ns = free_ns,
-                                .ready_ns = free_ns};
+                                .ready_ns = free_ns, .skew_ns = MAX_SKEW_NS};
             add_waits(self, &found, &launch_count);
             free_ns = MF_MAX(free_ns, self->source->task_ends[task]);
         }
