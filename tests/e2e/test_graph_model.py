@@ -34,9 +34,15 @@ class TimingModel(harness.TestCase):
         self.assertAlmostEqual(long, 4 * 200, delta=100)
 
     def test_faults_of_the_device_cost_their_excess(self):
-        for cause in ("slow_worker", "more_work", "hot_experts"):
+        for cause in ("slow_worker", "hot_experts"):
             with self.subTest(cause):
                 self.assertAlmostEqual(gains_us(Fault(cause, 1, 600))[0], 4 * 600, delta=25)
+
+    def test_more_tokens_also_load_the_experts_of_the_group(self):
+        dense_us = QUIET.attention_us * (1 + graph_job.SHARED_EXPERT[2])
+        routed_us = 600 * QUIET.experts_us / dense_us / QUIET.group_size
+        gain_us = gains_us(Fault("more_work", 1, 600))[0]
+        self.assertAlmostEqual(gain_us, 4 * (600 + routed_us), delta=25)
 
     def test_even_stages_gain_on_all_microbatches_but_one(self):
         gain_us = gains_us(Fault("long_stage", 2, 4000), stages=2, microbatches=4, steps=1)[0]

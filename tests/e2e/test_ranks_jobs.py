@@ -116,7 +116,8 @@ class Layers(JobCase):
         expected = {"rank": 3, "host": "node0", "device": 3, "pattern": "fixed"}
         self.assertEqual(finding["subject"], expected | {"reason": "hot_experts"})
         matmul_us = 0.93 * 500
-        self.assertAlmostEqual(finding["impact_us"], 16 * 0.75 * matmul_us, delta=1)
+        # The replay also evens out the activation between the two matmuls.
+        self.assertAlmostEqual(finding["impact_us"], 16 * 0.75 * 500, delta=1)
         for layer, row in enumerate(self.read_csv("moe_layers.csv")):
             self.assertEqual(
                 (row["layer"], row["last_rank"], row["culprit"]), (str(layer), "3", "fixed")

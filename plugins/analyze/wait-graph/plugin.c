@@ -56,8 +56,9 @@ static void note_no_culprit(const judge *self)
 static void judge_job(judge *self)
 {
     judge_capture(self);
-    judge_host(self);
+    /* Communication alone does not say what a rank did in between. */
     if (self->graph->job.has_timelines) {
+        judge_host(self);
         judge_ranks(self);
         judge_stages(self);
     }

@@ -7,6 +7,7 @@
 #define MIN_STANDARD_ERRORS 3.0
 /* One worker is the culprit when it has this share of all excess that stands out. */
 #define FIXED_SHARE 0.75
+#define MIN_HOT_ROUND_SHARE 0.35
 #define MAX_STEADY_GROWTH 0.35
 #define MIN_EXPERT_SHARE 0.5
 #define MIN_EXPERT_SHARE_ALONE 0.75 /* when no other kernel is known */
@@ -131,6 +132,21 @@ static reason reason_of(const standing *of)
     return REASON_SLOW_WORKER;
 }
 
+/* A rank whose experts were hot in a few rounds has only had more turns than its peers. */
+static bool is_hot_throughout(const comparison *rounds, uint32_t worker, const standing *of)
+{
+    const cell *end = rounds->cells.items + rounds->cells.count;
+    int64_t count = 0, hot_count = 0;
+    for (const cell *at = rounds->cells.items; at < end; at++)
+        count += at->worker == worker && at->peers_ns[WORK_EXPERTS] > 0;
+    const int64_t mean_ns =
+        mf_length_ns(of->peers_ns[WORK_EXPERTS], of->own_ns[WORK_EXPERTS]) / MF_MAX(count, 1);
+    for (const cell *at = rounds->cells.items; at < end; at++)
+        hot_count += at->worker == worker && mf_length_ns(at->peers_ns[WORK_EXPERTS],
+                                                          at->own_ns[WORK_EXPERTS]) >= mean_ns / 2;
+    return (double)hot_count >= MIN_HOT_ROUND_SHARE * (double)count;
+}
+
 standing *find_standings(const judge *self)
 {
     enum { MAX_EXAMINED = 64 };
@@ -155,6 +171,9 @@ standing *find_standings(const judge *self)
         if (examined_count++ < MAX_EXAMINED)
             compare_sizes(self, worker, own);
         own->reason = reason_of(own);
+        if (own->reason == REASON_HOT_EXPERTS && !is_fixed &&
+            !is_hot_throughout(&self->rounds, worker, own))
+            own->reason = REASON_NONE;
     }
     return all;
 }

@@ -5,7 +5,8 @@
 #define MIN_INFERRED_WAIT_NS 4000
 /* Records of two streams may overlap by so much where one in fact followed the other. */
 #define MAX_SKEW_NS 20000
-/* Coarse timestamps overlap by more, which is still no chance beside a gap so many times as long. */
+/* Coarse timestamps overlap by more, which is still no chance beside a gap so many times as long.
+ */
 #define GAP_PER_SKEW 200
 enum { MAX_TASKS_SEARCHED = 64, MAX_WAITS = 8 };
 
@@ -120,7 +121,8 @@ void find_stream_waits(worker *self)
                                 .task = task,
                                 .lane = index,
                                 .free_ns = free_ns,
-                                .ready_ns = free_ns, .skew_ns = MAX_SKEW_NS};
+                                .ready_ns = free_ns,
+                                .skew_ns = MAX_SKEW_NS};
             add_waits(self, &found, &launch_count);
             free_ns = MF_MAX(free_ns, self->source->task_ends[task]);
         }

@@ -76,8 +76,8 @@ static uint32_t awaited_task(const worker *self, uint32_t call)
     return is_later ? task_ended_by(self, self->source->ends[call]) : last;
 }
 
-/* The thread went on soon after the task that it had launched last had ended. One that polls for a flag which
- * the task writes, as DeepEP does, even goes on a little before that. */
+/* The thread went on soon after the task that it had launched last had ended. One that polls for a
+ * flag which the task writes, as DeepEP does, even goes on a little before that. */
 static bool wait_for_last_launch(worker *self, lane *thread, mf_interval piece)
 {
     const source *owner = self->source;
@@ -87,7 +87,8 @@ static bool wait_for_last_launch(worker *self, lane *thread, mf_interval piece)
         return false;
     const uint32_t task = self->launches.items[count - 1].task;
     const int64_t late_ns = mf_length_ns(owner->task_ends[task], piece.end_ns);
-    if (late_ns < -2 * MAX_WAKE_NS || llabs(late_ns) > mf_length_ns(piece.start_ns, piece.end_ns) / 8)
+    if (late_ns < -2 * MAX_WAKE_NS ||
+        llabs(late_ns) > mf_length_ns(piece.start_ns, piece.end_ns) / 8)
         return false;
     add_wait(self, thread, piece, end_of_task(self, task), NONE);
     return true;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/draft/coarse_times.h>
+#include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/number.h>
 #include <moeflow/sdk/stream.h>
 #include <string.h>
@@ -158,6 +159,13 @@ mf_status mf_csv_open(mf_context *ctx, const char *path, const char *required_co
 
 bool mf_csv_has_columns(mf_context *ctx, const char *path, const char *required_columns)
 {
+    /* Most files of a walk are traces, which need no search for a header. */
+    char *head = mf_peek_text(ctx, path, 256);
+    const char first = head[strspn(head, " \t\r\n")];
+    const bool is_json = first == '{' || (first == '[' && strchr(head, '{'));
+    mf_free(ctx, head);
+    if (is_json)
+        return false;
     mf_csv *csv = create_csv(ctx, path, mf_lines_peek(ctx, path, PEEK_BYTES));
     const char *lacking = NULL;
     const bool is_found = find_header(csv, required_columns, &lacking);
