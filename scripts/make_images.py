@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 IMAGES = {
     "report.png": ("en", "", 768),
     "report-zh.png": ("zh", "", 768),
-    "timeline.png": ("en", ".finding .to-timeline", 900),
+    "timeline.png": ("en", ".finding .to-timeline", 745),
 }
 
 

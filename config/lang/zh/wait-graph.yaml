@@ -40,12 +40,12 @@
 "%s, %lld times": "%s，%lld 次"
 "%s: %s, from %s": "%s：%s，调用自 %s"
 "Ranks %s take turns to hold the others up, for %s in all, with %s":
-  "rank %1$s 轮流拖慢其他 rank，共 %2$s，原因是%3$s"
+  "rank %1$s 轮流拖慢其他 rank，共 %2$s，原因：%3$s"
 "Ranks %s hold the others up for %s with %s":
-  "rank %1$s 拖慢其他 rank %2$s，原因是%3$s"
+  "rank %1$s 拖慢其他 rank %2$s，原因：%3$s"
 "Rank %s holds the others up for %s with %s":
-  "rank %1$s 拖慢其他 rank %2$s，原因是%3$s"
-"%s (%.0f %% of the time) go to %s": "有 %s（占总时间的 %.0f %%）花在%s"
+  "rank %1$s 拖慢其他 rank %2$s，原因：%3$s"
+"%s (%.0f %% of the time) go to %s": "有 %s（占总时间的 %.0f %%）花在：%s"
 "Steps in which a rank is idle leave the graph and run eagerly, which costs %s":
   "有 rank 空闲的迭代步脱离了图而逐个下发，多花了 %s"
 "Let idle ranks replay a graph with a padded batch: every rank waits for the one that runs eagerly.":
@@ -216,7 +216,7 @@
   "当时设备空闲，而下发记录和其他 rank 都无法说明原因。"
 "%s on rank %s": "%1$s（rank %2$s）"
 "Replayed without %s, the capture takes %s in place of %s, or %.0f %% less.":
-  "去掉%1$s后回放，整段采集的耗时从 %3$s 降到 %2$s，减少 %4$.0f %%。"
+  "去掉“%1$s”后回放，整段采集的耗时从 %3$s 降到 %2$s，减少 %4$.0f %%。"
 "It computes %s in all, and a typical peer %s.": "它共计算 %s，典型 rank 为 %s。"
 "Its expert matmuls take %.2f times as long as its peers', and the kernels that do not depend on the routing %.2f times.":
   "它的专家矩阵乘耗时是其他 rank 的 %.2f 倍，与路由无关的 kernel 是 %.2f 倍。"

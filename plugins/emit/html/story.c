@@ -49,8 +49,9 @@ static void put_parts(mf_buffer *out, const mf_story *story)
     mf_context *ctx = out->ctx;
     const size_t count = MF_MIN(story->parts.count, MAX_PARTS);
     mf_chart_series colors[MAX_PARTS] = {0};
+    /* From the palette: a chart's fixed colours would match in one language only. */
     for (size_t i = 0; i < count; i++)
-        colors[i].name = story->parts.items[i].name;
+        colors[i].name = "";
     mf_choose_colors(ctx, colors, count);
     mf_put(out, "<section class=\"card\">");
     put_element(out, "h3", NULL, mf_tr(ctx, "Where The Time Goes"));
