@@ -118,12 +118,11 @@ static void put_story(const run *self, mf_buffer *out)
         const mf_part *part = &story.parts.items[i];
         if (mf_ratio(part->time_ns, story.whole_ns) < LEAST_SHOWN_SHARE)
             break;
-        const mf_share *largest = part->shares.items;
-        const bool is_most = largest->item && largest->time_ns > part->time_ns / 2;
+        const char *remark = part->shares.items->remark;
         put_line(out,
                  mf_format(ctx, "  %5.1f%% %10s  ", 100 * mf_ratio(part->time_ns, story.whole_ns),
                            mf_duration_text(ctx, part->time_ns)),
-                 is_most ? mf_tr(ctx, "%s, most in %s", part->name, largest->item) : part->name);
+                 remark ? mf_tr(ctx, "%s, most %s", part->name, remark) : part->name);
     }
     const mf_change *best = story.changes.items;
     if (best && best->is_remedy)
@@ -223,7 +222,9 @@ mf_status console_print_result(const run *self)
     mf_buffer out = mf_buffer_create(self->ctx);
     put_notes(self, &out);
     put_findings(self, &out);
-    put_story(self, &out);
+    /* A command without a report has given its own answer, in its notes. */
+    if (outcome_has_file(self, MF_FILE_REPORT))
+        put_story(self, &out);
     put_places(self, &out);
     return console_print(self->ctx, mf_buffer_text(&out));
 }

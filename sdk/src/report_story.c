@@ -12,7 +12,8 @@ const mf_table_decl mf_shares_table = {
     .flags = MF_TABLE_CROSSES | MF_TABLE_DISTINCT,
     .columns = MF_COLUMNS(TABLE_COLUMN, MF_STR_COLUMN("part", "A part of the bar."),
                           MF_STR_COLUMN("item", "One of the things that the part opens into."),
-                          SUBJECT_COLUMN, MF_NS_COLUMN("time_ns", "The item's time.")),
+                          SUBJECT_COLUMN, MF_NS_COLUMN("time_ns", "The item's time."),
+                          MF_STR_COLUMN("remark", "What the terminal adds to the part.")),
 };
 
 const mf_table_decl mf_changes_table = {
@@ -41,7 +42,7 @@ void mf_report_share(mf_context *ctx, const mf_share *share)
 {
     MF_APPEND(ctx, mf_table_create(ctx, &mf_shares_table), mf_cell_text(share->table),
               mf_cell_text(share->part), mf_cell_text(share->item), mf_cell_text(share->subject),
-              mf_cell_int(share->time_ns));
+              mf_cell_int(share->time_ns), mf_cell_text(share->remark));
 }
 
 void mf_report_change(mf_context *ctx, const mf_change *change)
@@ -71,8 +72,8 @@ static void read_share(mf_context *ctx, const mf_table *shares, size_t row, mf_s
 {
     const mf_share share = {
         text_or_null(ctx, shares, "table", row), mf_text(ctx, mf_strs(ctx, shares, "part")[row]),
-        text_or_null(ctx, shares, "item", row), text_or_null(ctx, shares, "subject", row),
-        mf_ints(ctx, shares, "time_ns")[row]};
+        text_or_null(ctx, shares, "item", row),  text_or_null(ctx, shares, "subject", row),
+        mf_ints(ctx, shares, "time_ns")[row],    text_or_null(ctx, shares, "remark", row)};
     if (share.time_ns <= 0)
         return;
     mf_part *part = story->parts.count > 0 ? &story->parts.items[story->parts.count - 1] : NULL;

@@ -182,7 +182,7 @@ class Story(page_case.TestCase):
     def test_the_terminal_the_report_and_the_prompt_agree(self):
         self.assertIn(
             "Where the time goes, of 1.00 s:\n"
-            "   60.0%  600.00 ms  compute, most in experts on rank 0\n"
+            "   60.0%  600.00 ms  compute, most in experts\n"
             "   40.0%  400.00 ms  garbage collection, most in Python GC on rank 1\n"
             "Without collections: 130.00 ms (-35%) in place of 200.00 ms. "
             "The step time in a replay, as the mean of 5 steps.\n",

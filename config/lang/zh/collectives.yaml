@@ -75,7 +75,7 @@
   "用 nccl-tests 或 HCCL 的测试工具单独测这个大小。若同样慢，请改变大小，或改变通信库为它选择的算法或缓冲区：NCCL_ALGO 和 NCCL_PROTO，或 HCCL_ALGO 和 HCCL_BUFFSIZE。"
 "Collectives By Size": "按大小统计的集合通信"
 "The longest first. Compare transfer_busbw_gbps with the peak of the links; the other rates include waiting for late ranks. An empty size was not recorded: profile with shapes.":
-  "耗时最长的在前。应把 transfer_busbw_gbps 与链路峰值比较；其他速率包含等待迟到 rank 的时间。大小为空表示未记录：请在采集时记录 shape。"
+  "耗时最长的在前。应把 transfer_busbw_gbps 与链路峰值比较；其他速率包含等待迟到 rank 的时间。大小为空表示未记录：请在采集时记录形状。"
 "The time and bandwidth of communication, by rank, kind, group size and message size.":
   "按 rank、类型、通信域大小和消息大小统计的通信时间与带宽。"
 "The kind, such as allreduce or dispatch.":

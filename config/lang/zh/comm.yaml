@@ -69,7 +69,7 @@
 "The group's role, such as dp, pp or exp.": "通信域的用途，如 dp、pp 或 exp。"
 "Such as allreduce or alltoallv.": "如 allreduce 或 alltoallv。"
 "The longest communication ops of each profile.": "每份性能数据中耗时最长的通信算子。"
-"The step in which it starts.": "它开始时所在的 step。"
+"The step in which it starts.": "它开始时所在的迭代步。"
 "The name of the op.": "算子的名称。"
 "The start, since the Unix epoch.": "开始时间，自 Unix 纪元起算。"
 "The transfers of all ranks by transport.": "所有 rank 的传输，按传输方式统计。"

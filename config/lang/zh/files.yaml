@@ -3,7 +3,7 @@
 "The start times in %s have lost their last digits, as when a spreadsheet saves the file; only its durations are used":
   "%s 的开始时间丢失了末尾几位（用电子表格保存时常见）；只使用其中的时长"
 "Use the file as the profiler wrote it, or export it again. Until then its steps, idle time and overlap are unknown, and it takes no part in comparing them.":
-  "请使用 profiler 写出的原始文件，或重新导出。在此之前，它的 step、空闲时间和重叠均未知，也不参与这些方面的比较。"
+  "请使用 profiler 写出的原始文件，或重新导出。在此之前，它的迭代步、空闲时间和重叠均未知，也不参与这些方面的比较。"
 "Line %zu has \"%s\" in column \"%s\", which is too coarse for the durations.":
   "第 %zu 行的值“%s”（列“%s”）相对于时长过于粗略。"
 "%s (in %s)": "%s（位于 %s）"

@@ -142,7 +142,7 @@
 "Its own timeline looks short, as every rank's time starts at its own launch.":
   "它自己的时间线看起来很短，因为每个 rank 的时间都从自身下发时开始计。"
 "The cause lies before this kernel: a late launch by the host, or more earlier work on this rank, such as attention. Profile the whole step, then run `moeflow ranks` on it and `moeflow host` for this rank.":
-  "原因在本 kernel 之前：Host 下发晚了，或该 rank 之前的工作（如 attention）更多。请采集整个 step，对其运行 `moeflow ranks`，并对该 rank 运行 `moeflow host`。"
+  "原因在本 kernel 之前：Host 下发晚了，或该 rank 之前的工作（如 attention）更多。请采集整个迭代步，对其运行 `moeflow ranks`，并对该 rank 运行 `moeflow host`。"
 "Rank %lld sends its tokens %.1f times slower than the others":
   "rank %lld 发送 token 的耗时是其他 rank 的 %.1f 倍"
 "Its dispatch sends take %s per core; those of a typical rank take %s.":
@@ -260,7 +260,7 @@
 "Most overlap is missing between %s and %s: on rank %lld they share %s of a possible %s.":
   "%s 与 %s 之间缺少的重叠最多：在 rank %lld 上它们重叠 %s，而最多可重叠 %s。"
 "The most time without a label is on %s of rank %lld: %s, with the longest gap (%s) in %s.":
-  "无标签时间最多的是 rank %2$lld 的 %1$s：共 %3$s，最长的空隙（%4$s）在 %5$s 中。"
+  "无标签时间最多的是 rank %2$lld 的 %1$s：共 %3$s，最长的间隙（%4$s）在 %5$s 中。"
 "Raw names to look at, in %s: %s.":
   "%s 中值得查看的原始名称：%s。"
 "The most self time is in %s: %.1f%% of core time":

@@ -3,7 +3,7 @@
 "the idle task":
   "idle 任务"
 "Pin thread %lld to a quiet CPU on its device's NUMA node, such as CPU %lld: `taskset -pc %lld %lld`.":
-  "把线程 %lld 绑定到其 Device 所在 NUMA 节点上的空闲 CPU，例如 CPU %lld：`taskset -pc %lld %lld`。"
+  "把线程 %lld 绑定到其设备所在 NUMA 节点上的空闲 CPU，例如 CPU %lld：`taskset -pc %lld %lld`。"
 "No traced CPU is quiet. Run fewer threads (data loader workers, OMP_NUM_THREADS), then pin thread %lld to a CPU of its own: `taskset -pc CPU %lld`.":
   "被记录的 CPU 都不空闲。先减少线程数（数据加载 worker、OMP_NUM_THREADS），再把线程 %lld 绑定到独占的 CPU：`taskset -pc CPU %lld`。"
 "Pin thread %lld to a CPU of its own: `taskset -pc CPU %lld`.":
@@ -25,21 +25,21 @@
 "Record both at the same time on the same host, with `trace-cmd record -C mono_raw`. For another clock, give epoch time less trace time with --clock-offset.":
   "请在同一台 Host 上同时采集两者，并使用 `trace-cmd record -C mono_raw`。若使用其他时钟，请用 --clock-offset 给出 epoch 时间减去 trace 时间的差值。"
 "The time windows of %s and %s do not overlap, so no gap is blamed.":
-  "%s 与 %s 的时间窗口不重叠，因此未对空隙归因。"
+  "%s 与 %s 的时间窗口不重叠，因此未对间隙归因。"
 "By the nearest clock offset, %lld ns (%s), they are %s apart.":
   "按最接近的时钟偏移 %lld ns（%s）计算，两者相隔 %s。"
 "The clock offset between %s and %s is unknown, so no gap is blamed.":
-  "%s 与 %s 之间的时钟偏移未知，因此未对空隙归因。"
+  "%s 与 %s 之间的时钟偏移未知，因此未对间隙归因。"
 "The profile has no monotonic anchor, the trace has no clock marker, and as they are their time windows do not overlap.":
   "profile 没有单调时钟锚点，trace 没有时钟标记，且两者原始的时间窗口不重叠。"
 "%s has none of the threads that launch the work of %s, so no gap is blamed.":
-  "%s 中没有任何为 %s 下发任务的线程，因此未对空隙归因。"
+  "%s 中没有任何为 %s 下发任务的线程，因此未对间隙归因。"
 "The two overlap for %s.":
   "两者重叠 %s。"
 "If the job ran in a container, map its thread ids with --pid-mapping. Also check that the profile has host activity, and that the trace covers the job's CPUs.":
   "如果作业运行在容器中，请用 --pid-mapping 映射线程号。另请确认 profile 含有 Host 侧活动，且 trace 覆盖了作业所用的 CPU。"
 "The thread activity in %s contradicts %s, so no gap is blamed.":
-  "%s 中的线程活动与 %s 矛盾，因此未对空隙归因。"
+  "%s 中的线程活动与 %s 矛盾，因此未对间隙归因。"
 "The same goes for %zu more profile(s).":
   "另有 %zu 个 profile 情况相同。"
 "The thread activity in %s contradicts the given clock offset.":
@@ -47,9 +47,9 @@
 "The offset is used all the same. Check it, or leave --clock-offset out.":
   "该偏移仍被采用。请核对它，或去掉 --clock-offset。"
 "The Gap That The Scheduler Hurt Most":
-  "受调度影响最大的空隙"
+  "受调度影响最大的间隙"
 "Time 0 is when the device ran out of work.":
-  "时间 0 是 Device 无任务可做的时刻。"
+  "时间 0 是设备无任务可做的时刻。"
 "Rank %lld":
   "Rank %lld"
 "Device":
@@ -57,43 +57,43 @@
 "idle before %s":
   "%s 之前的空闲"
 "Rank %lld's device sat idle for %s while thread %s was displaced by %s":
-  "Rank %lld 的 Device 空闲了 %s，其间线程 %s 被 %s 挤占"
+  "Rank %lld 的设备空闲了 %s，其间线程 %s 被 %s 挤占"
 "Rank %lld's device sat idle for %s while thread %s was runnable on an idle CPU":
-  "Rank %lld 的 Device 空闲了 %s，其间线程 %s 已就绪，而 CPU 处于空闲"
+  "Rank %lld 的设备空闲了 %s，其间线程 %s 已就绪，而 CPU 处于空闲"
 "Rank %lld's device sat idle for %s while thread %s was interrupted by %s":
-  "Rank %lld 的 Device 空闲了 %s，其间线程 %s 被 %s 中断"
+  "Rank %lld 的设备空闲了 %s，其间线程 %s 被 %s 中断"
 "Rank %lld's device sat idle for %s while thread %s slept, until %s woke it":
-  "Rank %lld 的 Device 空闲了 %s，其间线程 %s 在睡眠，直到被 %s 唤醒"
+  "Rank %lld 的设备空闲了 %s，其间线程 %s 在睡眠，直到被 %s 唤醒"
 "It waits for %s, through a lock, the GIL or a queue. See in host_waits whether that thread is short of CPU; if not, let it work further ahead, as by prefetching.":
   "它通过锁、GIL 或队列等待 %s。请在 host_waits 中查看该线程是否缺少 CPU；若不缺，可用预取等方式让它提前工作。"
 "It waits for a timer, for I/O or for the device. `perf record -g -e sched:sched_switch -t %lld` shows the call that blocks.":
-  "它在等待定时器、I/O 或 Device。`perf record -g -e sched:sched_switch -t %lld` 可显示阻塞的调用。"
+  "它在等待定时器、I/O 或设备。`perf record -g -e sched:sched_switch -t %lld` 可显示阻塞的调用。"
 "Rank %lld's device sat idle for %s while thread %s ran slow host code":
-  "Rank %lld 的 Device 空闲了 %s，其间线程 %s 在执行较慢的 Host 代码"
+  "Rank %lld 的设备空闲了 %s，其间线程 %s 在执行较慢的 Host 代码"
 "The thread had its CPU, so pinning will not help. Launch less often (graph mode, fused operators, larger batches) and remove synchronizing calls. Profiling with stacks also slows the host.":
   "该线程一直占有 CPU，绑核没有帮助。请减少下发次数（图模式、融合算子、更大的 batch）并去掉同步调用。采集调用栈也会拖慢 Host。"
 "Interrupts are unknown; any that hit the thread are counted here.":
   "中断情况未知；打断该线程的中断都计入此处。"
 "The scheduler trace does not say what thread %lld did while rank %lld's device waited %s for it":
-  "调度 trace 未记录线程 %lld 的状态，而 rank %lld 的 Device 为它等待了 %s"
+  "调度 trace 未记录线程 %lld 的状态，而 rank %lld 的设备为它等待了 %s"
 "Record wake-ups too, and with a buffer that loses no event.":
   "请同时记录唤醒事件，并使用不会丢事件的缓冲区。"
 "The trace lacks this thread. Record all CPUs and, for a container, give --pid-mapping.":
   "trace 中没有该线程。请记录所有 CPU；若在容器中，请给出 --pid-mapping。"
 "That is %.1f %% of the %s that both recordings cover, in %lld gap(s) that waited for this thread; the most in one gap is %s.":
-  "在两份记录共同覆盖的 %2$s 中占 %1$.1f %%，分布于 %3$lld 个等待该线程的空隙；单个空隙中最多 %4$s。"
+  "在两份记录共同覆盖的 %2$s 中占 %1$.1f %%，分布于 %3$lld 个等待该线程的间隙；单个间隙中最多 %4$s。"
 "With %zu other thread(s) or interrupt(s), this cause costs it %s, or %.1f %%.":
   "加上另外 %zu 个线程或中断，此原因共造成 %s，占 %.1f %%。"
 "Rank %lld is idle for %s while traced. Descheduled: %s; interrupted: %s; asleep: %s; host code: %s.":
   "Rank %lld 在记录期间空闲 %s。被挤占：%s；被中断：%s；睡眠：%s；Host 代码：%s。"
 "Why The Device Waited":
-  "Device 为何等待"
+  "设备为何等待"
 "The device's idle time while the scheduler was traced, by what the thread that owed it the next task was doing. Queued gaps did not wait for the host.":
-  "记录调度期间 Device 的空闲时间，按应下发下一个任务的线程当时的状态划分。queued 空隙并未等待 Host。"
+  "记录调度期间设备的空闲时间，按应下发下一个任务的线程当时的状态划分。queued 间隙并未等待 Host。"
 "Device Idle Time By Thread And Cause":
-  "按线程和原因划分的 Device 空闲时间"
+  "按线程和原因划分的设备空闲时间"
 "Gaps That Waited For The Host":
-  "等待 Host 的空隙"
+  "等待 Host 的间隙"
 "Those in which a thread was descheduled longest come first.":
   "线程被挤占最久的排在前面。"
 "Clock Alignment":
@@ -383,7 +383,7 @@
 "The profile's row of sources.":
   "该 profile 在 sources 中的行。"
 "The rank of the device.":
-  "Device 的 rank。"
+  "设备的 rank。"
 "The scheduler trace's row of sources.":
   "该调度 trace 在 sources 中的行。"
 "aligned, mismatch, no_threads, no_overlap or no_anchor.":
@@ -401,15 +401,15 @@
 "How sure the offset is: high, medium or low.":
   "偏移的可信度：high、medium 或 low。"
 "The device gaps that waited for the host, split by what its threads did.":
-  "等待 Host 的 Device 空隙，按 Host 线程的状态拆分。"
+  "等待 Host 的设备间隙，按 Host 线程的状态拆分。"
 "The step of the next task.":
-  "下一个任务所属的 step。"
+  "下一个任务所属的迭代步。"
 "The start, in the profile's clock.":
   "开始时间，使用 profile 的时钟。"
 "The length of the gap.":
-  "空隙的长度。"
+  "间隙的长度。"
 "The task that ends the gap.":
-  "结束该空隙的任务。"
+  "结束该间隙的任务。"
 "The thread that issued it.":
   "发起该任务的线程。"
 "The thread that launched it.":
@@ -427,17 +427,17 @@
 "From the launch to the start of the task.":
   "从下发到任务开始的时间。"
 "The device's idle time while the scheduler was traced, by cause.":
-  "记录调度期间 Device 的空闲时间，按原因划分。"
+  "记录调度期间设备的空闲时间，按原因划分。"
 "descheduled, interrupted, asleep, host_code, unknown, after_launch or queued.":
   "descheduled、interrupted、asleep、host_code、unknown、after_launch 或 queued。"
 "The device's idle time.":
-  "Device 的空闲时间。"
+  "设备的空闲时间。"
 "That time over the time that both recordings cover.":
   "该时间占两份记录共同覆盖时间的比例。"
 "The gaps that it is in.":
-  "涉及的空隙数。"
+  "涉及的间隙数。"
 "The most in one gap.":
-  "单个空隙中的最大值。"
+  "单个间隙中的最大值。"
 "The responsible thread.":
   "责任线程。"
 "The thread that held the CPU, or that woke it.":
@@ -447,7 +447,7 @@
 "Each rank's idle time while the scheduler was traced, by cause.":
   "记录调度期间每个 rank 的空闲时间，按原因划分。"
 "The next task was launched before the gap began.":
-  "下一个任务在空隙开始前已下发。"
+  "下一个任务在间隙开始前已下发。"
 "%s: Context Switches":
   "%s：上下文切换"
 "%s: Migrations":

@@ -4,7 +4,7 @@
 "The late rank was not yet recording, and later exchanges show no such wait. It says nothing about the job.":
   "晚到的 rank 当时尚未开始记录，之后的交换也没有这样的等待。这与作业本身无关。"
 "Put a barrier after the start of the profiler, or leave the first step out with --steps.":
-  "请在启动 profiler 之后加一次 barrier，或用 --steps 去掉第一个 step。"
+  "请在启动 profiler 之后加一次 barrier，或用 --steps 去掉第一个迭代步。"
 "The kernels of rank(s) %s cover only a part of the capture":
   "rank %s 的 kernel 只覆盖了采集时间的一部分"
 "Those of rank %lld span %s, and its peers' %s. What it did in the rest is not known, and is not held against any rank.":
@@ -18,11 +18,11 @@
 "%s is taken for communication, by its behaviour":
   "根据其行为，%s 被视为通信"
 "No pattern knows its name, but it ends at once on all ranks, whenever they enter it. Tables of single devices still count it as compute.":
-  "没有模式匹配它的名称，但无论各 rank 何时进入，它都在所有 rank 上同时结束。单个 Device 的表仍把它计为计算。"
+  "没有模式匹配它的名称，但无论各 rank 何时进入，它都在所有 rank 上同时结束。单个设备的表仍把它计为计算。"
 "Name it as communication in a profile, and give that to --profile.":
   "请在 profile 中把它标为通信，并通过 --profile 指定。"
 "%s gives no usable times of kernels, steps or communication.":
-  "%s 没有可用的 kernel、step 或通信时间。"
+  "%s 没有可用的 kernel、迭代步或通信时间。"
 "Rank(s) %s are not compared with the others":
   "rank %s 未参与比较"
 "Export or copy their profiles again.":
@@ -36,11 +36,11 @@
 "To analyze such a trace, give it alone.":
   "如需分析这类 trace，请单独指定它。"
 "Each step across the ranks that recorded it.":
-  "每个 step 在记录了它的各 rank 上的情况。"
+  "每个迭代步在记录了它的各 rank 上的情况。"
 "The ranks that have it.":
-  "含有该 step 的 rank。"
+  "含有该迭代步的 rank。"
 "Its length, until the next step starts.":
-  "其长度，计到下一个 step 开始。"
+  "其长度，计到下一个迭代步开始。"
 "The least on any rank.":
   "各 rank 中的最小值。"
 "What each source recorded of each rank, and whether that counts.":
@@ -62,7 +62,7 @@
 "profile, path, or numbered when nothing names the rank.":
   "profile、path；没有任何依据时为 numbered。"
 "Its pipeline stage; empty when stages are unknown.":
-  "其流水线 stage；未知时为空。"
+  "其流水级；未知时为空。"
 "Its place among the data-parallel ranks.":
   "它在数据并行 rank 中的位置。"
 "The least number of ranks that the job has.":
@@ -70,7 +70,7 @@
 "Its profiling cycles.":
   "其采集周期数。"
 "Its steps.":
-  "其 step 数。"
+  "其迭代步数。"
 "Its collectives, sends, receives and fused kernels.":
   "其集合通信、发送、接收和融合 kernel 的次数。"
 "Those that were found on another rank too.":
@@ -102,7 +102,7 @@
 "The collectives, transfers and fused kernels in which two or more ranks met.":
   "两个或更多 rank 共同参与的集合通信、传输和融合 kernel。"
 "The step, as its lowest rank counts.":
-  "step，按其中最小的 rank 计。"
+  "迭代步，按其中最小的 rank 计。"
 "collective, p2p, fused, or inferred from a kernel's behaviour.":
   "collective、p2p、fused，或 inferred（由 kernel 的行为推断）。"
 "The operator or kernel.":

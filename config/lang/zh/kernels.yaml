@@ -4,7 +4,7 @@
 "The kernel's place in kernel_ranking.":
   "该 kernel 在 kernel_ranking 中的名次。"
 "The operator or function, with its shapes or its grid.":
-  "算子或函数，及其 shape 或 grid。"
+  "算子或函数，及其形状或 grid。"
 "SpeedOfLight, MemoryWorkloadAnalysis or LaunchStats.":
   "SpeedOfLight、MemoryWorkloadAnalysis 或 LaunchStats。"
 "The metric, named as the profilers name it.":
@@ -68,9 +68,9 @@
 "Their bounds rest on the pipe times; do not trust their ratios or cube_utilization.":
   "其瓶颈依据各流水的时间判断；请勿相信其 ratio 和 cube_utilization。"
 "%lld launch(es) have shapes that their operator cannot have, and get no FLOP or bytes":
-  "%lld 次下发的 shape 与算子不符，不计算 FLOP 和字节数"
+  "%lld 次下发的形状与算子不符，不计算 FLOP 和字节数"
 "If the shapes are right, give that operator its own rule with --costs.":
-  "如果 shape 无误，请用 --costs 为该算子单独写一条规则。"
+  "如果形状无误，请用 --costs 为该算子单独写一条规则。"
 "The token counts do not fit %lld grouped matmul(s), which keep their upper bound":
   "token 数与 %lld 次 grouped matmul 不符，它们仍使用上界"
 "Give a count for each local expert, with a sum of at most the rows of the first input.":
@@ -124,11 +124,11 @@
 "GEMM On Paper":
   "GEMM 理论估算"
 "The launches of each operator and shapes, the most time first.":
-  "按算子和 shape 分组的下发，耗时最多的在前。"
+  "按算子和形状分组的下发，耗时最多的在前。"
 "The operator, or the kernel where none is known.":
   "算子；算子未知时为 kernel。"
 "The shapes of the inputs.":
-  "输入的 shape。"
+  "输入的形状。"
 "Its launches.":
   "下发次数。"
 "The operations of one launch.":
@@ -170,7 +170,7 @@
 "The data types of the inputs.":
   "输入的数据类型。"
 "The shapes of the outputs.":
-  "输出的 shape。"
+  "输出的形状。"
 "The blocks along each axis.":
   "各维度上的 block 数。"
 "The threads of a block along each axis.":
@@ -300,7 +300,7 @@
 "Its FLOP and bytes are upper bounds, so no rate is given. For a grouped matmul, pass --tokens.":
   "其 FLOP 和字节数只是上界，因此不给出速率。对于 grouped matmul，请传入 --tokens。"
 "Its shapes are impossible for this operator, so it has no cost.":
-  "其 shape 与该算子不符，因此没有计算量。"
+  "其形状与该算子不符，因此没有计算量。"
 "Its least traffic amounts to %s GB/s.":
   "其最小访存量相当于 %s GB/s。"
 "It achieves %s TFLOP/s at %s FLOP/B.":
@@ -318,7 +318,7 @@
 "It runs at %.0f %% of its roof: its data stays in cache, or the peaks are too low for this device.":
   "它达到了屋顶线的 %.0f %%：数据留在了缓存中，或者峰值对该设备而言偏低。"
 "The cube cores execute %.1f times the operations that the shapes need; the rest is padding.":
-  "Cube 核执行的运算是 shape 所需的 %.1f 倍；多出的部分是补齐。"
+  "Cube 核执行的运算是形状所需的 %.1f 倍；多出的部分是补齐。"
 "Its slowest core takes %.2f times the mean.":
   "最慢的核耗时是平均值的 %.2f 倍。"
 "The device was throttled, to %.0f of %.0f MHz.":
@@ -330,13 +330,13 @@
 "The vector unit is the limit: do less arithmetic per element, drop casts, or compute in a 16-bit type.":
   "瓶颈在 Vector 单元：减少每个元素的运算，去掉类型转换，或改用 16 位类型计算。"
 "Batch more rows into one launch, or align the shapes to the tiles, so that less of the work is padding.":
-  "在一次下发中合并更多的行，或让 shape 与分块对齐，以减少补齐带来的运算。"
+  "在一次下发中合并更多的行，或让形状与分块对齐，以减少补齐带来的运算。"
 "Execute less: do less work, use a lower precision, or move matrix work onto the matrix units. Faster memory access will not help.":
   "少执行指令：减少计算量、降低精度，或把矩阵运算交给矩阵单元。加快访存不会有帮助。"
 "Its shapes would allow it to be bound by compute, but its stores are the limit: it writes intermediate results out. Use larger tiles, keep partial results on the chip, and store them in a narrower type.":
-  "按其 shape 本可以达到计算瓶颈，但限制在于写出：它把中间结果写到了片外。请增大分块，把部分结果留在片上，并用更窄的类型存储。"
+  "按其形状本可以达到计算瓶颈，但限制在于写出：它把中间结果写到了片外。请增大分块，把部分结果留在片上，并用更窄的类型存储。"
 "Its shapes would allow it to be bound by compute, so it loads the same data many times: use larger tiles, an order of tiles that reuses the L2 cache, and an operand layout that is read contiguously.":
-  "按其 shape 本可以达到计算瓶颈，说明同一份数据被多次搬入：请增大分块，调整分块顺序以复用 L2 缓存，并让操作数的布局可以连续读取。"
+  "按其形状本可以达到计算瓶颈，说明同一份数据被多次搬入：请增大分块，调整分块顺序以复用 L2 缓存，并让操作数的布局可以连续读取。"
 "The time goes into streaming the experts' weights: route more tokens to each expert per launch (a larger batch, or fewer experts per rank), or quantize the weights.":
   "时间花在搬运专家权重上：让每次下发中每个专家处理更多 token（增大 batch，或减少每个 rank 的专家数），或者量化权重。"
 "Each byte is used too few times: batch more rows into one launch, or store the larger operand in a narrower type.":
@@ -412,7 +412,7 @@
 "The figures for %s are approximate or second-hand; --peak and --bandwidth override them.":
   "%s 的数值是近似值或来自二手资料；可用 --peak 和 --bandwidth 覆盖。"
 "Kernels: Where the Shapes Come From":
-  "Kernel：shape 的来源"
+  "Kernel：形状的来源"
 "%s in %s":
   "%2$s 中的 %1$s"
 "%s is an unfused chain of %lld kernels, and takes %s in %lld run(s)":
@@ -420,7 +420,7 @@
 "One run takes %s: %s.":
   "一次运行耗时 %s：%s。"
 "No shapes are recorded, so the kernels are taken to work on one tensor, and the fused kernel to last twice as long as the longest of them.":
-  "没有记录 shape，因此假定这些 kernel 处理同一个张量，且融合后的 kernel 耗时为其中最长者的两倍。"
+  "没有记录形状，因此假定这些 kernel 处理同一个张量，且融合后的 kernel 耗时为其中最长者的两倍。"
 "Its kernels move %s MB, and one kernel would move %s MB. That kernel is taken to run at the chain's own rate, and to be no faster than its longest member.":
   "这些 kernel 搬运 %s MB，而单个 kernel 只需搬运 %s MB。假定该 kernel 以这条链自身的速率运行，且不快于链中最长的 kernel。"
 "Replace the chain with one fused kernel (%s), or compile its module with torch.compile.":
@@ -440,11 +440,11 @@
 "It moves %s MB at %s GB/s; its like reaches %s GB/s.":
   "它搬运 %s MB，速率为 %s GB/s；同类 kernel 达到 %s GB/s。"
 "Tune this projection by itself: it often inherits the other's configuration. Try other tile sizes, split-K and pipeline depths for its shape, or another MoE backend of the engine.":
-  "单独调优这个投影：它常常沿用另一个投影的配置。针对它的 shape 尝试其他分块大小、split-K 和流水深度，或换用引擎的另一个 MoE 后端。"
+  "单独调优这个投影：它常常沿用另一个投影的配置。针对它的形状尝试其他分块大小、split-K 和流水深度，或换用引擎的另一个 MoE 后端。"
 "Tune %s for this shape: let the library search for a kernel (TunableOp, max-autotune, AOE), align the sizes to 128 or 256, or store an operand transposed.":
-  "针对这个 shape 调优 %s：让库搜索 kernel（TunableOp、max-autotune、AOE），把尺寸对齐到 128 或 256，或把某个操作数转置存放。"
+  "针对这个形状调优 %s：让库搜索 kernel（TunableOp、max-autotune、AOE），把尺寸对齐到 128 或 256，或把某个操作数转置存放。"
 "The kernels would be %s shorter, and a replay of the job then gains %s of %s.":
-  "kernel 耗时将缩短 %1$s；重放整个作业，可在 %3$s 中节省 %2$s。"
+  "kernel 耗时将缩短 %1$s；回放整个作业，可在 %3$s 中节省 %2$s。"
 "The kernels would be %s shorter, of %s; the job gains that only where it waits for them.":
   "kernel 耗时将缩短 %s（总计 %s）；作业只有在等待这些 kernel 时才能得到这一收益。"
 "Kernels: Gains to Expect":
@@ -452,7 +452,7 @@
 "Chains that one kernel could do, and kernels that another on the same device outruns by far. The bytes are those of the run that saves the most.":
   "可由一个 kernel 完成的链，以及远慢于同一设备上同类的 kernel。字节数取自节省最多的那次运行。"
 "The stage %s fills %.0f %% of the compute time, and its kernel %s %.0f %%":
-  "阶段 %s 占计算时间的 %.0f %%，其中的 kernel %s 占 %.0f %%"
+  "环节 %s 占计算时间的 %.0f %%，其中的 kernel %s 占 %.0f %%"
 "%s fills %.0f %% of the compute time":
   "%s 占计算时间的 %.0f %%"
 "The largest stages: %s.":
@@ -462,7 +462,7 @@
 "Faster kernels gain the most here.":
   "在这里加快 kernel 收益最大。"
 "Faster kernels gain the most here. To rate them, record shapes or pipe counters; for kernels inside graphs, keep the trace of graph capture beside the run, or pass --model.":
-  "在这里加快 kernel 收益最大。要评估它们，请记录 shape 或流水线计数器；对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。"
+  "在这里加快 kernel 收益最大。要评估它们，请记录形状或流水线计数器；对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。"
 "it has %.0f rank(s), and the run %.0f":
   "它有 %.0f 个 rank，而该运行有 %.0f 个"
 "its device has %.0f cores, and the run's %.0f":
@@ -474,19 +474,19 @@
 "the run's first graph has %zu kernels and the first captured one %zu, and no two agree with certainty in their kernels and their batch size":
   "该运行的第一个图有 %zu 个 kernel，捕获的第一个图有 %zu 个，且没有哪两个图能在 kernel 和 batch 大小上确定一致"
 "%zu of %zu kernels inside graphs take their shapes from the graph capture %s, matched by name and order. The shapes are exact, and include the padding of the batch.":
-  "图内 %2$zu 个 kernel 中有 %1$zu 个的 shape 取自图捕获 %3$s，按名称和顺序匹配。shape 是精确的，包含 batch 的填充。"
+  "图内 %2$zu 个 kernel 中有 %1$zu 个的形状取自图捕获 %3$s，按名称和顺序匹配。形状是精确的，包含 batch 的填充。"
 "%zu of %zu kernels inside graphs take their shapes from the graph capture %s. It names no kernels, so they are matched by their number and order, checked at every matmul. The shapes include the padding of the batch.":
-  "图内 %2$zu 个 kernel 中有 %1$zu 个的 shape 取自图捕获 %3$s。它没有给出 kernel 名称，因此按数量和顺序匹配，并在每个矩阵乘处核对。shape 包含 batch 的填充。"
+  "图内 %2$zu 个 kernel 中有 %1$zu 个的形状取自图捕获 %3$s。它没有给出 kernel 名称，因此按数量和顺序匹配，并在每个矩阵乘处核对。形状包含 batch 的填充。"
 "%s cannot be read and gives no shapes; pass it as --graph-capture to see why.":
-  "%s 无法读取，不能提供 shape；把它作为 --graph-capture 传入可查看原因。"
+  "%s 无法读取，不能提供形状；把它作为 --graph-capture 传入可查看原因。"
 "The graph capture %s is of another run than %s: %s":
   "图捕获 %s 与 %s 不属于同一次运行：%s"
 "The graph capture %s does not fit %s: %s":
   "图捕获 %s 与 %s 不匹配：%s"
 "%s. Its shapes are not used.":
-  "%s。未使用其中的 shape。"
+  "%s。未使用其中的形状。"
 "Where its shapes are from: run, graph_capture or model.":
-  "shape 的来源：run、graph_capture 或 model。"
+  "形状的来源：run、graph_capture 或 model。"
 "Device: %s, inferred from its %.0f cores and its memory; --device overrides it.":
   "设备：%s，由其 %.0f 个核和显存大小推断；可用 --device 覆盖。"
 "%s or %s":
@@ -518,9 +518,9 @@
 "A trace rates only operators that have a cost rule and were profiled with record_shapes=True. For kernels inside graphs, keep the trace of graph capture beside the run, or pass --model. Give other kernels a cost with --costs, or capture them with ncu or mcu.":
   "trace 只能评估有代价规则、且以 record_shapes=True 采集的算子。对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。其他 kernel 可用 --costs 给出代价，或用 ncu、mcu 采集。"
 "%zu dense matmul(s) take their shapes from %s, with tp %.0f, by their order in the layer. Their rows are the step's tokens, without the padding of a graph.":
-  "%zu 个稠密矩阵乘的 shape 取自 %s（tp 为 %.0f），按其在层内的顺序确定。行数是该 step 的 token 数，不含图的填充。"
+  "%zu 个稠密矩阵乘的形状取自 %s（tp 为 %.0f），按其在层内的顺序确定。行数是该迭代步的 token 数，不含图的填充。"
 "%zu expert layer(s) stay unrated: their step does not state its tokens (pass --step-tokens), or the configuration lacks a size or the type of the weights.":
-  "%zu 个专家层未评估：其 step 没有给出 token 数（请传入 --step-tokens），或配置缺少某个尺寸或权重类型。"
+  "%zu 个专家层未评估：其迭代步没有给出 token 数（请传入 --step-tokens），或配置缺少某个尺寸或权重类型。"
 "%zu expert layer(s) stay unrated, since the trace lacks some of their sizes. Pass --model config.json.":
   "%zu 个专家层未评估，因为 trace 缺少它们的部分尺寸。请传入 --model config.json。"
 "The first expert layer has %.0f tokens, top %.0f of %.0f experts with %.0f on this rank, a hidden size of %.0f, a width of %.0f and %s weights. Its bytes are an estimate: they leave out the scales, and take routing to be even, which makes %.1f experts active.":
@@ -538,7 +538,7 @@
 "column: module":
   "模块"
 "column: shapes_from":
-  "shape 来源"
+  "形状来源"
 "The host would also launch %lld kernels fewer in each run, which the gain does not count.":
   "主机每次运行还会少下发 %lld 个 kernel，这部分未计入收益。"
 "--model rates grouped matmuls only together with --step-tokens.":

@@ -15,7 +15,7 @@
   "性能数据中未记录的 rank 取自其名称。"
 "The source is %s.": "输入为 %s。"
 "%s was profiled at level 0: kernels, steps and overlap are analyzed, but it has no communication tasks, operator types or shapes.":
-  "%s 以 level 0 采集：可以分析 kernel、step 和重叠，但没有通信任务、算子类型和 shape。"
+  "%s 以 level 0 采集：可以分析 kernel、迭代步和重叠，但没有通信任务、算子类型和形状。"
 "For wait against transit, bandwidth and rooflines, profile at level 1.":
   "如需分析等待与传输、带宽和 roofline，请以 level 1 采集。"
 "%s: %zu of its %zu rows have no task in the timeline and are left out.":

@@ -1,20 +1,20 @@
 # The analyzer ranks.
 "%lld (%s, device %lld)":
-  "%lld（%s，Device %lld）"
+  "%lld（%s，设备 %lld）"
 "%lld (device %lld)":
-  "%lld（Device %lld）"
+  "%lld（设备 %lld）"
 "It arrived last at %lld of %lld exchanges. The others' waits for it add up to %s, and its own to %s.":
   "在 %2$lld 次交换中，它有 %1$lld 次最后到达。其他 rank 等它的时间合计 %3$s，它自己的等待合计 %4$s。"
 "It spends %s of a step outside communication, and its peers %s.":
-  "它每个 step 有 %s 不在通信，其他 rank 为 %s。"
+  "它每个迭代步有 %s 不在通信，其他 rank 为 %s。"
 "Its own time in a step is %s against its peers' %s: computing %s against %s, free %s against %s.":
-  "它每个 step 的自身耗时为 %s，其他 rank 为 %s：计算 %s 对 %s，空闲 %s 对 %s。"
+  "它每个迭代步的自身耗时为 %s，其他 rank 为 %s：计算 %s 对 %s，空闲 %s 对 %s。"
 "It is slow in %zu of %zu steps.":
-  "在 %2$zu 个 step 中，它有 %1$zu 个偏慢。"
+  "在 %2$zu 个迭代步中，它有 %1$zu 个偏慢。"
 "Its device waits for the host. Look at that machine's CPU load, core binding, data loading and garbage collection.":
-  "它的 Device 在等待 Host。请检查该机器的 CPU 负载、绑核、数据加载和垃圾回收。"
+  "它的设备在等待 Host。请检查该机器的 CPU 负载、绑核、数据加载和垃圾回收。"
 "Its kernels take longer. Check the device's clock, temperature and other tenants, then whether it gets more tokens or longer sequences.":
-  "它的 kernel 耗时更长。请检查 Device 的频率、温度和其他占用者，再看它是否分到了更多 token 或更长的序列。"
+  "它的 kernel 耗时更长。请检查设备的频率、温度和其他占用者，再看它是否分到了更多 token 或更长的序列。"
 "Only communication was recorded. Capture the kernels too, or add step_trace_time.csv, to tell compute from host.":
   "只记录了通信。请同时采集 kernel，或加入 step_trace_time.csv，以区分计算与 Host。"
 "starved by the host":
@@ -24,21 +24,21 @@
 "cause unknown":
   "原因未知"
 "Ranks %s on host %s hold the others up by up to %s per step (%.0f %%): %s":
-  "主机 %2$s 上的 rank %1$s 每个 step 最多拖慢其他 rank %3$s（%4$.0f %%）：%5$s"
+  "主机 %2$s 上的 rank %1$s 每个迭代步最多拖慢其他 rank %3$s（%4$.0f %%）：%5$s"
 "Rank %s holds the others up by %s per step (%.0f %%): %s":
-  "Rank %s 每个 step 拖慢其他 rank %s（%.0f %%）：%s"
+  "Rank %s 每个迭代步拖慢其他 rank %s（%.0f %%）：%s"
 "%zu slow ranks share the host, which points at the machine. The slowest is rank %s.":
   "%zu 个慢 rank 位于同一主机，问题可能在这台机器。最慢的是 rank %s。"
 "Pipeline stages are unknown, so all ranks were compared. In a pipeline, this may be a stage with more work.":
-  "流水线 stage 未知，因此比较了所有 rank。若作业使用流水线，这也可能是一个工作量更大的 stage。"
+  "流水级未知，因此比较了所有 rank。若作业使用流水线，这也可能是一个工作量更大的流水级。"
 "No rank is slow throughout, but %zu rank(s) are in single steps":
-  "没有 rank 始终偏慢，但有 %zu 个 rank 在个别 step 中偏慢"
+  "没有 rank 始终偏慢，但有 %zu 个 rank 在个别迭代步中偏慢"
 "The rows with slow = 1 give the steps and the causes.":
-  "slow = 1 的行给出了这些 step 及原因。"
+  "slow = 1 的行给出了这些迭代步及原因。"
 "If this recurs, look for garbage collection, logging and uneven batches.":
   "若反复出现，请排查垃圾回收、日志输出和不均匀的 batch。"
 "Rank %lld (culprit)":
-  "Rank %lld（根因 rank）"
+  "Rank %lld（根因）"
 "Rank %lld (typical peer)":
   "Rank %lld（典型 rank）"
 "Stream %s":
@@ -46,11 +46,11 @@
 "Rank %s holds hot experts, and the others wait %s for them (%.0f %% of the time)":
   "Rank %s 上有热点专家，其他 rank 为此等待 %s（占时间的 %.0f %%）"
 "Its expert matmuls take %s in a step against its peers' %s, and the kernels that do not depend on the routing %s against %s.":
-  "它的专家矩阵乘每个 step 耗时 %s，其他 rank 为 %s；与路由无关的 kernel 为 %s 对 %s。"
+  "它的专家矩阵乘每个迭代步耗时 %s，其他 rank 为 %s；与路由无关的 kernel 为 %s 对 %s。"
 "Move its busiest experts to other ranks, or replicate them (EPLB).":
   "把它最忙的专家移到其他 rank，或复制这些专家（EPLB）。"
 "%zu device(s) name no rank, and were numbered":
-  "%zu 个 Device 未标明 rank，已为其编号"
+  "%zu 个设备未标明 rank，已为其编号"
 "The numbers follow the path, the host and the device id. They may differ from the ranks of the job.":
   "编号依据路径、主机和 Device id，可能与作业中的 rank 不同。"
 "Keep profiler_info_<rank>.json with each profile.":
@@ -62,7 +62,7 @@
 "Rank %lld is taken from %s, and not from %s.":
   "Rank %lld 取自 %s，未采用 %s。"
 "Its step lasts %s, and its peers' %s. The ranks of one job keep one pace, so check that they come from the same run.":
-  "它的 step 耗时 %s，其他 rank 为 %s。同一作业的各 rank 步调应当一致，请确认它们来自同一次运行。"
+  "它的迭代步耗时 %s，其他 rank 为 %s。同一作业的各 rank 步调应当一致，请确认它们来自同一次运行。"
 "The input may hold several runs, and no exchange shows that this rank ran with its peers.":
   "输入可能包含多次运行，且没有任何通信表明该 rank 与其他 rank 属于同一次运行。"
 "Give one capture of one job at a time.":
@@ -74,11 +74,11 @@
 "Add the profiles of the other ranks.":
   "请加入其余 rank 的 profile。"
 "The time of the expert matmuls across ranks, in each MoE layer of each step.":
-  "每个 step 的每个 MoE 层中，各 rank 的专家矩阵乘耗时。"
+  "每个迭代步的每个 MoE 层中，各 rank 的专家矩阵乘耗时。"
 "The step.":
-  "step 编号。"
+  "迭代步编号。"
 "The layer within the step, from 0.":
-  "step 内的层号，从 0 开始。"
+  "迭代步内的层号，从 0 开始。"
 "max_us less mean_us: what an even load would save.":
   "max_us 减 mean_us：负载均匀时可节省的时间。"
 "The rank that arrived last at the exchange after the experts.":
@@ -96,7 +96,7 @@
 "The ranks that share the experts.":
   "共享这些专家的 rank。"
 "The time that each MoE layer loses to uneven expert load, over all steps.":
-  "每个 MoE 层因专家负载不均而损失的时间，所有 step 合计。"
+  "每个 MoE 层因专家负载不均而损失的时间，所有迭代步合计。"
 "The busiest rank's expert time less the mean, summed.":
   "最忙的 rank 的专家耗时减去平均值，再求和。"
 "The rank that most often arrived last after the experts.":
@@ -154,25 +154,25 @@
 "Either several shifts fit alike, which is ambiguous, or none fits. These exchanges are left out of the waits and the layers; own time is still compared.":
   "要么多个偏移同样吻合，存在歧义，要么都不吻合。这些交换不计入等待和各层的分析；自身耗时仍参与比较。"
 "Capture the same steps on every rank, and mark them with the profiler's step().":
-  "请在每个 rank 上采集相同的 step，并用 profiler 的 step() 标记。"
+  "请在每个 rank 上采集相同的迭代步，并用 profiler 的迭代步() 标记。"
 "Each rank's own time against its peers', as means over the steps that they share.":
-  "每个 rank 的自身耗时与其他 rank 的对比，取共有 step 的平均值。"
+  "每个 rank 的自身耗时与其他 rank 的对比，取共有迭代步的平均值。"
 "Its pipeline stage; 0 when stages are unknown.":
-  "所在的流水线 stage；stage 未知时为 0。"
+  "所在的流水级；流水级未知时为 0。"
 "Computing plus Free in a step, without fused communication.":
-  "一个 step 中的 Computing 加 Free，不含融合通信。"
+  "一个迭代步中的 Computing 加 Free，不含融合通信。"
 "own_us less the median of the other ranks of the stage.":
-  "own_us 减去同一 stage 其他 rank 的中位数。"
+  "own_us 减去同一流水级其他 rank 的中位数。"
 "The excess that matters: a share of the step time.":
-  "不可忽略的超出量：step 时间的一定比例。"
+  "不可忽略的超出量：迭代步时间的一定比例。"
 "1 when the excess is above the threshold.":
   "超出量高于阈值时为 1。"
 "compute, host, or unknown when only communication was recorded.":
   "compute 或 host；只记录了通信时为 unknown。"
 "The steps that were compared.":
-  "参与比较的 step 数。"
+  "参与比较的迭代步数。"
 "Those in which it was slow.":
-  "其中它偏慢的 step 数。"
+  "其中它偏慢的迭代步数。"
 "Its Computing less the median of the others.":
   "它的 Computing 减去其他 rank 的中位数。"
 "The same for Free.":
@@ -182,23 +182,23 @@
 "The machine.":
   "所在机器。"
 "The device's id on that machine.":
-  "Device 在该机器上的 id。"
+  "设备在该机器上的 id。"
 "What was compared: steps, matched exchanges, or shares of captures that differ in length.":
-  "比较的依据：step、匹配上的交换，或长度不同的采集中的占比。"
+  "比较的依据：迭代步、匹配上的交换，或长度不同的采集中的占比。"
 "Each rank's own time against its peers', step by step.":
-  "每个 rank 的自身耗时与其他 rank 的逐 step 对比。"
+  "每个 rank 的自身耗时与其他 rank 的逐迭代步对比。"
 "One rank alone cannot be compared":
   "只有一个 rank，无法比较"
 "No rank has a peer whose step times it could be compared with":
-  "没有哪个 rank 能找到可比较 step 时间的其他 rank"
+  "没有哪个 rank 能找到可比较迭代步时间的其他 rank"
 "A rank is slow or fast only against others that do the same work.":
   "rank 的快慢只能相对于做同样工作的其他 rank 而言。"
 "Give the profiles of all ranks, or the folder that holds them.":
   "请给出所有 rank 的 profile，或包含它们的文件夹。"
 "Give the timelines or step tables of two ranks of one pipeline stage.":
-  "请给出同一流水线 stage 中两个 rank 的时间线或 step 表。"
+  "请给出同一流水级中两个 rank 的时间线或迭代步表。"
 "None of the %zu ranks compared holds the others up by %g %% of a step.":
-  "在比较的 %zu 个 rank 中，没有哪个使其他 rank 多等一个 step 的 %g %%。"
+  "在比较的 %zu 个 rank 中，没有哪个使其他 rank 多等一个迭代步的 %g %%。"
 "Computing":
   "计算"
 "Expert matmuls":
@@ -212,35 +212,35 @@
 "Rank %lld":
   "Rank %lld"
 "One Step On Each Rank, Most Own Time First":
-  "各 rank 的一个 step，自身耗时最长的在前"
+  "各 rank 的一个迭代步，自身耗时最长的在前"
 "The slow rank is the one that waits least. Of more than 32 ranks, the 16 slowest are shown, and a sample of the rest.":
   "慢 rank 就是等待最少的那个。超过 32 个 rank 时，显示最慢的 16 个及其余 rank 的抽样。"
 "All ranks finish a step together, so a slow one shows in its own time: the time in which it neither waits nor transfers.":
-  "所有 rank 同时结束一个 step，所以慢 rank 体现在自身耗时上，即既不等待也不传输的时间。"
+  "所有 rank 同时结束一个迭代步，所以慢 rank 体现在自身耗时上，即既不等待也不传输的时间。"
 "Peers are the ranks of one pipeline stage.":
-  "只在同一流水线 stage 的 rank 之间比较。"
+  "只在同一流水级的 rank 之间比较。"
 "Pipeline stages are unknown, so all ranks are peers.":
-  "流水线 stage 未知，因此在所有 rank 之间比较。"
+  "流水级未知，因此在所有 rank 之间比较。"
 "Slow Ranks":
-  "慢 Rank"
+  "慢 rank"
 "Who Waits For Whom":
   "谁在等谁"
 "Pipeline Stages":
-  "流水线 Stage"
+  "流水级"
 "Expert Load By Layer":
   "各层的专家负载"
 "Every rank waits for the busiest one in every layer. The culprit of a layer is fixed when one rank is hot in nearly all of its imbalanced passes.":
   "在每一层，所有 rank 都要等待最忙的那个。若某个 rank 在一层几乎所有不均衡的执行中都是热点，该层的根因 rank 就是固定的。"
 "Expert Load By Layer And Step":
-  "各层各 Step 的专家负载"
+  "各层各迭代步的专家负载"
 "Fast And Slow Lists":
   "快慢名单"
 "Distance From Peers":
   "与其他 Rank 的差距"
 "Slow Ranks By Step":
-  "各 Step 的慢 Rank"
+  "各迭代步的慢 Rank"
 "Step Times Of The Cluster":
-  "集群的 Step 时间"
+  "集群的迭代步时间"
 "How The Ranks Were Lined Up":
   "各 Rank 的对齐方式"
 "Links Against Their Peers":
@@ -260,25 +260,25 @@
 "Check both ports for errors, retransmissions and pause frames, then the cable and the switch between them.":
   "请检查两端端口的误码、重传和 pause 帧，再检查其间的线缆和交换机。"
 "Check the link's lane count, speed and error counters, and run a bandwidth test on this pair of devices.":
-  "请检查链路的 lane 数、速率和错误计数，并对这两个 Device 做带宽测试。"
+  "请检查链路的 lane 数、速率和错误计数，并对这两个设备做带宽测试。"
 "Which ranks are fast or slow, and each rank's distance from the mean of its peers.":
   "哪些 rank 快、哪些慢，以及每个 rank 与平均值的差距。"
 "Its pipeline stage.":
-  "所在的流水线 stage。"
+  "所在的流水级。"
 "The device's id on its host.":
-  "Device 在其主机上的 id。"
+  "设备在其主机上的 id。"
 "slow, fast or normal.":
   "slow、fast 或 normal。"
 "The steps that the means are of.":
-  "求平均所用的 step 数。"
+  "求平均所用的迭代步数。"
 "The mean of Computing, without fused communication.":
   "Computing 的平均值，不含融合通信。"
 "Its sample deviation over the steps.":
-  "它在各 step 间的样本标准差。"
+  "它在各迭代步间的样本标准差。"
 "Its distance from the mean of the stage.":
-  "它与该 stage 平均值的差距。"
+  "它与该流水级平均值的差距。"
 "That distance in standard deviations of the stage.":
-  "该差距相当于该 stage 的多少个标准差。"
+  "该差距相当于该流水级的多少个标准差。"
 "slow for more computing, fast for less.":
   "计算更多为 slow，更少为 fast。"
 "The mean of Communication, with fused communication.":
@@ -332,15 +332,15 @@
 "unknown: no rank has a peer to be compared with":
   "未知：没有可相互比较的 rank"
 "The step times of every rank, and their maximum over each pipeline stage.":
-  "每个 rank 的 step 时间，及其在每个流水线 stage 内的最大值。"
+  "每个 rank 的迭代步时间，及其在每个流水级内的最大值。"
 "rank or stage.":
-  "rank 或 stage。"
+  "rank 或流水级。"
 "The rank, or the ranks of the stage.":
-  "该 rank，或该 stage 的各 rank。"
+  "该 rank，或该流水级的各 rank。"
 "The ranks of each pipeline stage, and the median of their times in one step.":
-  "每个流水线 stage 的 rank，及其一个 step 中各项时间的中位数。"
+  "每个流水级的 rank，及其一个迭代步中各项时间的中位数。"
 "The stage; 0 when stages are unknown.":
-  "stage 编号；stage 未知时为 0。"
+  "流水级编号；流水级未知时为 0。"
 "Its ranks.":
   "它包含的 rank。"
 "Time in compute kernels.":
@@ -348,17 +348,17 @@
 "Time neither waiting nor transferring.":
   "既不等待也不传输的时间。"
 "The length of a step.":
-  "一个 step 的长度。"
+  "一个迭代步的长度。"
 "Waits in sends and receives, in all steps.":
-  "所有 step 中在发送和接收里的等待。"
+  "所有迭代步中在发送和接收里的等待。"
 "Pipeline stage %lld (ranks %s) works %s longer per step than stage %lld":
-  "流水线 stage %1$lld（rank %2$s）每个 step 比 stage %4$lld 多工作 %3$s"
+  "流水级 %1$lld（rank %2$s）每个迭代步比流水级 %4$lld 多工作 %3$s"
 "It works %s against %s; the difference is %.1f %% of a step.":
-  "它工作 %s，对方为 %s；差异占一个 step 的 %.1f %%。"
+  "它工作 %s，对方为 %s；差异占一个迭代步的 %.1f %%。"
 "A rank of stage %lld waited %s in sends and receives.":
-  "Stage %lld 的一个 rank 在发送和接收中等待了 %s。"
+  "流水级 %lld 的一个 rank 在发送和接收中等待了 %s。"
 "Move layers from this stage to the lighter ones. The first and the last stage also carry the embedding and the loss.":
-  "请把一些层从该 stage 移到较轻的 stage。首尾两个 stage 还承担 embedding 和 loss。"
+  "请把一些层从该流水级移到较轻的流水级。首尾两个流水级还承担 embedding 和 loss。"
 "What each rank waited in the exchanges that it shares with others, and made them wait.":
   "每个 rank 在与其他 rank 共有的交换中等待的时间，以及让它们等待的时间。"
 "collective, which includes fused kernels, or p2p.":
@@ -384,8 +384,8 @@
 "Its place among the tensor-parallel ranks.":
   "它在张量并行 rank 中的序号。"
 "None of the %zu ranks compared holds the others up by %g %% of a step. The job's other %lld are not checked.":
-  "参与比较的 %zu 个 rank 中，没有哪个让其他 rank 多等 %g %% 的 step 时间。作业的其余 %lld 个 rank 未检查。"
+  "参与比较的 %zu 个 rank 中，没有哪个让其他 rank 多等 %g %% 的迭代步时间。作业的其余 %lld 个 rank 未检查。"
 "The rank with the shortest exchange arrived last, and caused the others' waits. It may have been held up elsewhere, so this names no culprit.":
   "交换耗时最短的 rank 最后到达，造成了其他 rank 的等待。它也可能是被别处拖慢的，因此这里不判定责任方。"
 "A rank is listed when its computing or its communication lies so many standard deviations from the mean, and the difference matters against the step time. This compares totals, which even out when ranks take turns.":
-  "计算或通信耗时偏离均值达到给定倍数的标准差，且差值相对 step 时间不可忽略的 rank 会被列出。这里比较的是总量，各 rank 轮流变慢时总量会相互抵消。"
+  "计算或通信耗时偏离均值达到给定倍数的标准差，且差值相对迭代步时间不可忽略的 rank 会被列出。这里比较的是总量，各 rank 轮流变慢时总量会相互抵消。"

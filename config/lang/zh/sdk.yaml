@@ -35,7 +35,7 @@
 "Dropped %llu event(s) with a missing, negative or unusable dur.":
   "已丢弃 %llu 个 dur 缺失、为负或不可用的事件。"
 "Dropped %llu device event(s) that lost their clock (ts and dur 0).":
-  "已丢弃 %llu 个丢失时钟（ts 和 dur 均为 0）的 Device 事件。"
+  "已丢弃 %llu 个丢失时钟（ts 和 dur 均为 0）的设备事件。"
 "Dropped %llu unclosed begin event(s).": "已丢弃 %llu 个没有结束的开始事件。"
 "Dropped %llu end event(s) with no begin to close.":
   "已丢弃 %llu 个没有对应开始的结束事件。"

@@ -24,13 +24,13 @@
 "Launching the kernels takes longer than running them: %s against %s":
   "下发 kernel 的时间比运行它们还长：%s 对 %s"
 "Capture the step in a graph, or fuse small kernels.":
-  "请把 step 捕获为图，或融合小 kernel。"
+  "请把迭代步捕获为图，或融合小 kernel。"
 "There are %lld launches; the totals include any warm-up.":
   "共有 %lld 次下发；总计中包含预热。"
 "The summary has no kernel times; only its host calls are listed":
   "汇总表中没有 kernel 时间；只列出其中的 host 调用"
 "The largest stage is %s, with %.0f%% of the kernel time; idle time, steps and overlap were not checked":
-  "最大的阶段是 %s，占 kernel 时间的 %.0f%%；未检查空闲时间、step 和重叠"
+  "最大的环节是 %s，占 kernel 时间的 %.0f%%；未检查空闲时间、迭代步和重叠"
 "A summary has no timeline. Analyze the profile that it came from to see what the device waits for.":
   "汇总表没有时间线。请分析生成它的性能数据，以了解设备在等待什么。"
 "Kernels and copies take %s in all.":

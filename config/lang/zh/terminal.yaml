@@ -19,7 +19,7 @@
 "Next: %s": "下一步：%s"
 "This follows from a finding above.": "这是上面某条结论的后果。"
 "Where the time goes, of %s:": "时间去向（共 %s）："
-"%s, most in %s": "%s，主要在 %s"
+"%s, most %s": "%s，主要%s"
 "Without %s: %s in place of %s. %s": "去掉“%1$s”：%3$s 变为 %2$s。这是%4$s"
 "The first findings rest on %s. The other files hold details.":
   "前几条结论的依据在 %s；其余文件是明细。"

@@ -31,3 +31,5 @@
 "Stream %s": "流 %s"
 "rank %lld": "rank %lld"
 "All steps together: %s in place of %s.": "全部迭代步合计：%2$s 变为 %1$s。"
+"in %s": "在 %s"
+"on rank %lld": "在 rank %lld 上"

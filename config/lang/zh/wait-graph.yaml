@@ -231,3 +231,4 @@
 "the imbalance of the pipeline's stages": "流水级之间的不均衡"
 "waiting for ranks whose profile is absent (estimated)":
   "等待缺少 profile 的 rank（估计值）"
+"%s: %s": "%s：%s"

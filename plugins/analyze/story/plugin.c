@@ -2,6 +2,7 @@
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/story.h>
+#include <string.h>
 
 #define MAX_ITEMS 12
 #define MAX_CHANGES 5
@@ -58,14 +59,55 @@ static const char *item_of(const causes *self, size_t row)
     return *detail ? mf_tr(ctx, "%s on rank %lld", detail, rank) : mf_tr(ctx, "rank %lld", rank);
 }
 
+static bool has_weight(mf_context *ctx, const mf_table *findings, size_t row)
+{
+    return mf_list_contains("high,medium", mf_text(ctx, mf_strs(ctx, findings, "severity")[row]));
+}
+
+/* Whether a finding of weight is about this rank alone. */
+static bool is_blamed(mf_context *ctx, int64_t rank)
+{
+    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
+    const char *key = mf_format(ctx, "\"rank\": %lld", (long long)rank);
+    for (size_t row = 0; findings && row < findings->row_count; row++) {
+        const char *subject = mf_text(ctx, mf_strs(ctx, findings, "subject")[row]);
+        const char *found = strstr(subject, key);
+        if (found && strchr(",}", found[strlen(key)]) && !strstr(subject, "\"ranks\"") &&
+            has_weight(ctx, findings, row))
+            return true;
+    }
+    return false;
+}
+
+/* Where most of a part is. The path takes one of several equal ranks, which is no blame. */
+static const char *remark_of(const causes *self, const int64_t *times_ns, const uint32_t *rows,
+                             size_t count)
+{
+    mf_context *ctx = self->ctx;
+    const uint32_t first = rows[0];
+    const bool names_rank = self->has_many_ranks && is_blamed(ctx, self->ranks[first]);
+    int64_t lead_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_alike = names_rank ? i == 0 : self->details[rows[i]] == self->details[first];
+        lead_ns = mf_add_ns(lead_ns, is_alike ? times_ns[rows[i]] : -times_ns[rows[i]]);
+    }
+    const char *detail = mf_text(ctx, self->details[first]);
+    if (lead_ns <= 0 || !(*detail || names_rank))
+        return NULL;
+    return *detail ? mf_tr(ctx, "in %s", names_rank ? item_of(self, first) : detail)
+                   : mf_tr(ctx, "on rank %lld", (long long)self->ranks[first]);
+}
+
 static void report_part(const causes *self, const int64_t *times_ns, const uint32_t *rows,
                         size_t count)
 {
     mf_share share = {mf_time_ledger_table.name, meaning_of(self, rows[0])};
     const size_t named_count = count > MAX_ITEMS ? MAX_ITEMS - 1 : count;
     for (size_t i = 0; i < named_count; i++)
-        mf_report_share(self->ctx, &(mf_share){share.table, share.part, item_of(self, rows[i]),
-                                               subject_of(self, rows[i]), times_ns[rows[i]]});
+        mf_report_share(self->ctx,
+                        &(mf_share){share.table, share.part, item_of(self, rows[i]),
+                                    subject_of(self, rows[i]), times_ns[rows[i]],
+                                    i == 0 ? remark_of(self, times_ns, rows, count) : NULL});
     for (size_t i = named_count; i < count; i++)
         share.time_ns = mf_add_ns(share.time_ns, times_ns[rows[i]]);
     share.item = mf_tr(self->ctx, "%zu others", count - named_count);
@@ -100,8 +142,7 @@ static bool is_remedy(mf_context *ctx, int64_t gain_ns)
     const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
     const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
     for (size_t row = 0; impacts_ns && row < findings->row_count; row++) {
-        const char *severity = mf_text(ctx, mf_strs(ctx, findings, "severity")[row]);
-        if (impacts_ns[row] == gain_ns && mf_list_contains("high,medium", severity))
+        if (impacts_ns[row] == gain_ns && has_weight(ctx, findings, row))
             return true;
     }
     return false;

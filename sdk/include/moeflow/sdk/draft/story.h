@@ -20,6 +20,7 @@ typedef struct mf_share {
     const char *item; /* tells the shares of a part apart; may be NULL */
     const char *subject;
     int64_t time_ns;
+    const char *remark; /* of a part's first share, where most is: "in x"; may be NULL */
 } mf_share;
 
 typedef struct mf_change {
