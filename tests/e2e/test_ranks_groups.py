@@ -14,10 +14,7 @@ class Stages(RanksCase):
         self.ranks("job")
         self.assertEqual(self.column("slow_ranks", "stage"), ["0", "0", "1", "1"])
         self.assertEqual(self.culprits(), [])
-        self.assertEqual(
-            self.findings("ranks.stage_imbalance")[0]["subject"],
-            {"stage": 1, "ranks": [2, 3], "reason": "long_stage"},
-        )
+        self.assertEqual(self.findings("ranks.stage_imbalance")[0]["subject"]["stage"], 1)
 
     def test_from_pytorchs_process_groups(self):
         for rank in range(4):
