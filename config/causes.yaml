@@ -102,7 +102,7 @@ causes:
   - {id: sync, meaning: returning from a wait for the device, is_judged: false}
   - {id: framework, meaning: the framework between operators, is_judged: false}
   - {id: launch_latency, meaning: the gaps between queued kernels, is_judged: false}
-  - {id: waiting_for_peers, meaning: waiting for ranks whose profile is absent (estimated), is_judged: false}
+  - {id: waiting_for_peers, meaning: waiting for ranks that the records do not show (estimated), is_judged: false}
   - {id: unrecorded, meaning: device work that the trace lacks, is_judged: false}
   - {id: profiler_overhead, meaning: the profiler's own work, is_judged: false}
   - {id: unfused_chain, meaning: elementwise kernels that could be one, is_judged: false}

@@ -124,7 +124,8 @@ static void sort_findings(mf_context *ctx, mf_table *findings)
     mf_free(ctx, places);
 }
 
-/* A symptom names the first finding that explains it, and is no longer something to act on. */
+/* A symptom names the first finding that explains it, and is no longer something to act on.
+ * A low finding is too small to explain another; an `info` one may name a harmless cause. */
 static void relate_findings(mf_context *ctx, const mf_table *findings)
 {
     const mf_str *symptoms = mf_find_strs(findings, "symptom");
@@ -133,7 +134,8 @@ static void relate_findings(mf_context *ctx, const mf_table *findings)
         !mf_find_strs(findings, "title") || !mf_find_strs(findings, "advice"))
         return;
     for (size_t cause = 0; cause < findings->row_count; cause++) {
-        if (!explains[cause] || level_at(ctx, findings, cause) < MF_MEDIUM)
+        const mf_level level = explains[cause] ? level_at(ctx, findings, cause) : MF_LOW;
+        if (level == MF_LOW)
             continue;
         for (size_t row = 0; row < findings->row_count; row++) {
             mf_str *caused_by = &mf_column_find(findings, "caused_by")->strs[row];
@@ -143,7 +145,8 @@ static void relate_findings(mf_context *ctx, const mf_table *findings)
             *caused_by = mf_strs(ctx, findings, "title")[cause];
             if (level_at(ctx, findings, row) < MF_MEDIUM)
                 continue;
-            mf_column_find(findings, "severity")->strs[row] = string_intern(mf_level_name(MF_LOW));
+            mf_column_find(findings, "severity")->strs[row] =
+                string_intern(mf_level_name(MF_MIN(level, MF_LOW)));
             mf_column_find(findings, "advice")->strs[row] =
                 string_intern(mf_tr(ctx, "Remove its cause first, then measure again."));
         }

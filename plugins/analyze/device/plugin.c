@@ -103,13 +103,13 @@ static const mf_component overall = {
     .stage = MF_STAGE_CROSS,
     .name = NAME,
     .help = HELP,
-    .needs =
-        MF_NEEDS({"triage", NULL, 0}, {"slow_ranks", NULL, MF_NEED_OPTIONAL},
-                 {"start_up_waits", NULL, MF_NEED_OPTIONAL}, {"steps", NULL, MF_NEED_OPTIONAL},
-                 {"step_work", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
-                 {"operator_stats", NULL, MF_NEED_OPTIONAL}, {"idle_gaps", NULL, MF_NEED_OPTIONAL},
-                 {"step_trace_time", NULL, MF_NEED_OPTIONAL},
-                 {"idle_causes", NULL, MF_NEED_OPTIONAL}, {"host_calls", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(
+        {"triage", NULL, 0}, {"slow_ranks", NULL, MF_NEED_OPTIONAL},
+        {"start_up_waits", NULL, MF_NEED_OPTIONAL}, {"time_ledger", NULL, MF_NEED_OPTIONAL},
+        {"steps", NULL, MF_NEED_OPTIONAL}, {"step_work", NULL, MF_NEED_OPTIONAL},
+        {"stage_summary", NULL, MF_NEED_OPTIONAL}, {"operator_stats", NULL, MF_NEED_OPTIONAL},
+        {"idle_gaps", NULL, MF_NEED_OPTIONAL}, {"step_trace_time", NULL, MF_NEED_OPTIONAL},
+        {"idle_causes", NULL, MF_NEED_OPTIONAL}, {"host_calls", NULL, MF_NEED_OPTIONAL}),
     .produces =
         MF_PRODUCES(&step_summary_table, &step_stages_table, &device_time_table, MF_REPORT_TABLES),
     .run = run_cross,

@@ -2,6 +2,7 @@
 #include "sums.h"
 
 #include <math.h>
+#include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/next_command.h>
 #include <moeflow/sdk/step_times.h>
 
@@ -90,7 +91,7 @@ static void tell_overlap(const job *self, mf_finding *finding)
     const int64_t overlap_ns = sum_of(self, "overlap_us");
     const int64_t comm_ns = mf_add_ns(overlap_ns, sum_of(self, "exposed_comm_us"));
     if (comm_ns > 0)
-        mf_finding_evidence(finding, triage_table.name,
+        mf_finding_evidence(finding, breakdown_table.name,
                             mf_tr(self->ctx, "Compute hides %.2f%% of the %s of communication.",
                                   100 * mf_ratio(overlap_ns, comm_ns), per_device(self, comm_ns)));
 }
@@ -186,6 +187,33 @@ static int64_t tell_bubble(const job *self, mf_finding *finding)
     return bubble_ns;
 }
 
+/* NaN where no ledger has joined several ranks. */
+static double transfer_share(const job *self)
+{
+    mf_context *ctx = self->ctx;
+    const mf_table *ledger = mf_table_find(ctx, mf_time_ledger_table.name);
+    double share = ledger && self->rows.count > 1 ? 0 : NAN;
+    for (size_t row = 0; ledger && row < ledger->row_count; row++) {
+        if (mf_list_contains("transfer,waiting_for_peers,unknown",
+                             mf_text(ctx, mf_strs(ctx, ledger, "cause")[row])))
+            share += mf_reals(ctx, ledger, "share")[row];
+    }
+    return share;
+}
+
+static void tell_scatter(const job *self, mf_finding *finding)
+{
+    mf_context *ctx = self->ctx;
+    finding->severity = MF_LOW;
+    mf_finding_evidence(finding, mf_time_ledger_table.name,
+                        mf_tr(ctx,
+                              "Transfers hold at most %.1f%% of the critical path. The rest is "
+                              "waiting for whichever rank comes last.",
+                              100 * transfer_share(self)));
+    finding->advice = mf_tr(ctx, "A faster network would gain little. Overlap the exchanges with "
+                                 "compute, so that small delays of one rank stop no other.");
+}
+
 static void explain_exposure(const job *self, mf_finding *finding)
 {
     mf_context *ctx = self->ctx;
@@ -205,6 +233,8 @@ static void explain_exposure(const job *self, mf_finding *finding)
     if (tell_bubble(self, finding) > sum_of(self, "exposed_comm_us") / 3)
         finding->advice = mf_tr(ctx, "Pipeline stages wait for each other. Use more micro-batches "
                                      "or an interleaved schedule, and balance the stages.");
+    else if (transfer_share(self) < 2 * NOTABLE_SHARE)
+        tell_scatter(self, finding);
     else if (!moves_tokens && !ranks_command(self) && self->rows.count > 1)
         finding->advice =
             mf_tr(ctx, "None of the captured ranks holds the others up. Overlap the communication "

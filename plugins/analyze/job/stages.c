@@ -39,11 +39,13 @@ static rank_sets known_groups(const job *self)
         const bool is_grouped = next->flags & MF_EXCHANGE_GROUPED;
         const bool is_pair = !is_grouped && next->flags & MF_EXCHANGE_P2P;
         /* Without a direction, such calls may as well be the parts of an all-to-all. */
-        if (!is_grouped && (next->cohort == MF_NO_GROUP ||
-                            (is_pair && !(next->flags & (MF_EXCHANGE_SENDS | MF_EXCHANGE_RECEIVES)))))
+        if (!is_grouped &&
+            (next->cohort == MF_NO_GROUP ||
+             (is_pair && !(next->flags & (MF_EXCHANGE_SENDS | MF_EXCHANGE_RECEIVES)))))
             continue;
-        const uint32_t set = mf_groups_add(
-            &keys, MF_KEY(is_pair ? -1 : (int64_t)next->channel_number, is_grouped ? 0 : next->cohort));
+        const uint32_t set =
+            mf_groups_add(&keys, MF_KEY(is_pair ? -1 : (int64_t)next->channel_number,
+                                        is_grouped ? 0 : next->cohort));
         if (set >= sets.count)
             *MF_PUSH(ctx, &sets) =
                 (rank_set){.is_p2p = next->flags & MF_EXCHANGE_P2P,

@@ -18,6 +18,8 @@
 typedef struct transfers {
     sequence sends, receives;
     int64_t shortest_ns; /* of either, which is about what a transfer takes */
+    bool has_two_ranks;  /* in their group, so that the series can have no other partner */
+    bool has_clock;
 } transfers;
 
 typedef struct pairing {
@@ -34,8 +36,12 @@ static double cost_by_clock(mf_context *ctx, const transfers *pair, const alignm
                             bool trusts_order)
 {
     const sequence *sends = &pair->sends, *receives = &pair->receives;
+    /* A busy host ends a receive late, which is no doubt until the next send is nearer. */
+    const int64_t spacing_ns =
+        mf_length_ns(sends->ends_ns[0], sends->ends_ns[sends->count - 1]) / (int64_t)sends->count;
     const int64_t patience_ns =
-        mf_add_ns(CLOCK_SLACK_NS, mf_scaled_ns(pair->shortest_ns, PATIENCE));
+        MF_MAX(mf_add_ns(CLOCK_SLACK_NS, mf_scaled_ns(pair->shortest_ns, PATIENCE)),
+               trusts_order && pair->has_two_ranks ? spacing_ns / 2 : 0);
     int64_t distances_ns[SAMPLE_COUNT];
     const size_t shared = fit->end - fit->first, count = MF_MIN(shared, SAMPLE_COUNT);
     size_t unfit_count = 0, impossible_count = 0;
@@ -45,9 +51,10 @@ static double cost_by_clock(mf_context *ctx, const transfers *pair, const alignm
         const int64_t later_ns = mf_length_ns(mf_add_ns(sends->ends_ns[sent], fit->clock_offset_ns),
                                               receives->ends_ns[i]);
         const bool overlap = later_ns <= mf_add_ns(receives->durations_ns[i], CLOCK_SLACK_NS);
+        const bool may_be_buffered = trusts_order && (pair->has_clock || later_ns <= patience_ns);
         impossible_count += mf_add_ns(later_ns, sends->durations_ns[sent]) < -CLOCK_SLACK_NS;
-        unfit_count +=
-            MF_MIN(later_ns, receives->durations_ns[i]) > patience_ns || !(overlap || trusts_order);
+        unfit_count += MF_MIN(later_ns, receives->durations_ns[i]) > patience_ns ||
+                       !(overlap || may_be_buffered);
         distances_ns[sample] = llabs(later_ns);
     }
     if (2 * shared <= MF_MAX(sends->count, receives->count) || 16 * impossible_count > count ||
@@ -70,8 +77,8 @@ static void try_by_clock(mf_context *ctx, const transfers *pair, int64_t known_n
         alignment fit = align_given(sends, receives, shifts[i]);
         fit.method = MATCH_CLOCK;
         fit.clock_offset_ns = offset_ns;
-        const bool trusts_order =
-            known_ns != MF_NULL_INT && shifts[i] == 0 && sends->count == receives->count;
+        const bool trusts_order = (known_ns != MF_NULL_INT || pair->has_two_ranks) &&
+                                  shifts[i] == 0 && sends->count == receives->count;
         const double cost = cost_by_clock(ctx, pair, &fit, trusts_order);
         if (cost < best->cost) {
             best->fit = fit;
@@ -82,12 +89,12 @@ static void try_by_clock(mf_context *ctx, const transfers *pair, int64_t known_n
 
 /* For clocks that nothing has tied: the ends keep a constant distance. Where the timing repeats too
  * exactly to tell the shift, the only two series of a pair's direction go by their order. */
-static void try_by_timing(mf_context *ctx, const transfers *pair, bool has_two_ranks, pairing *best)
+static void try_by_timing(mf_context *ctx, const transfers *pair, pairing *best)
 {
     const sequence *sends = &pair->sends, *receives = &pair->receives;
     const search_result search = align_search(sends, receives);
     const bool goes_by_order =
-        !search.is_decisive && has_two_ranks && sends->count == receives->count;
+        !search.is_decisive && pair->has_two_ranks && sends->count == receives->count;
     alignment fit = goes_by_order ? align_at(sends, receives, 0) : search.best;
     if (!(search.is_decisive || goes_by_order) || fit.jitter + TIMING_HANDICAP >= best->cost ||
         (goes_by_order && !isinf(best->cost)) || !align_confirm(ctx, sends, receives, &fit))
@@ -105,13 +112,14 @@ static void try_pair(const job *self, pairing made, bool has_two_ranks, pairings
     mf_context *ctx = self->ctx;
     const series *sender = &self->series.items[made.sender];
     const series *receiver = &self->series.items[made.receiver];
+    const int64_t known_ns = known_offset_ns(self, sender, receiver);
     const transfers pair = {
         sequence_of(self, sender), sequence_of(self, receiver),
-        MF_MIN(series_shortest_ns(self, sender), series_shortest_ns(self, receiver))};
-    const int64_t known_ns = known_offset_ns(self, sender, receiver);
+        MF_MIN(series_shortest_ns(self, sender), series_shortest_ns(self, receiver)), has_two_ranks,
+        known_ns != MF_NULL_INT};
     try_by_clock(ctx, &pair, known_ns, &made);
     if (known_ns == MF_NULL_INT)
-        try_by_timing(ctx, &pair, has_two_ranks, &made);
+        try_by_timing(ctx, &pair, &made);
     if (!isinf(made.cost))
         *MF_PUSH(ctx, all) = made;
     sequence_release(ctx, &pair.sends);

@@ -215,7 +215,10 @@ static void report(judge *self, const suspect *of, int64_t gain_ns, int64_t alon
         is_on_host(self, of->workers.items[0]) &&
         mf_ratio(gain_ns, self->graph->wall_ns) < 4 * self->min_share)
         finding.severity = MF_MIN(finding.severity, MF_MEDIUM);
-    finding.severity = of->cause.is_fault ? finding.severity : MF_INFO;
+    if (!of->cause.is_fault) {
+        finding.explains = finding.severity >= MF_MEDIUM ? finding.explains : NULL;
+        finding.severity = MF_INFO;
+    }
     if (of->spread != ON_ALL)
         subject_worker(self, &finding, of->workers.items[0]);
     if (of->workers.count > 1)

@@ -130,8 +130,12 @@ void subject_workers(const judge *self, mf_finding *finding, const index_list *w
 
 const char *ranks_text(const judge *self, const index_list *workers)
 {
+    enum { MAX_LISTED = 12 };
     mf_ranks ranks = sorted_ranks(self, workers);
-    return mf_ranks_text(self->ctx, &ranks);
+    const char *text = mf_ranks_text(self->ctx, &ranks);
+    return ranks.count <= MAX_LISTED ? text
+                                     : mf_tr(self->ctx, "%s (%zu of %zu)", text, ranks.count,
+                                             self->graph->job.workers.count);
 }
 
 /* A capture on the same clock, of the same work or of other work as asked if there is one. */

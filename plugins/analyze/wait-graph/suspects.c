@@ -1,6 +1,7 @@
 #include "suspects.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A rank has a cause of its own when it spends this many times its peers' time on it. */
 #define MIN_EXCESS 1.5
@@ -148,7 +149,9 @@ void examine(const judge *self, suspect *of)
 const char *flags_of(const judge *self, const suspect *of)
 {
     mf_context *ctx = self->ctx;
-    if (of->spread == ON_SOME && of->workers.count > 1)
+    const char *comma = strchr(mf_text(ctx, of->detail), ',');
+    const bool reads_as_keys = comma && strchr(comma, '=');
+    if ((of->spread == ON_SOME && of->workers.count > 1) || reads_as_keys)
         return NULL;
     mf_buffer selector = mf_buffer_create(ctx);
     if (of->spread == ON_SOME)

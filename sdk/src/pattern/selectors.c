@@ -16,6 +16,17 @@ static const char *end_of_pair(const char *pair, const char *end, const mf_texts
     return end;
 }
 
+static bool is_given(const mf_selector *read, const char *key)
+{
+    if (mf_equal(key, "name"))
+        return read->name != NULL;
+    if (mf_equal(key, "rank"))
+        return read->rank != MF_NULL_INT;
+    return (mf_equal(key, "stage")   ? read->stage
+            : mf_equal(key, "cause") ? read->cause
+                                     : read->detail) != MF_NULL_STR;
+}
+
 static mf_status read_pair(mf_context *ctx, const mf_node *where, char *pair, mf_selector *read)
 {
     char *value = strchr(pair, '=');
@@ -24,6 +35,8 @@ static mf_status read_pair(mf_context *ctx, const mf_node *where, char *pair, mf
     *value++ = '\0';
     if (!mf_list_contains(KEYS, pair))
         return mf_unknown_name(ctx, where, "key", pair, KEYS);
+    if (is_given(read, pair))
+        return mf_bad_config(ctx, where, "\"%s\" is given twice in one change", pair);
     if (mf_equal(pair, "name")) {
         mf_node *pattern = MF_NEW(ctx, mf_node, 1);
         *pattern = *where;
