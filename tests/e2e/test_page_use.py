@@ -103,9 +103,9 @@ class Addresses(page_case.TestCase):
 
 class Media(page_case.TestCase):
     def test_the_tip_stays_by_the_pointer(self):
+        self.tab.resize(600, 700)
         self.show(TABLES)
         self.open_all_blocks()
-        self.tab.resize(600, 700)
         x, y = self.tab.place("th:last-child")
         self.tab.mouse("Moved", x, y)
         tip = self.tab.box(".tip")
@@ -125,10 +125,10 @@ class Media(page_case.TestCase):
     def test_small_windows_keep_the_contents_and_all_text(self):
         long = finding("x" * 90, evidence=["y" * 90], impact_us=1500, next_command="z" * 90)
         self.show(TABLES | {"findings": [long]})
-        self.open_all_blocks()
         for width in (800, 480):
             self.tab.resize(width, 700)
-            self.tab.settle()
+            self.open_copy()
+            self.open_all_blocks()
             self.assertLessEqual(self.tab.evaluate("document.documentElement.scrollWidth"), width)
             self.tab.click("nav summary")
             self.tab.click("nav a[title=Times]")
