@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(moeflow VERSION 1.0.0 LANGUAGES C)
+project(moeflow VERSION 1.1.0 LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(MOEFLOW_MPI "Build --mpi where an MPI library is installed" ON)

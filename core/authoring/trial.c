@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>

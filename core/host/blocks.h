@@ -3,7 +3,7 @@
 #ifndef CORE_HOST_BLOCKS_H
 #define CORE_HOST_BLOCKS_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* Lasting blocks go to files sooner, which leaves memory for the scratch that comes and goes. */
 typedef enum block_life { BLOCK_SCRATCH, BLOCK_LASTING } block_life;

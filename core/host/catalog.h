@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_CATALOG_H
 #define CORE_HOST_CATALOG_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* Loads every file of `folder`, before any thread starts. `ctx` must outlive all translating. */
 mf_status catalog_load(mf_context *ctx, const char *folder);

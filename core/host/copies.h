@@ -5,7 +5,7 @@
 #ifndef CORE_HOST_COPIES_H
 #define CORE_HOST_COPIES_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 /* A path for a copy of `origin`, with the folders above it made. NULL, with `errno` set, on
  * failure. No other thread may run. */

@@ -1,7 +1,7 @@
 #include "host/declarations.h"
 
 #include <ctype.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 #define MAX_DECIMALS 18
 

@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_DECLARATIONS_H
 #define CORE_HOST_DECLARATIONS_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 #define EVERY_TABLE "*"
 

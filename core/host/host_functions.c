@@ -10,7 +10,7 @@
 #include "host/yaml_load.h"
 #include "run/nested.h"
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/node.h>
+#include <moeflow/sdk/general/node.h>
 #include <string.h>
 
 static const char *scratch_path(mf_context *ctx)

@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_IDENTITY_H
 #define CORE_HOST_IDENTITY_H
 
-#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/general/group.h>
 #include <sys/stat.h>
 
 /* A set of files by device and inode, whatever their names. */

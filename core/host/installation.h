@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_INSTALLATION_H
 #define CORE_HOST_INSTALLATION_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 const char *installed_path(mf_context *ctx, const char *relative_path);
 const char *installed_data_dir(mf_context *ctx);

@@ -5,7 +5,7 @@
 #ifndef CORE_HOST_OWN_FILES_H
 #define CORE_HOST_OWN_FILES_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 #include <sys/stat.h>
 
 #define RECORD_FILE "run.json"

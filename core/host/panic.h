@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_PANIC_H
 #define CORE_HOST_PANIC_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 #define MAX_STEPS 1024
 

@@ -1,6 +1,6 @@
 #include "host/progress.h"
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>

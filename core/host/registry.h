@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_REGISTRY_H
 #define CORE_HOST_REGISTRY_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 typedef struct registered_component {
     mf_component component; /* fields that the plugin's headers lacked are zero */

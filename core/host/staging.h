@@ -5,7 +5,7 @@
 #ifndef CORE_HOST_STAGING_H
 #define CORE_HOST_STAGING_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* Which of its files a process hands to another one, inside its partials. */
 typedef enum file_travel {

@@ -1,7 +1,7 @@
 #include "host/string_pool.h"
 
 #include "host/panic.h"
-#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/general/group.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>

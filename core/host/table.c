@@ -4,7 +4,7 @@
 #include "host/panic.h"
 #include "host/string_pool.h"
 #include <math.h>
-#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/general/group.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CORE_HOST_TABLE_H
 #define CORE_HOST_TABLE_H
 
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 MF_NONNULL_RESULT mf_table *table_create(const mf_table_decl *decl);
 void table_destroy(mf_table *table);

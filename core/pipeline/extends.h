@@ -2,7 +2,7 @@
 #ifndef CORE_PIPELINE_EXTENDS_H
 #define CORE_PIPELINE_EXTENDS_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* `own` on top of `base`. Its mappers, analyzers and plugin folders follow those of `base`, or
  * replace the one of the same name; its other keys replace those of `base`. Of the params of

@@ -3,7 +3,7 @@
 #define CORE_PIPELINE_PARAMS_H
 
 #include "pipeline/values.h"
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 typedef struct param {
     mf_option declared;

@@ -2,7 +2,7 @@
 #ifndef CORE_PIPELINE_VALUES_H
 #define CORE_PIPELINE_VALUES_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 typedef MF_VECTOR(mf_node) node_list;
 

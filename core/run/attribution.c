@@ -2,7 +2,7 @@
 
 #include "host/copies.h"
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 #include <string.h>
 
 #define MARK_COLUMN ".source"

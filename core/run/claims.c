@@ -3,7 +3,7 @@
 #include "run/schedule.h"
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 
 int claim_score(run *self, size_t input_step, const char *path)
 {

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>

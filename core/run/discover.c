@@ -12,8 +12,8 @@
 #include <limits.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CORE_RUN_FOOTPRINT_H
 #define CORE_RUN_FOOTPRINT_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 #include <sys/types.h>
 
 /* How often a capped run is measured. It can pass the cap by what it takes in that time. */

@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/encoding.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -6,8 +6,8 @@
 #include "run/sources.h"
 #include "run/supervisor.h"
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/child.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/child.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>

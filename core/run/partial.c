@@ -3,7 +3,7 @@
 
 #include <errno.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <sys/stat.h>
 
 #define PARTIAL_MAGIC 0x776f6c66656f6d89U /* "\x89moeflow" */

@@ -8,7 +8,7 @@
 #include "run/outcome.h"
 #include <json-c/json.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <string.h>
 
 #define RESULT_FORMAT_VERSION 1

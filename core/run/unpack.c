@@ -9,8 +9,8 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/child.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/child.h>
+#include <moeflow/sdk/general/stream.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

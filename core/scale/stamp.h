@@ -2,7 +2,7 @@
 #ifndef CORE_SCALE_STAMP_H
 #define CORE_SCALE_STAMP_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 typedef struct source_stamp {
     uint64_t size_bytes;

@@ -4,8 +4,8 @@
  *     4711  1700000000.000100 read(3, "...", 4096) = 4096 <0.000250>
  *     4712  1700000000.000900 <... futex resumed>) = 0 <0.000700> */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/lines.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/general/lines.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 #include <string.h>
 
 #define S_TO_NS_DECIMALS 9

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/text.h>
 #include <string.h>
 
 /* Small enough to stay in the cache between being filled and being written. */

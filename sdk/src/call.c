@@ -1,5 +1,5 @@
 #include <math.h>
-#include <moeflow/sdk/node.h>
+#include <moeflow/sdk/general/node.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <moeflow/sdk/child.h>
+#include <moeflow/sdk/general/child.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
-#include <moeflow/sdk/core_runs.h>
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/sort.h>
-#include <moeflow/sdk/tables.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/sort.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/timeline/core_runs.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define MAX_NESTING_DEPTH 16
 

@@ -1,7 +1,7 @@
-#include <moeflow/sdk/csv_write.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/parallel.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/csv_write.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/parallel.h>
+#include <moeflow/sdk/general/tables.h>
 
 #define CHUNK_ROWS 4096
 #define MAX_CHUNKS 8

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/cycles.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/timeline/cycles.h>
 #include <string.h>
 
 #define HZ_DECIMALS 6

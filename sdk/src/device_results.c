@@ -1,41 +1,34 @@
 #include <moeflow/sdk/draft/device_results.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
-#define RANK MF_INT_COLUMN("rank", "", "The rank.")
-#define STAGE MF_STR_COLUMN("stage", "The stage of the layer.")
-#define OP MF_STR_COLUMN("op", "The Ascend operator type, or the GPU function without arguments.")
-#define KIND MF_STR_COLUMN("kind", "compute, comm, p2p, fused_comm or copy.")
-#define TOTALS                                                                                     \
-    MF_INT_COLUMN("count", "", "Tasks."), MF_US_COLUMN("total_us", "Their durations, added up."),  \
-        MF_US_COLUMN("own_us", "Device time that is theirs alone: each moment counts once, for "   \
-                               "compute first, then communication, then copies.")
 #define SPREAD                                                                                     \
     MF_US_COLUMN("avg_us", "The mean duration."), MF_US_COLUMN("min_us", "The shortest."),         \
         MF_US_COLUMN("max_us", "The longest."),                                                    \
         MF_REAL_COLUMN("share", "ratio", "The own time over the rank's busy time.")
-#define EXPOSED MF_US_COLUMN("exposed_comm_us", "Communication while nothing computes.")
 
 const mf_table_decl mf_stage_summary_table = {
     "stage_summary", "Device time per stage of the layer.", MF_TABLE_RESULT,
     MF_COLUMNS(
-        RANK, STAGE, TOTALS,
+        MF_RANK_COLUMN, MF_STAGE_COLUMN, MF_TASK_TOTAL_COLUMNS,
         MF_REAL_COLUMN("share", "ratio", "The own time over the rank's busy time."),
         MF_US_COLUMN("union_us", "The time that at least one of them runs."),
-        MF_US_COLUMN("comm_us", "The union of those that communicate."), EXPOSED,
+        MF_US_COLUMN("comm_us", "The union of those that communicate."), MF_EXPOSED_COMM_COLUMN,
         MF_US_COLUMN("peer_wait_us", "Own time of kernels that only wait for other ranks."))};
 
 const mf_table_decl mf_kernel_stats_table = {
     "kernel_stats", "Device time per kernel name.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("name", "The kernel's name."), OP, KIND, STAGE, TOTALS, SPREAD)};
+    MF_COLUMNS(MF_RANK_COLUMN, MF_STR_COLUMN("name", "The kernel's name."), MF_OP_COLUMN,
+               MF_TASK_KIND_COLUMN, MF_STAGE_COLUMN, MF_TASK_TOTAL_COLUMNS, SPREAD)};
 
 const mf_table_decl mf_operator_stats_table = {
     "operator_stats", "Device time per operator type or GPU function.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, OP, MF_STR_COLUMN("core_type", "The kind of Ascend core that runs it."), KIND,
-               STAGE, TOTALS, SPREAD)};
+    MF_COLUMNS(MF_RANK_COLUMN, MF_OP_COLUMN,
+               MF_STR_COLUMN("core_type", "The kind of Ascend core that runs it."),
+               MF_TASK_KIND_COLUMN, MF_STAGE_COLUMN, MF_TASK_TOTAL_COLUMNS, SPREAD)};
 
 const mf_table_decl mf_host_calls_table = {
     "host_calls", "Host time per framework operator and runtime call.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("name", "The operator or call."),
+    MF_COLUMNS(MF_RANK_COLUMN, MF_STR_COLUMN("name", "The operator or call."),
                MF_STR_COLUMN("level", "operator or runtime."), MF_INT_COLUMN("count", "", "Calls."),
                MF_US_COLUMN("total_us", "Their durations, added up."),
                MF_US_COLUMN("self_us", "The total less the calls nested in them."))};

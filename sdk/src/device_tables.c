@@ -1,6 +1,6 @@
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/vendor/step_times.h>
 #include <string.h>
 
 #define RANK_AND_DEVICE                                                                            \

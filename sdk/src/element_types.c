@@ -1,6 +1,6 @@
 #include <ctype.h>
 #include <moeflow/sdk/draft/element_types.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 #include <string.h>
 
 #define MAX_NAME_BYTES 32

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/text.h>
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"

@@ -1,5 +1,5 @@
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/path.h>
+#include <moeflow/sdk/general/path.h>
 
 /* NULL in a host of version 1.0. */
 static const mf_files_extension *files_of(mf_context *ctx)

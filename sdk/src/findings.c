@@ -1,5 +1,5 @@
-#include <moeflow/sdk/findings.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/findings.h>
+#include <moeflow/sdk/general/tables.h>
 
 const mf_table_decl mf_findings_table = {
     .name = MF_FINDINGS_TABLE,

@@ -1,6 +1,6 @@
 #include <moeflow/sdk/draft/gains.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
 
 mf_gain mf_find_gain(mf_context *ctx, const char *cause, const char *detail)
 {

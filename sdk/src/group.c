@@ -1,5 +1,5 @@
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/tables.h>
 #include <string.h>
 
 #define FIRST_SLOT_COUNT 16

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/intervals.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/intervals.h>
+#include <moeflow/sdk/general/number.h>
 #include <string.h>
 
 void mf_intervals_add(mf_context *ctx, mf_intervals *set, int64_t start_ns, int64_t end_ns)

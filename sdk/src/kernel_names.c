@@ -1,5 +1,5 @@
-#include <moeflow/sdk/kernel_names.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
+#include <moeflow/sdk/timeline/kernel_names.h>
 #include <string.h>
 
 #define ANONYMOUS "(anonymous namespace)::"

@@ -1,6 +1,6 @@
 #include <moeflow/sdk/draft/ledger.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
 
 #define MIN_SHARE 0.05
 #define CAUSE_COLUMN MF_STR_COLUMN("cause", "The cause's id, such as data_loading or compute.")

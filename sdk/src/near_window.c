@@ -1,5 +1,5 @@
 #include <moeflow/sdk/draft/near_window.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 size_t mf_count_read_spans(mf_context *ctx, const mf_table *spans)
 {

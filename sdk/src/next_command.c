@@ -1,6 +1,6 @@
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/next_command.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/next_command.h>
+#include <moeflow/sdk/general/text.h>
 #include <string.h>
 
 enum { MAX_PATHS_LISTED = 2, MAX_SCATTERED_PATHS = 8 };

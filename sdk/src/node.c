@@ -1,6 +1,6 @@
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/path.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/path.h>
 #include <string.h>
 
 const mf_node *mf_node_get(const mf_node *map, const char *key)

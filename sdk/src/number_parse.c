@@ -1,6 +1,6 @@
 #include <math.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/text.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include <moeflow/sdk/parallel.h>
+#include <moeflow/sdk/general/parallel.h>
 #include <pthread.h>
 #include <stdatomic.h>
 

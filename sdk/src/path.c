@@ -1,5 +1,5 @@
 #include <dirent.h>
-#include <moeflow/sdk/path.h>
+#include <moeflow/sdk/general/path.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
-#include <moeflow/sdk/phased.h>
-#include <moeflow/sdk/sort.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/sort.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/timeline/phased.h>
 #include <string.h>
 
 typedef struct tie_order {

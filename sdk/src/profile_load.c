@@ -1,6 +1,6 @@
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/path.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/general/path.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <string.h>
 
 const char *mf_role_name(mf_role role)

@@ -1,6 +1,6 @@
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 enum { PROFILE, KIND, LINE, COLUMN, FILE_NAME, KEY, TEXT, COUNT };
 

@@ -1,6 +1,6 @@
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/range_options.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/range_options.h>
+#include <moeflow/sdk/general/text.h>
 #include <string.h>
 
 /* "7", "3-5" or "3-" */

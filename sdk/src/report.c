@@ -1,6 +1,6 @@
 #include "report_cells.h"
 
-#include <moeflow/sdk/report.h>
+#include <moeflow/sdk/report/report.h>
 #include <string.h>
 
 const mf_table_decl mf_sections_table = {

@@ -1,7 +1,7 @@
 #ifndef MOEFLOW_REPORT_CELLS_H
 #define MOEFLOW_REPORT_CELLS_H
 
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 static inline mf_cell translated_cell(mf_context *ctx, const char *english)
 {

@@ -2,9 +2,9 @@
 
 #include <moeflow/sdk/draft/scenes.h>
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/report.h>
-#include <moeflow/sdk/sort.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/sort.h>
+#include <moeflow/sdk/report/report.h>
 
 #define LANE_KEY_COLUMNS                                                                           \
     MF_STR_COLUMN("excerpt", "The excerpt's id."),                                                 \

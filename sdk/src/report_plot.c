@@ -1,7 +1,7 @@
 #include "report_cells.h"
 
 #include <math.h>
-#include <moeflow/sdk/report.h>
+#include <moeflow/sdk/report/report.h>
 
 const mf_table_decl mf_plots_table = {
     .name = "report_plots",

@@ -1,6 +1,6 @@
 #include <moeflow/sdk/draft/scenes.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
 
 #define EXCERPT_COLUMN MF_STR_COLUMN("excerpt", "The excerpt's id.")
 #define GROUP_COLUMN MF_STR_COLUMN("group", "The group of lanes.")

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <moeflow/sdk/draft/story.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
 
 #define TABLE_COLUMN MF_STR_COLUMN("table", "The result table that holds the figures.")
 #define SUBJECT_COLUMN MF_STR_COLUMN("subject", "What it is about, as a JSON object.")

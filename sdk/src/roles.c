@@ -1,5 +1,5 @@
 #include <moeflow/sdk/draft/roles.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 const mf_table_decl mf_categories_table = {
     .name = "categories",

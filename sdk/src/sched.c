@@ -1,6 +1,6 @@
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/sched.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/vendor/sched.h>
 #include <string.h>
 
 /* The bits above these say why a runnable thread was preempted. */

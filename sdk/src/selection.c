@@ -1,6 +1,6 @@
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 const mf_table_decl mf_selection_table = {
     .name = "selection",

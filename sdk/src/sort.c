@@ -1,7 +1,7 @@
 #include <math.h>
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/sort.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/sort.h>
 #include <string.h>
 
 #define INSERTION_RUN 12

@@ -2,9 +2,9 @@
  * stretch of computing, communication or free time belongs wholly to the step in which it starts.
  */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/draft/step_tables.h>
+#include <moeflow/sdk/timeline/device.h>
 
 enum { COMPUTING, COMMUNICATION, NOT_OVERLAPPED, FREE, LANE_COUNT };
 

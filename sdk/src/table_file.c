@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <stdio.h>
 #include <string.h>
 

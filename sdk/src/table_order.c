@@ -1,8 +1,8 @@
 /* Orders a table's rows by turning each key into integers and sorting from the last key on. */
 #include <math.h>
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/sort.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/sort.h>
+#include <moeflow/sdk/general/tables.h>
 #include <string.h>
 
 static int compare_texts(const void *user, uint32_t a, uint32_t b)

@@ -1,5 +1,5 @@
 #include <math.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 const mf_table *mf_table_find(mf_context *ctx, const char *name)
 {

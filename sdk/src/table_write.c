@@ -1,4 +1,4 @@
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 #include <string.h>
 
 mf_table *mf_table_create(mf_context *ctx, const mf_table_decl *decl)

@@ -1,5 +1,5 @@
 #include <ctype.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/tables.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 const mf_table_decl mf_spans_table = {
     .name = "spans",

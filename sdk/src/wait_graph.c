@@ -1,5 +1,5 @@
 #include <moeflow/sdk/draft/wait_graph.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 
 mf_wait_graph mf_wait_graph_create(mf_context *ctx, size_t max_nodes, size_t max_waits)
 {

@@ -1,5 +1,5 @@
-#include <moeflow/sdk/tables.h>
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/report/workbook.h>
 
 const mf_table_decl mf_sheets_table = {
     .name = "workbook_sheets",

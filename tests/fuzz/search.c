@@ -1,7 +1,7 @@
 /* fuzz-search --target=NAME [libFuzzer's flags] [CORPUS...] */
 #include "targets.h"
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

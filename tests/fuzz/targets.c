@@ -4,8 +4,8 @@
 #include "host/installation.h"
 #include "session.h"
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_TARGETS_H
 #define TESTS_FUZZ_TARGETS_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* Once for a process. False for an unknown name. */
 bool fuzz_choose(const char *target_name);

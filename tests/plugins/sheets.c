@@ -1,7 +1,7 @@
 /* An analyzer that declares the sheets and charts given in its options, as a third party's would.
  */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
 
 static mf_status run(mf_context *ctx)
 {

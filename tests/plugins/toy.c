@@ -2,7 +2,7 @@
  * stage and a way to go wrong in each. See tests/e2e/toy.py. */
 #include <fcntl.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

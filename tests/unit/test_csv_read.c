@@ -3,8 +3,8 @@
 #include "support.h"
 #include <csv.h>
 #include <math.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/lines.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/general/lines.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>

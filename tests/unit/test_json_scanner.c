@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include <json-c/json.h>
-#include <moeflow/sdk/json.h>
+#include <moeflow/sdk/general/json.h>
 #include <string.h>
 
 #define DOCUMENT_COUNT 300

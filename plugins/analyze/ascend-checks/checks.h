@@ -3,7 +3,7 @@
 #define ASCEND_CHECKS_CHECKS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/ascend.h>
+#include <moeflow/sdk/vendor/ascend.h>
 
 /* settings.c */
 extern const mf_table_decl settings_table;

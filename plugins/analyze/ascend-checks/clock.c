@@ -2,9 +2,9 @@
 #include "checks.h"
 
 #include <math.h>
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/gains.h>
 #include <moeflow/sdk/draft/search.h>
+#include <moeflow/sdk/timeline/device.h>
 #include <string.h>
 
 #define CAUSE "low_clock"

@@ -1,10 +1,10 @@
 /* The clock of the AI Cores: the table AICORE_FREQ, or the counter "AI Core Freq" of a timeline. */
 #include "checks.h"
 
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define COUNTER_NAME "\"AI Core Freq\""

@@ -2,7 +2,7 @@
 #include "checks.h"
 
 #include <moeflow/sdk/draft/gains.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 static mf_status read_source(mf_context *ctx)
 {

@@ -2,8 +2,8 @@
  * kept but the settings below, and those only when their value is harmful. */
 #include "checks.h"
 
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 #define ENVIRONMENT_KEY "ENV_VARIABLES"

@@ -1,6 +1,6 @@
 /* The time in a parent phase that none of its children covers, on any core and rank. */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/phased.h>
+#include <moeflow/sdk/timeline/phased.h>
 
 static const mf_table_decl bubble_summary_table = {
     "bubble_summary", "The time in each parent phase that no child phase covers.", MF_TABLE_RESULT,

@@ -2,8 +2,8 @@
 #include "clock.h"
 
 #include <math.h>
-#include <moeflow/sdk/cycles.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/cycles.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define HZ_PER_MHZ 1e6

@@ -3,7 +3,7 @@
 #define CLOCK_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/core_runs.h>
+#include <moeflow/sdk/timeline/core_runs.h>
 
 #define ANCHORS_TABLE "clock:anchors"
 

@@ -1,7 +1,7 @@
 /* Puts the cores of a rank, and the ranks of a launch, on one clock. */
 #include "clock.h"
 
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define HELP "Finds the launches, and aligns the clocks of cores and ranks."
 #define RANK MF_INT_COLUMN("rank", "", "The rank.")

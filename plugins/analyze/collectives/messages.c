@@ -2,10 +2,10 @@
  * span around its launch. */
 #include "parts.h"
 
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/element_types.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 /* PyTorch's spans of a collective begin within so many spans before its launch. */

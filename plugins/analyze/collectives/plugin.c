@@ -1,10 +1,10 @@
 /* The bandwidth of collectives on any device, and the message sizes that waste time. */
 #include "parts.h"
 
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/gains.h>
 #include <moeflow/sdk/draft/job.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 static mf_status prepare(mf_context *ctx)
 {

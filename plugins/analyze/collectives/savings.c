@@ -3,9 +3,9 @@
 #include "parts.h"
 
 #include <math.h>
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/timeline/device.h>
 
 /* A message up to this may be small: when latency is more than half of its time. */
 #define MAX_SMALL_BYTES (INT64_C(1) << 20)

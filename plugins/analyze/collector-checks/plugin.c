@@ -1,7 +1,7 @@
 /* What the in-kernel collector lost or mislabelled, from its `otherData` and the events. */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/profile.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 /* A full buffer holds lone begins as well, one for each level of nesting, or a few more. */

@@ -2,7 +2,7 @@
 #include "parts.h"
 
 #include <math.h>
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
 
 #define WAIT_BOUND_SHARE 0.5
 /* A rank stands out when it waits less than this share of the median. */

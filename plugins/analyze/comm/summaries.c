@@ -2,7 +2,7 @@
 #include "parts.h"
 
 #include <math.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 #include <string.h>
 
 /* Links and packets know their step but not their time, so a window keeps whole steps of them. */

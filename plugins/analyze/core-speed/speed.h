@@ -3,7 +3,7 @@
 #define CORE_SPEED_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/core_runs.h>
+#include <moeflow/sdk/timeline/core_runs.h>
 
 #define SOURCE_CORES_TABLE "core-speed:cores"
 #define SOURCE_WORK_TABLE "core-speed:work"

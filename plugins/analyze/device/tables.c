@@ -1,33 +1,26 @@
 #include "tables.h"
 
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/draft/device_results.h>
+#include <moeflow/sdk/general/tables.h>
 
-#define RANK MF_INT_COLUMN("rank", "", "The rank.")
 #define DEVICE MF_STR_COLUMN("device", "The device's id on its host.")
-#define STAGE MF_STR_COLUMN("stage", "The stage of the layer.")
 #define MODE MF_STR_COLUMN("mode", "prefill, decode or mixed, in a serving trace.")
 #define WORKLOAD                                                                                   \
     MODE, MF_INT_COLUMN("batch", "", "Requests in the step."),                                     \
         MF_INT_COLUMN("tokens", "", "Tokens in the step.")
-#define OP MF_STR_COLUMN("op", "The Ascend operator type, or the GPU function without arguments.")
-#define KIND MF_STR_COLUMN("kind", "compute, comm, p2p, fused_comm or copy.")
-#define TOTALS                                                                                     \
-    MF_INT_COLUMN("count", "", "Tasks."), MF_US_COLUMN("total_us", "Their durations, added up."),  \
-        MF_US_COLUMN("own_us", "Device time that is theirs alone: each moment counts once, for "   \
-                               "compute first, then communication, then copies.")
 #define LAUNCHED                                                                                   \
     MF_INT_COLUMN("kernels", "", "Kernels and communication operators that it launched."),         \
         MF_NS_COLUMN("sum_ns", "Their durations, added up."),                                      \
         MF_NS_COLUMN("comm_ns", "The part of that which is communication."),                       \
         MF_NS_COLUMN("own_ns", "Device time that is theirs alone.")
-#define EXPOSED MF_US_COLUMN("exposed_comm_us", "Communication while nothing computes.")
 #define QUANTILES                                                                                  \
     MF_US_COLUMN("p50_us", "The median."), MF_US_COLUMN("p99_us", "The 99th percentile."),         \
         MF_US_COLUMN("max_us", "The longest.")
 
 const mf_table_decl breakdown_table = {
     "device_breakdown", "How the device time of each rank divides.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_NS_COLUMN("span_ns", "From the first task's start to the last one's end."),
+    MF_COLUMNS(MF_RANK_COLUMN,
+               MF_NS_COLUMN("span_ns", "From the first task's start to the last one's end."),
                MF_NS_COLUMN("busy_ns", "The union of all tasks, copies included."),
                MF_NS_COLUMN("idle_ns", "The span less the busy time."),
                MF_NS_COLUMN("compute_ns", "The union of compute kernels."),
@@ -41,12 +34,12 @@ const mf_table_decl breakdown_table = {
 
 const mf_table_decl triage_table = {
     "triage", "What bounds each device, from its first kernel to its last.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, DEVICE,
+    MF_COLUMNS(MF_RANK_COLUMN, DEVICE,
                MF_STR_COLUMN("verdict", "host, compute, communication, none or unknown."),
                MF_REAL_COLUMN("compute_pct", "%", "The share of compute."),
                MF_REAL_COLUMN("exposed_comm_pct", "%", "The share of exposed communication."),
                MF_REAL_COLUMN("free_pct", "%", "The share of free time."),
-               MF_US_COLUMN("compute_us", "The union of compute kernels."), EXPOSED,
+               MF_US_COLUMN("compute_us", "The union of compute kernels."), MF_EXPOSED_COMM_COLUMN,
                MF_US_COLUMN("free_us", "Neither compute nor communication runs."),
                MF_US_COLUMN("overlap_us", "Communication while a kernel computes."),
                MF_US_COLUMN("copy_us", "Free time in which a copy runs."),
@@ -56,8 +49,8 @@ const mf_table_decl triage_table = {
 
 const mf_table_decl steps_table = {
     "steps", "The time of each step on each device.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, DEVICE, MF_INT_COLUMN("step", "", "The step; empty when there are none."),
-               WORKLOAD,
+    MF_COLUMNS(MF_RANK_COLUMN, DEVICE,
+               MF_INT_COLUMN("step", "", "The step; empty when there are none."), WORKLOAD,
                MF_STR_COLUMN("origin", "marks, annotations or iterations; graph_launches or "
                                        "repetition for inferred steps."),
                MF_INT_COLUMN("layers", "", "The layers that the kernel sequence shows."),
@@ -65,13 +58,13 @@ const mf_table_decl steps_table = {
                MF_US_COLUMN("step_us", "Compute, exposed communication, copies and idle time."),
                MF_US_COLUMN("compute_us", "The union of compute kernels."),
                MF_US_COLUMN("comm_us", "The union of communication, fused kernels included."),
-               MF_US_COLUMN("overlap_us", "Communication while a kernel computes."), EXPOSED,
-               MF_US_COLUMN("copy_us", "Time in which only copies run."),
+               MF_US_COLUMN("overlap_us", "Communication while a kernel computes."),
+               MF_EXPOSED_COMM_COLUMN, MF_US_COLUMN("copy_us", "Time in which only copies run."),
                MF_US_COLUMN("idle_us", "Time in which nothing runs."))};
 
 const mf_table_decl layers_table = {
     "layers", "The time of each layer, over all steps.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MODE, MF_INT_COLUMN("layer", "", "The place in the step, from 0."),
+    MF_COLUMNS(MF_RANK_COLUMN, MODE, MF_INT_COLUMN("layer", "", "The place in the step, from 0."),
                MF_INT_COLUMN("runs", "", "How often it ran."), QUANTILES,
                MF_US_COLUMN("compute_us", "Compute in a mean run."),
                MF_US_COLUMN("expert_us", "The part of that which the experts take."),
@@ -80,21 +73,23 @@ const mf_table_decl layers_table = {
 const mf_table_decl ranges_table = {
     "kernels_by_range", "Kernels by the shortest host annotation around their launch.",
     MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("range", "The annotation; empty outside all."), LAUNCHED)};
+    MF_COLUMNS(MF_RANK_COLUMN, MF_STR_COLUMN("range", "The annotation; empty outside all."),
+               LAUNCHED)};
 
 const mf_table_decl host_operators_table = {
     "kernels_by_operator", "Kernels by the framework operator that issued them.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("operator", "The operator; empty outside all."), LAUNCHED)};
+    MF_COLUMNS(MF_RANK_COLUMN, MF_STR_COLUMN("operator", "The operator; empty outside all."),
+               LAUNCHED)};
 
 const mf_table_decl step_work_table = {
     "step_work", "The tasks of all steps that have one workload, by kernel.", MF_TABLE_CROSSES,
-    MF_COLUMNS(RANK, WORKLOAD,
-               MF_STR_COLUMN("kernel", "The Ascend operator type, or the GPU kernel's name."), OP,
-               KIND, STAGE, TOTALS)};
+    MF_COLUMNS(MF_RANK_COLUMN, WORKLOAD,
+               MF_STR_COLUMN("kernel", "The Ascend operator type, or the GPU kernel's name."),
+               MF_OP_COLUMN, MF_TASK_KIND_COLUMN, MF_STAGE_COLUMN, MF_TASK_TOTAL_COLUMNS)};
 
 const mf_table_decl gaps_table = {
     "idle_gaps", "The longest times in which a device runs nothing.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, DEVICE, MF_INT_COLUMN("step", "", "The step of the next task."),
+    MF_COLUMNS(MF_RANK_COLUMN, DEVICE, MF_INT_COLUMN("step", "", "The step of the next task."),
                MF_NS_COLUMN("start_ns", "The start, in the trace's clock."),
                MF_US_COLUMN("gap_us", "The length."),
                MF_STR_COLUMN("cause", "host_late, queued, stream_wait or unknown."),
@@ -109,7 +104,7 @@ const mf_table_decl gaps_table = {
 
 const mf_table_decl idle_causes_table = {
     "idle_causes", "All idle gaps, by their cause.", MF_TABLE_RESULT,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("cause", "host_late, queued, stream_wait or unknown."),
+    MF_COLUMNS(MF_RANK_COLUMN, MF_STR_COLUMN("cause", "host_late, queued, stream_wait or unknown."),
                MF_STR_COLUMN("sync", "The call in which the host waited for the device before."),
                MF_INT_COLUMN("gaps", "", "Gaps."), MF_US_COLUMN("total_us", "Their total length."),
                MF_US_COLUMN("max_us", "The longest."))};
@@ -137,5 +132,5 @@ const mf_table_decl step_stages_table = {
 
 const mf_table_decl device_time_table = {
     "device_time", "The parts of the triage, for its chart.", MF_TABLE_CROSSES,
-    MF_COLUMNS(RANK, MF_STR_COLUMN("part", "What the device does."),
+    MF_COLUMNS(MF_RANK_COLUMN, MF_STR_COLUMN("part", "What the device does."),
                MF_US_COLUMN("time_us", "For how long."))};

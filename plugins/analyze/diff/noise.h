@@ -2,7 +2,7 @@
 #ifndef DIFF_NOISE_H
 #define DIFF_NOISE_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 typedef struct sample {
     const int64_t *values;

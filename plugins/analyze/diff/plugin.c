@@ -2,7 +2,7 @@
 #include "comparison.h"
 
 #include <math.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define NAME "diff"

@@ -1,7 +1,7 @@
 /* A device timeline: its steps by workload, split over stages, kernels, ranks and host calls. */
 #include "records.h"
 
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/timeline/device.h>
 
 typedef struct workloads {
     mf_groups names;

@@ -2,7 +2,7 @@
 #include "records.h"
 #include "split.h"
 
-#include <moeflow/sdk/json.h>
+#include <moeflow/sdk/general/json.h>
 #include <string.h>
 
 #define LOSS_RULES "data.source_failed,data.coarse_times"

@@ -1,6 +1,6 @@
 #include "records.h"
 
-#include <moeflow/sdk/kernel_names.h>
+#include <moeflow/sdk/timeline/kernel_names.h>
 #include <string.h>
 
 #define RUN MF_INT_COLUMN("run", "", "The run's number within its source.")

@@ -7,7 +7,7 @@
 
 #include <moeflow/draft/nested_run.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 
 typedef struct results {
     mf_context *ctx;

@@ -3,7 +3,7 @@
 #define EXPERT_LOAD_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/core_runs.h>
+#include <moeflow/sdk/timeline/core_runs.h>
 
 #define SOURCE_EXPERTS_TABLE "expert-load:experts"
 

@@ -1,7 +1,7 @@
 /* The load of each expert on each rank, from tile counts, token counts and self time. */
 #include "experts.h"
 
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define HELP "Measures each expert's load on each rank, from tiles, tokens and self time."
 #define RANK MF_INT_COLUMN("rank", "", "The rank.")

@@ -4,7 +4,7 @@
 
 #include <moeflow/sdk/draft/gains.h>
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
 
 /* Shares of the busiest rank's tokens that a placement takes away. Without a profile they set the
  * severity; experts take about half of a step. */

@@ -1,7 +1,7 @@
 /* Where each phase's trace point stands in the kernel's source. */
 #include "verdict.h"
 
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define FILE_COLUMN "arg.begin_file"
 #define LINE_COLUMN "arg.begin_line"

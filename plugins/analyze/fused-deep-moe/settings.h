@@ -3,7 +3,7 @@
 #define FUSED_DEEP_MOE_SETTINGS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 /* The first five name a culprit and its cause. */
 typedef enum cause_kind {

@@ -2,7 +2,7 @@
 #include "parts.h"
 
 #include <math.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 
 #define TENTHS_PER_SECOND_NS 1e10
 

@@ -1,7 +1,7 @@
 /* Keeps each profile's best alignment, and says why one has none. */
 #include "parts.h"
 
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 
 /* From best to worst. */
 static const char *const statuses[] = {"aligned", "mismatch", "no_threads", "no_overlap",

@@ -1,7 +1,7 @@
 /* What a trace lacks: events that were lost, and kinds of event that were not recorded. */
 #include "parts.h"
 
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 
 /* Losing one event in so many asks for a new recording. */
 #define LARGE_LOSS_ONE_IN 100

@@ -2,7 +2,7 @@
 #include "advice.h"
 #include "parts.h"
 
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 
 /* Runnable wait, as a share of the trace. */
 #define MEDIUM_WAIT_SHARE 0.02

@@ -2,7 +2,7 @@
 
 #include "parts.h"
 
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 static mf_status read_offset(mf_context *ctx, overrides *self)

@@ -2,7 +2,7 @@
  * `gap-blame` says what that cost a device. */
 #include "parts.h"
 
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
 
 #define ANALYZER(in_stage, called)                                                                 \
     .struct_size = sizeof(mf_component), .kind = MF_ANALYZER, .stage = (in_stage), .name = (called)

@@ -1,8 +1,8 @@
 /* What gap blame needs of a device profile: its gaps, its clock, and when its threads ran. */
 #include "parts.h"
 
-#include <moeflow/sdk/ascend.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/vendor/ascend.h>
 #include <string.h>
 
 #define MAX_SAMPLES_PER_TRACK 1024

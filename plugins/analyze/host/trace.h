@@ -3,7 +3,7 @@
 #define HOST_TRACE_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/sched.h>
+#include <moeflow/sdk/vendor/sched.h>
 
 /* No thread, CPU or interrupt, or an unknown one. */
 #define NONE UINT32_MAX

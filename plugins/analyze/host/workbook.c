@@ -1,7 +1,7 @@
 /* The five sheets and the charts of the ftrace tool that `moeflow host` replaces. */
 #include "parts.h"
 
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
 
 #define CHARTED_NAMES 10
 #define CHARTED_THREADS_PER_NAME 20

@@ -4,7 +4,7 @@
 
 #include "tensors.h"
 
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 /* Where a figure comes from. A later origin overrules an earlier one. */
 typedef enum origin { ORIGIN_NONE, ORIGIN_TABLE, ORIGIN_CAPTURE, ORIGIN_OPTION } origin;

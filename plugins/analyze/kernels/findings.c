@@ -4,7 +4,7 @@
 #include "summary.h"
 
 #include <math.h>
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
 
 /* Shares of the kernel time. */
 #define LOW_SAVING 0.02

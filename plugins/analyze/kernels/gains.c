@@ -3,9 +3,9 @@
 #include "summary.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
 #include <moeflow/sdk/draft/ledger.h>
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
+#include <moeflow/sdk/report/display.h>
 
 #define MAX_FINDINGS 5
 #define MAX_SHAPE_NOTES 6

@@ -1,7 +1,7 @@
 #include "gather.h"
 
 #include <math.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 const mf_table_decl shape_notes_table = {
     "kernels:shape_notes", "Where shapes come from that the run did not record.", MF_TABLE_CROSSES,

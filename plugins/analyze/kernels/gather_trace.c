@@ -3,7 +3,7 @@
 #include "trace.h"
 
 #include <math.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 static const char *const text_args[] = {"Input Dims", "Input type", "Concrete Inputs", "grid",

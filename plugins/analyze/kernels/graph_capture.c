@@ -1,8 +1,8 @@
 #include "graph_capture.h"
 
 #include <math.h>
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 
 typedef struct host_event {

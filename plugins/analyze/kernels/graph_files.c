@@ -1,8 +1,8 @@
 /* An engine writes a trace for each rank and graph size, and reading one takes a while. */
 #include "graph_capture.h"
 
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 
 #define SIZES_FILE "execution_details.json"

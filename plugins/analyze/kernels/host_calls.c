@@ -1,7 +1,7 @@
 #include "host_calls.h"
 
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 enum { ASKED = 1, MODELLED = 2, TELLING = 4, MODULE = 8 };

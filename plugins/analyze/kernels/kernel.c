@@ -1,8 +1,8 @@
 #include "kernel.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
-#include <moeflow/sdk/kernel_names.h>
+#include <moeflow/sdk/report/display.h>
+#include <moeflow/sdk/timeline/kernel_names.h>
 #include <string.h>
 
 #define MAX_OP_CHARACTERS 70

@@ -1,7 +1,7 @@
 #include "kinds.h"
 
 #include <math.h>
-#include <moeflow/sdk/kernel_names.h>
+#include <moeflow/sdk/timeline/kernel_names.h>
 #include <string.h>
 
 #define VECTOR_CORES_PER_CUBE 2

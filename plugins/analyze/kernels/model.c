@@ -1,7 +1,7 @@
 #include "model.h"
 
 #include <math.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 #define MAX_SIZE 1e9

@@ -3,7 +3,7 @@
 #define KERNELS_PATTERNS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 
 /* Stages of the catalogue. */
 #define STAGE_ATTENTION "attention"

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/roles.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define MAX_DETAIL_COUNT 1000
 

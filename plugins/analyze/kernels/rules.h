@@ -4,7 +4,7 @@
 
 #include "cost.h"
 
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 typedef struct cost_rule {
     const mf_node *node;

@@ -2,7 +2,7 @@
 #include "summary.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 /* From these on, a figure is worth a remark. */

@@ -5,7 +5,7 @@
 #include "gather.h"
 #include "host_calls.h"
 
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/timeline/device.h>
 
 /* One call of an operator that has a cost, with all the tasks that it started. */
 typedef struct operator_call {

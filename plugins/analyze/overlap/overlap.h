@@ -1,7 +1,7 @@
 #ifndef OVERLAP_OVERLAP_H
 #define OVERLAP_OVERLAP_H
 
-#include <moeflow/sdk/phased.h>
+#include <moeflow/sdk/timeline/phased.h>
 
 extern const mf_table_decl overlap_summary_table, low_overlap_table, rank_overlap_table;
 

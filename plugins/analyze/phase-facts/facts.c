@@ -1,7 +1,7 @@
 #include "facts.h"
 
-#include <moeflow/sdk/display.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/report/display.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 #define LISTED 4
 #define NAME_CHARACTERS 80

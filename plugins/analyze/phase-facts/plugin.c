@@ -1,7 +1,7 @@
 /* The first things to know of any trace, judged by self time and not by unions. */
 #include "facts.h"
 
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 #define WAITING_GROUPS 3
 

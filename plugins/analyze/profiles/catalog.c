@@ -4,7 +4,7 @@
 #include "yaml_out.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <string.h>
 
 static const char *joined_texts(mf_context *ctx, const mf_node *list)

@@ -2,7 +2,7 @@
 #ifndef PROFILES_COLUMNS_H
 #define PROFILES_COLUMNS_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 /* `cells` holds the rows one after the other. `alignments` has an l or an r for each column. */
 void put_columns(mf_buffer *out, const mf_texts *cells, const char *alignments);

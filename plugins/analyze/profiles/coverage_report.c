@@ -3,7 +3,7 @@
 #include "components.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 #define SHOWN_UNMAPPED_NAMES 20
 

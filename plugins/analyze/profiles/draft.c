@@ -6,7 +6,7 @@
 #include "yaml_out.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <stdlib.h>
 #include <string.h>
 

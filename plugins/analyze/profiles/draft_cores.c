@@ -6,7 +6,7 @@
 #include "yaml_out.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 #include <string.h>
 
 #define MAX_NEW_GROUPS 16

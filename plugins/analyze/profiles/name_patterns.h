@@ -2,7 +2,7 @@
 #ifndef PROFILES_NAME_PATTERNS_H
 #define PROFILES_NAME_PATTERNS_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 typedef struct name_pattern {
     mf_str pattern;

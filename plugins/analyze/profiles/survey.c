@@ -3,8 +3,8 @@
 #include "components.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/phase_rules.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/phase_rules.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 enum { NAME, CATEGORY, BASE_PHASE, COUNT, TOTAL, INNER, ON_CORES };
 

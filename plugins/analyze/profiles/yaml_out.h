@@ -2,7 +2,7 @@
 #ifndef PROFILES_YAML_OUT_H
 #define PROFILES_YAML_OUT_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 /* A key or a value on one line, quoted unless it is a plain word. */
 void put_yaml_text(mf_buffer *out, const char *text);

@@ -3,7 +3,7 @@
 #define SELF_TIME_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/core_runs.h>
+#include <moeflow/sdk/timeline/core_runs.h>
 
 /* The category of the time between a core's spans. */
 #define IDLE "idle"

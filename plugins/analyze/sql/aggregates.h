@@ -2,7 +2,7 @@
 #ifndef SQL_AGGREGATES_H
 #define SQL_AGGREGATES_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 #include <sqlite3.h>
 
 /* Returns an SQLite result code. */

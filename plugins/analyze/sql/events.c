@@ -5,8 +5,8 @@
 
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/table_file.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define ARG_PREFIX "arg."

@@ -3,7 +3,7 @@
 #include "words.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <string.h>
 
 #define NO_TABLE "no such table: "

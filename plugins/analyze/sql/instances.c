@@ -1,7 +1,7 @@
 #include "instances.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 const mf_table_decl instances_shape = {

@@ -3,7 +3,7 @@
 #ifndef SQL_INSTANCES_H
 #define SQL_INSTANCES_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 extern const mf_table_decl instances_shape;
 

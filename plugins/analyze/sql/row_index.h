@@ -3,7 +3,7 @@
 #ifndef SQL_ROW_INDEX_H
 #define SQL_ROW_INDEX_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 #define MAX_KEY_COLUMNS 6
 

@@ -4,7 +4,7 @@
 
 #include "template.h"
 
-#include <moeflow/sdk/findings.h>
+#include <moeflow/sdk/general/findings.h>
 
 typedef struct rule {
     const mf_node *node, *query;

@@ -4,8 +4,8 @@
 #include "rule.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <string.h>
 
 #define STEP "rules"

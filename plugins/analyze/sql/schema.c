@@ -1,7 +1,7 @@
 #include "schema.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>

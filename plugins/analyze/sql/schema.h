@@ -2,7 +2,7 @@
 #ifndef SQL_SCHEMA_H
 #define SQL_SCHEMA_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 typedef enum table_kind { KIND_RESULT, KIND_EVENT, KIND_WORKING } table_kind;
 

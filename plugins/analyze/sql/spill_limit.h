@@ -2,7 +2,7 @@
 #ifndef SQL_SPILL_LIMIT_H
 #define SQL_SPILL_LIMIT_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 #include <sqlite3.h>
 
 /* A file system for one connection: the default one, whose writes fail past the limit. */

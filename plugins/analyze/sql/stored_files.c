@@ -1,8 +1,8 @@
 #include "stored_files.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <string.h>
 
 #define SUFFIX ".csv"

@@ -2,7 +2,7 @@
 #ifndef SQL_STORED_FILES_H
 #define SQL_STORED_FILES_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 /* Their names without ".csv". None unless the call's source is a result folder. */
 mf_texts stored_files_list(mf_context *ctx);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 #define FORMATS "percent,us,ns,.0f,.1f,.2f,.3f,.4f,.5f,.6f"

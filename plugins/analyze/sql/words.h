@@ -2,7 +2,7 @@
 #ifndef SQL_WORDS_H
 #define SQL_WORDS_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 typedef struct sql_words {
     mf_texts names;          /* keywords, identifiers and strings, unquoted */

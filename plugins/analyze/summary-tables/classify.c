@@ -3,7 +3,7 @@
 #include "parts.h"
 
 #include <moeflow/sdk/draft/catalogue.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 typedef struct total {
     int64_t rank, count, total_ns, min_ns, max_ns;

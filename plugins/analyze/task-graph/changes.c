@@ -4,7 +4,7 @@
 #include <moeflow/sdk/draft/job_records.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/selectors.h>
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
 
 static bool fits(const task_graph *graph, const mf_selector *wanted, const char *cause,
                  mf_str detail)

@@ -1,7 +1,7 @@
 #include "graph.h"
 
-#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/draft/roles.h>
+#include <moeflow/sdk/timeline/cycles.h>
 
 static bool declares_dependencies(mf_context *ctx)
 {

@@ -1,7 +1,7 @@
 /* The three limits of a task graph, and its path. */
 #include "task_limits.h"
 
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define NAMED_TASKS 3

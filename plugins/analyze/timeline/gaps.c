@@ -1,6 +1,6 @@
 #include "gaps.h"
 
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/timeline/device.h>
 
 /* A gap outlasts the code that causes it by the time of a launch. */
 #define COVERING_SHARE 0.9

@@ -5,7 +5,7 @@
 #include "plan.h"
 
 #include <moeflow/sdk/draft/scenes.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 #define NAME "timeline"
 #define HELP                                                                                       \

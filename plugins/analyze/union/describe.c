@@ -1,7 +1,7 @@
 #include "parts.h"
 #include "tables.h"
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 #define CHART_FILE "analysis_charts"
 #define CHARTED_PHASES 12

@@ -2,7 +2,7 @@
 #include "parts.h"
 #include "tables.h"
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/phased.h>
+#include <moeflow/sdk/timeline/phased.h>
 
 #define HELP "Sums time per phase, category, core group, raw name and track."
 

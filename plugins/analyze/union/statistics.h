@@ -2,7 +2,7 @@
 #ifndef UNION_STATISTICS_H
 #define UNION_STATISTICS_H
 
-#include <moeflow/sdk/phased.h>
+#include <moeflow/sdk/timeline/phased.h>
 
 /* What the summaries share. Arrays are by row of spans unless named otherwise. */
 typedef struct timeline {

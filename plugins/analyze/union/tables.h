@@ -2,7 +2,7 @@
 #ifndef UNION_TABLES_H
 #define UNION_TABLES_H
 
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 extern const mf_table_decl phase_summary_table, category_summary_table, core_group_summary_table,
     phase_core_group_summary_table, category_core_group_summary_table, name_summary_table,

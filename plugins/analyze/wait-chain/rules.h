@@ -3,7 +3,7 @@
 #define WAIT_CHAIN_RULES_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/core_runs.h>
+#include <moeflow/sdk/timeline/core_runs.h>
 
 typedef enum release_point { AT_END, AT_START, AT_ANY_TIME } release_point;
 typedef enum wait_scope { SCOPE_RANK, SCOPE_UNIT, SCOPE_ALL_RANKS } wait_scope;

@@ -2,12 +2,12 @@
 #include "pytorch.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/draft/near_window.h>
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/timeline_repair.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
+#include <moeflow/sdk/timeline/cycles.h>
+#include <moeflow/sdk/timeline/timeline_repair.h>
 
 /* The lowest claim: a named file that no input knows gets this reader's account of why. */
 #define LAST_RESORT_SCORE 1

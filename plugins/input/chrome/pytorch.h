@@ -3,7 +3,7 @@
 #define CHROME_PYTORCH_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 /* A stream was told to wait for what another stream had been given up to some call. */
 typedef struct stream_wait {

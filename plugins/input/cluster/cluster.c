@@ -1,16 +1,16 @@
 /* The input for what msprof-analyze wrote about a whole job: its step table and its groups. */
 #include <inttypes.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/draft/job_records.h>
 #include <moeflow/sdk/draft/step_tables.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <moeflow/sdk/draft/encoding.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 #define PEEK_BYTES 4096

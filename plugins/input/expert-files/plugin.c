@@ -4,7 +4,7 @@
 #include <math.h>
 #include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/draft/torch_file.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define SURE_SCORE 90
 /* Above any real count, and low enough that sums stay exact. */

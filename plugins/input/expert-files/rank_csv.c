@@ -3,8 +3,8 @@
 #include "readers.h"
 
 #include <math.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/lines.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/general/lines.h>
 #include <string.h>
 
 #define PEEK_BYTES 65536

@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <moeflow/sdk/draft/torch_file.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 #include <string.h>
 
 #define PEEK_BYTES 4096

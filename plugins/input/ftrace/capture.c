@@ -2,7 +2,7 @@
 
 #include "piece.h"
 
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 
 #define GROWTH_ROWS 4096
 /* Losing one event in so many asks for a new recording. */

@@ -5,7 +5,7 @@
 #include "line.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 /* A row of `sched_events`. */
 typedef struct sched_event {

@@ -3,9 +3,9 @@
 #include "readers.h"
 #include "slices.h"
 
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 
 #define MICROSECOND_DECIMALS 3
 #define MAX_EMBEDDED_LINE_BYTES ((size_t)256 * 1024)

@@ -1,7 +1,7 @@
 /* A task's name may hold anything, so the head of a line is read backwards from its time stamp. */
 #include "piece.h"
 
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 
 #define NANOSECOND_DECIMALS 9
 #define SECOND_NS 1000000000

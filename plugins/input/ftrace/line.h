@@ -2,7 +2,7 @@
 #ifndef FTRACE_LINE_H
 #define FTRACE_LINE_H
 
-#include <moeflow/sdk/sched.h>
+#include <moeflow/sdk/vendor/sched.h>
 
 /* No kernel has more, so a higher number is damage. */
 #define MAX_CPUS 16384

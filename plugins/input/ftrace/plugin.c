@@ -3,10 +3,10 @@
 #include "readers.h"
 #include "slices.h"
 
-#include <moeflow/sdk/database.h>
 #include <moeflow/sdk/draft/encoding.h>
-#include <moeflow/sdk/lines.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/lines.h>
+#include <moeflow/sdk/general/stream.h>
 
 #define HEAD_BYTES ((size_t)64 * 1024)
 #define SEARCH_BYTES ((size_t)256 * 1024)

@@ -2,7 +2,7 @@
 
 #include "piece.h"
 
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 
 /* The order of events that share a time stamp, which slices do not record. */
 typedef enum tie_order {

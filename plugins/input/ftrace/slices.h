@@ -4,7 +4,7 @@
 
 #include "capture.h"
 
-#include <moeflow/sdk/json.h>
+#include <moeflow/sdk/general/json.h>
 
 #define CPU_PROCESS "CPU Scheduling"
 #define THREAD_PROCESS "Process Scheduling"

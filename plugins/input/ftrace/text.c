@@ -3,8 +3,8 @@
 #include "readers.h"
 
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/lines.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/lines.h>
+#include <moeflow/sdk/general/stream.h>
 #include <strings.h>
 
 #define MILLISECOND_DECIMALS 6

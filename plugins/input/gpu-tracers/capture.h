@@ -7,7 +7,7 @@
 #define GPU_TRACERS_CAPTURE_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 typedef struct capture capture;
 

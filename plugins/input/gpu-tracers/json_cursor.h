@@ -3,8 +3,8 @@
 #ifndef GPU_TRACERS_JSON_CURSOR_H
 #define GPU_TRACERS_JSON_CURSOR_H
 
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/general/stream.h>
 
 /* A larger value can be walked, but not taken whole. */
 #define CURSOR_MAX_VALUE_BYTES ((size_t)64 << 20)

@@ -4,7 +4,7 @@
 
 #include "capture.h"
 
-#include <moeflow/sdk/database.h>
+#include <moeflow/sdk/general/database.h>
 
 int probe_nsys(mf_context *ctx, const char *path);
 mf_status read_nsys(mf_context *ctx, const char *path, capture *into);

@@ -1,8 +1,8 @@
 /* rocprofv3's CSV files: PREFIX_kernel_trace.csv, and the files of that prefix beside it. */
 #include "readers.h"
 
-#include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/draft/coarse_times.h>
+#include <moeflow/sdk/general/csv_read.h>
 #include <string.h>
 
 #define KERNEL_FILE "kernel_trace.csv"

@@ -4,7 +4,7 @@
 
 #include "capture.h"
 
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 
 #define NO_SPAN UINT32_MAX
 #define NO_TASK UINT32_MAX

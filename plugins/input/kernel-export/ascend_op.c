@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/general/csv_read.h>
 #include <string.h>
 #include <strings.h>
 

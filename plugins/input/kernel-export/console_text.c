@@ -2,7 +2,7 @@
 #include "gpu_launch.h"
 #include "readers.h"
 
-#include <moeflow/sdk/lines.h>
+#include <moeflow/sdk/general/lines.h>
 #include <string.h>
 
 #define DIGITS "0123456789"

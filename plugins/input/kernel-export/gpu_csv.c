@@ -2,7 +2,7 @@
 #include "gpu_launch.h"
 #include "readers.h"
 
-#include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/general/csv_read.h>
 #include <string.h>
 
 #define METRIC_COLUMNS "Metric Name|Process ID,Kernel Name|Metric Value"

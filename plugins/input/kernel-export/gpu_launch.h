@@ -3,7 +3,7 @@
 #define KERNEL_EXPORT_GPU_LAUNCH_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 /* Values from which a launch's metrics are worked out. Their numbers follow those of mf_metric. */
 typedef enum gpu_counter {

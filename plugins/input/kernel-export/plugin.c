@@ -2,10 +2,10 @@
 #include "readers.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/lines.h>
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/general/lines.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 #ifndef KERNEL_EXPORT_READERS_H
 #define KERNEL_EXPORT_READERS_H
 
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 /* The console text of ncu and mcu. */
 bool is_kernel_line(const char *line);

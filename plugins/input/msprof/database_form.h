@@ -4,7 +4,7 @@
 
 #include "forms.h"
 
-#include <moeflow/sdk/database.h>
+#include <moeflow/sdk/general/database.h>
 
 /* Ids and their texts, or connection ids and their spans. The first value of an id stays. */
 typedef struct id_map {

@@ -2,7 +2,7 @@
 #include "forms.h"
 
 #include <math.h>
-#include <moeflow/sdk/database.h>
+#include <moeflow/sdk/general/database.h>
 #include <string.h>
 
 #define CACHED_TEXTS 64

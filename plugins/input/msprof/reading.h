@@ -5,8 +5,8 @@
 #include "hccl_list.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/ascend.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
+#include <moeflow/sdk/vendor/ascend.h>
 
 #define NO_ROW UINT32_MAX
 #define HARDWARE_PROCESS "Ascend Hardware"

@@ -1,8 +1,8 @@
 /* trace_view.json and msprof_*.json, joined with the kernel CSV. */
 #include "timeline_form.h"
 
-#include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/draft/merged.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 
 #define START_TOLERANCE_NS 1000

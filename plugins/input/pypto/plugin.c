@@ -1,9 +1,9 @@
 /* The input for PyPTO's swimlane records, with the deps.json and name_map*.json beside them. */
 #include "tasks.h"
 
-#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/timeline/cycles.h>
 #include <string.h>
 
 #define RECORDS "_swimlane_records.json"

@@ -3,8 +3,8 @@
 #define PYPTO_TASKS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 #define DEPENDENCY_LINK "dependency"
 

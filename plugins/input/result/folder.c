@@ -2,7 +2,7 @@
 
 #include <json-c/json.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/table_file.h>
+#include <moeflow/sdk/general/table_file.h>
 #include <string.h>
 #include <sys/stat.h>
 

@@ -6,8 +6,8 @@
 
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/files.h>
-#include <moeflow/sdk/table_file.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/table_file.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 static const mf_table_decl folders_table = {
     .name = "result:folders",

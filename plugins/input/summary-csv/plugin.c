@@ -1,11 +1,11 @@
 /* The input for tables of totals: Ascend's op_statistic.csv, and the CSV files of `nsys stats` and
  * of `rocprofv3 --stats`. */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/draft/device_results.h>
 #include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/draft/merged.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define NAME "OP Type|Name|Operation"

@@ -2,7 +2,7 @@
 #include "search.h"
 
 #include <moeflow/draft/nested_run.h>
-#include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 
 #define PIPELINE_FILE "convert_run.yaml"
 

@@ -1,9 +1,9 @@
 #include "search.h"
 
 #include <errno.h>
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 #include <sys/stat.h>
 

@@ -1,11 +1,11 @@
 /* The input of `merge`. It reads no events: it lists the files that hold them. */
 #include "search.h"
 
-#include <moeflow/sdk/ascend.h>
 #include <moeflow/sdk/draft/encoding.h>
 #include <moeflow/sdk/draft/merged.h>
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/timeline/timeline.h>
+#include <moeflow/sdk/vendor/ascend.h>
 #include <string.h>
 
 #define HEAD_BYTES 4096

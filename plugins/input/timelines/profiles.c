@@ -1,7 +1,7 @@
 #include "search.h"
 
 #include <errno.h>
-#include <moeflow/sdk/ascend.h>
+#include <moeflow/sdk/vendor/ascend.h>
 #include <string.h>
 
 #define DIGITS "0123456789"

@@ -1,9 +1,9 @@
 /* The input for a kernel's raw trace buffers: rank<N>.pt files and their point_map.json. */
 #include "records.h"
 
-#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/draft/files.h>
 #include <moeflow/sdk/draft/torch_file.h>
+#include <moeflow/sdk/timeline/cycles.h>
 #include <string.h>
 
 #define POINT_MAP "point_map.json"

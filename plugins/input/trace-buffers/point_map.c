@@ -1,7 +1,7 @@
 #include "point_map.h"
 
 #include <ctype.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 
 static const char *field(mf_context *ctx, mf_json_value entry, const char *key)
 {

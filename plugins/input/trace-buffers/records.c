@@ -1,7 +1,7 @@
 #include "records.h"
 
-#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/draft/torch_file.h>
+#include <moeflow/sdk/timeline/cycles.h>
 
 #define WORD_BYTES 8
 #define DEFAULT_ROW_WORDS 2048

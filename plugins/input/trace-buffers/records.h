@@ -4,7 +4,7 @@
 
 #include "point_map.h"
 
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 typedef struct collector {
     mf_context *ctx;

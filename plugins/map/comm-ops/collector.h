@@ -3,8 +3,8 @@
 #define MOEFLOW_COMM_OPS_COLLECTOR_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/ascend.h>
-#include <moeflow/sdk/hccl.h>
+#include <moeflow/sdk/vendor/ascend.h>
+#include <moeflow/sdk/vendor/hccl.h>
 
 extern const mf_table_decl source_comm_ops_table;
 extern const mf_table_decl source_comm_links_table;

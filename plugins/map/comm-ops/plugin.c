@@ -2,8 +2,8 @@
 #include "stored.h"
 
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 /* Two forms of a profile may round one start differently. */
 #define START_TOLERANCE_NS 500

@@ -3,7 +3,7 @@
 #define MOEFLOW_COMM_OPS_STORED_H
 
 #include "collector.h"
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 typedef struct stored_results {
     collector *out;

@@ -2,7 +2,7 @@
 #include "stored.h"
 
 #include <math.h>
-#include <moeflow/sdk/database.h>
+#include <moeflow/sdk/general/database.h>
 
 #define NS_PER_US 1000
 #define MILLION 1e6 /* from milliseconds to nanoseconds, and from megabytes to bytes */

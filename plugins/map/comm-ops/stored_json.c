@@ -1,7 +1,7 @@
 /* communication.json and communication_matrix.json: flat from msprof, by step from PyTorch. */
 #include "stored.h"
 
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 #define MICRO_DECIMALS 6 /* from milliseconds to nanoseconds, and from megabytes to bytes */

@@ -1,8 +1,8 @@
 /* Gives each span its rank, its core and the core's group. */
 #include "cores.h"
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/profile.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define UNKNOWN "unknown"
 

@@ -2,7 +2,7 @@
 #ifndef CORE_GROUP_RULES_H
 #define CORE_GROUP_RULES_H
 
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 
 enum track_field { FIELD_TID, FIELD_THREAD, FIELD_PROCESS, FIELD_PID, FIELD_COUNT };
 

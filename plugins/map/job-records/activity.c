@@ -1,10 +1,10 @@
 /* A device's work, from the tasks of its timeline or from its list of communication operators. */
 #include "capture.h"
 
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/catalogue.h>
 #include <moeflow/sdk/draft/element_types.h>
 #include <moeflow/sdk/draft/search.h>
+#include <moeflow/sdk/timeline/device.h>
 #include <string.h>
 
 #define MAX_LANE_INDEX_DIGITS 3

@@ -1,8 +1,8 @@
 /* Finds the devices of a source, and publishes the records of each. */
 #include "capture.h"
 
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 typedef struct device_data {

@@ -3,10 +3,10 @@
 #define MOEFLOW_JOB_RECORDS_CAPTURE_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/ascend.h>
 #include <moeflow/sdk/draft/job_records.h>
 #include <moeflow/sdk/draft/step_tables.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/vendor/ascend.h>
 
 #define COMM_OPS_TABLE "source_comm_ops"
 #define COMM_LINKS_TABLE "source_comm_links"

@@ -1,9 +1,9 @@
 /* Which rank, host and place in the job a source is of. */
 #include "capture.h"
 
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define DIGITS "0123456789"

@@ -1,8 +1,8 @@
 /* The mapper that describes a source to the analyzer `job`. */
 #include "capture.h"
 
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 static mf_status prepare(mf_context *ctx)
 {

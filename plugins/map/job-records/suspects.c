@@ -1,8 +1,8 @@
 /* The kernels that may be exchanges although no name says so. The analyzer `job` decides. */
 #include "capture.h"
 
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/catalogue.h>
+#include <moeflow/sdk/timeline/device.h>
 
 #define MAX_KERNELS 4
 #define MAX_CALLS 16384 /* of one device; each is kept in the cross stage */

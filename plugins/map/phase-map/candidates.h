@@ -2,7 +2,7 @@
 #ifndef PHASE_MAP_CANDIDATES_H
 #define PHASE_MAP_CANDIDATES_H
 
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 /* By the options: one profile, or all on the search path that say how to detect their traces. */
 mf_status load_candidates(mf_context *ctx, mf_profiles *candidates);

@@ -1,7 +1,7 @@
 #include "coverage.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <string.h>
 
 #define NAMES_IN_EVIDENCE 3

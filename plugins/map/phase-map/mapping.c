@@ -1,7 +1,7 @@
 #include "mapping.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 #include <string.h>
 
 /* As `default_phase`: the normalized name itself. */

@@ -2,7 +2,7 @@
 #ifndef PHASE_MAP_MAPPING_H
 #define PHASE_MAP_MAPPING_H
 
-#include <moeflow/sdk/phase_rules.h>
+#include <moeflow/sdk/timeline/phase_rules.h>
 
 typedef struct category_rule {
     const char *category;

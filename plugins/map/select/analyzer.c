@@ -2,7 +2,7 @@
 #include "components.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 enum { MAX_RANGES_LISTED = 12 };
 

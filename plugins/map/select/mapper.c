@@ -3,11 +3,11 @@
 #include "options.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/near_window.h>
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/profile.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 static const mf_table_decl selected_table = {
     .name = "spans",

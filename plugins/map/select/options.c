@@ -1,9 +1,9 @@
 #include "options.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/core_runs.h>
-#include <moeflow/sdk/range_options.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/general/range_options.h>
+#include <moeflow/sdk/timeline/core_runs.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 static void add_row(mf_context *ctx, const char *option, int64_t from, int64_t until)
 {

@@ -1,9 +1,9 @@
 /* The profiler's own step times, for an Ascend folder from which they cannot be recomputed. */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/ascend.h>
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/vendor/ascend.h>
+#include <moeflow/sdk/vendor/step_times.h>
 
 static bool has_full_timeline(mf_context *ctx)
 {

@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/json_file.h>
 #include <string.h>
 
 /* Numbering by host and device opens every source from every source. */

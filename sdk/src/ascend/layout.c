@@ -2,8 +2,8 @@
 
 #include <limits.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <stdlib.h>
 #include <string.h>
 

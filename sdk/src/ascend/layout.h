@@ -4,7 +4,7 @@
 
 #include "roles.h"
 
-#include <moeflow/sdk/ascend.h>
+#include <moeflow/sdk/vendor/ascend.h>
 
 typedef enum folder_kind {
     FOLDER_OTHER,

@@ -1,9 +1,9 @@
 #include "roles.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/chrome_trace.h>
-#include <moeflow/sdk/database.h>
 #include <moeflow/sdk/draft/encoding.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 #include <strings.h>
 

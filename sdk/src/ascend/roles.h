@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_ASCEND_ROLES_H
 #define MOEFLOW_ASCEND_ROLES_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 typedef enum file_role {
     ROLE_NONE,

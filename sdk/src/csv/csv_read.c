@@ -3,11 +3,11 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <moeflow/sdk/csv_read.h>
 #include <moeflow/sdk/draft/coarse_times.h>
 #include <moeflow/sdk/draft/encoding.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/stream.h>
 #include <string.h>
 #include <strings.h>
 

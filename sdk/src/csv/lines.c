@@ -1,9 +1,9 @@
 #include <errno.h>
 #include <iconv.h>
 #include <moeflow/sdk/draft/encoding.h>
-#include <moeflow/sdk/lines.h>
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/lines.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/general/text.h>
 #include <string.h>
 
 #define BLOCK_BYTES ((size_t)64 * 1024)

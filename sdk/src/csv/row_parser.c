@@ -1,6 +1,6 @@
 #include "row_parser.h"
 
-#include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/general/csv_read.h>
 #include <stdlib.h>
 #include <string.h>
 

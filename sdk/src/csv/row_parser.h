@@ -3,8 +3,8 @@
 #define SDK_CSV_ROW_PARSER_H
 
 #include <csv.h>
-#include <moeflow/sdk/lines.h>
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/lines.h>
+#include <moeflow/sdk/general/text.h>
 
 typedef struct field_place {
     uint32_t offset, size_bytes;

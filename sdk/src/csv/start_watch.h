@@ -2,7 +2,7 @@
 #ifndef SDK_CSV_START_WATCH_H
 #define SDK_CSV_START_WATCH_H
 
-#include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/general/csv_read.h>
 
 /* The starts of one notation. A grain is the power of ten of the finest digit among them. */
 typedef struct start_sample {

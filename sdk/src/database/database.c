@@ -1,7 +1,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/database.h>
+#include <moeflow/sdk/general/database.h>
 #include <stdio.h>
 #include <string.h>
 

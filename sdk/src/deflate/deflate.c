@@ -1,4 +1,4 @@
-#include <moeflow/sdk/deflate.h>
+#include <moeflow/sdk/general/deflate.h>
 #ifdef MOEFLOW_HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 #else

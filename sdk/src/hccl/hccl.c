@@ -1,6 +1,6 @@
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/hccl.h>
+#include <moeflow/sdk/vendor/hccl.h>
 #include <string.h>
 
 #define NO_RANK INT64_C(4294967295)

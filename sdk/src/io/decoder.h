@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_IO_DECODER_H
 #define MOEFLOW_IO_DECODER_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* Below 4 GiB, as the gzip libraries count in 32 bits. */
 typedef struct byte_range {

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <moeflow/sdk/path.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/path.h>
+#include <moeflow/sdk/general/stream.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>

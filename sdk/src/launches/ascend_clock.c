@@ -1,8 +1,8 @@
 #include "ascend_clock.h"
 
 #include <math.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/path.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/general/path.h>
 
 /* Shorter times are written with too few digits to give the clock. */
 #define LEAST_CORE_TIME_US 0.5

@@ -2,7 +2,7 @@
 #ifndef SDK_LAUNCHES_ASCEND_CLOCK_H
 #define SDK_LAUNCHES_ASCEND_CLOCK_H
 
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 #define CLOCK_STEP_MHZ 10
 #define CLOCK_STEP_COUNT 400

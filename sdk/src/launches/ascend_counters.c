@@ -7,9 +7,9 @@
 
 #include <math.h>
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/sort.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/sort.h>
 
 #define COUNTER_TABLE "TASK_PMU_INFO"
 

@@ -2,8 +2,8 @@
 #ifndef SDK_LAUNCHES_ASCEND_COUNTERS_H
 #define SDK_LAUNCHES_ASCEND_COUNTERS_H
 
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 typedef struct task_counters task_counters;
 

@@ -3,8 +3,8 @@
 
 #include <math.h>
 #include <moeflow/sdk/draft/coarse_times.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/timeline/selection.h>
 #include <string.h>
 #include <strings.h>
 

@@ -2,8 +2,8 @@
 #include "ascend_clock.h"
 #include "ascend_counters.h"
 
-#include <moeflow/sdk/database.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/database.h>
+#include <moeflow/sdk/general/number.h>
 
 #define KERNEL_TABLE "COMPUTE_TASK_INFO"
 #define OPERATOR_TABLE "COMMUNICATION_OP"

@@ -1,6 +1,6 @@
 #include <math.h>
-#include <moeflow/sdk/kernel_launches.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 #include <string.h>
 
 const mf_table_decl mf_kernel_launches_table = {

@@ -1,4 +1,4 @@
-#include <moeflow/sdk/kernel_launches.h>
+#include <moeflow/sdk/vendor/kernel_launches.h>
 
 #define GPU (MF_TOOL_NCU | MF_TOOL_MCU)
 #define ASCEND (MF_TOOL_MSPROF | MF_TOOL_MSPROF_OP)

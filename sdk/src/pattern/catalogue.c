@@ -2,7 +2,7 @@
 #include "catalogue_rules.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/kernel_names.h>
+#include <moeflow/sdk/timeline/kernel_names.h>
 #include <string.h>
 
 static mf_status search_any(const pattern_list *list, const char *text, bool *is_found)

@@ -2,9 +2,9 @@
 #include "ascii_pattern.h"
 #include "catalogue_rules.h"
 
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/path.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/general/path.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 #define SUBJECT_KEYS "op,name,range,collective"
 #define CALL_KEYS "graph_launches,syncs,stream_waits,serving_steps"

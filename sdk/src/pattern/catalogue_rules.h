@@ -3,7 +3,7 @@
 #define SDK_CATALOGUE_RULES_H
 
 #include <moeflow/sdk/draft/catalogue.h>
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 
 typedef enum subject { ON_OP, ON_NAME, ON_RANGE, ON_COLLECTIVE, SUBJECT_COUNT } subject;
 

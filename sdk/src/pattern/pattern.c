@@ -1,8 +1,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include "ascii_pattern.h"
 
-#include <moeflow/sdk/node.h>
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/node.h>
+#include <moeflow/sdk/general/pattern.h>
 #include <pcre2.h>
 
 /* Compiling to machine code costs about as much as this many searches. */

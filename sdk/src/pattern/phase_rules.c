@@ -1,5 +1,5 @@
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/phase_rules.h>
+#include <moeflow/sdk/timeline/phase_rules.h>
 #include <string.h>
 
 #define BLANKS " \t\n\v\f\r"

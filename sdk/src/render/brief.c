@@ -4,7 +4,7 @@
 
 #include "cells.h"
 
-#include <moeflow/sdk/sort.h>
+#include <moeflow/sdk/general/sort.h>
 
 /* The findings, the pictures and the list of the rest. */
 #define STANDING_SECTIONS 3

@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_RENDER_CELLS_H
 #define MOEFLOW_RENDER_CELLS_H
 
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/tables.h>
 
 /* NULL for a null or empty cell, and when there is no such column. */
 static inline const char *text_at(mf_context *ctx, const mf_table *table, const char *column,

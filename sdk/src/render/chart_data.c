@@ -1,11 +1,11 @@
 #include "cells.h"
 
 #include <math.h>
-#include <moeflow/sdk/chart_data.h>
-#include <moeflow/sdk/display.h>
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/sort.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/sort.h>
+#include <moeflow/sdk/report/chart_data.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 /* Below this no sum of cells overflows. */

@@ -1,6 +1,6 @@
 #include "cells.h"
 
-#include <moeflow/sdk/chart_data.h>
+#include <moeflow/sdk/report/chart_data.h>
 
 static const char *const kind_names[] = {"bar", "stacked", "pie", "heatmap"};
 

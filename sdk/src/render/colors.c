@@ -1,6 +1,6 @@
 #include "cells.h"
 
-#include <moeflow/sdk/chart_data.h>
+#include <moeflow/sdk/report/chart_data.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include <math.h>
-#include <moeflow/sdk/display.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 #define ELLIPSIS "\xe2\x80\xa6"

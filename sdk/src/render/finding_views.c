@@ -1,7 +1,7 @@
 #include "cells.h"
 
 #include <json-c/json.h>
-#include <moeflow/sdk/finding_views.h>
+#include <moeflow/sdk/report/finding_views.h>
 #include <string.h>
 
 /* U+FF1B, as in the Python analyzer's headline. */

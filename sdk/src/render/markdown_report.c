@@ -1,9 +1,9 @@
 /* Findings and sections, shared by the report and the LLM prompt so that both tell one story. */
-#include <moeflow/sdk/chart_data.h>
-#include <moeflow/sdk/display.h>
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/markdown.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/report/chart_data.h>
+#include <moeflow/sdk/report/display.h>
+#include <moeflow/sdk/report/markdown.h>
 #include <string.h>
 
 /* Kernel names pass 1,000 bytes. The CSV and JSON files keep them whole. */

@@ -1,7 +1,7 @@
-#include <moeflow/sdk/display.h>
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/markdown.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/report/display.h>
+#include <moeflow/sdk/report/markdown.h>
 
 #define MAX_PARTS 12
 #define SHOWN_ITEMS 2

@@ -1,5 +1,5 @@
 /* Markdown is also read as plain text, so only what would be taken as markup is escaped. */
-#include <moeflow/sdk/markdown.h>
+#include <moeflow/sdk/report/markdown.h>
 #include <string.h>
 #include <strings.h>
 

@@ -2,10 +2,10 @@
 #include "cells.h"
 
 #include <limits.h>
-#include <moeflow/sdk/chart_data.h>
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/outline.h>
-#include <moeflow/sdk/sort.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/sort.h>
+#include <moeflow/sdk/report/chart_data.h>
+#include <moeflow/sdk/report/outline.h>
 #include <string.h>
 
 #define OVERVIEW_COLUMNS                                                                           \

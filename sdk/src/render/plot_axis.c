@@ -1,7 +1,7 @@
 #include "plot_axis.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define MAX_MAGNITUDE 1e100
 #define MAX_LABELLED_TICKS 10

@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_RENDER_PLOT_AXIS_H
 #define MOEFLOW_RENDER_PLOT_AXIS_H
 
-#include <moeflow/sdk/plot_data.h>
+#include <moeflow/sdk/report/plot_data.h>
 
 typedef struct plot_axis {
     bool is_log;

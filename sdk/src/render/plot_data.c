@@ -2,7 +2,7 @@
 #include "plot_axis.h"
 
 #include <math.h>
-#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/general/group.h>
 
 #define MAX_SERIES 12
 #define MAX_LINES 32

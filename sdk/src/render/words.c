@@ -1,8 +1,8 @@
 /* Column names and cells in plain words of the run's language. Tables keep the English ids. */
-#include <moeflow/sdk/chart_data.h>
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/report/chart_data.h>
 #include <string.h>
 
 #define SAMPLED_WORDS 64

@@ -1,7 +1,7 @@
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/database.h>
 #include <moeflow/sdk/draft/step_tables.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/general/database.h>
 #include <string.h>
 #include <strings.h>
 

@@ -1,5 +1,5 @@
 #include <moeflow/sdk/draft/torch_file.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 #include <string.h>
 #include <zlib.h>
 

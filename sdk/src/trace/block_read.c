@@ -6,7 +6,7 @@
 
 #include "document.h"
 
-#include <moeflow/sdk/parallel.h>
+#include <moeflow/sdk/general/parallel.h>
 #include <pthread.h>
 
 /* Lets threads run ahead of one that is held up. */

@@ -1,7 +1,7 @@
 #include "damage.h"
 
-#include <moeflow/sdk/findings.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/findings.h>
+#include <moeflow/sdk/general/stream.h>
 
 /* Losing one event in so many is worth the user's attention. */
 #define LARGE_LOSS_ONE_IN 20

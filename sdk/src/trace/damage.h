@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_TRACE_DAMAGE_H
 #define MOEFLOW_TRACE_DAMAGE_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* The first five are in the order of the damage bits of the scanner and the event parser. */
 typedef enum damage_kind {

@@ -6,7 +6,7 @@
 #include "damage.h"
 #include "event_parser.h"
 
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/stream.h>
 
 typedef struct document_handler {
     void *user;

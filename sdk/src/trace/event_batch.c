@@ -2,7 +2,7 @@
 
 #include "json_inline.h"
 
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 
 #define CACHE_BITS 13
 #define MICROSECOND_DECIMALS 3

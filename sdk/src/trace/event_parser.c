@@ -5,7 +5,7 @@
 
 #include "json_inline.h"
 
-#include <moeflow/sdk/group.h>
+#include <moeflow/sdk/general/group.h>
 
 #define STEP_BYTES 48
 #define STEP_SUCCESSORS 4

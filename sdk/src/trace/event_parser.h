@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_TRACE_EVENT_PARSER_H
 #define MOEFLOW_TRACE_EVENT_PARSER_H
 
-#include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 
 /* Beside the bits of mf_json_damage. */
 #define EVENT_UNESCAPED_QUOTE 16U

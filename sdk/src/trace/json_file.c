@@ -1,8 +1,8 @@
 #include <math.h>
 #include <moeflow/sdk/draft/encoding.h>
-#include <moeflow/sdk/json_file.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/stream.h>
 #include <string.h>
 
 #define READ_BYTES ((size_t)16 * 1024)

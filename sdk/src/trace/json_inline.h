@@ -4,7 +4,7 @@
 
 #include "json_kernels.h"
 
-#include <moeflow/sdk/json.h>
+#include <moeflow/sdk/general/json.h>
 #include <string.h>
 
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))

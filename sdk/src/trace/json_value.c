@@ -1,7 +1,7 @@
 /* What scanned values mean: text, numbers, and valid JSON again. */
 #include "json_inline.h"
 
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 
 #define UNIT_ESCAPE_BYTES ((size_t)6) /* \uXXXX */
 #define NOT_A_UNIT (-1)

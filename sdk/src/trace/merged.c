@@ -2,7 +2,7 @@
 
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/merged.h>
-#include <moeflow/sdk/timeline_repair.h>
+#include <moeflow/sdk/timeline/timeline_repair.h>
 #include <string.h>
 #include <strings.h>
 

@@ -1,8 +1,8 @@
 #include "narrowing.h"
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/device.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/device.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 #define MIN_MARGIN_NS 100000000
 #define MARGINS_PER_WINDOW 4

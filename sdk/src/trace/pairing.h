@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_TRACE_PAIRING_H
 #define MOEFLOW_TRACE_PAIRING_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 typedef struct pair_mark {
     int64_t time_ns;

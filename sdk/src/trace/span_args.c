@@ -1,8 +1,8 @@
 #include "span_args.h"
 
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 #include <string.h>
 
 static uint32_t add_key(mf_context *ctx, arg_plan *plan, const char *key)

@@ -3,7 +3,7 @@
 #ifndef MOEFLOW_TRACE_SPAN_ARGS_H
 #define MOEFLOW_TRACE_SPAN_ARGS_H
 
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 /* A record is named by its offset in a buffer, plus 1. */
 #define NO_ARGS 0U

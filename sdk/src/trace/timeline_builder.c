@@ -1,8 +1,8 @@
 /* Taking tracks, spans and links in. */
 #include "timeline_state.h"
 
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/tables.h>
 #include <string.h>
 
 /* Few enough for the new rows to stay in the cache until they are filled. */

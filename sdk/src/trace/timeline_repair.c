@@ -1,11 +1,11 @@
 #include "timeline_state.h"
 
 #include <ctype.h>
-#include <moeflow/sdk/cycles.h>
 #include <moeflow/sdk/draft/merged.h>
-#include <moeflow/sdk/number.h>
-#include <moeflow/sdk/path.h>
-#include <moeflow/sdk/timeline_repair.h>
+#include <moeflow/sdk/general/number.h>
+#include <moeflow/sdk/general/path.h>
+#include <moeflow/sdk/timeline/cycles.h>
+#include <moeflow/sdk/timeline/timeline_repair.h>
 #include <string.h>
 #include <strings.h>
 

@@ -4,9 +4,9 @@
 
 #include "span_args.h"
 
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/intervals.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/intervals.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 #define NO_SPAN UINT32_MAX
 

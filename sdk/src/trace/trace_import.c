@@ -1,7 +1,7 @@
 #include "trace_import.h"
 
-#include <moeflow/sdk/stream.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/stream.h>
+#include <moeflow/sdk/general/tables.h>
 #include <string.h>
 
 trace_import mf_import_create(mf_timeline *timeline, const char *path)

@@ -1,6 +1,6 @@
 #include "trace_limits.h"
 
-#include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_TRACE_TRACE_LIMITS_H
 #define MOEFLOW_TRACE_TRACE_LIMITS_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 /* Empty when zeroed. */
 typedef struct trace_usage {

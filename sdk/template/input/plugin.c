@@ -2,8 +2,8 @@
  * says what each span is and which call launched which kernel, and so gets steps, ranks, the wait
  * graph and what-if with no code of its own. */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/csv_read.h>
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/general/csv_read.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 #define COLUMNS "my_plugin_event,kind,lane,start_us,duration_us"
 #define US_TO_NS_DECIMALS 3

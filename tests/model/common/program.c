@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

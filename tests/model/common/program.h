@@ -3,7 +3,7 @@
 #ifndef MOEFLOW_MODEL_PROGRAM_H
 #define MOEFLOW_MODEL_PROGRAM_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 #include <stdio.h>
 
 enum exit_code { EXIT_IO = 1, EXIT_USAGE = 2, EXIT_IMPOSSIBLE = 3 };

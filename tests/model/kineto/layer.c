@@ -1,6 +1,6 @@
 #include "layer.h"
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 #define ELEMENTWISE(functor)                                                                       \
     "void at::native::vectorized_elementwise_kernel<4, at::native::" functor                       \

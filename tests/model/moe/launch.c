@@ -2,7 +2,7 @@
 
 #include "kernel.h"
 #include "program.h"
-#include <moeflow/sdk/number.h>
+#include <moeflow/sdk/general/number.h>
 #include <stdlib.h>
 
 /* Standard deviations of speed, and the widest skews, at noise 1. */

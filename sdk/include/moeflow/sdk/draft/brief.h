@@ -3,8 +3,8 @@
 #define MOEFLOW_SDK_DRAFT_BRIEF_H
 
 #include <moeflow/sdk/draft/story.h>
-#include <moeflow/sdk/finding_views.h>
-#include <moeflow/sdk/outline.h>
+#include <moeflow/sdk/report/finding_views.h>
+#include <moeflow/sdk/report/outline.h>
 
 MF_BEGIN_DECLS
 

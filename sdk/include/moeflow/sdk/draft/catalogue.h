@@ -5,7 +5,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_CATALOGUE_H
 #define MOEFLOW_SDK_DRAFT_CATALOGUE_H
 
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/timeline/device.h>
 
 MF_BEGIN_DECLS
 

@@ -11,7 +11,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_COARSE_TIMES_H
 #define MOEFLOW_SDK_DRAFT_COARSE_TIMES_H
 
-#include <moeflow/sdk/csv_read.h>
+#include <moeflow/sdk/general/csv_read.h>
 
 MF_BEGIN_DECLS
 

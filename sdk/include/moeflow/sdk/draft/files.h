@@ -7,7 +7,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_FILES_H
 #define MOEFLOW_SDK_DRAFT_FILES_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 MF_BEGIN_DECLS
 

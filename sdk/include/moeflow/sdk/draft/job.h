@@ -13,8 +13,8 @@
 #ifndef MOEFLOW_SDK_DRAFT_JOB_H
 #define MOEFLOW_SDK_DRAFT_JOB_H
 
-#include <moeflow/sdk/group.h>
-#include <moeflow/sdk/tables.h>
+#include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/tables.h>
 
 MF_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 #define MOEFLOW_SDK_DRAFT_JOB_RECORDS_H
 
 #include <moeflow/sdk/draft/job.h>
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/vendor/step_times.h>
 
 MF_BEGIN_DECLS
 

@@ -3,7 +3,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_LEDGER_H
 #define MOEFLOW_SDK_DRAFT_LEDGER_H
 
-#include <moeflow/sdk/findings.h>
+#include <moeflow/sdk/general/findings.h>
 
 MF_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_NEAR_WINDOW_H
 #define MOEFLOW_SDK_DRAFT_NEAR_WINDOW_H
 
-#include <moeflow/sdk/timeline_builder.h>
+#include <moeflow/sdk/timeline/timeline_builder.h>
 
 MF_BEGIN_DECLS
 

@@ -5,7 +5,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_ROLES_H
 #define MOEFLOW_SDK_DRAFT_ROLES_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 MF_BEGIN_DECLS
 

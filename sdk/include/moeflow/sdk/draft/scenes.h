@@ -3,7 +3,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_SCENES_H
 #define MOEFLOW_SDK_DRAFT_SCENES_H
 
-#include <moeflow/sdk/report.h>
+#include <moeflow/sdk/report/report.h>
 
 MF_BEGIN_DECLS
 

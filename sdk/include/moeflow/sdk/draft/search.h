@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_SEARCH_H
 #define MOEFLOW_SDK_DRAFT_SEARCH_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 MF_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 #define MOEFLOW_SDK_DRAFT_SELECTORS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 
 MF_BEGIN_DECLS
 

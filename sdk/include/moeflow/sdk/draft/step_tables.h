@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_STEP_TABLES_H
 #define MOEFLOW_SDK_DRAFT_STEP_TABLES_H
 
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/vendor/step_times.h>
 
 MF_BEGIN_DECLS
 

@@ -3,7 +3,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_TORCH_FILE_H
 #define MOEFLOW_SDK_DRAFT_TORCH_FILE_H
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 MF_BEGIN_DECLS
 

@@ -6,7 +6,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_WAIT_GRAPH_H
 #define MOEFLOW_SDK_DRAFT_WAIT_GRAPH_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 
 MF_BEGIN_DECLS
 
