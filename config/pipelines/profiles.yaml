@@ -34,7 +34,7 @@ analyzers:
   - {use: pattern-coverage, when: action=coverage}
   # With no trace to read, these only check their keys of the profile.
   - {use: [union, overlap, bubble, fused-deep-moe], when: action=show}
-  - {use: rules, optional: true, when: action=show}
+  - {use: [wait-graph, rules], optional: true, when: action=show}
 
 emitters:
   - use: profiles

@@ -8,6 +8,7 @@ params:
     help: The timelines of one job, or a folder that holds them.
   scale:
     type: list
+    required_unless: like_peers
     help: >-
       SELECTOR:FACTOR multiplies durations, and may be repeated. A selector joins rank=, stage=,
       cause=, detail= and name= (a pattern) with commas, as in rank=3,stage=expert_matmul:0.5.
@@ -38,7 +39,7 @@ analyzers:
   - {use: kernels, optional: true}
   - {use: collectives, optional: true}
   - {use: task-graph, scale: "${scale}", optional: true}
-  - {use: wait-graph, scale: "${scale}", like_peers: "${like_peers}", needs_change: true}
+  - {use: wait-graph, scale: "${scale}", like_peers: "${like_peers}"}
 
 emitters:
   - csv

@@ -59,6 +59,11 @@ mf_status catalog_load(mf_context *ctx, const char *folder)
     return MF_OK;
 }
 
+void catalog_forget(void)
+{
+    memset(&entries, 0, sizeof entries);
+}
+
 const char *catalog_translate(const char *english)
 {
     if (entries.count == 0)

@@ -4,8 +4,10 @@
 
 #include <moeflow/sdk/general/call.h>
 
-/* Loads every file of `folder`, before any thread starts. `ctx` must outlive all translating. */
+/* Loads every file of `folder`, before any thread starts. The texts are in the memory of `ctx`, so
+ * forget them before that is destroyed. */
 mf_status catalog_load(mf_context *ctx, const char *folder);
+void catalog_forget(void);
 const char *catalog_translate(const char *english);
 
 #endif

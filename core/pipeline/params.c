@@ -155,8 +155,8 @@ static mf_status declare_param(mf_context *ctx, param_set *set, const mf_node *e
     param *self = &set->params.items[set->params.count - 1];
     const mf_node *initial = entry->kind == MF_NODE_MAP ? mf_node_get(entry, "default") : entry;
     if (entry->kind == MF_NODE_MAP)
-        MF_TRY(mf_node_check_keys(ctx, entry,
-                                  "default,help,type,aliases,positional,required,choices"));
+        MF_TRY(mf_node_check_keys(
+            ctx, entry, "default,help,type,aliases,positional,required,required_unless,choices"));
     self->declared.help =
         mf_node_text(entry, "help", self->declared.help ? self->declared.help : "");
     self->takes_many = mf_equal(mf_node_text(entry, "type", NULL), "paths");
@@ -168,6 +168,8 @@ static mf_status declare_param(mf_context *ctx, param_set *set, const mf_node *e
         MF_TRY(option_type_parse(ctx, mf_node_get(entry, "type"), &self->declared.type));
     MF_TRY(mf_node_bool(ctx, mf_node_get(entry, "positional"), &self->is_positional));
     MF_TRY(mf_node_bool(ctx, mf_node_get(entry, "required"), &self->is_required));
+    self->alternative = mf_node_get(entry, "required_unless");
+    MF_TRY(mf_node_expect(ctx, self->alternative, MF_NODE_SCALAR));
     MF_TRY(declare_aliases(ctx, set, self, mf_node_get(entry, "aliases")));
     MF_TRY(declare_choices(ctx, self, mf_node_get(entry, "choices")));
     if (initial) {
@@ -199,21 +201,37 @@ mf_status params_declare(mf_context *ctx, const mf_node *declarations, param_set
     for (size_t i = 0; i < mf_node_count(declarations); i++)
         MF_TRY(declare_param(ctx, set, &declarations->items[i]));
     params_add_common(ctx, set, NULL);
+    for (size_t i = 0; i < set->params.count; i++) {
+        const mf_node *name = set->params.items[i].alternative;
+        if (name && name->text && !params_find(set, name->text))
+            return mf_bad_config(ctx, name, "there is no param \"%s\"", name->text);
+    }
     return MF_OK;
+}
+
+static const char *shown_name(const param *self)
+{
+    return self->is_positional ? self->declared.name : self->flags.items[0];
 }
 
 mf_status params_check_required(mf_context *ctx, const param_set *set)
 {
     for (size_t i = 0; i < set->params.count; i++) {
         const param *self = &set->params.items[i];
-        if (!self->is_required || self->value.kind != MF_NODE_NULL)
+        const param *other = self->alternative && self->alternative->text
+                                 ? params_find(set, self->alternative->text)
+                                 : NULL;
+        if (self->value.kind != MF_NODE_NULL ||
+            (other ? other->value.kind != MF_NODE_NULL : !self->is_required))
             continue;
         mf_hint(ctx, "%s%s--help shows the usage", self->declared.help,
                 self->declared.help[0] ? " " : "");
+        if (other)
+            return mf_bad_config(ctx, NULL, "%s or %s is missing", shown_name(self),
+                                 shown_name(other));
         if (self->is_positional && mf_equal(self->declared.name, "paths"))
             return mf_bad_config(ctx, NULL, "no path is given");
-        return mf_bad_config(ctx, NULL, "%s is missing",
-                             self->is_positional ? self->declared.name : self->flags.items[0]);
+        return mf_bad_config(ctx, NULL, "%s is missing", shown_name(self));
     }
     return MF_OK;
 }

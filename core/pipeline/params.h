@@ -9,7 +9,8 @@ typedef struct param {
     mf_option declared;
     mf_texts flags; /* "--top-n" and the aliases */
     bool is_positional, is_required, is_common;
-    bool takes_many; /* its flag takes every argument up to the next flag */
+    const mf_node *alternative; /* names the param without which this one is required */
+    bool takes_many;            /* its flag takes every argument up to the next flag */
     bool is_given;
     mf_node value;
     node_list given_items;

@@ -40,6 +40,7 @@ void run_end(run *self)
     store_release(&self->cross);
     store_release(&self->setup);
     call_of(self->ctx)->view.setup = NULL;
+    catalog_forget();
 }
 
 exit_code run_prepared(mf_context *ctx, const pipeline *resolved, run_body *body, void *user)

@@ -5,6 +5,7 @@
  *     0,submit,1,100,110,5,xpuSubmit
  *     0,work,3,120,900,5,grouped_gemm */
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/general/csv_read.h>
 #include <moeflow/sdk/timeline/timeline_builder.h>
 

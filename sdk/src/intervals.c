@@ -1,3 +1,4 @@
+#include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/general/intervals.h>
 #include <moeflow/sdk/general/number.h>
 #include <string.h>
@@ -110,14 +111,8 @@ static size_t first_ending_after(const mf_intervals *set, size_t from, int64_t t
         low = high + 1;
         high += step;
     }
-    for (high = MF_MIN(high, set->count); low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (set->items[middle].end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const size_t count = MF_MIN(high, set->count) - low;
+    return low + MF_COUNT_ITEMS_UP_TO(set->items + low, count, end_ns, time_ns);
 }
 
 /* Steps through the intersection of two sets. */

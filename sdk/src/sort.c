@@ -164,6 +164,20 @@ int64_t mf_robust_sigma(mf_context *ctx, const int64_t *values, size_t count)
     return sigma;
 }
 
+size_t mf_count_before(size_t count, bool (*is_before)(const void *user, size_t place),
+                       const void *user)
+{
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = low + (count - low) / 2;
+        if (is_before(user, middle))
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value)
 {
     const size_t low = (count - 2) / 2;

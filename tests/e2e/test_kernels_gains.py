@@ -154,15 +154,18 @@ class Graphs(GainCase):
                 self.assertEqual({row["flops"] for row in self.kernels(self.write_run(change=change))}, {""})
                 self.assertIn("does not fit", self.done.stderr)
 
-    def test_the_capture_of_another_run_is_an_error(self):
+    def test_the_capture_of_another_run_is_an_error_only_when_named(self):
         run = self.write_run()
         other = [("aten::mm", inputs([[32, 8], [8, 8]]), [("some_gemm", 1, 1)])]
         for options, sign in (({"calls": other}, "nvjet_qkv"), ({"device": {**H100, "numSms": 304}}, "304")):
             self.write_capture("graph_capture.json", [32], **options)
-            error = self.refused(run)
+            error = self.refused(run, "--graph-capture", self.dir / "graph_capture.json")
+            self.assertEqual({row["flops"] for row in self.kernels(run)}, {""})
             for part in ("graph_capture.json", "run.json", "another run", sign):
                 self.assertIn(part, error)
+                self.assertIn(part, self.done.stderr)
         self.kernels(run, "--graph-capture", "none")
+        self.assertNotIn("another run", self.done.stderr)
 
     def test_the_model_gives_the_shapes(self):
         config = self.write("config.json", json.dumps({"text_config": CONFIG}))

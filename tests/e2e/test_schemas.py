@@ -68,7 +68,7 @@ class SchemaCase(harness.TestCase):
 
 class Profiles(SchemaCase):
     kind = "profile"
-    pages = ["profiles.md", "rules.md"]
+    pages = ["profiles.md", "rules.md", "causes.md"]
 
     def check(self, file, **options):
         return self.moeflow("profiles", "show", file, **options)
@@ -76,6 +76,8 @@ class Profiles(SchemaCase):
     def required_beside(self, keys):
         if "default_phase" in keys:
             return {"default_phase": "any"}
+        if "is_fault" in keys:
+            return {"id": "c"}
         is_rule = "query" in keys
         return {"id": "r", "query": "SELECT 1", "severity": "low", "title": "t"} if is_rule else {}
 
@@ -87,6 +89,11 @@ class Profiles(SchemaCase):
         draft = self.write("draft.yaml", self.moeflow("profiles", "new", trace).stdout)
         self.assert_valid([*CONFIG.glob("profiles/*.yaml"), CONFIG / "phase_map.yaml", draft])
 
+    def test_the_shipped_causes_may_stand_in_a_profile(self):
+        text = "default_phase: any\n" + (CONFIG / "causes.yaml").read_text()
+        self.assertEqual(self.faults(text), [])
+        self.check(self.write("file.yaml", text))
+
     def test_refuses_what_moeflow_refuses(self):
         self.assert_both_refuse(
             "phases: [a, b]",
@@ -95,6 +102,9 @@ class Profiles(SchemaCase):
             "overlap: {pairs: [[a]]}",
             "cores: {pid_is_rank: perhaps}",
             "cores: {splits: [{type: a}]}",
+            "causes: [{names: log_metrics}]",
+            "causes: [{id: logging, is_fault: perhaps}]",
+            "library_frames: {a: b}",
             "rules: [{query: SELECT 1}]",
             "rules: [{id: r, query: SELECT 1, severity: urgent, title: t}]",
         )
@@ -126,6 +136,7 @@ class Pipelines(SchemaCase):
         self.assert_both_refuse(
             "version: 2",
             "params: [a]",
+            "params: {a: {required_unless: [b]}}",
             "params: {a: {aliases: [b]}}",
             "emitters: [{top_n: 3}]",
             "emitters: [{use: csv, optional: perhaps}]",

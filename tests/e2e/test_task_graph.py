@@ -57,6 +57,7 @@ class TaskGraph(harness.TestCase):
             self.moeflow("what-if", "run", "--scale", change)
             self.assertEqual([int(row["after_ns"]) for row in self.read_csv("what_if.csv")], [1000 * after_us])
         self.assertIn("no task fits", self.moeflow("what-if", "run", "--scale", "name=x:0", expect=2).stderr)
+        self.assertIn("--scale or --like-peers is missing", self.moeflow("what-if", "run", expect=2).stderr)
 
     def test_a_cycle_and_a_task_before_its_input_still_cover_the_wall_time(self):
         self.verdict([(0, 0, 0, 10), (1, 1, 5, 30), (2, 2, 40, 50)], [(0, 1), (1, 2), (2, 0), (8, 9), (9, 8), (9, 2)])

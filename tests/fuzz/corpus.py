@@ -27,7 +27,7 @@ TARGETS = {
     "ascend": ["plugins/input/msprof", "plugins/map/comm-ops", "sdk/src/ascend"],
     "ftrace": ["plugins/input/ftrace"],
     "kernel-export": ["plugins/input/kernel-export"],
-    "shapes": ["plugins/analyze/kernels/tensors.c", "config/operators.yaml"],
+    "shapes": ["plugins/mixed/kernels/tensors.c", "config/operators.yaml"],
     "buffers": ["plugins/input/trace-buffers"],
     "nsys": ["plugins/input/gpu-tracers"],
     "rocprofv3": ["plugins/input/gpu-tracers"],
@@ -39,7 +39,7 @@ TARGETS = {
     "tables": [],
     "pipeline": ["core/pipeline", "config/pipelines"],
     "profile": ["config/profiles"],
-    "costs": ["plugins/analyze/kernels/formula.c", "config/operators.yaml"],
+    "costs": ["plugins/mixed/kernels/formula.c", "config/operators.yaml"],
 }
 TRACE, KERNELS = HERE / "samples" / "trace.json", HERE / "samples" / "kernels.csv"
 

@@ -1,7 +1,5 @@
 #include "targets.h"
 
-#include "host/catalog.h"
-#include "host/installation.h"
 #include "session.h"
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/general/table_file.h>
@@ -281,10 +279,7 @@ bool fuzz_choose(const char *target_name)
         mkdtemp(mf_format(ctx, "%s/moeflow-fuzz-XXXXXX", temporary ? temporary : "/tmp"));
     require(chosen.folder && atexit(clean_up) == 0, "cannot make a scratch folder");
     chosen.path = mf_path_join(ctx, chosen.folder, chosen.target->file);
-    /* The catalog outlasts the sessions, so none of them may be the first to load a text. */
     *MF_PUSH(ctx, &chosen.arguments) = "--lang=en";
-    require(catalog_load(ctx, mf_path_join(ctx, installed_data_dir(ctx), "lang/en")) == MF_OK,
-            "cannot load the catalog");
     /* libFuzzer sizes its counters by the libraries that are loaded before the first input. */
     open_session("{}");
     session_close(&chosen.session);

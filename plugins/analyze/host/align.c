@@ -3,6 +3,7 @@
 #include "overrides.h"
 
 #include <math.h>
+#include <moeflow/sdk/draft/search.h>
 
 /* A thread can only start an event while it is on a CPU. So many of them must bear that out. */
 #define MIN_ON_CPU_SHARE 0.8
@@ -39,15 +40,7 @@ typedef struct clock_guesses {
 
 size_t history_find(const history *self, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = self->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (self->items[middle].end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return MF_COUNT_ITEMS_UP_TO(self->items, self->count, end_ns, time_ns);
 }
 
 uint32_t thread_of(const profile *self, int64_t tid)

@@ -4,6 +4,7 @@
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/draft/near_window.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/general/stream.h>
 #include <moeflow/sdk/timeline/chrome_trace.h>
 #include <moeflow/sdk/timeline/cycles.h>
@@ -14,8 +15,6 @@
 
 static int probe(mf_context *ctx, const char *path)
 {
-    if (mf_is_pipe(path))
-        return MF_PROBE_LIKELY;
     if (mf_is_folder(path))
         return MF_PROBE_NO;
     return mf_is_chrome_trace(ctx, path) ? MF_PROBE_LIKELY : LAST_RESORT_SCORE;

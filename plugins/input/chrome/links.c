@@ -2,6 +2,7 @@
 #include "pytorch.h"
 
 #include <ctype.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/draft/search.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* A file is not a rank: it may hold many workers, or no run at all. */
 #include "pytorch.h"
 
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/timeline/timeline_repair.h>
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include <inttypes.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/draft/search.h>
 #include <string.h>
 

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <moeflow/sdk/draft/device_results.h>
+#include <moeflow/sdk/draft/roles.h>
 
 /* What the other components asked for with `mf_hccl_request`. */
 typedef struct request {

@@ -1,6 +1,7 @@
 /* An op belongs to the last step whose work on the device began before it. */
 #include "placing.h"
 
+#include <moeflow/sdk/draft/search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,15 +32,8 @@ static void sort_marks(step_marks *marks)
 
 static const step_mark *last_mark_until(const step_marks *marks, int64_t time_ns)
 {
-    size_t first = 0;
-    for (size_t end = marks->count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (marks->items[middle].time.start_ns <= time_ns)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first > 0 ? &marks->items[first - 1] : NULL;
+    const size_t begun = MF_COUNT_ITEMS_UP_TO(marks->items, marks->count, time.start_ns, time_ns);
+    return begun > 0 ? &marks->items[begun - 1] : NULL;
 }
 
 static step_marks find_marks(const reading *self, mf_str cat, const char *prefix)

@@ -2,6 +2,7 @@
 #include "timeline_form.h"
 
 #include <moeflow/sdk/draft/merged.h>
+#include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 
@@ -38,14 +39,8 @@ static bool fits(const reading *self, const device_event *event, const event_que
 device_event *claim_event(const reading *self, const device_events *events,
                           const event_query *query)
 {
-    size_t first = 0;
-    for (size_t end = events->count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (events->items[middle].start_ns < mf_add_ns(query->start_ns, -START_TOLERANCE_NS))
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    const size_t first = MF_COUNT_ITEMS_BELOW(events->items, events->count, start_ns,
+                                              mf_add_ns(query->start_ns, -START_TOLERANCE_NS));
     device_event *best = NULL;
     int64_t best_distance_ns = START_TOLERANCE_NS + 1;
     for (size_t i = first; i < MF_MIN(events->count, first + MAX_CANDIDATES); i++) {

@@ -1,6 +1,7 @@
 /* From the planes of a timeline to ops and their tasks. The file relates them only by position. */
 #include "timeline_form.h"
 
+#include <moeflow/sdk/draft/search.h>
 #include <string.h>
 
 #define END_TOLERANCE_NS 2
@@ -22,6 +23,7 @@ typedef struct op_lists {
     mf_groups keys;
     mf_buckets members; /* entries of `rows` */
     uint32_t *rows;
+    int64_t *ends_ns; /* of `rows` */
 } op_lists;
 
 static int64_t number_in(const char *text)
@@ -90,12 +92,14 @@ static op_lists list_ops(const reading *self, const device_events *events)
     uint32_t *order = mf_row_numbers(ctx, ops.count);
     mf_sort_rows_by_key(ctx, order, ops.count, ends.items);
     op_lists lists = {.keys = mf_groups_create(ctx, 2),
-                      .rows = MF_NEW(ctx, uint32_t, 2 * ops.count)};
+                      .rows = MF_NEW(ctx, uint32_t, 2 * ops.count),
+                      .ends_ns = MF_NEW(ctx, int64_t, 2 * ops.count)};
     uint32_t *list_of_entry = MF_NEW(ctx, uint32_t, 2 * ops.count);
     for (size_t i = 0; i < ops.count; i++) {
         const device_event *op = &events->items[ops.items[order[i]]];
         const int64_t track = self->spans.tracks[op->row];
         lists.rows[2 * i] = lists.rows[2 * i + 1] = op->row;
+        lists.ends_ns[2 * i] = lists.ends_ns[2 * i + 1] = ends.items[order[i]];
         list_of_entry[2 * i] = mf_groups_add(&lists.keys, MF_KEY(track, ANY_CONNECTION));
         list_of_entry[2 * i + 1] = op->connection < 0
                                        ? MF_NO_GROUP
@@ -118,14 +122,8 @@ static uint32_t find_op(const reading *self, const op_lists *lists, uint32_t op_
     const uint32_t *entries = mf_bucket(&lists->members, list);
     const size_t count = mf_bucket_size(&lists->members, list);
     const int64_t *ends = self->spans.ends;
-    size_t first = 0;
-    for (size_t end = count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (mf_add_ns(ends[lists->rows[entries[middle]]], END_TOLERANCE_NS) < ends[task_row])
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    const size_t first = mf_count_rows_below(lists->ends_ns, entries, count,
+                                             mf_add_ns(ends[task_row], -END_TOLERANCE_NS));
     const uint32_t op = lists->rows[entries[MF_MIN(first, count - 1)]];
     return first < count || is_exact || self->spans.starts[task_row] < ends[op] ? op : NO_ROW;
 }

@@ -2,6 +2,7 @@
 #include "tasks.h"
 
 #include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/general/stream.h>
 #include <moeflow/sdk/timeline/cycles.h>
 #include <string.h>

@@ -7,7 +7,8 @@
 #define PROFILE_KEYS                                                                               \
     "name,description,title,operator,extends,detect,phases,phases_from,default_phase,ignore,"      \
     "phase_categories,category_rules,colors,focus_phases,sequence,roles,nesting,cores,overlap,"    \
-    "bubbles,launches,clock,waits,experts,work,diagnosis,device,rules,settings"
+    "bubbles,launches,clock,waits,experts,work,diagnosis,device,causes,library_frames,rules,"      \
+    "settings"
 #define PHASE_MAP_KEYS "phases,phase_categories,focus_phases"
 
 bool is_choice_automatic(mf_context *ctx)

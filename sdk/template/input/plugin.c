@@ -2,6 +2,7 @@
  * says what each span is and which call launched which kernel, and so gets steps, ranks, the wait
  * graph and what-if with no code of its own. */
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/general/csv_read.h>
 #include <moeflow/sdk/timeline/timeline_builder.h>
 

@@ -5,7 +5,7 @@
 #ifndef MOEFLOW_SDK_DRAFT_ROLES_H
 #define MOEFLOW_SDK_DRAFT_ROLES_H
 
-#include <moeflow/sdk/general/call.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 MF_BEGIN_DECLS
 
@@ -44,9 +44,6 @@ typedef enum mf_link_type {
 
     MF_LINK_TYPE_COUNT
 } mf_link_type;
-
-/* Part of MF_TIMELINE_TABLES. */
-extern const mf_table_decl mf_categories_table;
 
 /* For inputs, in `run`. `cat` is that of the spans, or of the links. A source that declares nothing
  * is read as a PyTorch trace. */

@@ -41,6 +41,15 @@ static inline size_t mf_count_rows_below(const int64_t *keys, const uint32_t *ro
          ? 0                                                                                       \
          : mf_count_below_strided(&(items)->member, sizeof *(items), NULL, (count), (key)))
 
+/* Those that equal `key` too. */
+#define MF_COUNT_ITEMS_UP_TO(items, count, member, key)                                            \
+    ((key) == INT64_MAX ? (count) : MF_COUNT_ITEMS_BELOW(items, count, member, (key) + 1))
+
+/* For an order that is no single key: how many of `count` places, all at the front, hold what comes
+ * before the wanted. */
+size_t mf_count_before(size_t count, bool (*is_before)(const void *user, size_t place),
+                       const void *user);
+
 /* The median of two or more ascending values, less one that equals `value`. */
 int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value);
 

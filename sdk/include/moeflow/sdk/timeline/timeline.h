@@ -20,6 +20,8 @@ extern const mf_table_decl mf_metadata_table;
 /* One row from every input, timeline or not. */
 extern const mf_table_decl mf_sources_table;
 extern const mf_table_decl mf_wanted_args_table;
+/* What an input says of its categories; draft/roles.h fills and reads it. */
+extern const mf_table_decl mf_categories_table;
 
 /* The counter rate, in cycles per microsecond, when the input and not the file chose it. */
 #define MF_METADATA_CLOCK_DIVISOR "clock_divisor"

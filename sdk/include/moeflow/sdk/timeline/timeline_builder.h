@@ -3,7 +3,6 @@
 #ifndef MOEFLOW_SDK_TIMELINE_BUILDER_H
 #define MOEFLOW_SDK_TIMELINE_BUILDER_H
 
-#include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/general/findings.h>
 #include <moeflow/sdk/general/tables.h>
 #include <moeflow/sdk/timeline/timeline.h>

@@ -1,6 +1,7 @@
 #include "row_index.h"
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/search.h>
 
 static void sort_by_column(mf_context *ctx, row_index *index, const mf_column *column)
 {
@@ -38,17 +39,17 @@ static int place_of(const index_shape *shape, const mf_table *table, const index
     return value < search->lowest ? -1 : value > search->highest;
 }
 
-static size_t first_at_place(const row_index *index, const mf_table *table,
-                             const index_search *search, size_t first, int place)
+typedef struct boundary {
+    const row_index *index;
+    const mf_table *table;
+    const index_search *search;
+    int place;
+} boundary;
+
+static bool is_before(const void *user, size_t item)
 {
-    for (size_t end = index->row_count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (place_of(&index->shape, table, search, index->rows[middle]) < place)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    const boundary *at = user;
+    return place_of(&at->index->shape, at->table, at->search, at->index->rows[item]) < at->place;
 }
 
 row_range row_index_search(mf_context *ctx, row_index *index, const mf_table *table,
@@ -56,6 +57,8 @@ row_range row_index_search(mf_context *ctx, row_index *index, const mf_table *ta
 {
     if (!index->rows || index->row_count != table->row_count)
         build(ctx, index, table);
-    const size_t first = first_at_place(index, table, search, 0, 0);
-    return (row_range){index->rows, first, first_at_place(index, table, search, first, 1)};
+    const boundary first = {index, table, search, 0};
+    const boundary end = {index, table, search, 1};
+    return (row_range){index->rows, mf_count_before(index->row_count, is_before, &first),
+                       mf_count_before(index->row_count, is_before, &end)};
 }

@@ -346,7 +346,7 @@ mf_status shape_from_graph_capture(trace *self)
                                         paths.items[0], ctx->source->path, sign)
                                 : mf_tr(ctx, "The graph capture %s does not fit %s: %s",
                                         paths.items[0], ctx->source->path, misfit_text(&match));
-    if (sign || given) {
+    if (given) {
         mf_hint(ctx, "name this run's capture with --graph-capture PATH, or do without by "
                      "--graph-capture none");
         return mf_fail(ctx, "%s", sentence);
