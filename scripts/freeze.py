@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""freeze.py BUILD_DIR: records in tests/frozen/VERSION/ what later versions must keep working.
+"""freeze.py BUILD_DIR [--again]: records in tests/frozen/VERSION/ what later versions must keep working.
 
+--again replaces the record of this version, which is right only until it is released.
 tests/e2e/test_compatibility.py checks every recorded version. See docs/compatibility.md.
 """
 
@@ -14,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 import generate_reference
+import sdk_signatures
 
 ROOT = Path(__file__).resolve().parents[1]
 FROZEN = ROOT / "tests" / "frozen"
@@ -87,14 +89,30 @@ def record_partials(build: Path, work: Path, baseline: Path) -> None:
     shutil.copytree(work / "sharded", baseline / "sharded")
 
 
+def record_examples(folder: Path) -> None:
+    """Those that include a draft header are outside the promise."""
+    shutil.copytree(ROOT / "sdk" / "examples", folder)
+    lines = (folder / "CMakeLists.txt").read_text().splitlines(keepends=True)
+    for source in sorted(folder.glob("*.c*")):
+        if re.search(r"#include <moeflow/.*draft/", source.read_text()):
+            source.unlink()
+            lines = [line for line in lines if f"({source.stem} " not in line]
+    (folder / "CMakeLists.txt").write_text("".join(lines))
+
+
+def write_facts(path: Path, facts: set[str]) -> None:
+    path.write_text("".join(f"{fact}\n" for fact in sorted(facts)))
+
+
 def record(build: Path, baseline: Path) -> None:
-    for source, name in [("include", "include"), ("sdk/examples", "examples"), ("examples", "pipelines")]:
-        shutil.copytree(ROOT / source, baseline / name)
+    shutil.copytree(ROOT / "include", baseline / "include", ignore=shutil.ignore_patterns("draft"))
+    record_examples(baseline / "examples")
+    shutil.copytree(ROOT / "examples", baseline / "pipelines")
     shutil.copytree(ROOT / "config" / "pipelines", baseline / "pipelines", dirs_exist_ok=True)
     shutil.copytree(ROOT / "config" / "profiles", baseline / "profiles")
     shutil.copy(ROOT / "config" / "phase_map.yaml", baseline)
-    facts = sorted(interface(build / "bin" / "moeflow", ROOT / "include"))
-    (baseline / "interface.txt").write_text("".join(f"{fact}\n" for fact in facts))
+    write_facts(baseline / "interface.txt", interface(build / "bin" / "moeflow", ROOT / "include"))
+    write_facts(baseline / "sdk.txt", sdk_signatures.signatures(ROOT / "sdk" / "include", ROOT / "include"))
     with tempfile.TemporaryDirectory(prefix="moeflow-freeze-") as folder:
         work = Path(folder)
         library = build_abi_library(ROOT / "include", work)
@@ -104,22 +122,25 @@ def record(build: Path, baseline: Path) -> None:
         record_partials(build, work, baseline)
 
 
-def main(build_dir: str) -> str | None:
+def main(build_dir: str, replaces: bool) -> str | None:
     build = Path(build_dir).resolve()
     version = generate_reference.ask(str(build / "bin" / "moeflow"), "--version").split()[1]
     baseline = FROZEN / version
     if version.startswith("0."):
         return f"error: version {version} makes no promise; raise it in CMakeLists.txt first"
-    if baseline.exists():
-        return f"error: version {version} is recorded already; raise it in CMakeLists.txt first"
+    if baseline.exists() and not replaces:
+        return f"error: version {version} is recorded already; raise it in CMakeLists.txt, or pass --again"
     try:
-        record(build, baseline)
+        with tempfile.TemporaryDirectory(prefix="moeflow-baseline-") as folder:
+            record(build, Path(folder) / version)
+            shutil.rmtree(baseline, ignore_errors=True)
+            shutil.move(Path(folder) / version, baseline)
     except (OSError, subprocess.CalledProcessError) as error:
-        shutil.rmtree(baseline, ignore_errors=True)
         return f"error: {error}"
     print(f"Recorded {baseline.relative_to(ROOT)}; commit it.")
     return None
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)
+    is_usage_right = len(sys.argv) >= 2 and sys.argv[2:] in ([], ["--again"])
+    sys.exit(main(sys.argv[1], "--again" in sys.argv) if is_usage_right else __doc__)

@@ -4,6 +4,7 @@ A baseline of this build is checked too, which tests the recording and the check
 """
 
 import csv
+import re
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,7 @@ import toy
 
 sys.path.append(str(harness.ROOT / "scripts"))
 import freeze  # noqa: E402
+import sdk_signatures  # noqa: E402
 
 BASELINES = sorted(freeze.FROZEN.glob("*.*.*"), key=lambda path: list(map(int, path.name.split("."))))
 WORK = Path(tempfile.gettempdir())
@@ -23,8 +25,8 @@ WORK = Path(tempfile.gettempdir())
 
 def setUpModule():
     global WORK
-    if toy.IS_SANITIZED or not shutil.which("abidw"):
-        raise unittest.SkipTest("it needs a release build and libabigail")
+    if toy.IS_SANITIZED or not shutil.which("abidw") or not shutil.which("clang"):
+        raise unittest.SkipTest("it needs a release build, libabigail and clang")
     folder = tempfile.TemporaryDirectory(prefix="moeflow-baseline-")
     unittest.addModuleCleanup(folder.cleanup)
     WORK = Path(folder.name)
@@ -72,7 +74,10 @@ class Promises(examples.Answers):
     def test_the_partials_reduce(self):
         shutil.copytree(self.baseline / "sharded", self.out)
         self.moeflow("reduce", self.out, env={"MOEFLOW_PLUGIN_PATH": str(self.folder)})
-        self.assertEqual([finding["impact_us"] for finding in self.findings()], [39000, 19000])
+        version = self.moeflow("--version").stdout.split()[1]
+        notices = [] if self.baseline.name in ("present", version) else ["data.old_partials"]
+        self.assertEqual([finding["rule"] for finding in self.findings()][2:], notices)
+        self.assertEqual([finding["impact_us"] for finding in self.findings("spikes.")], [39000, 19000])
         self.assertEqual(self.read_text("stacks.folded"), "read 29000000\nread 49000000\n")
 
 
@@ -81,15 +86,52 @@ for recorded in [*BASELINES, None]:
     globals()[name] = type(name, (Promises, harness.TestCase), {"baseline": recorded})
 
 
+class Sdk(harness.TestCase):
+    def lost(self, baseline, present):
+        return sorted(set((baseline / "sdk.txt").read_text().splitlines()) - present)
+
+    def test_every_recorded_declaration_stands(self):
+        present = set((WORK / "present/sdk.txt").read_text().splitlines())
+        self.assertGreater(sum(" function " in fact for fact in present), 369)
+        # The record of 1.1.0 is the first with signatures, and has those of 1.0.0.
+        for baseline in BASELINES[1:]:
+            self.assertEqual(self.lost(baseline, present), [], baseline.name)
+
+    def test_a_change_is_noticed(self):
+        include = shutil.copytree(harness.ROOT / "sdk/include", self.dir / "include")
+        changes = [
+            ("general/sort.h", "size_t count, double fraction", "size_t count, float fraction", "mf_quantile_sorted"),
+            ("general/sort.h", "(*mf_row_compare)(const void", "(*mf_row_compare)(void", "type mf_row_compare"),
+            ("general/text.h", "size_t size_bytes", "uint32_t size_bytes", "member mf_buffer"),
+            ("vendor/kernel_launches.h", "MF_TOOL_MCU", "MF_TOOL_OTHER", "enumerator MF_TOOL_MCU"),
+            ("report/workbook.h", "MF_WORKBOOK_TABLES", "MF_SHEETS", "macro MF_WORKBOOK_TABLES"),
+            ("sched.h", "vendor/sched.h", "vendor/hccl.h", "includes sdk/vendor/sched.h"),
+        ]
+        for header, old, new, _ in changes:
+            changed = include / "moeflow/sdk" / header
+            changed.write_text(changed.read_text().replace(old, new))
+        lost = self.lost(WORK / "present", sdk_signatures.signatures(include, harness.ROOT / "include"))
+        for *_, name in changes:
+            self.assertIn(name, "\n".join(lost))
+
+    def test_no_promised_header_includes_a_draft(self):
+        headers = [path for path in harness.ROOT.glob("sdk/include/**/*.h") if path.parent.name != "draft"]
+        self.assertEqual([path.name for path in headers if re.search("#include.*draft/", path.read_text())], [])
+
+
 class Abi(harness.TestCase):
-    def compare(self, baseline, include, expect):
-        """There are no suppressions, so even growth fails until a new version records it."""
+    def compare(self, baseline, include, strictness, expect):
         library = freeze.build_abi_library(include, self.dir)
-        command = ["abidiff", "--no-default-suppression", "--no-architecture", "--harmless"]
+        command = ["abidiff", "--no-default-suppression", "--no-architecture", strictness]
         return self.run_program(*command, baseline / "abi.xml", library, expect=expect).stdout
 
     def test_the_abi_is_that_of_the_latest_baseline(self):
-        self.compare([WORK / "present", *BASELINES][-1], harness.ROOT / "include", expect=0)
+        """There are no suppressions, so even growth fails until a new version records it."""
+        self.compare([WORK / "present", *BASELINES][-1], harness.ROOT / "include", "--harmless", expect=0)
+
+    def test_the_abi_has_only_gained_types_and_enumerators_since_each_baseline(self):
+        for baseline in BASELINES:
+            self.compare(baseline, harness.ROOT / "include", "--no-added-syms", expect=0)
 
     def test_a_change_is_noticed(self):
         for header, old, new in [
@@ -102,4 +144,5 @@ class Abi(harness.TestCase):
                 include = shutil.copytree(harness.ROOT / "include", self.dir / "include", dirs_exist_ok=True)
                 changed = include / "moeflow" / header
                 changed.write_text(changed.read_text().replace(old, new))
-                self.assertIn("change", self.compare(WORK / "present", include, expect=(4, 12)))
+                for strictness in ("--harmless", "--no-added-syms"):
+                    self.assertIn("change", self.compare(WORK / "present", include, strictness, expect=(4, 12)))
