@@ -23,8 +23,8 @@ typedef struct mf_finding {
     const char *advice;
     const char *next_command;
     mf_buffer subject, evidence;
-    /* Words such as "waiting" or "idle". The host puts a finding with a `symptom` below the first
-     * high or medium one whose comma-separated `explains` holds it, and names that as its cause. */
+    /* Words such as "waiting" or "idle". The host puts a finding with a `symptom` below its cause:
+     * the first one, not of low severity, whose comma-separated `explains` holds it. */
     const char *symptom, *explains;
 } mf_finding;
 
