@@ -52,7 +52,7 @@ const mf_table_decl mf_device_steps_table = {
     .columns = MF_COLUMNS(
         RANK_AND_DEVICE, MF_INT_COLUMN("step", "", "The mark's number, else counted from 0."),
         MF_STR_COLUMN("origin", "marks, annotations, iterations, graph_launches or repetition."),
-        MF_STR_COLUMN("mode", "prefill, decode or mixed, in a serving trace."),
+        MF_STR_COLUMN("mode", "prefill, decode, mixed or idle, in a serving trace."),
         MF_INT_COLUMN("batch", "", "Requests in the step."),
         MF_INT_COLUMN("tokens", "", "Tokens in the step."),
         MF_NS_COLUMN("start_ns", "The start on the device."),

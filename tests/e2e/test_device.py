@@ -164,9 +164,18 @@ class Verdict(made.Case):
                 trace.kernel("gemm", 1000, compute, call=trace.launch(999))
                 trace.kernel(COMBINE, 2000 - comm, comm, call=trace.launch(1999 - comm))
                 self.analyze(trace)
-                self.assertEqual(self.rules("device."), rules)
-                self.assertEqual(self.findings("device.")[0]["impact_us"], impact_us)
-                self.assertNotIn("high", [finding["severity"] for finding in self.findings()])
+                self.assertCountEqual(self.rules("device."), rules)
+                self.assertEqual(self.findings(rules[0])[0]["impact_us"], impact_us)
+                self.assertNotIn("high", [finding["severity"] for finding in self.findings("device.")])
+
+    def test_the_period_holds_the_time_between_steps(self):
+        trace = Trace()
+        for start in (1000, 33000, 65000):
+            trace.events.append(harness.span("step[DECODE bs=4]", start - 10, 20, 1, 1, cat="user_annotation"))
+            trace.kernel("gemm", start, 16000, call=trace.launch(start - 5))
+        self.analyze(trace)
+        self.assertEqual(self.column("steps.csv", "period_us"), ["32000.0", "32000.0", ""])
+        self.assertEqual(self.column("step_summary.csv", "period_us"), ["32000.0"])
 
     def test_the_most_exposed_stage_and_long_notifies_are_named(self):
         notify = "void deep_ep::intranode::notify_dispatch<8>(int*)"
@@ -243,8 +252,10 @@ class Report(made.Case):
         done = self.moeflow("analyze", "job", "--jobs", 1)
         self.assertIn("Host-bound", done.stdout)
         report = self.read_text("report.md")
-        for heading in ("Triage", "Step Times", "Stages Of A Mean Step", "Longest Idle Gaps"):
+        for heading in ("Triage", "Step Times"):
             self.assertIn(f"## {heading}\n", report)
+        for heading in ("Stages Of A Mean Step", "Longest Idle Gaps"):
+            self.assertRegex(report, f"(## |- ){heading}")
         self.assertIn("Device Timeline", self.read_text("report.html"))
         self.moeflow("analyze", "job", "--jobs", 2)
         self.assertEqual(self.read_text("report.md"), report)

@@ -8,7 +8,9 @@ static const mf_section SECTIONS[] = {
      "A device is host-bound with over 20% free time, else compute-bound with over 85% compute, "
      "else communication-bound with over 10% exposed communication.",
      "triage", .in_prompt = true},
-    {MF_ORDER_EVIDENCE + 41, "Step Times", NULL, "step_summary", .in_prompt = true},
+    {MF_ORDER_EVIDENCE + 41, "Step Times",
+     "Where the period is longer than the step, the device is free between the steps.",
+     "step_summary", .in_prompt = true},
     {MF_ORDER_EVIDENCE + 42, "Stages Of A Mean Step",
      "Own times add up to the step: communication counts only where no compute hides it.",
      "step_stages", .row_factor = 2, .in_prompt = true},

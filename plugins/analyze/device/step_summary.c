@@ -40,6 +40,18 @@ static double tokens_per_second(const step_set *self)
     return round(1e10 * mf_ratio(sum, sum_of(self, "step_us"))) / 10;
 }
 
+static int64_t median_period_ns(const step_set *self)
+{
+    const int64_t *all_ns = mf_ints(self->ctx, self->steps, "period_us");
+    int64_t *periods_ns = MF_NEW(self->ctx, int64_t, self->count);
+    size_t count = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        if (all_ns[self->rows[i]] != MF_NULL_INT)
+            periods_ns[count++] = all_ns[self->rows[i]];
+    }
+    return count > 0 ? mf_median(self->ctx, periods_ns, count) : MF_NULL_INT;
+}
+
 static void add_summary(const step_set *self)
 {
     mf_context *ctx = self->ctx;
@@ -58,7 +70,7 @@ static void add_summary(const step_set *self)
         mean_cell(self, "idle_us"),
         mf_cell_real(mf_ratio(sum_of(self, "step_us"), sum_column(ctx, self->steps, "step_us"))),
         mf_cell_real(requests ? mf_ratio(requests, (int64_t)self->count) : NAN),
-        mf_cell_real(tokens_per_second(self)));
+        mf_cell_real(tokens_per_second(self)), mf_cell_int(median_period_ns(self)));
 }
 
 typedef struct stage_sum {

@@ -5,7 +5,7 @@ typedef struct step_facts {
     int64_t number, batch, tokens, layer_count;
     mf_str mode, origin;
     mf_interval window;
-    int64_t length_ns;
+    int64_t length_ns, period_ns;
 } step_facts;
 
 static int64_t covered_ns(const mf_intervals *set, mf_interval window)
@@ -26,7 +26,8 @@ static void add_step(mf_context *ctx, const device *owner, const step_facts *ste
               mf_cell_int(step->window.start_ns), mf_cell_int(step->length_ns),
               mf_cell_int(compute_ns), mf_cell_int(comm_ns),
               mf_cell_int(comm_ns - (work_ns - compute_ns)), mf_cell_int(work_ns - compute_ns),
-              mf_cell_int(busy_ns - work_ns), mf_cell_int(step->length_ns - busy_ns));
+              mf_cell_int(busy_ns - work_ns), mf_cell_int(step->length_ns - busy_ns),
+              mf_cell_int(step->period_ns));
 }
 
 /* By step of the device; the last item is for the tasks outside steps. */
@@ -52,10 +53,15 @@ void write_steps(const view *source, const device *owner)
         add_step(ctx, owner,
                  &(step_facts){MF_NULL_INT, MF_NULL_INT, MF_NULL_INT, layer_counts[0],
                                .window = extent_of(&owner->periods),
-                               .length_ns = mf_intervals_length_ns(&owner->periods)});
+                               .length_ns = mf_intervals_length_ns(&owner->periods),
+                               .period_ns = MF_NULL_INT});
     for (size_t row = owner->steps.first; row < owner->steps.end; row++) {
         const mf_interval window = {mf_ints(ctx, steps, "start_ns")[row],
                                     mf_ints(ctx, steps, "end_ns")[row]};
+        const int64_t period_ns =
+            row + 1 < owner->steps.end
+                ? mf_length_ns(window.start_ns, mf_ints(ctx, steps, "start_ns")[row + 1])
+                : MF_NULL_INT;
         add_step(ctx, owner,
                  &(step_facts){.number = mf_ints(ctx, steps, "step")[row],
                                .batch = mf_ints(ctx, steps, "batch")[row],
@@ -64,7 +70,8 @@ void write_steps(const view *source, const device *owner)
                                .mode = mf_strs(ctx, steps, "mode")[row],
                                .origin = mf_strs(ctx, steps, "origin")[row],
                                .window = window,
-                               .length_ns = mf_length_ns(window.start_ns, window.end_ns)});
+                               .length_ns = mf_length_ns(window.start_ns, window.end_ns),
+                               .period_ns = period_ns});
     }
 }
 

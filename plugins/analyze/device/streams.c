@@ -35,9 +35,12 @@ static stream_list measure_streams(const view *source, row_range tasks)
 void check_streams(const view *source, const device *owner)
 {
     mf_context *ctx = source->ctx;
-    /* The lane of an Ascend group is no stream: its operators may run side by side. */
+    /* The lane of an Ascend group is no stream, nor is a thread: their operators may run side by
+     * side. */
     const stream_list streams =
-        source->has_operator_types ? (stream_list){0} : measure_streams(source, owner->tasks);
+        source->has_operator_types || mf_equal(mf_text(ctx, owner->id), MF_HOST_DEVICE)
+            ? (stream_list){0}
+            : measure_streams(source, owner->tasks);
     const stream *worst = NULL;
     for (size_t i = 0; i < streams.count; i++) {
         const stream *at = &streams.items[i];

@@ -4,7 +4,7 @@
 #include <moeflow/sdk/general/tables.h>
 
 #define DEVICE MF_STR_COLUMN("device", "The device's id on its host.")
-#define MODE MF_STR_COLUMN("mode", "prefill, decode or mixed, in a serving trace.")
+#define MODE MF_STR_COLUMN("mode", "prefill, decode, mixed or idle, in a serving trace.")
 #define WORKLOAD                                                                                   \
     MODE, MF_INT_COLUMN("batch", "", "Requests in the step."),                                     \
         MF_INT_COLUMN("tokens", "", "Tokens in the step.")
@@ -49,18 +49,20 @@ const mf_table_decl triage_table = {
 
 const mf_table_decl steps_table = {
     "steps", "The time of each step on each device.", MF_TABLE_RESULT,
-    MF_COLUMNS(MF_RANK_COLUMN, DEVICE,
-               MF_INT_COLUMN("step", "", "The step; empty when there are none."), WORKLOAD,
-               MF_STR_COLUMN("origin", "marks, annotations or iterations; graph_launches or "
-                                       "repetition for inferred steps."),
-               MF_INT_COLUMN("layers", "", "The layers that the kernel sequence shows."),
-               MF_NS_COLUMN("start_ns", "The start, in the trace's clock."),
-               MF_US_COLUMN("step_us", "Compute, exposed communication, copies and idle time."),
-               MF_US_COLUMN("compute_us", "The union of compute kernels."),
-               MF_US_COLUMN("comm_us", "The union of communication, fused kernels included."),
-               MF_US_COLUMN("overlap_us", "Communication while a kernel computes."),
-               MF_EXPOSED_COMM_COLUMN, MF_US_COLUMN("copy_us", "Time in which only copies run."),
-               MF_US_COLUMN("idle_us", "Time in which nothing runs."))};
+    MF_COLUMNS(
+        MF_RANK_COLUMN, DEVICE, MF_INT_COLUMN("step", "", "The step; empty when there are none."),
+        WORKLOAD,
+        MF_STR_COLUMN("origin", "marks, annotations or iterations; graph_launches or "
+                                "repetition for inferred steps."),
+        MF_INT_COLUMN("layers", "", "The layers that the kernel sequence shows."),
+        MF_NS_COLUMN("start_ns", "The start, in the trace's clock."),
+        MF_US_COLUMN("step_us", "Compute, exposed communication, copies and idle time."),
+        MF_US_COLUMN("compute_us", "The union of compute kernels."),
+        MF_US_COLUMN("comm_us", "The union of communication, fused kernels included."),
+        MF_US_COLUMN("overlap_us", "Communication while a kernel computes."),
+        MF_EXPOSED_COMM_COLUMN, MF_US_COLUMN("copy_us", "Time in which only copies run."),
+        MF_US_COLUMN("idle_us", "Time in which nothing runs."),
+        MF_US_COLUMN("period_us", "From its start to the next step's; empty for the last."))};
 
 const mf_table_decl layers_table = {
     "layers", "The time of each layer, over all steps.", MF_TABLE_RESULT,
@@ -111,7 +113,7 @@ const mf_table_decl idle_causes_table = {
 
 const mf_table_decl step_summary_table = {
     "step_summary", "Step times over all ranks.", MF_TABLE_RESULT,
-    MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode or mixed in a serving trace."),
+    MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode, mixed or idle in a serving trace."),
                MF_INT_COLUMN("steps", "", "Steps, counted on every device."), QUANTILES,
                MF_US_COLUMN("mean_us", "The mean."),
                MF_US_COLUMN("compute_us", "Compute in a mean step."),
@@ -119,11 +121,12 @@ const mf_table_decl step_summary_table = {
                MF_US_COLUMN("idle_us", "Idle time in a mean step."),
                MF_REAL_COLUMN("share", "ratio", "Their part of the time of all steps."),
                MF_REAL_COLUMN("mean_batch", "", "Requests in a mean step."),
-               MF_REAL_COLUMN("tokens_per_s", "1/s", "Tokens that a device handles in a second."))};
+               MF_REAL_COLUMN("tokens_per_s", "1/s", "Tokens that a device handles in a second."),
+               MF_US_COLUMN("period_us", "The median from a step's start to the next step's."))};
 
 const mf_table_decl step_stages_table = {
     "step_stages", "Where the time of a mean step goes.", MF_TABLE_RESULT,
-    MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode or mixed in a serving trace."),
+    MF_COLUMNS(MF_STR_COLUMN("mode", "all, or prefill, decode, mixed or idle in a serving trace."),
                MF_STR_COLUMN("stage", "The stage of the layer, or idle."),
                MF_US_COLUMN("own_us", "Its own time in a mean step."),
                MF_REAL_COLUMN("share", "ratio", "Its part of the step."),

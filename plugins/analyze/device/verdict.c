@@ -8,6 +8,9 @@
 
 /* Of the devices' time. */
 #define NOTABLE_SHARE 0.05
+/* Causes of the ledger. */
+#define MAY_BE_TRANSFER "transfer,waiting_for_peers,unknown"
+#define ON_THE_DEVICE "compute,transfer"
 
 enum { MAX_NAMES_LISTED = 3 };
 
@@ -110,6 +113,20 @@ static void tell_longest_gap(mf_context *ctx, mf_finding *finding)
                               mf_text(ctx, mf_strs(ctx, gaps, "cause")[row])));
 }
 
+/* The part of the critical path that has one of these causes; NaN without a ledger of several
+ * ranks. */
+static double path_share(const job *self, const char *causes)
+{
+    mf_context *ctx = self->ctx;
+    const mf_table *ledger = mf_table_find(ctx, mf_time_ledger_table.name);
+    double share = ledger && self->rows.count > 1 ? 0 : NAN;
+    for (size_t row = 0; ledger && row < ledger->row_count; row++) {
+        if (mf_list_contains(causes, mf_text(ctx, mf_strs(ctx, ledger, "cause")[row])))
+            share += mf_reals(ctx, ledger, "share")[row];
+    }
+    return share;
+}
+
 /* "Host-bound" is the triage's name for much free time. The launches say whether it is earned. */
 static void explain_free_time(const job *self, mf_finding *finding)
 {
@@ -158,6 +175,12 @@ static void report_host_bound(const job *self)
     finding.impact_ns = mean_ns(sum_of(self, "free_us"), self->rows.count);
     finding.symptom = "idle";
     explain_free_time(self, &finding);
+    if (path_share(self, ON_THE_DEVICE) > 1 - 2 * NOTABLE_SHARE) {
+        finding.severity = MF_LOW;
+        finding.advice = mf_tr(
+            self->ctx, "The critical path is kernels and transfers, so a faster host would gain "
+                       "little: the free devices wait for other ranks, or records are missing.");
+    }
     tell_longest_gap(self->ctx, &finding);
     const char *calls = list_largest(self, mf_host_calls_table.name, "name", "self_us");
     if (calls)
@@ -187,20 +210,6 @@ static int64_t tell_bubble(const job *self, mf_finding *finding)
     return bubble_ns;
 }
 
-/* NaN where no ledger has joined several ranks. */
-static double transfer_share(const job *self)
-{
-    mf_context *ctx = self->ctx;
-    const mf_table *ledger = mf_table_find(ctx, mf_time_ledger_table.name);
-    double share = ledger && self->rows.count > 1 ? 0 : NAN;
-    for (size_t row = 0; ledger && row < ledger->row_count; row++) {
-        if (mf_list_contains("transfer,waiting_for_peers,unknown",
-                             mf_text(ctx, mf_strs(ctx, ledger, "cause")[row])))
-            share += mf_reals(ctx, ledger, "share")[row];
-    }
-    return share;
-}
-
 static void tell_scatter(const job *self, mf_finding *finding)
 {
     mf_context *ctx = self->ctx;
@@ -209,7 +218,7 @@ static void tell_scatter(const job *self, mf_finding *finding)
                         mf_tr(ctx,
                               "Transfers hold at most %.1f%% of the critical path. The rest is "
                               "waiting for whichever rank comes last.",
-                              100 * transfer_share(self)));
+                              100 * path_share(self, MAY_BE_TRANSFER)));
     finding->advice = mf_tr(ctx, "A faster network would gain little. Overlap the exchanges with "
                                  "compute, so that small delays of one rank stop no other.");
 }
@@ -233,12 +242,11 @@ static void explain_exposure(const job *self, mf_finding *finding)
     if (tell_bubble(self, finding) > sum_of(self, "exposed_comm_us") / 3)
         finding->advice = mf_tr(ctx, "Pipeline stages wait for each other. Use more micro-batches "
                                      "or an interleaved schedule, and balance the stages.");
-    else if (transfer_share(self) < 2 * NOTABLE_SHARE)
+    else if (path_share(self, MAY_BE_TRANSFER) < 2 * NOTABLE_SHARE)
         tell_scatter(self, finding);
     else if (!moves_tokens && !ranks_command(self) && self->rows.count > 1)
-        finding->advice =
-            mf_tr(ctx, "None of the captured ranks holds the others up. Overlap the communication "
-                       "with compute, or send fewer and larger messages.");
+        finding->advice = mf_tr(
+            ctx, "Overlap the communication with compute, or send fewer and larger messages.");
     else if (moves_tokens)
         finding->advice = mf_tr(ctx, "Dispatch and combine include the wait for the slowest rank, "
                                      "so check the balance of the experts first. Then hide them "

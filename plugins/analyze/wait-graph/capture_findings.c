@@ -91,8 +91,31 @@ static void list_start_up_waits(const judge *self)
     }
 }
 
+static void report_cut_waits(const judge *self)
+{
+    mf_context *ctx = self->ctx;
+    const graph *job = self->graph;
+    const bool spoils = mf_ratio(unexplained_ns(job), job->wall_ns) > MAX_UNKNOWN_SHARE;
+    mf_finding finding =
+        mf_finding_create(ctx, "data.contradicting_waits", spoils ? MF_MEDIUM : MF_INFO);
+    finding.explains = spoils ? EXPLAINS_HOST ",waiting" : NULL;
+    finding.title = mf_tr(
+        ctx, "%zu wait(s) contradict the order of the records, so the ranks are not fully checked",
+        job->waits.cut_count);
+    mf_finding_evidence(&finding, mf_time_ledger_table.name,
+                        mf_tr(ctx, "No record explains %s of the critical path (%.0f %%).",
+                              mf_duration_text(ctx, unexplained_ns(job)),
+                              100 * mf_ratio(unexplained_ns(job), job->wall_ns)));
+    finding.advice =
+        mf_tr(ctx, "Calls may be matched wrongly: see rank_matches.csv. Check that the profiles "
+                   "are of one run, and that all ranks call their groups in one order.");
+    mf_finding_add(ctx, &finding);
+}
+
 void judge_capture(judge *self)
 {
+    if (self->graph->waits.cut_count > 0)
+        report_cut_waits(self);
     list_start_up_waits(self);
     const suspect_list all = list_suspects(self, never);
     for (suspect *at = all.items; at < all.items + all.count; at++) {

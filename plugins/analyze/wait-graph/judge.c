@@ -5,8 +5,6 @@
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/next_command.h>
 
-/* Of the path. */
-#define MAX_UNKNOWN_SHARE 0.2
 enum { MAX_PLACES = 3 };
 
 int64_t gain_of(const judge *self, const change *made)
@@ -67,16 +65,22 @@ void weigh_hidden_part(const judge *self, mf_finding *finding, int64_t alone_ns,
                                   mf_duration_text(self->ctx, alone_ns)));
 }
 
+int64_t unexplained_ns(const graph *job)
+{
+    const mf_str unknown = mf_intern(job->ctx, CAUSE_UNKNOWN),
+                 unrecorded = mf_intern(job->ctx, CAUSE_UNRECORDED);
+    int64_t sum_ns = 0;
+    for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++)
+        sum_ns =
+            mf_add_ns(sum_ns, at->cause == unknown || at->cause == unrecorded ? at->path_ns : 0);
+    return sum_ns;
+}
+
 void add_finding(judge *self, mf_finding *finding)
 {
     mf_context *ctx = self->ctx;
     const graph *job = self->graph;
-    const mf_str unknown = mf_intern(ctx, CAUSE_UNKNOWN),
-                 unrecorded = mf_intern(ctx, CAUSE_UNRECORDED);
-    int64_t unknown_ns = 0;
-    for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++)
-        unknown_ns = mf_add_ns(unknown_ns,
-                               at->cause == unknown || at->cause == unrecorded ? at->path_ns : 0);
+    const int64_t unknown_ns = unexplained_ns(job);
     const double share = mf_ratio(unknown_ns, job->wall_ns);
     if (share >= self->min_share / 2)
         mf_finding_evidence(finding, mf_time_ledger_table.name,

@@ -10,6 +10,9 @@
 #define EXPLAINS_HOST "idle,slow_step,sync"
 #define EXPLAINS_RANK "idle,slow_step,waiting"
 
+/* Of the path; with more, no finding is sure and no job is called even. */
+#define MAX_UNKNOWN_SHARE 0.2
+
 #define RULE_LONG_STAGE "ranks.stage_imbalance"
 
 typedef MF_VECTOR(uint32_t) index_list;
@@ -35,6 +38,9 @@ static inline const comparison *fine_of(const judge *self)
 {
     return self->rounds.cells.count > 0 ? &self->rounds : &self->steps;
 }
+
+/* Of the critical path. */
+int64_t unexplained_ns(const graph *job);
 
 /* The parts, in their order. */
 void weigh_absent_peers(graph *self); /* before the ledger */

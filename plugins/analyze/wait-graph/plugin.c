@@ -40,7 +40,10 @@ static void note_no_culprit(const judge *self)
     size_t count = 0;
     for (size_t i = 0; i < job->workers.count; i++)
         count += self->graph->is_joined[job->workers.items[i].capture];
-    if (count < MF_MAX(job->workers.count, 2) || self->has_culprit || !job->has_timelines)
+    if (count < MF_MAX(job->workers.count, 2) || self->has_culprit || !job->has_timelines ||
+        self->graph->waits.cut_count > 0 ||
+        !(mf_ratio(unexplained_ns(self->graph), self->graph->wall_ns) <= MAX_UNKNOWN_SHARE) ||
+        self->graph->wall_ns == 0)
         return;
     const double percent = 100 * self->min_share;
     if ((int64_t)count < job->world_size)
