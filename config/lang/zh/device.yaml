@@ -88,8 +88,6 @@
   "按昇腾 Profiler 的定义统计的各个迭代步。"
 "The step; empty when there are none.": "迭代步编号；没有迭代步时为空。"
 "The time of each step on each device.": "每个设备上每个迭代步的耗时。"
-"prefill, decode or mixed, in a serving trace.":
-  "推理服务 trace 中为 prefill、decode 或 mixed。"
 "Requests in the step.": "该迭代步的请求数。"
 "Tokens in the step.": "该迭代步的 token 数。"
 "marks, annotations or iterations; graph_launches or repetition for inferred steps.":
@@ -161,8 +159,6 @@
 "Calls.": "调用次数。"
 "The total less the calls nested in them.": "总耗时减去其中嵌套的调用。"
 "Step times over all ranks.": "所有 rank 的迭代步耗时。"
-"all, or prefill, decode or mixed in a serving trace.":
-  "all；推理服务 trace 中为 prefill、decode 或 mixed。"
 "Steps, counted on every device.": "迭代步个数，每个设备分别计数。"
 "The mean.": "平均值。"
 "Compute in a mean step.": "平均每个迭代步的计算时间。"
@@ -254,3 +250,23 @@
   "未掩盖通信减去空泡。"
 "From the step's mark on the host to its first kernel.":
   "从 Host 上的迭代步标记到其第一个 kernel。"
+"column: period":
+  "周期"
+"Where the period is longer than the step, the device is free between the steps.":
+  "周期长于 step 时，设备在 step 之间空闲。"
+"prefill, decode, mixed or idle, in a serving trace.":
+  "推理服务 trace 中为 prefill、decode、mixed 或 idle。"
+"all, or prefill, decode, mixed or idle in a serving trace.":
+  "all；推理服务 trace 中为 prefill、decode、mixed 或 idle。"
+"From its start to the next step's; empty for the last.":
+  "从它开始到下一个 step 开始；最后一个为空。"
+"The median from a step's start to the next step's.":
+  "从一个 step 开始到下一个 step 开始的中位数。"
+"The critical path is kernels and transfers, so a faster host would gain little: the free devices wait for other ranks, or records are missing.":
+  "关键路径由 kernel 和传输组成，因此加快 Host 收益很小：空闲的设备在等待其他 rank，或者记录有缺失。"
+"Transfers hold at most %.1f%% of the critical path. The rest is waiting for whichever rank comes last.":
+  "传输至多占关键路径的 %.1f%%，其余是在等待最后到达的 rank。"
+"A faster network would gain little. Overlap the exchanges with compute, so that small delays of one rank stop no other.":
+  "加快网络收益很小。请让通信与计算重叠，使某个 rank 的小延迟不会拖住其他 rank。"
+"Overlap the communication with compute, or send fewer and larger messages.":
+  "请让通信与计算重叠，或改发更少、更大的消息。"

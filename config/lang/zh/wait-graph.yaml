@@ -1,7 +1,5 @@
 # The wait graph: its findings, its ledger, config/causes.yaml and `moeflow what-if`.
 "Remove its cause first, then measure again.": "请先消除它的起因，再重新测量。"
-"None of the captured ranks holds the others up. Overlap the communication with compute, or send fewer and larger messages.":
-  "已采集的 rank 都没有拖慢其他 rank。请让通信与计算重叠，或改发更少、更大的消息。"
 "Of the first source alone; category_summary.csv has every source.":
   "仅含第一个输入；全部输入见 category_summary.csv。"
 "Rank %lld, whose profile is absent, is late: ranks %s wait %s for it":
@@ -229,6 +227,16 @@
 "If a second capture shows it too, look for other processes on these devices or cores, and for throttling.":
   "如果再次采集仍是如此，请检查这些设备或 CPU 核上的其他进程，以及是否降频。"
 "the imbalance of the pipeline's stages": "流水级之间的不均衡"
-"waiting for ranks whose profile is absent (estimated)":
-  "等待缺少 profile 的 rank（估计值）"
 "%s: %s": "%s：%s"
+"waiting for ranks that the records do not show (estimated)":
+  "等待记录中未显示的 rank（估计值）"
+"%zu wait(s) contradict the order of the records, so the ranks are not fully checked":
+  "有 %zu 次等待与记录的顺序矛盾，因此未能完整检查各 rank"
+"Calls may be matched wrongly: see rank_matches.csv. Check that the profiles are of one run, and that all ranks call their groups in one order.":
+  "调用可能匹配有误，见 rank_matches.csv。请确认这些 profile 来自同一次运行，且所有 rank 以相同顺序调用各通信组。"
+"%s (%zu of %zu)":
+  "%s（%zu 个，共 %zu 个）"
+"Uneven expert load costs %s (%.0f %% of the time), but no rank stands out":
+  "专家负载不均造成 %s 的损失（占时间的 %.0f %%），但没有哪个 rank 特别突出"
+"More tokens in a step, or more experts on each rank, even the load out.":
+  "增加每个 step 的 token 数或每个 rank 上的专家数，可使负载更均匀。"

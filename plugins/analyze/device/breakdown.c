@@ -2,7 +2,7 @@
 #include "parts.h"
 
 #include <math.h>
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/vendor/step_times.h>
 
 void write_breakdown(const view *source, const rank_view *rank)
 {

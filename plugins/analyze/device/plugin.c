@@ -3,7 +3,7 @@
 
 #include <moeflow/sdk/draft/roles.h>
 
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/vendor/step_times.h>
 
 #define NAME "device"
 #define HELP                                                                                       \

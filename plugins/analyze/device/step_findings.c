@@ -1,7 +1,7 @@
 /* Findings on steps: that they were inferred, and that some are slow for their workload. */
 #include "sums.h"
 
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
 
 #define SLOW_FACTOR 1.5
 #define SLOW_SIGMAS 5

@@ -3,8 +3,8 @@
 
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
-#include <moeflow/sdk/next_command.h>
-#include <moeflow/sdk/step_times.h>
+#include <moeflow/sdk/general/next_command.h>
+#include <moeflow/sdk/vendor/step_times.h>
 
 /* Of the devices' time. */
 #define NOTABLE_SHARE 0.05

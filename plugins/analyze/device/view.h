@@ -3,7 +3,7 @@
 #define DEVICE_VIEW_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/timeline/device.h>
 
 typedef struct row_range {
     size_t first, end;

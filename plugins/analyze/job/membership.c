@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 #include <moeflow/sdk/draft/roles.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 #define MAX_LISTED_RUNS 12
 #define MAX_LISTED_TRACES 4

@@ -2,7 +2,7 @@
 #include "job.h"
 
 #include <inttypes.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 #define MAX_LISTED_DUPLICATES 4
 

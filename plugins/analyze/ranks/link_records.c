@@ -2,7 +2,7 @@
 #include "job.h"
 
 #include <math.h>
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 const mf_table_decl link_records_table = {
     .name = "ranks:link_records",

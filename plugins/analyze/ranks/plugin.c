@@ -2,8 +2,8 @@
 #include "job.h"
 
 #include <moeflow/sdk/draft/ledger.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 #define NAME "ranks"
 

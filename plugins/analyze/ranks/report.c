@@ -1,7 +1,7 @@
 /* The sections, charts and sheets that show the comparison. */
 #include "job.h"
 
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
 
 #define CHARTED_RANK_COUNT 32
 

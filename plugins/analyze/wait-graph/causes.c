@@ -1,6 +1,6 @@
 #include "causes.h"
 
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 #define CAUSE_KEYS                                                                                 \
     "id,meaning,advice,names,stops_process,needs_device,needs_sync,frees_host,is_fault,is_judged"

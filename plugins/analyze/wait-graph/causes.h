@@ -3,7 +3,7 @@
 #define WAIT_GRAPH_CAUSES_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/pattern.h>
+#include <moeflow/sdk/general/pattern.h>
 
 /* Those that the code books by itself. */
 #define CAUSE_AI_CPU "ai_cpu"

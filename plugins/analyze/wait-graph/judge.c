@@ -1,9 +1,9 @@
 /* What all findings of the graph have in common. */
 #include "judge.h"
 
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/ledger.h>
-#include <moeflow/sdk/next_command.h>
+#include <moeflow/sdk/general/next_command.h>
+#include <moeflow/sdk/timeline/device.h>
 
 enum { MAX_PLACES = 3 };
 
@@ -23,11 +23,21 @@ bool is_worth_telling(const judge *self, int64_t gain_ns, int64_t whole_ns)
     return gain_ns > 0 && mf_ratio(gain_ns, whole_ns) >= self->min_share / 2;
 }
 
+static const char *what_if_command(mf_context *ctx, const char *flags)
+{
+    const mf_node *given = mf_option_node(ctx, "run_flags");
+    for (size_t i = 0; given && i < given->count; i++) {
+        const mf_node *flag = &given->items[i];
+        if (flag->text && flag->text[0] && !mf_equal(flag->text, "auto"))
+            flags = mf_format(ctx, "%s --%s %s", flags, flag->key, mf_shell_word(ctx, flag->text));
+    }
+    return mf_command_on_sources(ctx, "what-if", flags);
+}
+
 const char *list_remedy(const judge *self, const remedy *made, int64_t gain_ns)
 {
     graph *job = self->graph;
-    const char *command =
-        made->flags ? mf_command_on_sources(self->ctx, "what-if", made->flags) : NULL;
+    const char *command = made->flags ? what_if_command(self->ctx, made->flags) : NULL;
     MF_APPEND(self->ctx, mf_table_create(self->ctx, &mf_cause_gains_table),
               mf_cell_text(made->cause), mf_cell_str(made->detail),
               mf_cell_int(made->worker == NONE ? MF_NULL_INT : rank_of(job, made->worker)),

@@ -4,8 +4,8 @@
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/draft/selectors.h>
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/profile.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define NAME "wait-graph"
 
@@ -109,7 +109,8 @@ static const mf_option OPTIONS[] = {
     {"scale", MF_OPTION_LIST, NULL,
      "Changes to replay in place of the findings, each as SELECTOR:FACTOR."},
     {"like_peers", MF_OPTION_LIST, NULL, "Ranks to replay with their peers' times."},
-    {"needs_change", MF_OPTION_BOOL, "false", "Fail when neither of those two is given."},
+    {"run_flags", MF_OPTION_YAML, NULL,
+     "Flags of this run, by name, that a suggested `what-if` needs too."},
     {0}};
 
 static const mf_component source_part = {

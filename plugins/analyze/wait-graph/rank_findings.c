@@ -4,6 +4,7 @@
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
 
+#define MAX_CHANCE_SLOWDOWN 1.2
 #define MIN_SURE_SLOWDOWN 1.5
 enum { MAX_CULPRITS = 6, MIN_SURE_SAMPLES = 12 };
 
@@ -165,7 +166,8 @@ static void add_evidence(judge *self, mf_finding *finding, const standing *own)
 void allow_for_chance(mf_finding *finding, size_t sample_count, double slowdown)
 {
     if (sample_count < MIN_SURE_SAMPLES && slowdown < MIN_SURE_SLOWDOWN) {
-        finding->severity = MF_MIN(finding->severity, MF_MEDIUM);
+        finding->severity =
+            MF_MIN(finding->severity, slowdown < MAX_CHANCE_SLOWDOWN ? MF_LOW : MF_MEDIUM);
         finding->confidence = MF_MEDIUM;
     }
 }

@@ -2,7 +2,7 @@
 #include "source.h"
 
 #include <moeflow/sdk/draft/catalogue.h>
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 /* For a whole job. Below them the graph has every launch, and each stretch its own mix. */
 #define MAX_KEPT_LAUNCHES 30000

@@ -4,10 +4,10 @@
 
 #include "causes.h"
 #include "records.h"
-#include <moeflow/sdk/device.h>
 #include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/draft/selectors.h>
+#include <moeflow/sdk/timeline/device.h>
 
 #define NONE UINT32_MAX
 #define NO_CAUSE UINT16_MAX

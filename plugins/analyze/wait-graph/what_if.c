@@ -24,12 +24,7 @@ mf_status check_what_if(mf_context *ctx)
     const mf_node *ranks = mf_option_node(ctx, "like_peers");
     for (size_t i = 0; i < mf_node_count(ranks); i++)
         MF_TRY(mf_node_int(ctx, mf_node_item(ranks, i), &(int64_t){0}));
-    if (mf_option_bool(ctx, "needs_change") && !asks_what_if(ctx)) {
-        mf_hint(
-            ctx,
-            "give --scale SELECTOR:FACTOR, such as stage=expert_matmul:0.5, or --like-peers RANK");
-        return mf_bad_config(ctx, NULL, "no change is asked for");
-    }
+    MF_TRY(mf_node_expect(ctx, mf_option_node(ctx, "run_flags"), MF_NODE_MAP));
     return mf_selectors_read(ctx, &(mf_selector_list){0});
 }
 

@@ -1,9 +1,9 @@
 /* The mapper that finds a device's tasks, steps and idle gaps in a timeline. */
 #include "work.h"
 
-#include <moeflow/sdk/profile.h>
-#include <moeflow/sdk/selection.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/profile.h>
+#include <moeflow/sdk/timeline/selection.h>
+#include <moeflow/sdk/timeline/timeline.h>
 
 #define NAME "device-tasks"
 

@@ -1,7 +1,7 @@
 /* Applies the run's selection, and fills the tables of tasks, steps and periods. */
 #include "work.h"
 
-#include <moeflow/sdk/selection.h>
+#include <moeflow/sdk/timeline/selection.h>
 
 const mf_table_decl stage_phases_table = {
     .name = "spans",

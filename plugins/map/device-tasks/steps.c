@@ -3,7 +3,7 @@
 
 #include <moeflow/sdk/draft/merged.h>
 #include <moeflow/sdk/draft/search.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define MAX_LAUNCH_LATENCY_NS 1000000

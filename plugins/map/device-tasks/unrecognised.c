@@ -1,7 +1,7 @@
 /* Where nothing was checked, the report must not say that nothing was found. */
 #include "work.h"
 
-#include <moeflow/sdk/profile.h>
+#include <moeflow/sdk/timeline/profile.h>
 
 enum { MAX_LISTED_CATEGORIES = 12 };
 

@@ -4,7 +4,7 @@
 
 #include "rules.h"
 #include "timeline.h"
-#include <moeflow/sdk/device.h>
+#include <moeflow/sdk/timeline/device.h>
 
 #define NO_STEP MF_NO_GROUP
 #define NO_LAYER (-1)
