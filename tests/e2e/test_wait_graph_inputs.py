@@ -135,6 +135,10 @@ class Damage(Case):
         done = self.judge(ranks)
         self.assertAlmostEqual(sum(self.ledger_us().values()), ranks[0].now - Rank().now, delta=10)
         self.assert_blames_only(1)
+        first = self.findings()[0]
+        self.assertRegex(
+            f"{first['rule']} {first['title']}", rf"^data\.\w+ {STEPS} wait.* contradict"
+        )
         self.assertNotIn("None of the", done.stdout + done.stderr)
 
     def test_kernels_before_their_launches(self):
@@ -164,12 +168,26 @@ class Damage(Case):
         self.assert_first("cause.waiting_for_peers", 2 * 3000, rank=None)
         self.assertEqual(len(self.culprits()), 1)
 
-    def test_lost_kernels_are_no_stall(self):
-        ranks = play()
-        lost = ranks[1].kernels(EXPERTS)[1:3]
-        ranks[1].events = [event for event in ranks[1].events if event not in lost]
-        self.judge(ranks)
+    def test_lost_kernels_are_no_stall_of_the_host(self):
+        ranks = play(2)
+        ranks[1].events = [event for event in ranks[1].events if event["name"] != EXPERTS]
+        self.analyze(self.save_job(ranks))
         self.assert_ledger_covers(STEPS * STEP_US)
+        self.assertEqual(self.culprits(), [])
+        self.assertEqual([each["severity"] for each in self.findings("device.host_bound")], ["low"])
+
+    def test_graph_launches_without_kernels_are_counted(self):
+        only = Rank()
+        for step in steps_of([only]):
+            only.call("cudaGraphLaunch")
+            kernels = [only.task(EXPERTS, EXPERTS_US) for _ in range(3)]
+            only.synchronize()
+            if step in (2, 3):
+                only.events = [event for event in only.events if event not in kernels]
+        self.judge([only])
+        first = self.findings()[0]
+        self.assertEqual(first["rule"], "data.graph_kernels_missing")
+        self.assertIn(f"2 of {STEPS} graph launches", first["title"])
         self.assertEqual(self.culprits(), [])
 
     def test_a_lost_collective_does_not_shift_the_blame(self):
