@@ -13,6 +13,7 @@ class Profiles(Case):
         self.analyze_with(line, play(3, before=stall(FUNCTION, 3000)))
         first = self.assert_first("cause.weighing", 2 * 3000, "weighing fruit", rank=2)
         self.assertEqual(first["advice"], "Guess.")
+        self.assertEqual(self.gain_of_next_command_us(first), 2 * 3000)
 
     def test_it_changes_one_key_of_a_shipped_cause(self):
         line = "causes: [{id: garbage_collection, advice: Ask the gardener.}]"

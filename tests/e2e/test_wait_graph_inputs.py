@@ -176,19 +176,22 @@ class Damage(Case):
         self.assertEqual(self.culprits(), [])
         self.assertEqual([each["severity"] for each in self.findings("device.host_bound")], ["low"])
 
-    def test_graph_launches_without_kernels_are_counted(self):
+    def assert_empty_graphs_are_counted(self, has_other_kernels):
         only = Rank()
         for step in steps_of([only]):
             only.call("cudaGraphLaunch")
             kernels = [only.task(EXPERTS, EXPERTS_US) for _ in range(3)]
+            if has_other_kernels:
+                only.launch("sampling_kernel", 100)
             only.synchronize()
             if step in (2, 3):
                 only.events = [event for event in only.events if event not in kernels]
         self.judge([only])
-        first = self.findings()[0]
-        self.assertEqual(first["rule"], "data.graph_kernels_missing")
-        self.assertIn(f"2 of {STEPS} graph launches", first["title"])
-        self.assertEqual(self.culprits(), [])
+        self.assertEqual([each["rule"] for each in self.findings()], ["data.graph_kernels_missing"])
+        self.assertIn(f"2 of {STEPS} graph launches", self.findings()[0]["title"])
+
+    def test_graph_launches_without_kernels_are_counted(self):
+        self.assert_empty_graphs_are_counted(has_other_kernels=True)
 
     def test_a_lost_collective_does_not_shift_the_blame(self):
         ranks = play(before=stall(FUNCTION, 3000))
