@@ -1,4 +1,4 @@
-# The work of each operator: FLOP, and the fewest bytes that it can move. docs/kernel-costs.md
+# The work of each operator: FLOP, and the fewest bytes that it can move. docs/kernels.md
 # explains the keys and the formulas, and --costs FILE puts rules in the same form before these.
 #
 # The first rule whose `op` fits is used. Unless it says otherwise, an operator reads all of its

@@ -72,7 +72,7 @@ class Pages(manual.Reader):
         self.model_moe("trace.json", "--ranks", 2, "--cubes", 2, "--cause", cause)
 
     def test_the_example_rule_fires(self):
-        self.follow("docs/rules.md")
+        self.follow("docs/sql.md")
         self.moeflow("analyze", "trace.json", "--profile", "my-moe.yaml")
         self.assertRegex(self.findings("my.")[0]["title"], r"^Rank \d waits [\d.]+ us in \w+$")
 

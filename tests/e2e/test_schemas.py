@@ -68,7 +68,7 @@ class SchemaCase(harness.TestCase):
 
 class Profiles(SchemaCase):
     kind = "profile"
-    pages = ["profiles.md", "rules.md", "causes.md"]
+    pages = ["profiles.md", "sql.md", "causes.md"]
 
     def check(self, file, **options):
         return self.moeflow("profiles", "show", file, **options)

@@ -1,4 +1,4 @@
-/* One entry of a profile's `rules:`; docs/rules.md describes its keys. */
+/* One entry of a profile's `rules:`; docs/sql.md describes its keys. */
 #ifndef SQL_RULE_H
 #define SQL_RULE_H
 
