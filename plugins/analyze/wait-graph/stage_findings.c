@@ -11,6 +11,15 @@ typedef struct stage {
 
 typedef MF_VECTOR(stage) stage_list;
 
+/* Without an accelerator, the code between a layer's operators moves with the layer. */
+static bool is_stage_work(const judge *self, size_t label)
+{
+    const entry *of = &self->graph->entries.items[label];
+    return of->worker != NONE &&
+           (of->work < WORK_HOST || (of->work == WORK_HOST && is_on_host(self, of->worker) &&
+                                     self->reported.factors[label] == 1));
+}
+
 static stage_list list_stages(const judge *self)
 {
     mf_context *ctx = self->ctx;
@@ -18,7 +27,7 @@ static stage_list list_stages(const judge *self)
     const size_t count = job->job.workers.count;
     int64_t *totals_ns = MF_NEW(ctx, int64_t, count), *step_counts = MF_NEW(ctx, int64_t, count);
     for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++) {
-        if (at->worker != NONE && at->work < WORK_HOST)
+        if (is_stage_work(self, (size_t)(at - job->entries.items)))
             totals_ns[at->worker] = mf_add_ns(totals_ns[at->worker], at->total_ns);
     }
     for (const step *at = job->steps.items; at < job->steps.items + job->steps.count; at++) {
@@ -140,7 +149,7 @@ void judge_stages(judge *self)
     change made = change_create(job);
     for (size_t label = 0; label < job->entries.count; label++) {
         const entry *of = &job->entries.items[label];
-        made.factors[label] = of->worker != NONE && of->work < WORK_HOST ? factors[of->worker] : 1;
+        made.factors[label] = is_stage_work(self, label) ? factors[of->worker] : 1;
     }
     const int64_t gain_ns = gain_of(self, &made);
     if (is_worth_telling(self, gain_ns, job->wall_ns))
