@@ -9,4 +9,4 @@ def trace_of(bench, intervals=900_000):
 
 
 def run(bench):
-    bench.check_analyze(trace_of(bench), time_at_most=3, memory_at_most=0.5)
+    bench.check_analyze(trace_of(bench), time_at_most=1, memory_at_most=0.5)

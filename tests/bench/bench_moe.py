@@ -10,4 +10,4 @@ def trace_of(bench, ranks=64):
 
 
 def run(bench):
-    bench.check_analyze(trace_of(bench), time_at_most=2, memory_at_most=0.35)
+    bench.check_analyze(trace_of(bench), time_at_most=1, memory_at_most=0.35)
