@@ -240,3 +240,7 @@
   "专家负载不均造成 %s 的损失（占时间的 %.0f %%），但没有哪个 rank 特别突出"
 "More tokens in a step, or more experts on each rank, even the load out.":
   "增加每个 step 的 token 数或每个 rank 上的专家数，可使负载更均匀。"
+"The kernels of %lld of %lld graph launches (%s) are not recorded":
+  "有 %lld 次（共 %lld 次）图下发（%s）的 kernel 没有记录"
+"The device only looks idle while they run.":
+  "它们运行时，设备只是看起来空闲。"

@@ -11,25 +11,59 @@ static bool never(const judge *self, mf_str cause_id)
     return false;
 }
 
+typedef struct graph_tally {
+    int64_t launch_count, empty_count;
+    const char *call;
+} graph_tally;
+
+static graph_tally tally_graphs(mf_context *ctx)
+{
+    const mf_table *table = mf_table_find(ctx, empty_graphs_table.name);
+    graph_tally sum = {0};
+    for (size_t row = 0; table && row < table->row_count; row++) {
+        sum.launch_count += mf_ints(ctx, table, "launches")[row];
+        sum.empty_count += mf_ints(ctx, table, "empty")[row];
+        sum.call = mf_text(ctx, mf_strs(ctx, table, "name")[0]);
+    }
+    return sum;
+}
+
+static const char *graph_advice(mf_context *ctx)
+{
+    return mf_tr(ctx, "Record fewer steps, so that the profiler's buffers hold them "
+                      "all, or use a profiler that traces the kernels of graphs.");
+}
+
+/* A step that has lost all its tasks is not on the path. */
+static void report_empty_steps(const judge *self)
+{
+    mf_context *ctx = self->ctx;
+    const graph_tally sum = tally_graphs(ctx);
+    if (sum.empty_count == 0)
+        return;
+    const bool is_notable = mf_ratio(sum.empty_count, sum.launch_count) >= 2 * self->min_share;
+    mf_finding finding =
+        mf_finding_create(ctx, "data.graph_kernels_missing", is_notable ? MF_MEDIUM : MF_LOW);
+    finding.explains = EXPLAINS_HOST;
+    finding.title = mf_tr(ctx, "The kernels of %lld of %lld graph launches (%s) are not recorded",
+                          (long long)sum.empty_count, (long long)sum.launch_count, sum.call);
+    mf_finding_evidence(&finding, NULL, mf_tr(ctx, "The device only looks idle while they run."));
+    finding.advice = graph_advice(ctx);
+    mf_finding_add(ctx, &finding);
+}
+
 static bool tell_empty_graphs(const judge *self, mf_finding *finding, const char *time)
 {
     mf_context *ctx = self->ctx;
-    const mf_table *table = mf_table_find(ctx, empty_graphs_table.name);
-    int64_t launch_count = 0, empty_count = 0;
-    for (size_t row = 0; table && row < table->row_count; row++) {
-        launch_count += mf_ints(ctx, table, "launches")[row];
-        empty_count += mf_ints(ctx, table, "empty")[row];
-    }
-    if (empty_count == 0)
+    const graph_tally sum = tally_graphs(ctx);
+    if (sum.empty_count == 0)
         return false;
     finding->rule = "data.graph_kernels_missing";
     finding->title = mf_tr(
         ctx,
         "The kernels of %lld of %lld graph launches (%s) are not recorded, so %s only look idle",
-        (long long)empty_count, (long long)launch_count,
-        mf_text(ctx, mf_strs(ctx, table, "name")[0]), time);
-    finding->advice = mf_tr(ctx, "Record fewer steps, so that the profiler's buffers hold them "
-                                 "all, or use a profiler that traces the kernels of graphs.");
+        (long long)sum.empty_count, (long long)sum.launch_count, sum.call, time);
+    finding->advice = graph_advice(ctx);
     return true;
 }
 
@@ -117,11 +151,16 @@ void judge_capture(judge *self)
     if (self->graph->waits.cut_count > 0)
         report_cut_waits(self);
     list_start_up_waits(self);
+    bool tells_gaps = false;
     const suspect_list all = list_suspects(self, never);
     for (suspect *at = all.items; at < all.items + all.count; at++) {
         const char *id = mf_text(self->ctx, at->cause.id);
         if (mf_list_contains(CAUSE_UNRECORDED "," CAUSE_OVERHEAD, id) &&
-            is_worth_telling(self, at->path_ns, self->graph->wall_ns))
+            is_worth_telling(self, at->path_ns, self->graph->wall_ns)) {
             report(self, at, mf_equal(id, CAUSE_OVERHEAD));
+            tells_gaps |= mf_equal(id, CAUSE_UNRECORDED);
+        }
     }
+    if (!tells_gaps)
+        report_empty_steps(self);
 }

@@ -79,8 +79,9 @@ typedef struct graph {
 
     /* By call. */
     uint32_t *row_of_call;
-    int64_t *releases_ns;  /* its time after the last arrival */
-    int64_t *estimates_ns; /* of that, the wait for ranks that are not on record; or NULL */
+    int64_t *releases_ns;      /* its time after the last arrival */
+    int64_t *estimates_ns;     /* of that, the wait for ranks that are not on record; or NULL */
+    int64_t *own_call_ends_ns; /* what the job's calls point to, once an end has been corrected */
     uint8_t *call_flags;
     mf_groups bubble_calls; /* those that also waited for another stage, by row of `bubbles` */
     MF_VECTOR(bubble) bubbles;

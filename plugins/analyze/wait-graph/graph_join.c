@@ -125,12 +125,34 @@ static bool is_start_up(const graph *self, uint32_t exchange)
     return exchange != MF_NO_GROUP && self->job.exchange_flags[exchange] & MF_EXCHANGE_START_UP;
 }
 
+/* A send that does not block is recorded until its caller asks for it, but it was done when its
+ * receive was. */
+static void end_send_with_receive(graph *self, const member_list *members)
+{
+    mf_calls *calls = &self->job.calls;
+    const bool first_sends =
+        mf_job_series_of(&self->job, members->items[0].call)->flags & MF_EXCHANGE_SENDS;
+    const member *send = &members->items[!first_sends], *receive = &members->items[first_sends];
+    const int64_t received_ns =
+        mf_add_ns(mf_length_ns(receive->origin_ns, calls->ends_ns[receive->call]), send->origin_ns);
+    if (!(mf_job_series_of(&self->job, send->call)->flags & MF_EXCHANGE_SENDS) ||
+        mf_length_ns(received_ns, calls->ends_ns[send->call]) <= MAX_CLOCK_ERROR_NS)
+        return;
+    if (!self->own_call_ends_ns)
+        calls->ends_ns = self->own_call_ends_ns =
+            memcpy(MF_NEW(self->ctx, int64_t, calls->count), calls->ends_ns,
+                   calls->count * sizeof(int64_t));
+    self->own_call_ends_ns[send->call] = MF_MAX(received_ns, arrival_ns(self, send->call));
+}
+
 static void meet(graph *self, uint32_t exchange, member_list *members)
 {
     const mf_job *job = &self->job;
     gather_members(self, exchange, members);
     if (members->count < 2 || is_start_up(self, exchange))
         return;
+    if (members->count == 2 && job->exchange_flags[exchange] & MF_EXCHANGE_P2P)
+        end_send_with_receive(self, members);
     find_rests(self, members);
     const int64_t last_ns = last_arrival_ns(self, members);
     for (const member *at = members->items; at < members->items + members->count; at++) {

@@ -191,7 +191,7 @@ static void report_culprit(judge *self, const culprit *of, const standing *own, 
     finding.explains = EXPLAINS_RANK;
     finding.symptom = is_hot ? "hot_experts" : NULL;
     if (of->reason == REASON_SLOW_WORKER && is_on_host(self, worker))
-        allow_for_chance(&finding, own->cell_count,
+        allow_for_chance(&finding, MF_MIN(own->cell_count, (size_t)self->graph->step_count),
                          mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns)));
     subject_worker(self, &finding, worker);
     if (of->workers.count > 1)
