@@ -193,6 +193,9 @@ class Damage(Case):
     def test_graph_launches_without_kernels_are_counted(self):
         self.assert_empty_graphs_are_counted(has_other_kernels=True)
 
+    def test_they_are_counted_where_their_steps_have_no_kernel_at_all(self):
+        self.assert_empty_graphs_are_counted(has_other_kernels=False)
+
     def test_a_lost_collective_does_not_shift_the_blame(self):
         ranks = play(before=stall(FUNCTION, 3000))
         ranks[0].events.remove(ranks[0].kernels(ALL_REDUCE)[1])
