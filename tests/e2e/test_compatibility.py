@@ -74,10 +74,7 @@ class Promises(examples.Answers):
     def test_the_partials_reduce(self):
         shutil.copytree(self.baseline / "sharded", self.out)
         self.moeflow("reduce", self.out, env={"MOEFLOW_PLUGIN_PATH": str(self.folder)})
-        version = self.moeflow("--version").stdout.split()[1]
-        notices = [] if self.baseline.name in ("present", version) else ["data.old_partials"]
-        self.assertEqual([finding["rule"] for finding in self.findings()][2:], notices)
-        self.assertEqual([finding["impact_us"] for finding in self.findings("spikes.")], [39000, 19000])
+        self.assertEqual([finding["impact_us"] for finding in self.findings()], [39000, 19000])
         self.assertEqual(self.read_text("stacks.folded"), "read 29000000\nread 49000000\n")
 
 
