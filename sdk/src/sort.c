@@ -178,11 +178,17 @@ size_t mf_count_before(size_t count, bool (*is_before)(const void *user, size_t 
     return low;
 }
 
-int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value)
+void mf_middles_of_others(const int64_t *sorted, size_t count, int64_t value, int64_t middles[2])
 {
     const size_t low = (count - 2) / 2;
     const size_t high = (count - 1) / 2;
-    const int64_t middle[] = {sorted[low + (value <= sorted[low])],
-                              sorted[high + (value <= sorted[high])]};
-    return mf_quantile_sorted(middle, 2, 0.5);
+    middles[0] = sorted[low + (value <= sorted[low])];
+    middles[1] = sorted[high + (value <= sorted[high])];
+}
+
+int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value)
+{
+    int64_t middles[2];
+    mf_middles_of_others(sorted, count, value, middles);
+    return mf_quantile_sorted(middles, 2, 0.5);
 }

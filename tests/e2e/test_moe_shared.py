@@ -82,4 +82,5 @@ class Shared(MoeCase):
         self.moeflow("analyze", MOE / "pypto" / "decode-layer.chrome.json")
         totals = self.column("core_group_summary", "total_us", "core_group")
         self.assertEqual(totals, {"cube": 16769.8, "vector": 9658.6})
-        self.assertEqual(self.findings()[0]["subject"], {"phase": "fa_fused_aiv"})
+        self.assertEqual([finding["rule"] for finding in self.findings()], ["data.no_device_work", "trace.main_phase"])
+        self.assertEqual(self.findings()[1]["subject"], {"phase": "fa_fused_aiv"})

@@ -1,6 +1,7 @@
 #include "peers.h"
 
 #include <math.h>
+#include <moeflow/sdk/draft/search.h>
 
 /* Loads this close count as the same. */
 #define SAME_LOAD 0.97
@@ -13,26 +14,25 @@ int64_t surplus(int64_t own, int64_t peers)
 
 static void compare_values(mf_context *ctx, const int64_t *values, size_t count, compared *results)
 {
-    uint32_t *order = mf_row_numbers(ctx, count);
-    mf_sort_rows_by_key(ctx, order, count, values);
-    size_t first = 0;
-    while (first < count && values[order[first]] == MF_NULL_INT)
-        first++;
-    for (size_t place = 0; place < count; place++) {
-        compared *result = &results[order[place]];
-        const size_t peer_count = count - first - (place >= first);
-        *result = (compared){values[order[place]], MF_NULL_INT, MF_NULL_INT, MF_NULL_INT};
-        if (peer_count == 0)
+    int64_t *sorted = MF_NEW(ctx, int64_t, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = values[i];
+    mf_sort_ints(ctx, sorted, count);
+    const size_t null_count = mf_count_below(sorted, count, MF_NULL_INT + 1);
+    for (size_t i = 0; i < count; i++) {
+        compared *result = &results[i];
+        *result = (compared){values[i], MF_NULL_INT, MF_NULL_INT, MF_NULL_INT};
+        /* The known values, and this one even when it is null. */
+        const size_t first = null_count - (values[i] == MF_NULL_INT);
+        if (count - first < 2)
             continue;
-        size_t lower = first + (peer_count - 1) / 2;
-        size_t upper = first + peer_count / 2;
-        lower += place >= first && lower >= place;
-        upper += place >= first && upper >= place;
-        result->usual = values[order[lower]];
-        result->upper = values[order[upper]];
+        int64_t middles[2];
+        mf_middles_of_others(sorted + first, count - first, values[i], middles);
+        result->usual = middles[0];
+        result->upper = middles[1];
         result->median = result->usual + mf_length_ns(result->usual, result->upper) / 2;
     }
-    mf_free(ctx, order);
+    mf_free(ctx, sorted);
 }
 
 static void add_known(int64_t *sum, int64_t value)

@@ -52,6 +52,8 @@ size_t mf_count_before(size_t count, bool (*is_before)(const void *user, size_t 
 
 /* The median of two or more ascending values, less one that equals `value`. */
 int64_t mf_median_of_others(const int64_t *sorted, size_t count, int64_t value);
+/* The lower and the upper of the two values that it lies between. */
+void mf_middles_of_others(const int64_t *sorted, size_t count, int64_t value, int64_t middles[2]);
 
 MF_END_DECLS
 
