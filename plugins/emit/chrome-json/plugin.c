@@ -1,8 +1,8 @@
 /* Writes a timeline of any format as Chrome traces in the layout of PyTorch's profiler, one for
  * each rank. */
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/json.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/general/json.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <string.h>
 
 #define NS_DECIMALS 3

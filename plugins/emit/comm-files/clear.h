@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_COMM_FILES_CLEAR_H
 #define MOEFLOW_COMM_FILES_CLEAR_H
 
-#include <moeflow/sdk/ascend.h>
+#include <moeflow/sdk/vendor/ascend.h>
 
 /* Removes <sub>/sqlite for the subfolders of the PROF_* folder, or that of a device folder. No link
  * is followed, except within the paths that `named` lists. */

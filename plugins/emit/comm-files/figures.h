@@ -3,7 +3,7 @@
 #define MOEFLOW_COMM_FILES_FIGURES_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/hccl.h>
+#include <moeflow/sdk/vendor/hccl.h>
 
 #define BUCKET_COUNT MF_HCCL_LOCAL
 #define NS_PER_MS 1e6

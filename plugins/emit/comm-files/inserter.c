@@ -1,6 +1,6 @@
 #include "inserter.h"
 
-#include <moeflow/sdk/text.h>
+#include <moeflow/sdk/general/text.h>
 
 #define BATCH_ROWS 64
 

@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_COMM_FILES_INSERTER_H
 #define MOEFLOW_COMM_FILES_INSERTER_H
 
-#include <moeflow/sdk/call.h>
+#include <moeflow/sdk/general/call.h>
 #include <sqlite3.h>
 
 typedef struct inserter {

@@ -2,7 +2,7 @@
 #ifndef MOEFLOW_COMM_FILES_PLACE_H
 #define MOEFLOW_COMM_FILES_PLACE_H
 
-#include <moeflow/sdk/ascend.h>
+#include <moeflow/sdk/vendor/ascend.h>
 
 /* The profile's analyze/ folder. When that cannot be written to, or only through a link, it is a
  * folder below the option `fallback`, with a warning; without that option it fails. */

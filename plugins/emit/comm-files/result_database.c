@@ -1,6 +1,6 @@
 #include "result_database.h"
 
-#include <moeflow/sdk/database.h>
+#include <moeflow/sdk/general/database.h>
 
 #define NS_PER_US 1000
 #define OP_COLUMNS "hccl_op_name TEXT, group_name TEXT, "

@@ -3,8 +3,8 @@
 #define MOEFLOW_COMM_FILES_RESULTS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/ascend.h>
-#include <moeflow/sdk/hccl.h>
+#include <moeflow/sdk/vendor/ascend.h>
+#include <moeflow/sdk/vendor/hccl.h>
 
 #define TIMES_RULE "communication"
 #define MATRIX_RULE "communication_matrix"

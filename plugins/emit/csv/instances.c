@@ -3,7 +3,7 @@
 #include "instances.h"
 
 #include <moeflow/sdk/draft/near_window.h>
-#include <moeflow/sdk/timeline.h>
+#include <moeflow/sdk/timeline/timeline.h>
 #include <pthread.h>
 #include <string.h>
 

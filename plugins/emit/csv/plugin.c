@@ -1,7 +1,7 @@
 #include "instances.h"
 
-#include <moeflow/sdk/csv_write.h>
-#include <moeflow/sdk/outline.h>
+#include <moeflow/sdk/general/csv_write.h>
+#include <moeflow/sdk/report/outline.h>
 
 static mf_status prepare_instances(mf_context *ctx)
 {

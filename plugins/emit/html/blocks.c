@@ -3,7 +3,7 @@
 #include "markup.h"
 #include "places.h"
 
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 #define MAX_PARAGRAPHS 40

@@ -7,7 +7,7 @@
 #include "subjects.h"
 
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/plot_data.h>
+#include <moeflow/sdk/report/plot_data.h>
 
 typedef struct report_page report_page;
 typedef struct block block;

@@ -3,7 +3,7 @@
 #include "markup.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define MAX_SERIES 12
 #define MAX_STACKS 2048

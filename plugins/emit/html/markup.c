@@ -1,7 +1,7 @@
 #include "markup.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 void put_html(mf_buffer *out, const char *text)

@@ -3,7 +3,7 @@
 #define HTML_MARKUP_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/chart_data.h>
+#include <moeflow/sdk/report/chart_data.h>
 
 #define MAX_NAME_CHARACTERS 240
 #define MAX_SENTENCE_CHARACTERS 1200

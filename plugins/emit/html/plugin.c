@@ -3,7 +3,7 @@
 #include "script_words.h"
 #include "verdict.h"
 
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <stdlib.h>
 
 #define MAX_PAGE_BYTES ((size_t)5 * 1000 * 1000)

@@ -2,7 +2,7 @@
 
 #include "markup.h"
 
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 #define MAX_PARTS 12

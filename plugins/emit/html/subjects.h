@@ -3,7 +3,7 @@
 #define HTML_SUBJECTS_H
 
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/finding_views.h>
+#include <moeflow/sdk/report/finding_views.h>
 
 typedef struct wanted_cell {
     const mf_column *column;

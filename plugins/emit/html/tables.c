@@ -3,7 +3,7 @@
 #include "markup.h"
 #include "places.h"
 
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <stdlib.h>
 
 #define MAX_ROWS 2048

@@ -4,7 +4,7 @@
 #include "places.h"
 #include "story.h"
 
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define OPEN_FINDINGS 3
 #define LISTED_FINDINGS 6 /* the rest, and remarks below a cause, are behind one fold */

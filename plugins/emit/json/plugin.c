@@ -2,7 +2,7 @@
 #include <json-c/json.h>
 #include <math.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/finding_views.h>
+#include <moeflow/sdk/report/finding_views.h>
 
 #define JSON_STYLE                                                                                 \
     (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)

@@ -3,9 +3,9 @@
 #include "words.h"
 
 #include <inttypes.h>
-#include <moeflow/sdk/child.h>
-#include <moeflow/sdk/display.h>
-#include <moeflow/sdk/outline.h>
+#include <moeflow/sdk/general/child.h>
+#include <moeflow/sdk/report/display.h>
+#include <moeflow/sdk/report/outline.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>

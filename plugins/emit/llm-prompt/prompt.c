@@ -1,7 +1,7 @@
 #include "prompt.h"
 
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/markdown.h>
+#include <moeflow/sdk/report/markdown.h>
 #include <string.h>
 
 /* Rows go first, down to this many, before any finding or whole section does. */

@@ -1,9 +1,9 @@
 /* report.md and statistical_summary.md. */
 #include <limits.h>
 #include <moeflow/sdk.h>
-#include <moeflow/sdk/display.h>
 #include <moeflow/sdk/draft/brief.h>
-#include <moeflow/sdk/markdown.h>
+#include <moeflow/sdk/report/display.h>
+#include <moeflow/sdk/report/markdown.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>

@@ -1,5 +1,7 @@
 #include "cut.h"
 
+#include <moeflow/sdk/draft/search.h>
+
 /* An event that makes no sense without others. */
 typedef struct tied_event {
     int64_t time_ns;
@@ -52,15 +54,8 @@ static void note_tied(void *user, const merge_event *next)
 /* The place of the interval that holds the time, or the count. */
 static size_t interval_at(const mf_intervals *set, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = set->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (set->items[middle].end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < set->count && set->items[low].start_ns <= time_ns ? low : set->count;
+    const size_t over = MF_COUNT_ITEMS_UP_TO(set->items, set->count, end_ns, time_ns);
+    return over < set->count && set->items[over].start_ns <= time_ns ? over : set->count;
 }
 
 /* On the device, a step lasts until the last task that it launched has begun. */

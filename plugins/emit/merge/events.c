@@ -1,8 +1,8 @@
 #include "events.h"
 
-#include <moeflow/sdk/chrome_trace.h>
 #include <moeflow/sdk/draft/catalogue.h>
-#include <moeflow/sdk/json_file.h>
+#include <moeflow/sdk/general/json_file.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <stdlib.h>
 #include <string.h>
 

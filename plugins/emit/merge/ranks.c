@@ -1,7 +1,7 @@
 #include "ranks.h"
 
 #include <inttypes.h>
-#include <moeflow/sdk/chrome_trace.h>
+#include <moeflow/sdk/timeline/chrome_trace.h>
 #include <string.h>
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "settings.h"
 
-#include <moeflow/sdk/range_options.h>
-#include <moeflow/sdk/stream.h>
+#include <moeflow/sdk/general/range_options.h>
+#include <moeflow/sdk/general/stream.h>
 #include <string.h>
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
 #include "cut.h"
 
 #include <inttypes.h>
-#include <moeflow/sdk/deflate.h>
+#include <moeflow/sdk/general/deflate.h>
 #include <string.h>
 
 #define MICROSECOND_DECIMALS 3

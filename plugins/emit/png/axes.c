@@ -1,7 +1,7 @@
 #include "axes.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define TICK_SPACING 90
 #define MAX_ROWS_HEIGHT 800.0

@@ -4,7 +4,7 @@
 
 #include "canvas.h"
 
-#include <moeflow/sdk/chart_data.h>
+#include <moeflow/sdk/report/chart_data.h>
 
 #define LABEL_GAP 10
 #define SWATCH_SIZE 12

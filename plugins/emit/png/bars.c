@@ -3,7 +3,7 @@
 #include "panel.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define ROW_PITCH 26
 #define MAX_ROW_PITCH 64

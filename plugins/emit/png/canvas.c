@@ -2,7 +2,7 @@
 
 #include <fontconfig/fontconfig.h>
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 #ifdef __has_feature

@@ -1,6 +1,6 @@
 #include "encoder.h"
 
-#include <moeflow/sdk/deflate.h>
+#include <moeflow/sdk/general/deflate.h>
 #include <string.h>
 #include <zlib.h>
 

@@ -4,7 +4,7 @@
 #include "panel.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define ROW_PITCH 24
 #define MAX_COLUMN_PITCH 160

@@ -4,7 +4,7 @@
 
 #include "canvas.h"
 
-#include <moeflow/sdk/chart_data.h>
+#include <moeflow/sdk/report/chart_data.h>
 
 /* Rows beyond this would be thinner than a pixel, and could hide an outlier. */
 #define MAX_ROWS 1024

@@ -4,7 +4,7 @@
 #include "figure.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 
 #define Y_AXIS_WIDTH 96
 #define X_AXIS_HEIGHT (2 * LINE_HEIGHT + 10)

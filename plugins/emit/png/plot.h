@@ -4,7 +4,7 @@
 
 #include "canvas.h"
 
-#include <moeflow/sdk/plot_data.h>
+#include <moeflow/sdk/report/plot_data.h>
 
 #define PLOT_HEIGHT 800
 

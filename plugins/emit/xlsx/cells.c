@@ -2,7 +2,7 @@
 #include "sheets.h"
 
 #include <math.h>
-#include <moeflow/sdk/display.h>
+#include <moeflow/sdk/report/display.h>
 #include <string.h>
 
 /* A spreadsheet keeps 15 digits of a number. */

@@ -2,7 +2,7 @@
 #include "sheets.h"
 
 #include <math.h>
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
 #include <string.h>
 
 #define MAX_BARS 100

@@ -2,7 +2,7 @@
 #include "sheets.h"
 
 #include <errno.h>
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/workbook.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

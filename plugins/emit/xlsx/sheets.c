@@ -1,7 +1,7 @@
 #include "sheets.h"
 
-#include <moeflow/sdk/outline.h>
-#include <moeflow/sdk/workbook.h>
+#include <moeflow/sdk/report/outline.h>
+#include <moeflow/sdk/report/workbook.h>
 #include <string.h>
 #include <strings.h>
 
