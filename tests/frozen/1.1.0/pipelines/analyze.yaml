@@ -122,6 +122,8 @@ analyzers:
   - use: task-graph
     optional: true
   - use: wait-graph
+    run_flags:
+      {profile: "${profile}", steps: "${steps}", window: "${window}", rank: "${rank}", only: "${only}"}
     optional: true
   - use: comm
     optional: true
