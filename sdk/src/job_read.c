@@ -13,7 +13,7 @@ static uint32_t index_in(int64_t cell)
     return cell == MF_NULL_INT ? MF_NO_GROUP : (uint32_t)cell;
 }
 
-static bool is_own(const mf_job *job, const mf_capture *capture)
+static bool is_own(const mf_job *job, const mf_job_capture *capture)
 {
     const char *label = job->ctx->sources[capture->source]->label;
     return mf_intern(job->ctx, label) == job->label;
@@ -29,16 +29,16 @@ static void read_captures(mf_job *job, const mf_table *captures)
         const size_t source = (size_t)mf_ints(ctx, captures, "source")[row];
         if (row > 0 && job->captures.items[row - 1].source != source)
             source_calls = (uint32_t)job->calls.count;
-        *MF_PUSH(ctx, &job->captures) = (mf_capture){.source = source,
-                                                     .source_rank = record.rank,
-                                                     .source_device = record.source_device,
-                                                     .flags = (uint32_t)record.flags,
-                                                     .worker = MF_NO_GROUP,
-                                                     .start_ns = record.start_ns,
-                                                     .end_ns = record.end_ns,
-                                                     .clock = row,
-                                                     .is_same_clock = true,
-                                                     .source_calls = source_calls};
+        *MF_PUSH(ctx, &job->captures) = (mf_job_capture){.source = source,
+                                                         .source_rank = record.rank,
+                                                         .source_device = record.source_device,
+                                                         .flags = (uint32_t)record.flags,
+                                                         .worker = MF_NO_GROUP,
+                                                         .start_ns = record.start_ns,
+                                                         .end_ns = record.end_ns,
+                                                         .clock = row,
+                                                         .is_same_clock = true,
+                                                         .source_calls = source_calls};
         for (int64_t i = 0; i < record.series_count; i++) {
             const size_t at = job->series.count;
             const mf_series next = {.capture = row,
@@ -78,7 +78,7 @@ static void read_places(mf_job *job)
     mf_context *ctx = job->ctx;
     const mf_table *table = mf_table_find(ctx, mf_job_places_table.name);
     for (size_t row = 0; row < row_count_of(table); row++) {
-        mf_capture *capture = &job->captures.items[mf_ints(ctx, table, "capture")[row]];
+        mf_job_capture *capture = &job->captures.items[mf_ints(ctx, table, "capture")[row]];
         if (!is_own(job, capture))
             continue;
         capture->flags = (uint32_t)mf_ints(ctx, table, "flags")[row];
@@ -93,7 +93,7 @@ static void read_places(mf_job *job)
         job->has_duplicates |= (capture->flags & MF_CAPTURE_IS_DUPLICATE) != 0;
     }
     for (size_t i = 0; i < job->series.count; i++) {
-        const mf_capture *capture = &job->captures.items[job->series.items[i].capture];
+        const mf_job_capture *capture = &job->captures.items[job->series.items[i].capture];
         if (capture->flags & MF_CAPTURE_GIVES_CALLS)
             job->series.items[i].worker = capture->worker;
     }
@@ -106,7 +106,7 @@ static void read_workers(mf_job *job)
     job->has_timelines = row_count_of(table) > 0;
     for (size_t row = 0; row < row_count_of(table); row++) {
         const uint32_t first = (uint32_t)mf_ints(ctx, table, "capture")[row];
-        const mf_capture *capture = &job->captures.items[first];
+        const mf_job_capture *capture = &job->captures.items[first];
         const int64_t stage = mf_ints(ctx, table, "stage")[row];
         const uint32_t peer_set = (uint32_t)mf_ints(ctx, table, "peer_set")[row];
         if (!is_own(job, capture))
@@ -253,7 +253,7 @@ bool mf_job_is_one(const mf_job *job)
 uint32_t mf_job_find_capture(const mf_job *job, size_t source, int64_t rank, mf_str device)
 {
     _Static_assert(sizeof source == sizeof(int64_t), "sources are searched as int64");
-    const mf_capture *all = job->captures.items;
+    const mf_job_capture *all = job->captures.items;
     const size_t count = job->captures.count;
     size_t i = count == 0 ? 0
                           : mf_count_below_strided((const int64_t *)&all->source, sizeof *all, NULL,
@@ -278,7 +278,7 @@ const mf_series *mf_job_series_of(const mf_job *job, uint32_t call)
     return &all[MF_COUNT_ITEMS_BELOW(all, job->series.count, first_call, (int64_t)call + 1) - 1];
 }
 
-int64_t mf_job_step_number(const mf_job *job, const mf_capture *capture, int64_t step)
+int64_t mf_job_step_number(const mf_job *job, const mf_job_capture *capture, int64_t step)
 {
     if (step != MF_NULL_INT)
         return mf_add_ns(step, capture->step_offset);

@@ -239,7 +239,7 @@ mf_job_steps *mf_job_read_steps(const mf_job *job)
     const int64_t *counts = mf_ints(ctx, mf_table_get(ctx, mf_job_captures_table.name), "steps");
     const mf_column *columns = mf_column_find(table, "step");
     for (size_t i = 0, row = 0, series = 0; i < job->captures.count; row += (size_t)counts[i++]) {
-        const mf_capture *capture = &job->captures.items[i];
+        const mf_job_capture *capture = &job->captures.items[i];
         if (capture->worker == MF_NO_GROUP || !(capture->flags & MF_CAPTURE_GIVES_STEPS))
             continue;
         mf_job_steps *own = &all[capture->worker];

@@ -44,7 +44,7 @@ static void link_messages(sorter *self)
     const int64_t *places = mf_ints(ctx, links, "message");
     const int64_t *owners = mf_ints(ctx, self->messages, "source");
     for (size_t i = 0; i < self->job.captures.count; i++) {
-        const mf_capture *capture = &self->job.captures.items[i];
+        const mf_job_capture *capture = &self->job.captures.items[i];
         const int64_t source = (int64_t)capture->source;
         if (i > 0 && capture[-1].source == capture->source)
             continue;

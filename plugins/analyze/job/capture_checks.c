@@ -132,7 +132,7 @@ static void find_cut_captures(job *self, const int64_t *starts_ns)
     uint32_t *key_of = MF_NEW(ctx, uint32_t, model->captures.count);
     int64_t *lengths_ns = MF_NEW(ctx, int64_t, model->captures.count);
     for (size_t i = 0; i < model->captures.count; i++) {
-        const mf_capture *at = &model->captures.items[i];
+        const mf_job_capture *at = &model->captures.items[i];
         const bool counts =
             at->flags & MF_CAPTURE_HAS_KERNELS && at->flags & MF_CAPTURE_GIVES_CALLS;
         key_of[i] =
@@ -149,7 +149,7 @@ static void find_cut_captures(job *self, const int64_t *starts_ns)
         mf_sort_rows_by_key(ctx, peers, count, lengths_ns);
         const int64_t usual_ns = lengths_ns[peers[count / 2]];
         for (size_t i = 0; lengths_ns[peers[i]] < usual_ns / CUT_SHORT_PART; i++) {
-            mf_capture *cut = &model->captures.items[peers[i]];
+            mf_job_capture *cut = &model->captures.items[peers[i]];
             cut->flags |= MF_CAPTURE_IS_CUT_SHORT;
             if (found.ranks.count == 0)
                 found =

@@ -75,7 +75,7 @@ static void add_host_ties(const job *self, ties *all)
     mf_groups hosts = mf_groups_create(self->ctx, 2);
     indexes firsts = {0};
     for (uint32_t i = 0; i < self->model.captures.count; i++) {
-        const mf_capture *at = &self->model.captures.items[i];
+        const mf_job_capture *at = &self->model.captures.items[i];
         if (at->worker == MF_NO_GROUP || !self->records[i].host || at->start_ns == MF_NULL_INT)
             continue;
         const uint32_t host = mf_groups_add(&hosts, MF_KEY(self->records[i].host, at->cycle));
@@ -83,7 +83,7 @@ static void add_host_ties(const job *self, ties *all)
             *MF_PUSH(self->ctx, &firsts) = i;
             continue;
         }
-        const mf_capture *first = &self->model.captures.items[firsts.items[host]];
+        const mf_job_capture *first = &self->model.captures.items[firsts.items[host]];
         if (at->start_ns < first->end_ns && first->start_ns < at->end_ns)
             *MF_PUSH(self->ctx, all) = (tie){firsts.items[host], i, .doubt = 4};
     }
@@ -116,13 +116,13 @@ static mf_buckets choose_ties(const job *self, const ties *all)
 static void spread_clock(job *self, const ties *all, const mf_buckets *chosen, uint32_t root,
                          bool *is_reached)
 {
-    mf_capture *captures = self->model.captures.items;
+    mf_job_capture *captures = self->model.captures.items;
     indexes reached = {0};
     *MF_PUSH(self->ctx, &reached) = root;
     is_reached[root] = true;
     for (size_t next = 0; next < reached.count; next++) {
         const uint32_t index = reached.items[next];
-        const mf_capture *from = &captures[index];
+        const mf_job_capture *from = &captures[index];
         for (size_t i = 0; all->items && i < mf_bucket_size(chosen, index); i++) {
             const uint32_t end = mf_bucket(chosen, index)[i];
             const tie *by = &all->items[end / 2];
@@ -147,7 +147,8 @@ static void spread_clock(job *self, const ties *all, const mf_buckets *chosen, u
 /* The capture that holds a worker's calls stands for its clock. */
 static int compare_captures(const void *user, uint32_t a, uint32_t b)
 {
-    const mf_capture *x = &((const mf_capture *)user)[a], *y = &((const mf_capture *)user)[b];
+    const mf_job_capture *x = &((const mf_job_capture *)user)[a],
+                         *y = &((const mf_job_capture *)user)[b];
     return x->worker != y->worker
                ? MF_COMPARE(x->worker, y->worker)
                : MF_COMPARE(y->flags & MF_CAPTURE_GIVES_CALLS, x->flags & MF_CAPTURE_GIVES_CALLS);

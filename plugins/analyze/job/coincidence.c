@@ -184,7 +184,7 @@ void match_by_coincidence(job *self)
     uint32_t *key_of = MF_NEW(ctx, uint32_t, self->series.count);
     for (size_t i = 0; i < self->series.count; i++) {
         const series *at = &self->series.items[i];
-        const mf_capture *capture = capture_of(self, at);
+        const mf_job_capture *capture = capture_of(self, at);
         /* The ranks of a pipeline may have no other exchange to tie their clocks. */
         const bool is_p2p = at->flags & MF_EXCHANGE_P2P;
         key_of[i] = is_open(self, at)

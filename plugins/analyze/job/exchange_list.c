@@ -16,7 +16,7 @@ static summary summarize(const job *self, size_t exchange, mf_ranks *ranks)
     summary sum = {calls[0], MF_NULL_INT, INT64_MAX, 0, INT64_MAX, MF_NULL_INT, MF_NULL_INT, true};
     uint32_t clock = MF_NO_GROUP;
     for (size_t i = 0; i < mf_bucket_size(&model->exchanges, exchange); i++) {
-        const mf_capture *capture =
+        const mf_job_capture *capture =
             &model->captures.items[mf_job_series_of(model, calls[i])->capture];
         const int64_t duration_ns = call_duration_ns(self, calls[i]);
         const int64_t start_ns =
@@ -51,7 +51,7 @@ static void add_row(const job *self, mf_table *table, size_t exchange, mf_ranks 
     const summary sum = summarize(self, exchange, ranks);
     const uint32_t call = *mf_bucket(&model->exchanges, exchange);
     const mf_series *first = mf_job_series_of(model, call);
-    const mf_capture *capture = &model->captures.items[first->capture];
+    const mf_job_capture *capture = &model->captures.items[first->capture];
     const unsigned flags = model->exchange_flags[exchange];
     const char *list = mf_ranks_text(ctx, ranks);
     MF_APPEND(ctx, table, mf_cell_int(mf_job_step_number(model, capture, model->calls.steps[call])),

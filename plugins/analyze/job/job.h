@@ -87,7 +87,7 @@ static inline int64_t rank_of(const job *self, uint32_t worker)
     return self->model.workers.items[worker].rank;
 }
 
-static inline const mf_capture *capture_of(const job *self, const series *of)
+static inline const mf_job_capture *capture_of(const job *self, const series *of)
 {
     return &self->model.captures.items[of->capture];
 }

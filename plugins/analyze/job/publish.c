@@ -42,7 +42,8 @@ typedef struct worker_counts {
 
 static int compare_cycles(const void *user, uint32_t a, uint32_t b)
 {
-    const mf_capture *x = &((const mf_capture *)user)[a], *y = &((const mf_capture *)user)[b];
+    const mf_job_capture *x = &((const mf_job_capture *)user)[a],
+                         *y = &((const mf_job_capture *)user)[b];
     if (x->worker != y->worker)
         return MF_COMPARE(x->worker, y->worker);
     return x->cycle != y->cycle
@@ -53,12 +54,12 @@ static int compare_cycles(const void *user, uint32_t a, uint32_t b)
 /* One capture for each worker and cycle, in that order. */
 static indexes leading_captures(const job *self)
 {
-    const mf_capture *all = self->model.captures.items;
+    const mf_job_capture *all = self->model.captures.items;
     indexes leading = {mf_row_numbers(self->ctx, self->model.captures.count)};
     mf_sort_rows(self->ctx, leading.items, self->model.captures.count, compare_cycles, all);
-    const mf_capture *last = NULL;
+    const mf_job_capture *last = NULL;
     for (size_t i = 0; i < self->model.captures.count; i++) {
-        const mf_capture *at = &all[leading.items[i]];
+        const mf_job_capture *at = &all[leading.items[i]];
         if (at->worker != MF_NO_GROUP &&
             (!last || last->worker != at->worker || last->cycle != at->cycle))
             leading.items[leading.count++] = leading.items[i];
@@ -145,9 +146,9 @@ static void publish_steps(const job *self, const mf_job_steps *steps)
 
 static void publish_clocks(const job *self, const indexes *leading)
 {
-    const mf_capture *all = self->model.captures.items;
+    const mf_job_capture *all = self->model.captures.items;
     for (const uint32_t *index = leading->items; index < leading->items + leading->count; index++) {
-        const mf_capture *at = &all[*index];
+        const mf_job_capture *at = &all[*index];
         if (at->start_ns == MF_NULL_INT)
             continue;
         mf_table *table = mf_table_create(self->ctx, &mf_clock_offsets_table);
@@ -166,7 +167,7 @@ static void publish_clocks(const job *self, const indexes *leading)
 static void publish_capture(const job *self, size_t index)
 {
     mf_context *ctx = self->ctx;
-    const mf_capture *at = &self->model.captures.items[index];
+    const mf_job_capture *at = &self->model.captures.items[index];
     const mf_capture_record *record = &self->records[index];
     const bool is_duplicate = at->flags & MF_CAPTURE_IS_DUPLICATE;
     if (at->worker == MF_NO_GROUP && !is_duplicate)

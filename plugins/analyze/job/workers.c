@@ -166,7 +166,7 @@ static void take_capture(joiner *self, uint32_t index)
 {
     mf_job *model = &self->job->model;
     const mf_capture_record *record = &self->job->records[index];
-    mf_capture *capture = &model->captures.items[index];
+    mf_job_capture *capture = &model->captures.items[index];
     mf_worker *worker = &model->workers.items[model->workers.count - 1];
     cycles *known = &self->cycles.items[model->workers.count - 1];
     cycle *own = cycle_for(self->job, known, index);
@@ -249,7 +249,7 @@ static void settle_captures(joiner *self)
     mf_job *model = &owner->model;
     int64_t *offsets = MF_NEW(owner->ctx, int64_t, model->cycle_count + 1);
     for (size_t i = 0; i < model->captures.count; i++) {
-        mf_capture *at = &model->captures.items[i];
+        mf_job_capture *at = &model->captures.items[i];
         if (at->worker == MF_NO_GROUP)
             continue;
         const cycle *own = &self->cycles.items[at->worker].items[self->cycle_of_capture[i]];
@@ -263,7 +263,7 @@ static void settle_captures(joiner *self)
     for (size_t i = 1; i < model->cycle_count; i++)
         offsets[i] = mf_add_ns(offsets[i], offsets[i - 1]);
     for (size_t i = 0; i < model->captures.count; i++) {
-        mf_capture *at = &model->captures.items[i];
+        mf_job_capture *at = &model->captures.items[i];
         at->step_offset = has_marks(&owner->records[i]) ? 0 : offsets[at->cycle];
     }
 }
@@ -272,7 +272,7 @@ static void list_series(job *self)
 {
     for (uint32_t i = 0; i < self->model.series.count; i++) {
         mf_series *next = &self->model.series.items[i];
-        const mf_capture *capture = &self->model.captures.items[next->capture];
+        const mf_job_capture *capture = &self->model.captures.items[next->capture];
         if (!(capture->flags & MF_CAPTURE_GIVES_CALLS))
             continue;
         next->worker = capture->worker;

@@ -17,7 +17,7 @@ static void load_ranks(job *self)
         (void)MF_PUSH(ctx, &self->stages);
     for (uint32_t i = 0; i < self->model.workers.count; i++) {
         const mf_worker *worker = &self->model.workers.items[i];
-        const mf_capture *capture = &self->model.captures.items[worker->capture];
+        const mf_job_capture *capture = &self->model.captures.items[worker->capture];
         *MF_PUSH(ctx, &self->ranks) = (rank){*worker, capture->flags, capture->source, steps[i]};
         self->stages.items[worker->peer_set].number = worker->stage;
         *MF_PUSH(ctx, &self->stages.items[worker->peer_set].ranks) = i;

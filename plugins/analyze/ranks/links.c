@@ -242,12 +242,12 @@ static mf_buckets records_by_rank(const job *self, const mf_table *table)
     mf_context *ctx = self->ctx;
     const int64_t *sources = mf_ints(ctx, table, "source"),
                   *places = mf_ints(ctx, table, "capture");
-    const mf_capture *first = self->model.captures.items;
+    const mf_job_capture *first = self->model.captures.items;
     uint32_t *owners = MF_NEW(ctx, uint32_t, table->row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         while ((int64_t)first->source < sources[row])
             first++;
-        const mf_capture *own = first + places[row];
+        const mf_job_capture *own = first + places[row];
         owners[row] = own->flags & MF_CAPTURE_GIVES_LINKS ? own->worker : MF_NO_GROUP;
     }
     const mf_buckets records = mf_bucket_rows(ctx, owners, table->row_count, self->ranks.count);

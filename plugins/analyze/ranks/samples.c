@@ -52,7 +52,7 @@ static step_facts *facts_of_step(mf_context *ctx, stage_facts *facts, int64_t st
 }
 
 /* A timeline that is cut short says less than the step table beside it. */
-static bool outlasts_timeline(const rank *member, const mf_capture *capture)
+static bool outlasts_timeline(const rank *member, const mf_job_capture *capture)
 {
     int64_t length_ns = 0;
     for (size_t i = 0; i < member->steps.count; i++)
@@ -69,7 +69,7 @@ static void survey_series(const job *owner, const rank *member, uint32_t *first_
     facts->is_lined_up &= member->main_series.count > 0;
     for (size_t i = 0; i < member->main_series.count; i++) {
         const mf_series *main = &model->series.items[member->main_series.items[i]];
-        const mf_capture *capture = &model->captures.items[main->capture];
+        const mf_job_capture *capture = &model->captures.items[main->capture];
         if (main->team == MF_NO_GROUP || outlasts_timeline(member, capture)) {
             facts->is_lined_up = false;
             continue;

@@ -60,12 +60,13 @@ static void find_peers(const graph *self, comparison *made, size_t slice_count)
     uint32_t *slices = MF_NEW(ctx, uint32_t, made->cells.count);
     for (size_t i = 0; i < made->cells.count; i++)
         slices[i] = made->cells.items[i].slice;
-    made->slices = mf_bucket_rows(ctx, slices, made->cells.count, slice_count);
+    const mf_buckets by_slice = mf_bucket_rows(ctx, slices, made->cells.count, slice_count);
+    made->slices = by_slice;
     mf_free(ctx, slices);
     int64_t *sorted_ns = MF_NEW(ctx, int64_t, made->cells.count);
     for (size_t slice = 0; slice < slice_count; slice++) {
-        const uint32_t *members = mf_bucket(&made->slices, slice);
-        const size_t count = mf_bucket_size(&made->slices, slice);
+        const uint32_t *members = mf_bucket(&by_slice, slice);
+        const size_t count = mf_bucket_size(&by_slice, slice);
         for (size_t work = 0; work < WORK_CLASS_COUNT && count > 1; work++) {
             for (size_t i = 0; i < count; i++)
                 sorted_ns[i] = made->cells.items[members[i]].own_ns[work];
@@ -105,7 +106,7 @@ comparison compare_steps(const graph *self)
                           !(at->flags & MF_EXCHANGE_MAIN) || at->shares_steps;
     for (const step *at = self->steps.items;
          are_comparable && at < self->steps.items + self->steps.count; at++) {
-        const mf_capture *capture = &job->captures.items[at->capture];
+        const mf_job_capture *capture = &job->captures.items[at->capture];
         if (capture->flags & MF_CAPTURE_INFERRED_STEPS || !self->is_joined[at->capture])
             continue;
         const uint32_t slice = mf_groups_add(

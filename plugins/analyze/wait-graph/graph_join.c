@@ -82,7 +82,7 @@ static void gather_members(const graph *self, uint32_t exchange, member_list *me
         if (self->row_of_call[call] == NONE)
             continue;
         const uint32_t index = lane_of_row(self, self->row_of_call[call])->capture;
-        const mf_capture *capture = &job->captures.items[index];
+        const mf_job_capture *capture = &job->captures.items[index];
         *MF_PUSH(self->ctx, members) = (member){call, index, capture->clock_offset_ns};
         has_clock &=
             capture->clock_offset_ns != MF_NULL_INT &&
@@ -254,7 +254,7 @@ static void add_calls_and_exchanges(graph *self, member_list *members)
     }
 }
 
-static int64_t offset_of(const mf_capture *capture)
+static int64_t offset_of(const mf_job_capture *capture)
 {
     return capture->clock_offset_ns == MF_NULL_INT ? 0 : capture->clock_offset_ns;
 }
@@ -264,14 +264,14 @@ static int64_t offset_of(const mf_capture *capture)
 static void add_end(graph *self, uint32_t cycle)
 {
     mf_context *ctx = self->ctx;
-    const mf_capture *captures = self->job.captures.items;
+    const mf_job_capture *captures = self->job.captures.items;
     const lane *lanes_end = self->lanes.items + self->lanes.count;
     mf_groups clocks = mf_groups_create(ctx, 1);
     int64_t *origins_ns = MF_NEW(ctx, int64_t, self->lanes.count);
     int64_t *elapsed_ns = MF_NEW(ctx, int64_t, self->lanes.count);
     bool has_joined = false;
     for (const lane *own = self->lanes.items; own < lanes_end; own++) {
-        const mf_capture *capture = &captures[own->capture];
+        const mf_job_capture *capture = &captures[own->capture];
         const size_t known_count = clocks.count;
         const uint32_t clock =
             mf_groups_add(&clocks, MF_KEY((int64_t)capture->cycle << 32 | capture->clock));
@@ -281,7 +281,7 @@ static void add_end(graph *self, uint32_t cycle)
     }
     int64_t longest_ns = 0;
     for (const lane *own = self->lanes.items; own < lanes_end; own++) {
-        const mf_capture *capture = &captures[own->capture];
+        const mf_job_capture *capture = &captures[own->capture];
         const int64_t origin_ns =
             mf_add_ns(origins_ns[mf_groups_find(
                           &clocks, MF_KEY((int64_t)capture->cycle << 32 | capture->clock))],

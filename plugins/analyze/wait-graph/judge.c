@@ -155,7 +155,7 @@ const char *ranks_text(const judge *self, const index_list *workers)
 /* A capture on the same clock, of the same work or of other work as asked if there is one. */
 static uint32_t find_peer(const graph *job, uint32_t capture, bool is_alike)
 {
-    const mf_capture *all = job->job.captures.items;
+    const mf_job_capture *all = job->job.captures.items;
     const size_t count = job->job.captures.count;
     uint32_t other_work = NONE;
     for (size_t i = 1; i < count && job->is_joined[capture]; i++) {
@@ -172,7 +172,7 @@ static uint32_t find_peer(const graph *job, uint32_t capture, bool is_alike)
 }
 
 static void add_place(const judge *self, const char *id, const char *part,
-                      const mf_capture *capture, mf_interval time)
+                      const mf_job_capture *capture, mf_interval time)
 {
     MF_APPEND(self->ctx, mf_table_create(self->ctx, &mf_finding_places_table), mf_cell_text(id),
               mf_cell_text(part), mf_cell_count(capture->source), mf_cell_int(capture->source_rank),
@@ -184,13 +184,13 @@ void show_place(judge *self, mf_finding *finding, uint32_t capture, mf_interval 
 {
     if (finding->severity < MF_MEDIUM || self->place_count == MAX_PLACES)
         return;
-    const mf_capture *own = &self->graph->job.captures.items[capture];
+    const mf_job_capture *own = &self->graph->job.captures.items[capture];
     const char *id = mf_format(self->ctx, "place_%zu", ++self->place_count);
     const uint32_t peer =
         find_peer(self->graph, capture, !mf_equal(finding->rule, RULE_LONG_STAGE));
     add_place(self, id, "culprit", own, time);
     if (peer != NONE) {
-        const mf_capture *other = &self->graph->job.captures.items[peer];
+        const mf_job_capture *other = &self->graph->job.captures.items[peer];
         const int64_t shift_ns = mf_length_ns(own->clock_offset_ns, other->clock_offset_ns);
         add_place(
             self, id, "peer", other,

@@ -31,7 +31,7 @@ static stage_list list_stages(const judge *self)
             totals_ns[at->worker] = mf_add_ns(totals_ns[at->worker], at->total_ns);
     }
     for (const step *at = job->steps.items; at < job->steps.items + job->steps.count; at++) {
-        const mf_capture *capture = &job->job.captures.items[at->capture];
+        const mf_job_capture *capture = &job->job.captures.items[at->capture];
         step_counts[capture->worker] += !(capture->flags & MF_CAPTURE_INFERRED_STEPS);
     }
     mf_groups numbers = mf_groups_create(ctx, 1);

@@ -48,7 +48,7 @@ void writer_pass(writer *self, uint32_t current, int64_t until_ns);
 void writer_call(writer *self, uint32_t current, int64_t call, mf_interval time);
 
 /* The labels of a thread, and of a stream. */
-void write_thread(writer *self, const uint32_t *operator_labels);
+void write_thread(writer *out, const uint32_t *operator_labels);
 typedef struct task_labels task_labels;
 mf_status task_labels_create(writer *out, task_labels **labels);
 void task_labels_release(task_labels *self);

@@ -14,7 +14,7 @@ typedef struct aligner {
     mf_job job;
     /* By clock: the first rank on it, and that one's capture. */
     const rank_input **leaders;
-    const mf_capture **leading_captures;
+    const mf_job_capture **leading_captures;
     size_t shifted_count;
     bool has_shifted_by_order;
     mf_intervals apart, refused;
@@ -25,7 +25,7 @@ static const char *signed_text(mf_context *ctx, int64_t time_ns)
     return mf_format(ctx, "%c%s", time_ns < 0 ? '-' : '+', mf_duration_text(ctx, llabs(time_ns)));
 }
 
-static bool was_matched_by(const aligner *self, const mf_capture *capture, const char *method)
+static bool was_matched_by(const aligner *self, const mf_job_capture *capture, const char *method)
 {
     mf_context *ctx = self->ctx;
     const mf_table *matches = mf_table_find(ctx, mf_rank_matches_table.name);
@@ -39,7 +39,7 @@ static bool was_matched_by(const aligner *self, const mf_capture *capture, const
 }
 
 /* Returns the rank that it is aligned with, which is itself for the first on a clock. */
-static const rank_input *align_rank(aligner *self, rank_input *rank, const mf_capture *own)
+static const rank_input *align_rank(aligner *self, rank_input *rank, const mf_job_capture *own)
 {
     mf_context *ctx = self->ctx;
     if (!self->leaders[own->clock]) {
@@ -47,7 +47,7 @@ static const rank_input *align_rank(aligner *self, rank_input *rank, const mf_ca
         return self->leaders[own->clock] = rank;
     }
     const rank_input *leader = self->leaders[own->clock];
-    const mf_capture *leading = self->leading_captures[own->clock];
+    const mf_job_capture *leading = self->leading_captures[own->clock];
     const int64_t shift_ns =
         mf_add_ns(leader->shift_ns, mf_length_ns(own->clock_offset_ns, leading->clock_offset_ns));
     const int64_t change_ns = mf_length_ns(rank->shift_ns, shift_ns);
@@ -91,11 +91,11 @@ static void align(mf_context *ctx, rank_inputs *ranks)
 {
     aligner self = {ctx, mf_job_read(ctx, ctx->sources[0]->label)};
     self.leaders = MF_NEW(ctx, const rank_input *, self.job.captures.count);
-    self.leading_captures = MF_NEW(ctx, const mf_capture *, self.job.captures.count);
+    self.leading_captures = MF_NEW(ctx, const mf_job_capture *, self.job.captures.count);
     for (rank_input *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
         const uint32_t index = mf_job_find_capture(&self.job, rank->source, MF_NULL_INT,
                                                    mf_intern_path(ctx, rank->capture));
-        const mf_capture *own = index == MF_NO_GROUP ? NULL : &self.job.captures.items[index];
+        const mf_job_capture *own = index == MF_NO_GROUP ? NULL : &self.job.captures.items[index];
         const bool has_calls = own && own->worker != MF_NO_GROUP;
         if ((has_calls ? align_rank(&self, rank, own) : rank) == ranks->items)
             continue;

@@ -72,7 +72,7 @@ enum mf_capture_flag {
     MF_CAPTURE_IS_ONE_STEP = 8192 /* it has no steps, and so counts as one */
 };
 
-typedef struct mf_capture {
+typedef struct mf_job_capture {
     size_t source;
     int64_t source_rank;  /* these two as in that source's `device_tasks` */
     mf_str source_device; /* null without a timeline */
@@ -86,7 +86,7 @@ typedef struct mf_capture {
     int64_t clock_offset_ns, clock_error_ns;
     bool is_same_clock;    /* as the first capture of that clock: the offset is exactly 0 */
     uint32_t source_calls; /* add it to `device_tasks.call` of its source to get the call */
-} mf_capture;
+} mf_job_capture;
 
 /* Of a series, and of an exchange. */
 enum mf_exchange_flag {
@@ -134,9 +134,9 @@ typedef struct mf_calls {
 typedef struct mf_job {
     mf_context *ctx;
     mf_str label;
-    MF_VECTOR(mf_worker) workers;   /* by rank */
-    MF_VECTOR(mf_capture) captures; /* by source; those of other labels have no worker */
-    MF_VECTOR(mf_series) series;    /* by first call; those that do not count have no worker */
+    MF_VECTOR(mf_worker) workers;       /* by rank */
+    MF_VECTOR(mf_job_capture) captures; /* by source; those of other labels have no worker */
+    MF_VECTOR(mf_series) series;        /* by first call; those that do not count have no worker */
     MF_VECTOR(mf_team) teams;
     mf_calls calls;
     uint32_t *exchange_of_call;
@@ -162,7 +162,7 @@ uint32_t mf_job_find_capture(const mf_job *job, size_t source, int64_t rank, mf_
 uint32_t mf_job_find_worker(const mf_job *job, int64_t rank);
 const mf_series *mf_job_series_of(const mf_job *job, uint32_t call);
 /* A capture's step as the job counts it, which differs where its cycles would repeat a number. */
-int64_t mf_job_step_number(const mf_job *job, const mf_capture *capture, int64_t step);
+int64_t mf_job_step_number(const mf_job *job, const mf_job_capture *capture, int64_t step);
 
 typedef MF_VECTOR(int64_t) mf_ranks;
 
