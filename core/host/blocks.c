@@ -148,7 +148,8 @@ static size_t size_with_head(size_t count, size_t item_size_bytes)
     size_t size_bytes = 0;
     if (__builtin_mul_overflow(count, item_size_bytes, &size_bytes) || size_bytes > PTRDIFF_MAX / 4)
         panic(OUT_OF_MEMORY);
-    return size_bytes + sizeof(block_head);
+    /* An empty block is still pointed into, or a leak check takes it for lost. */
+    return MF_MAX(size_bytes, 1) + sizeof(block_head);
 }
 
 static void *create(size_t size_bytes, block_life life, bool zeroes, const block_head *grown)
