@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-SOURCE_FOLDERS = ("core", "plugins", "sdk/src")
+SOURCE_FOLDERS = ("core", "plugins", "sdk/src", "sdk/include")
 # Its catalog only spells out the names of columns.
 SOURCE_LANGUAGE = "en"
 CALLS = ("mf_tr", "mf_note", "mf_report_title", "translate")
@@ -73,6 +73,7 @@ class Sources:
     def __init__(self, root: Path) -> None:
         paths = sorted(path for name in SOURCE_FOLDERS for path in (root / name).rglob("*.[ch]"))
         self.code = {path: path.read_text(encoding="utf-8") for path in paths}
+        self.sdk_headers = [path for path in paths if root / "sdk/include" in path.parents]
         self.literals = extract(root, paths, "--extract-all")
         called = extract(root, paths, *(f"--keyword={name}:2" for name in CALLS))
         described = {place for path in paths for place in self.places(path, DESCRIPTION, "")}
@@ -89,9 +90,9 @@ class Sources:
         self.columns = [column for column in columns if column[:2] in helps]
 
     def places(self, path: Path, statement: re.Pattern[str], mark: str) -> Iterator[tuple[Path, int]]:
-        """The lines of the statements that hold `mark`, and of the folder's macros that they use."""
+        """The lines of the statements that hold `mark`, and of the folder's and the SDK's macros that they use."""
         pending = [(path, found) for found in statement.finditer(self.code[path]) if mark in found[0]]
-        homes = [*path.parent.glob("*.h"), path] if pending else []
+        homes = [*self.sdk_headers, *path.parent.glob("*.h"), path] if pending else []
         macros = {found[1]: (home, found) for home in homes for found in MACRO.finditer(self.code[home])}
         for home, found in pending:
             yield from ((home, line) for line in lines_of(found))

@@ -54,7 +54,7 @@ def signatures(sdk_include: Path, abi_include: Path) -> set[str]:
     titles = {str(path): f"header {path.relative_to(root)}" for path in headers}
     facts = set()
     nodes = parse(headers, [sdk_include, abi_include])
-    for node, following in zip(nodes, [*nodes[1:], {}]):
+    for node, following in zip(nodes, [*nodes[1:], Node()]):
         title = titles.get(node["loc"].get("expansionLoc", node["loc"]).get("file"))
         if title and not node.get("isImplicit"):
             # A struct without a tag goes by its typedef.
