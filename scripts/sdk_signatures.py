@@ -54,11 +54,11 @@ def signatures(sdk_include: Path, abi_include: Path) -> set[str]:
     titles = {str(path): f"header {path.relative_to(root)}" for path in headers}
     facts = set()
     nodes = parse(headers, [sdk_include, abi_include])
-    for node, following in zip(nodes, [*nodes[1:], Node()]):
+    for node, following in zip(nodes, nodes[1:] + [{}]):
         title = titles.get(node["loc"].get("expansionLoc", node["loc"]).get("file"))
         if title and not node.get("isImplicit"):
             # A struct without a tag goes by its typedef.
-            name = node.get("name") or following.get("name", "-")
+            name = str(node.get("name") or following.get("name", "-"))
             facts |= {f"{title} {fact}" for fact in describe(node, name)}
     for path in headers:
         title, text = titles[str(path)], path.read_text()

@@ -122,6 +122,10 @@
 "As captured.": "采集时的值。"
 "With the changes.": "改动后的值。"
 "The difference; negative for a loss.": "两者之差；变慢时为负。"
+"The rank on which the time passed.": "这段时间所在的 rank。"
+"The time. The rows add up to the wall time of the steps.": "时间。各行之和等于各 step 的墙钟时间。"
+"Its share of that wall time, from 0 to 1.": "它占该墙钟时间的比例，0 到 1。"
+"The cause in plain words, in the run's language.": "用本次运行的语言说明的原因。"
 "The time ledger with the changes: what would limit the job next.":
   "改动后的时间账目：接下来限制作业的是什么。"
 "A step takes %s, and would take %s (%+.1f %%), as the mean of %lld.":
