@@ -98,6 +98,9 @@ static mf_lines *peek(mf_context *ctx, const char *path, size_t size_bytes)
     mf_lines *lines = create_lines(ctx, path, size_bytes);
     lines->has_ended = true;
     put_first_block(lines, mf_stream_peek(ctx, path, lines->block, size_bytes));
+    if (lines->converter)
+        iconv_close(lines->converter);
+    lines->converter = NULL;
     return lines;
 }
 
