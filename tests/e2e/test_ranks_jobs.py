@@ -125,6 +125,13 @@ class Layers(JobCase):
             self.assertAlmostEqual(float(row["lost_us"]), 4 * 0.75 * matmul_us, delta=0.1)
         self.assertEqual(layer, 3)
 
+    def test_small_differences_of_many_ranks_are_a_loss_without_a_culprit(self):
+        self.judge(ranks=32, form="kineto", cause="healthy", experts_us=2000, load_noise=0.05)
+        self.assertEqual(self.culprits(), [])
+        (finding,) = self.findings("ranks.expert_scatter")
+        # The largest of 32 normal draws lies about two deviations above their mean.
+        self.assertAlmostEqual(finding["impact_us"] / (16 * 2000 * 2 * 0.05), 1, delta=0.25)
+
     def test_rotating_experts_are_found_although_the_totals_are_even(self):
         truth = self.judge(
             seed=5, ranks=16, layers=6, fused=True, form="kineto", cause="rotating-experts"

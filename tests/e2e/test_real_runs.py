@@ -42,6 +42,12 @@ class RealRuns(harness.TestCase):
     def test_hot_expert_behind_an_overlapped_dispatch(self):
         self.assert_found("hot-expert")
 
+    def test_compilation_in_a_pipeline_whose_sends_do_not_block(self):
+        self.assert_found("recompilation")
+
+    def test_long_stage_of_a_pipeline_without_groups(self):
+        self.assert_found("long-stage")
+
     def test_healthy_run_has_no_high_finding(self):
         self.analyze("healthy")
         self.assertNotIn("high", [finding["severity"] for finding in self.findings()])

@@ -46,6 +46,17 @@ class Forms(Case):
         self.assertEqual(self.ledger_us()["transfer"], STEPS * 200)
         self.assert_first("cause.host_code", 2 * 3000, "weigh_apples", rank=1)
 
+    def test_a_wait_between_streams_shows_through_coarse_timestamps(self):
+        rank = Rank()
+        for _ in steps_of([rank]):
+            first = rank.launch(ATTENTION, 100_000, stream=20)
+            rank.launch(EXPERTS, 50_000)["ts"] = first["ts"] + 100_000 - 90
+            rank.free[7] = first["ts"] + 150_000 - 90
+            rank.synchronize()
+        self.judge([rank])
+        gain_us = self.gain_us("--scale", "stage=attention:0.5")
+        self.assertAlmostEqual(gain_us, STEPS * 50_000, delta=STEPS * 100)
+
     def test_a_merged_file_is_split_into_ranks_whose_correlations_collide(self):
         events = []
         for each in play(before=stall(FUNCTION, 3000)):
