@@ -21,8 +21,9 @@ static const char *const PYTORCH_CATS[MF_SPAN_ROLE_COUNT] = {
     [MF_SPAN_KERNEL] = "kernel,Kernel,mtia_ccp_events",
     [MF_SPAN_COLLECTIVE] = "comm_op",
     [MF_SPAN_COPY] = "gpu_memcpy,gpu_memset,Memcpy,Memset",
-    [MF_SPAN_CALL] = "cuda_runtime,cuda_driver,Runtime,xpu_runtime,xpu_driver,musa_runtime,"
-                     "musa_driver,mtia_runtime,glow_runtime,privateuse1_runtime,privateuse1_driver",
+    [MF_SPAN_CALL] =
+        ("cuda_runtime,cuda_driver,Runtime,xpu_runtime,xpu_driver,musa_runtime,"
+         "musa_driver,mtia_runtime,glow_runtime,privateuse1_runtime,privateuse1_driver"),
     [MF_SPAN_OPERATOR] = "cpu_op,Operator,hpu_op",
     [MF_SPAN_ANNOTATION] = "user_annotation",
     [MF_SPAN_FRAME] = "python_function",
