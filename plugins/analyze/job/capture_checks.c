@@ -45,8 +45,9 @@ static int64_t usual_wait_ns(const job *self, const mf_series *of)
  * are recorded that is true of any late rank, so the wait must also be unlike the later ones. */
 static bool is_start_up(const job *self, const mf_series *late, meeting at)
 {
-    const int64_t recorded_ns = mf_length_ns(self->records[late->capture].recorded_from_ns,
-                                             self->model.calls.starts_ns[at.last]);
+    const int64_t from_ns = self->records[late->capture].recorded_from_ns;
+    const int64_t recorded_ns =
+        from_ns == MF_NULL_INT ? 0 : mf_length_ns(from_ns, self->model.calls.starts_ns[at.last]);
     if (at.last != late->first_call ||
         at.wait_ns < MF_MAX(MIN_START_WAIT_NS, call_duration_ns(self, at.last)) ||
         recorded_ns > at.wait_ns / 2)
