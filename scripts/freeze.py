@@ -2,7 +2,7 @@
 """freeze.py BUILD_DIR [--again]: records in tests/frozen/VERSION/ what later versions must keep working.
 
 --again replaces the record of this version, which is right only until it is released.
-tests/e2e/test_compatibility.py checks every recorded version. See docs/compatibility.md.
+tests/e2e/test_compatibility.py checks every recorded version. See docs/development.md.
 """
 
 import json

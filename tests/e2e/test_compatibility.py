@@ -1,4 +1,4 @@
-"""What earlier versions recorded in tests/frozen/ still works. See docs/compatibility.md.
+"""What earlier versions recorded in tests/frozen/ still works. See docs/development.md.
 
 A baseline of this build is checked too, which tests the recording and the checks themselves.
 """
