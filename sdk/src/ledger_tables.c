@@ -101,6 +101,28 @@ mf_judging mf_judging_get(mf_context *ctx)
                         mf_ints(ctx, asked, "is_for_ranks")[0] != 0};
 }
 
+const mf_table_decl mf_graph_verdict_table = {
+    .name = "graph_verdict",
+    .help = "What the wait graph tells the comparison of ranks.",
+    .columns = MF_COLUMNS(
+        MF_INT_COLUMN("checked_ranks", "", "The ranks that it can vouch for; 0 when in doubt."),
+        MF_INT_COLUMN("culprit_level", "", "From 0 for no culprit to 3 for a high finding.")),
+};
+
+mf_level mf_culprit_level(mf_context *ctx)
+{
+    const mf_table *findings = mf_table_create(ctx, &mf_findings_table);
+    const mf_str *explains = mf_strs(ctx, findings, "explains");
+    mf_level highest = MF_INFO, level;
+    for (size_t row = 0; row < findings->row_count; row++) {
+        if (mf_list_contains(mf_text(ctx, explains[row]), "waiting") &&
+            !mf_equal(mf_text(ctx, mf_strs(ctx, findings, "subject")[row]), "{}") &&
+            mf_parse_level(mf_text(ctx, mf_strs(ctx, findings, "severity")[row]), &level))
+            highest = MF_MAX(highest, level);
+    }
+    return highest;
+}
+
 mf_level mf_severity_of_gain(int64_t gain_ns, int64_t whole_ns)
 {
     const double share = mf_ratio(gain_ns, whole_ns);

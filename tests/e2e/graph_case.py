@@ -144,6 +144,11 @@ class Case(device_case.Case):
         pipeline = self.write("graph.yaml", GRAPH_ALONE)
         return self.moeflow("run", pipeline, "--jobs=1", *arguments, **options)
 
+    def say_of_ranks(self):
+        """What the comparison of the saved job's ranks prints."""
+        pipeline = self.write("compare.yaml", "extends: ranks\nemitters: [json]\n")
+        return self.moeflow("run", pipeline, "job").stdout
+
     def judge(self, ranks, **options):
         return self.run_graph(self.save_job(ranks, **options))
 

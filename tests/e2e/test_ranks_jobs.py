@@ -13,7 +13,7 @@ class JobCase(RanksCase):
     def judge(self, **settings):
         shutil.rmtree(self.dir / "job", ignore_errors=True)
         truth = self.model(**{"ranks": 4, **settings})
-        self.ranks("job")
+        self.printed = self.ranks("job").stdout
         return truth
 
 
@@ -33,6 +33,7 @@ class Causes(JobCase):
         for form, fused in (("ascend", False), ("kineto", True), ("results", False)):
             self.judge(form=form, fused=fused, ranks=8, marks=False, ragged=True, **SHIFTED)
             self.assertEqual([each for each in self.findings() if each["severity"] != "info"], [])
+            self.assertIn("None of the 8 ranks", self.printed)
 
     def test_a_slow_link_in_a_subgroup(self):
         truth = self.judge(
@@ -40,6 +41,11 @@ class Causes(JobCase):
         )
         subjects = [list(finding["subject"].values()) for finding in self.culprits()]
         self.assertEqual(subjects, [truth["ranks"]])
+
+    def test_a_slow_link_leaves_no_word_that_all_is_well(self):
+        self.judge(form="ascend", ranks=8, cause="slow-link", culprit=3, factor=4)
+        self.assertEqual([finding["rule"] for finding in self.culprits()], ["ranks.slow_link"])
+        self.assertNotIn("None of the", self.printed)
 
 
 class FusedKernels(JobCase):

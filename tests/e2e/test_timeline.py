@@ -10,6 +10,7 @@ import device_case
 import harness
 import page_case
 from device_case import ALL_REDUCE, NORM
+from ranks_case import ep_job
 
 PAUSE_US = 3000
 
@@ -161,6 +162,26 @@ class Report(Case):
         self.assertNotIn("## Core Group Summary", report)
         self.assertIn("- Core Group Summary: core_group_summary.csv", report)
         self.assertEqual(self.tab.evaluate("document.title"), "job - moeflow report")
+
+    def test_the_charts_and_tables_of_several_ranks_agree_with_the_finding(self):
+        def block(title):
+            return "#" + self.tab.evaluate(
+                f"everyElement('.block').find(e => e.firstElementChild.textContent.includes('{title}')).id"
+            )
+
+        for cause in ("slow-compute", "rotating-experts", "healthy"):
+            job = ep_job.Job(seed=5, ranks=8, layers=6, fused=True, form="kineto", cause=cause, culprit=5)
+            ep_job.write(job, self.dir / "job")
+            self.analyze("--set", "story.max_sections=0")
+            self.open_all_blocks()
+            blamed = [each["subject"] for each in self.findings("ranks.") if each["severity"] != "info"]
+            self.assertEqual(len(blamed), cause != "healthy")
+            lists = self.tab.texts(f"{block('Fast And Slow Lists')} td")
+            self.assertEqual(lists[:2], ["Imbalance", "yes" if blamed else "no"])
+            self.assertIn("Of the first source alone", self.tab.texts(block("Total By Category"))[0])
+            if cause == "slow-compute":
+                self.assertEqual(blamed[0]["rank"], 5)
+                self.assertEqual(self.tab.texts(f"{block('Most Own Time First')} .label")[1], "Rank 5")
 
     def test_in_chinese_only_names_are_english(self):
         self.save(rank_trace(rank, slow_rank=1) for rank in range(2))

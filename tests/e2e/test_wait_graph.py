@@ -45,7 +45,7 @@ def send(sender, receiver):
 
 class Ledger(Case):
     def test_a_healthy_job_is_compute_and_transfer(self):
-        done = self.judge(play())
+        self.judge(play())
         self.assert_ledger_covers(STEPS * STEP_US)
         self.assertEqual(
             self.ledger_us(),
@@ -59,7 +59,7 @@ class Ledger(Case):
             self.read_header("time_ledger.csv")[:5], ["cause", "detail", "rank", "time_ns", "share"]
         )
         self.assertEqual(self.culprits(), [])
-        self.assertIn("None of the 4 ranks", done.stdout + done.stderr)
+        self.assertIn("None of the 4 ranks", self.say_of_ranks())
 
     def test_the_wait_of_the_others_is_booked_to_the_late_rank(self):
         self.judge(play(before=stall(FUNCTION, 3000)))

@@ -143,14 +143,14 @@ class Damage(Case):
                 each.synchronize()
         for kernel, group in zip(ranks[1].kernels(ALL_REDUCE), "10" * STEPS):
             kernel["args"]["Process Group Name"] = group
-        done = self.judge(ranks)
+        self.judge(ranks)
         self.assertAlmostEqual(sum(self.ledger_us().values()), ranks[0].now - Rank().now, delta=10)
         self.assert_blames_only(1)
         first = self.findings()[0]
         self.assertRegex(
             f"{first['rule']} {first['title']}", rf"^data\.\w+ {STEPS} wait.* contradict"
         )
-        self.assertNotIn("None of the", done.stdout + done.stderr)
+        self.assertNotIn("None of the", self.say_of_ranks())
 
     def test_kernels_before_their_launches(self):
         ranks = play(before=stall(FUNCTION, 3000))
@@ -237,9 +237,9 @@ class Damage(Case):
         ranks = play(2)
         for event in ranks[0].events + ranks[1].events:
             event |= {"ts": 5, "dur": 0}
-        done = self.judge(ranks)
+        self.judge(ranks)
         self.assertEqual(self.culprits(), [])
-        self.assertNotIn("None of the", done.stdout + done.stderr)
+        self.assertNotIn("None of the", self.say_of_ranks())
 
     def test_clocks_at_both_ends_of_the_range(self):
         ranks = play(2, before=stall(FUNCTION, 3000, rank=1))

@@ -67,6 +67,18 @@ class Changes(Case):
 
 
 class NextCommand(Case):
+    def test_it_repeats_the_flags_of_the_run_but_not_their_defaults(self):
+        self.save_job(play(before=stall("Python GC", 3000)))
+        self.write("quick.yaml", "extends: analyze\nemitters: [json]\n")
+        self.write("own.yaml", "extends: analyze\nemitters: [json]\nparams: {steps: {default: 2-3}}\n")
+        for command, end in [
+            (["quick.yaml"], ""),
+            (["quick.yaml", "--steps", "2", "--profile", "auto"], " --profile auto --steps 2"),
+            (["own.yaml"], " --steps 2-3"),
+        ]:
+            self.moeflow("run", *command, "job")
+            self.assertRegex(self.findings()[0]["next_command"], f":0'?{end}$")
+
     def test_a_name_stays_text_in_the_shell(self):
         name = 'it\'s $(touch made) `touch made`; "a" \\ (b*:0.5'
         self.judge(play(before=stall(name, 3000, NOTE)))

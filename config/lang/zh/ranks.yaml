@@ -309,6 +309,8 @@
   "无"
 "Imbalance":
   "不均衡"
+"slight":
+  "轻微"
 "yes":
   "是"
 "no":

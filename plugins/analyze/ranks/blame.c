@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/draft/ledger.h>
 
 /* The steps of ranks that wait for each other differ in length by less than this factor. */
 #define MAX_PACE_RATIO 1.25
@@ -23,7 +24,7 @@ const char *rank_name(const job *self, uint32_t index)
                  : mf_tr(ctx, "%lld (device %lld)", number, (long long)of->device);
 }
 
-static void blame_rank(job *self, mf_finding *finding, uint32_t index, const char *cause_text)
+static void blame_rank(const job *self, mf_finding *finding, uint32_t index, const char *cause_text)
 {
     const mf_worker *of = &self->ranks.items[index].worker;
     mf_finding_subject_int(finding, "rank", of->rank);
@@ -34,7 +35,6 @@ static void blame_rank(job *self, mf_finding *finding, uint32_t index, const cha
     if (of->device != MF_NULL_INT)
         mf_finding_subject_int(finding, "device", of->device);
     finding->explains = EXPLAINS;
-    self->has_culprit = true;
 }
 
 static int64_t caused_ns(const rank *member)
@@ -318,6 +318,6 @@ void report_slow_ranks(job *self, bool only_unmatched)
     }
     for (size_t i = 0; i < folds.count; i++)
         report_slow(self, &folds.items[i]);
-    if (!self->has_culprit && !only_unmatched)
+    if (!only_unmatched && mf_culprit_level(ctx) == MF_INFO)
         report_slow_steps(self);
 }

@@ -93,7 +93,8 @@ typedef struct job {
     uint32_t peer_set_count;
     size_t compared_count; /* of the ranks that have a peer */
     bool stages_meet;      /* in some exchange */
-    bool has_calls, has_culprit, has_layers, has_links, has_slow_link;
+    bool has_calls, has_layers, has_links, has_slow_link;
+    mf_level culprit_level; /* over its own findings and the wait graph's */
 } job;
 
 void job_load(job *self);

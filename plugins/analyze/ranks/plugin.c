@@ -66,18 +66,33 @@ static mf_status refuse_empty(mf_context *ctx)
     return mf_fail(ctx, "the input has no kernels, step times or communication of any rank");
 }
 
-static void note_no_culprit(const job *self)
+static void note_no_culprit(const job *self, size_t checked_count)
 {
     const double percent = 100 * self->min_difference;
     if (self->model.has_missing_ranks)
         mf_note(self->ctx,
                 "None of the %zu ranks compared holds the others up by %g %% of a step. The job's "
                 "other %lld are not checked.",
-                self->compared_count, percent,
-                (long long)(self->model.world_size - (int64_t)self->compared_count));
+                checked_count, percent,
+                (long long)(self->model.world_size - (int64_t)checked_count));
     else
         mf_note(self->ctx, "None of the %zu ranks compared holds the others up by %g %% of a step.",
-                self->compared_count, percent);
+                checked_count, percent);
+}
+
+static int64_t graph_says(mf_context *ctx, const char *column)
+{
+    const mf_table *table = mf_table_find(ctx, mf_graph_verdict_table.name);
+    return table && table->row_count > 0 ? mf_ints(ctx, table, column)[0] : 0;
+}
+
+static bool has_step_times(const job *self)
+{
+    for (size_t i = 0; i < self->ranks.count; i++) {
+        if (self->ranks.items[i].verdict.value_ns[MEASURE_LENGTH] > 0)
+            return true;
+    }
+    return false;
 }
 
 /* Own time blames a victim whose wait looks idle, so it judges only what the wait graph cannot:
@@ -88,8 +103,12 @@ static void report_culprits(job *self)
     report_slow_ranks(self, has_graph);
     if (!has_graph || !self->stages_meet)
         report_heavy_stage(self);
-    if (!has_graph && self->compared_count > 0 && !self->has_culprit && !self->has_slow_link)
-        note_no_culprit(self);
+    self->culprit_level =
+        MF_MAX(mf_culprit_level(self->ctx), (mf_level)graph_says(self->ctx, "culprit_level"));
+    const size_t checked_count =
+        has_graph ? (size_t)graph_says(self->ctx, "checked_ranks") : self->compared_count;
+    if (checked_count > 0 && has_step_times(self) && self->culprit_level < MF_MEDIUM)
+        note_no_culprit(self, checked_count);
 }
 
 static void compare_ranks(job *self)
@@ -160,10 +179,10 @@ static const mf_component cross_part = {
     .name = NAME,
     .help = "Names the rank, experts, link or pipeline stage that holds a job up.",
     .options = OPTIONS,
-    .needs = MF_NEEDS(MF_JOB_NEEDS, {"job:steps", NULL, MF_NEED_OPTIONAL},
-                      {"job:stretches", NULL, MF_NEED_OPTIONAL},
-                      {"job:expert_passes", NULL, MF_NEED_OPTIONAL},
-                      {"ranks:link_records", NULL, MF_NEED_OPTIONAL}),
+    .needs = MF_NEEDS(
+        MF_JOB_NEEDS, {"job:steps", NULL, MF_NEED_OPTIONAL},
+        {"job:stretches", NULL, MF_NEED_OPTIONAL}, {"job:expert_passes", NULL, MF_NEED_OPTIONAL},
+        {"ranks:link_records", NULL, MF_NEED_OPTIONAL}, {"graph_verdict", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&slow_ranks_table, &waits_table, &cluster_steps_table, &stages_table,
                             &rank_steps_table, &speeds_table, &speed_summary_table, &layers_table,
                             &layer_steps_table, &links_table, &mf_rank_matches_table, &chart_table,

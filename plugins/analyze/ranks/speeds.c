@@ -208,8 +208,12 @@ static void write_summary(const lister *self)
 {
     mf_context *ctx = self->job->ctx;
     const indexes *overall = self->lists[METRIC_COUNT];
-    const bool is_uneven = overall[0].count + overall[1].count > 0 || self->job->has_culprit;
-    add_item(ctx, mf_tr(ctx, "Imbalance"), is_uneven ? mf_tr(ctx, "yes") : mf_tr(ctx, "no"),
+    const mf_level level = self->job->culprit_level;
+    const bool is_uneven = overall[0].count + overall[1].count > 0 || level >= MF_MEDIUM;
+    add_item(ctx, mf_tr(ctx, "Imbalance"),
+             is_uneven         ? mf_tr(ctx, "yes")
+             : level == MF_LOW ? mf_tr(ctx, "slight")
+                               : mf_tr(ctx, "no"),
              is_uneven ? "abnormal" : "normal");
     const char *items[METRIC_COUNT + 1][2] = {
         {mf_tr(ctx, "Slow by computing"), mf_tr(ctx, "Fast by computing")},

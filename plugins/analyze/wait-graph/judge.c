@@ -28,7 +28,9 @@ static const char *what_if_command(mf_context *ctx, const char *flags)
     const mf_node *given = mf_option_node(ctx, "run_flags");
     for (size_t i = 0; given && i < given->count; i++) {
         const mf_node *flag = &given->items[i];
-        if (flag->text && flag->text[0] && !mf_equal(flag->text, "auto"))
+        /* A default keeps the place of its declaration. That of an extending file is repeated. */
+        const bool is_default = flag->line > 0 && mf_equal(flag->file, given->file);
+        if (flag->text && flag->text[0] && !is_default)
             flags = mf_format(ctx, "%s --%s %s", flags, flag->key, mf_shell_word(ctx, flag->text));
     }
     return mf_command_on_sources(ctx, "what-if", flags);
@@ -104,8 +106,6 @@ void add_finding(judge *self, mf_finding *finding)
     const int doubt_count = (share > MAX_UNKNOWN_SHARE) + (job->waits.cut_count > 0) +
                             (job->job.has_missing_ranks && job->job.workers.count > 1);
     finding->confidence = (mf_level)MF_MAX((int)finding->confidence - doubt_count, MF_LOW);
-    self->has_culprit |= finding->severity >= MF_MEDIUM &&
-                         mf_list_contains(finding->explains ? finding->explains : "", "waiting");
     mf_finding_add(ctx, finding);
 }
 

@@ -25,7 +25,6 @@ typedef struct judge {
     comparison steps, rounds;
     change reported; /* the causes on the host that have findings, all removed */
     size_t place_count;
-    bool has_culprit;
 } judge;
 
 /* The coarser of the two comparisons that the job has. */

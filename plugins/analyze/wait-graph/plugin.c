@@ -34,26 +34,18 @@ static mf_status refuse(mf_context *ctx, const char *reason)
     return mf_fail(ctx, "nothing to replay: %s", reason);
 }
 
-static void note_no_culprit(const judge *self)
+/* Finding no culprit proves something only where all workers are joined and the path is known. */
+static void write_verdict(const graph *self)
 {
-    const mf_job *job = &self->graph->job;
-    size_t count = 0;
+    const mf_job *job = &self->job;
+    bool is_sure = job->workers.count > 1 && job->has_timelines && self->waits.cut_count == 0 &&
+                   self->wall_ns > 0 &&
+                   mf_ratio(unexplained_ns(self), self->wall_ns) <= MAX_UNKNOWN_SHARE;
     for (size_t i = 0; i < job->workers.count; i++)
-        count += self->graph->is_joined[job->workers.items[i].capture];
-    if (count < MF_MAX(job->workers.count, 2) || self->has_culprit || !job->has_timelines ||
-        self->graph->waits.cut_count > 0 ||
-        !(mf_ratio(unexplained_ns(self->graph), self->graph->wall_ns) <= MAX_UNKNOWN_SHARE) ||
-        self->graph->wall_ns == 0)
-        return;
-    const double percent = 100 * self->min_share;
-    if ((int64_t)count < job->world_size)
-        mf_note(self->ctx,
-                "None of the %zu ranks compared holds the others up by %g %% of a step. The job's "
-                "other %lld are not checked.",
-                count, percent, (long long)(job->world_size - (int64_t)count));
-    else
-        mf_note(self->ctx, "None of the %zu ranks compared holds the others up by %g %% of a step.",
-                count, percent);
+        is_sure &= self->is_joined[job->workers.items[i].capture];
+    MF_APPEND(self->ctx, mf_table_create(self->ctx, &mf_graph_verdict_table),
+              mf_cell_count(is_sure ? job->workers.count : 0),
+              mf_cell_int(mf_culprit_level(self->ctx)));
 }
 
 static void judge_job(judge *self)
@@ -66,7 +58,7 @@ static void judge_job(judge *self)
         judge_stages(self);
     }
     judge_absent_peers(self);
-    note_no_culprit(self);
+    write_verdict(self->graph);
     if (!self->is_for_ranks)
         list_savings(self);
     mf_table *gains = mf_table_create(self->ctx, &mf_cause_gains_table);
@@ -110,7 +102,8 @@ static const mf_option OPTIONS[] = {
      "Changes to replay in place of the findings, each as SELECTOR:FACTOR."},
     {"like_peers", MF_OPTION_LIST, NULL, "Ranks to replay with their peers' times."},
     {"run_flags", MF_OPTION_YAML, NULL,
-     "Flags of this run, by name, that a suggested `what-if` needs too."},
+     "Params of this run, by name, that a suggested `what-if` needs too, unless they have the "
+     "default that this file gives them."},
     {0}};
 
 static const mf_component source_part = {
@@ -144,7 +137,7 @@ static const mf_component cross_part = {
         {"task_replays", NULL, MF_NEED_OPTIONAL}, {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&mf_time_ledger_table, &mf_cause_gains_table, &mf_time_path_table,
                             &mf_finding_places_table, &mf_start_up_waits_table, &mf_what_if_table,
-                            &what_if_ledger_table, &mf_findings_table),
+                            &what_if_ledger_table, &mf_graph_verdict_table, &mf_findings_table),
     .run = run_cross,
 };
 

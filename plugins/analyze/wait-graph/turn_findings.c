@@ -191,7 +191,7 @@ void judge_turns(judge *self, const standing *all)
         }
         change_release(self->graph, &found.change);
     }
-    if (!self->has_culprit && !names_turns && self->graph->moves_tokens &&
+    if (mf_culprit_level(self->ctx) < MF_MEDIUM && !names_turns && self->graph->moves_tokens &&
         !self->graph->guesses_experts)
         judge_scatter(self);
 }

@@ -41,6 +41,13 @@ void mf_judging_set(mf_context *ctx, double min_share, bool is_for_ranks);
 /* A twentieth, and everything, where nothing was said. */
 mf_judging mf_judging_get(mf_context *ctx);
 
+/* The graph's answer to the comparison of ranks, which cannot wait for all findings: some are made
+ * from its tables. */
+extern const mf_table_decl mf_graph_verdict_table;
+/* The severity of the call's weightiest finding that blames something for the waiting of ranks:
+ * one with a subject that explains "waiting". MF_INFO without any. */
+mf_level mf_culprit_level(mf_context *ctx);
+
 /* High from a tenth of the time, medium from a twentieth, else low. */
 mf_level mf_severity_of_gain(int64_t gain_ns, int64_t whole_ns);
 
