@@ -118,11 +118,10 @@ static void put_story(const run *self, mf_buffer *out)
         const mf_part *part = &story.parts.items[i];
         if (mf_ratio(part->time_ns, story.whole_ns) < LEAST_SHOWN_SHARE)
             break;
-        const char *remark = part->shares.items->remark;
         put_line(out,
                  mf_format(ctx, "  %5.1f%% %10s  ", 100 * mf_ratio(part->time_ns, story.whole_ns),
                            mf_duration_text(ctx, part->time_ns)),
-                 remark ? mf_tr(ctx, "%s, most %s", part->name, remark) : part->name);
+                 mf_part_text(ctx, part));
     }
     const mf_change *best = story.changes.items;
     if (best && best->is_remedy)

@@ -108,6 +108,12 @@ mf_story mf_story_of(mf_context *ctx, const mf_table *shares, const mf_table *ch
     return story;
 }
 
+const char *mf_part_text(mf_context *ctx, const mf_part *part)
+{
+    const char *remark = part->shares.items->remark;
+    return remark ? mf_tr(ctx, "%s, most %s", part->name, remark) : part->name;
+}
+
 const char *mf_changed_time_text(mf_context *ctx, int64_t before_ns, int64_t after_ns)
 {
     if (after_ns == MF_NULL_INT)

@@ -200,7 +200,7 @@ class Story(page_case.TestCase):
         in_view = "e.checkVisibility() && e.getBoundingClientRect().bottom < innerHeight && e.textContent"
         self.assertEqual(
             self.tab.each("#f1 h3, .change summary b, .change[open] code, .part summary b", in_view),
-            ["Rank 1 stops", "130.00 ms (-35%)", GAIN["command"], "100.00 ms (-50%)", "60.0%", "40.0%"],
+            ["Rank 1 stops", "130.00 ms (-35%)", GAIN["command"], "160.00 ms (-20%)", "60.0%", "40.0%"],
         )
         self.assertEqual(self.tab.evaluate("document.title"), "0.canned - moeflow report")
         self.tab.click(".ledger a")

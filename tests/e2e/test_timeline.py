@@ -99,7 +99,7 @@ class Places(Case):
         evidence = json.dumps([{"table": "stall", "text": "It prepares inputs."}])
         places = [{"place": "stall", "part": part, "owner": r, "rank": r, **times} for r, part in enumerate(["peer", "culprit"])]
         path = [{"owner": 1, "rank": 1, "track": 1, **times}]
-        found = canned.finding("Late", evidence=evidence, subject='{"detail": "model/runner.py(12): prepare_inputs"}')
+        found = canned.finding("Late", evidence=evidence, subject='{"rank": 1, "detail": "model/runner.py(12): prepare_inputs"}')
         tables = {"findings": [found], "finding_places": places, "time_path": path}
         self.write_json("x.canned", tables)
         sources = {"use": "auto", "path": ["job/rank0.json", "job/rank1.json", "x.canned"]}
@@ -181,7 +181,7 @@ class Report(Case):
             self.assertIn("Of the first source alone", self.tab.texts(block("Total By Category"))[0])
             if cause == "slow-compute":
                 self.assertEqual(blamed[0]["rank"], 5)
-                self.assertEqual(self.tab.texts(f"{block('Most Own Time First')} .label")[1], "Rank 5")
+                self.assertEqual(self.tab.texts(f"{block('Slowest First')} .label")[1], "Rank 5")
 
     def test_in_chinese_only_names_are_english(self):
         self.save(rank_trace(rank, slow_rank=1) for rank in range(2))

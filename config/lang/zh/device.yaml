@@ -57,7 +57,7 @@
 "Steps that take over %.1f times the median of their workload: %zu. Their excess is %.1f%% of all step time.":
   "耗时超过同等负载中位数 %.1f 倍的迭代步：%zu 个。多出的时间占全部迭代步耗时的 %.1f%%。"
 "Kernels on stream %s of rank %lld overlap each other":
-  "Rank %2$lld 的流 %1$s 上的 kernel 相互重叠"
+  "rank %2$lld 的流 %1$s 上的 kernel 相互重叠"
 "They add up to %s but cover only %s. The longest is %s, with %s.":
   "它们合计 %s，却只覆盖 %s。最长的是 %s，耗时 %s。"
 "ROCm sometimes records a duration far too long. Check the longest kernels before you trust their totals.":
@@ -182,7 +182,7 @@
 "Receives, the pipeline's bubble, take %s.":
   "接收（流水线气泡）耗时 %s。"
 "Pipeline stages wait for each other. Use more micro-batches or an interleaved schedule, and balance the stages.":
-  "流水线各阶段在互相等待。请增加 micro-batch 数或采用交错调度，并均衡各阶段的负载。"
+  "各流水级在互相等待。请增加 micro-batch 数或采用交错调度，并均衡各流水级的负载。"
 "The longest gap is %s, on rank %lld before %s (%s).":
   "最长的间隙为 %s，出现在 rank %lld 的 %s 之前（%s）。"
 "Of the free time, %s precedes a late launch, %s is copies, %s lies between queued tasks and %s waits for another stream.":
@@ -270,3 +270,7 @@
   "加快网络收益很小。请让通信与计算重叠，使某个 rank 的小延迟不会拖住其他 rank。"
 "Overlap the communication with compute, or send fewer and larger messages.":
   "请让通信与计算重叠，或改发更少、更大的消息。"
+"%.1f%% of the time passes outside operators and communication":
+  "有 %.1f%% 的时间花在算子和通信之外"
+"Look at the code between the operators; a recording with Python stacks (with_stack=True) names it.":
+  "请检查算子之间的代码；带 Python 调用栈采集（with_stack=True）即可看到函数名。"

@@ -51,25 +51,25 @@
 "Time 0 is when the device ran out of work.":
   "时间 0 是设备无任务可做的时刻。"
 "Rank %lld":
-  "Rank %lld"
+  "rank %lld"
 "Device":
   "Device"
 "idle before %s":
   "%s 之前的空闲"
 "Rank %lld's device sat idle for %s while thread %s was displaced by %s":
-  "Rank %lld 的设备空闲了 %s，其间线程 %s 被 %s 挤占"
+  "rank %lld 的设备空闲了 %s，其间线程 %s 被 %s 挤占"
 "Rank %lld's device sat idle for %s while thread %s was runnable on an idle CPU":
-  "Rank %lld 的设备空闲了 %s，其间线程 %s 已就绪，而 CPU 处于空闲"
+  "rank %lld 的设备空闲了 %s，其间线程 %s 已就绪，而 CPU 处于空闲"
 "Rank %lld's device sat idle for %s while thread %s was interrupted by %s":
-  "Rank %lld 的设备空闲了 %s，其间线程 %s 被 %s 中断"
+  "rank %lld 的设备空闲了 %s，其间线程 %s 被 %s 中断"
 "Rank %lld's device sat idle for %s while thread %s slept, until %s woke it":
-  "Rank %lld 的设备空闲了 %s，其间线程 %s 在睡眠，直到被 %s 唤醒"
+  "rank %lld 的设备空闲了 %s，其间线程 %s 在睡眠，直到被 %s 唤醒"
 "It waits for %s, through a lock, the GIL or a queue. See in host_waits whether that thread is short of CPU; if not, let it work further ahead, as by prefetching.":
   "它通过锁、GIL 或队列等待 %s。请在 host_waits 中查看该线程是否缺少 CPU；若不缺，可用预取等方式让它提前工作。"
 "It waits for a timer, for I/O or for the device. `perf record -g -e sched:sched_switch -t %lld` shows the call that blocks.":
   "它在等待定时器、I/O 或设备。`perf record -g -e sched:sched_switch -t %lld` 可显示阻塞的调用。"
 "Rank %lld's device sat idle for %s while thread %s ran slow host code":
-  "Rank %lld 的设备空闲了 %s，其间线程 %s 在执行较慢的 Host 代码"
+  "rank %lld 的设备空闲了 %s，其间线程 %s 在执行较慢的 Host 代码"
 "The thread had its CPU, so pinning will not help. Launch less often (graph mode, fused operators, larger batches) and remove synchronizing calls. Profiling with stacks also slows the host.":
   "该线程一直占有 CPU，绑核没有帮助。请减少下发次数（图模式、融合算子、更大的 batch）并去掉同步调用。采集调用栈也会拖慢 Host。"
 "Interrupts are unknown; any that hit the thread are counted here.":
@@ -85,7 +85,7 @@
 "With %zu other thread(s) or interrupt(s), this cause costs it %s, or %.1f %%.":
   "加上另外 %zu 个线程或中断，此原因共造成 %s，占 %.1f %%。"
 "Rank %lld is idle for %s while traced. Descheduled: %s; interrupted: %s; asleep: %s; host code: %s.":
-  "Rank %lld 在记录期间空闲 %s。被挤占：%s；被中断：%s；睡眠：%s；Host 代码：%s。"
+  "rank %lld 在记录期间空闲 %s。被挤占：%s；被中断：%s；睡眠：%s；Host 代码：%s。"
 "Why The Device Waited":
   "设备为何等待"
 "The device's idle time while the scheduler was traced, by what the thread that owed it the next task was doing. Queued gaps did not wait for the host.":

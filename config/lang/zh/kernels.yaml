@@ -456,13 +456,13 @@
 "%s fills %.0f %% of the compute time":
   "%s 占计算时间的 %.0f %%"
 "The largest stages: %s.":
-  "最大的阶段：%s。"
+  "最大的环节：%s。"
 "The largest kernels: %s.":
   "最大的 kernel：%s。"
-"Faster kernels gain the most here.":
-  "在这里加快 kernel 收益最大。"
-"Faster kernels gain the most here. To rate them, record shapes or pipe counters; for kernels inside graphs, keep the trace of graph capture beside the run, or pass --model.":
-  "在这里加快 kernel 收益最大。要评估它们，请记录形状或流水线计数器；对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。"
+"Look at these kernels first.":
+  "请先看这些 kernel。"
+"Look at these kernels first. To rate them, record shapes or pipe counters; for kernels inside graphs, keep the trace of graph capture beside the run, or pass --model.":
+  "请先看这些 kernel。要评估它们，请记录形状或流水线计数器；对图内的 kernel，请把图捕获的 trace 放在运行 trace 旁边，或传入 --model。"
 "it has %.0f rank(s), and the run %.0f":
   "它有 %.0f 个 rank，而该运行有 %.0f 个"
 "its device has %.0f cores, and the run's %.0f":

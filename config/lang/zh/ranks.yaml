@@ -26,7 +26,7 @@
 "Ranks %s on host %s hold the others up by up to %s per step (%.0f %%): %s":
   "主机 %2$s 上的 rank %1$s 每个迭代步最多拖慢其他 rank %3$s（%4$.0f %%）：%5$s"
 "Rank %s holds the others up by %s per step (%.0f %%): %s":
-  "Rank %s 每个迭代步拖慢其他 rank %s（%.0f %%）：%s"
+  "rank %s 每个迭代步拖慢其他 rank %s（%.0f %%）：%s"
 "%zu slow ranks share the host, which points at the machine. The slowest is rank %s.":
   "%zu 个慢 rank 位于同一主机，问题可能在这台机器。最慢的是 rank %s。"
 "Pipeline stages are unknown, so all ranks were compared. In a pipeline, this may be a stage with more work.":
@@ -38,13 +38,13 @@
 "If this recurs, look for garbage collection, logging and uneven batches.":
   "若反复出现，请排查垃圾回收、日志输出和不均匀的 batch。"
 "Rank %lld (culprit)":
-  "Rank %lld（根因）"
+  "rank %lld（根因）"
 "Rank %lld (typical peer)":
-  "Rank %lld（典型 rank）"
+  "rank %lld（典型 rank）"
 "Stream %s":
   "流 %s"
 "Rank %s holds hot experts, and the others wait %s for them (%.0f %% of the time)":
-  "Rank %s 上有热点专家，其他 rank 为此等待 %s（占时间的 %.0f %%）"
+  "rank %s 上有热点专家，其他 rank 为此等待 %s（占时间的 %.0f %%）"
 "Its expert matmuls take %s in a step against its peers' %s, and the kernels that do not depend on the routing %s against %s.":
   "它的专家矩阵乘每个迭代步耗时 %s，其他 rank 为 %s；与路由无关的 kernel 为 %s 对 %s。"
 "Move its busiest experts to other ranks, or replicate them (EPLB).":
@@ -56,11 +56,11 @@
 "Keep profiler_info_<rank>.json with each profile.":
   "请让每份 profile 保留 profiler_info_<rank>.json。"
 "Duplicate rank %lld: %s is left out of the comparison of ranks":
-  "Rank %lld 重复：%s 未参与 rank 间的比较"
+  "rank %lld 重复：%s 未参与 rank 间的比较"
 "Duplicate rank(s) %s: %zu sources are left out of the comparison of ranks":
-  "Rank %s 重复：%zu 个输入未参与 rank 间的比较"
+  "rank %s 重复：%zu 个输入未参与 rank 间的比较"
 "Rank %lld is taken from %s, and not from %s.":
-  "Rank %lld 取自 %s，未采用 %s。"
+  "rank %lld 取自 %s，未采用 %s。"
 "Its step lasts %s, and its peers' %s. The ranks of one job keep one pace, so check that they come from the same run.":
   "它的迭代步耗时 %s，其他 rank 为 %s。同一作业的各 rank 步调应当一致，请确认它们来自同一次运行。"
 "The input may hold several runs, and no exchange shows that this rank ran with its peers.":
@@ -150,7 +150,7 @@
 "Its clock less the reference's.":
   "它的时钟减去参照 rank 的时钟。"
 "The exchanges of rank(s) %s could not be matched with their peers'":
-  "Rank %s 的交换无法与其他 rank 匹配"
+  "rank %s 的交换无法与其他 rank 匹配"
 "Either several shifts fit alike, which is ambiguous, or none fits. These exchanges are left out of the waits and the layers; own time is still compared.":
   "要么多个偏移同样吻合，存在歧义，要么都不吻合。这些交换不计入等待和各层的分析；自身耗时仍参与比较。"
 "Capture the same steps on every rank, and mark them with the profiler's step().":
@@ -210,11 +210,15 @@
 "Waiting and transfer":
   "等待与传输"
 "Rank %lld":
-  "Rank %lld"
-"One Step On Each Rank, Most Own Time First":
-  "各 rank 的一个迭代步，自身耗时最长的在前"
-"The slow rank is the one that waits least. Of more than 32 ranks, the 16 slowest are shown, and a sample of the rest.":
-  "慢 rank 就是等待最少的那个。超过 32 个 rank 时，显示最慢的 16 个及其余 rank 的抽样。"
+  "rank %lld"
+"One Step On Each Rank, Slowest First":
+  "各 rank 的单步耗时（慢者在前）"
+"The slow rank waits least, or computes longest.":
+  "慢 rank 等待最少，或计算最久。"
+"%s No rank is slow by this measure, but the findings decide: own time misses ranks that take turns, slow links and stages, and waits that look idle.":
+  "%s按此口径没有慢 rank，但应以诊断结论为准：自身耗时看不出轮流变慢的 rank、慢链路、过长的流水级，以及看似空闲的等待。"
+"The slow rank waits least, or computes longest. The 16 slowest are shown, and a sample of the rest.":
+  "慢 rank 等待最少，或计算最久。图中是最慢的 16 个及其余 rank 的抽样。"
 "All ranks finish a step together, so a slow one shows in its own time: the time in which it neither waits nor transfers.":
   "所有 rank 同时结束一个迭代步，所以慢 rank 体现在自身耗时上，即既不等待也不传输的时间。"
 "Peers are the ranks of one pipeline stage.":
@@ -236,23 +240,23 @@
 "Fast And Slow Lists":
   "快慢名单"
 "Distance From Peers":
-  "与其他 Rank 的差距"
+  "与其他 rank 的差距"
 "Slow Ranks By Step":
-  "各迭代步的慢 Rank"
+  "各迭代步的慢 rank"
 "Step Times Of The Cluster":
   "集群的迭代步时间"
 "How The Ranks Were Lined Up":
-  "各 Rank 的对齐方式"
+  "各 rank 的对齐方式"
 "Links Against Their Peers":
   "链路与同类链路的对比"
 "Slow And Fast Ranks":
-  "慢 Rank 与快 Rank"
+  "慢 rank 与快 rank"
 "%lld within group %s":
   "%lld（通信组 %s 内的编号）"
 "The other direction is slow too.":
   "反方向也偏慢。"
 "%zu more link(s) of rank %lld are slow, which points at its port or adapter.":
-  "Rank %2$lld 另有 %1$zu 条链路偏慢，问题可能在它的端口或网卡。"
+  "rank %2$lld 另有 %1$zu 条链路偏慢，问题可能在它的端口或网卡。"
 "The %s link from rank %s to rank %s is %.1f times slower than its peers":
   "从 rank %2$s 到 rank %3$s 的 %1$s 链路耗时是同类链路的 %4$.1f 倍"
 "It moves %.2f GB/s, and %zu link(s) of the same transport and like packet size %.2f GB/s. That adds %s of transit time.":

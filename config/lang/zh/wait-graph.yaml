@@ -38,12 +38,12 @@
 "%s, %lld times": "%s，%lld 次"
 "%s: %s, from %s": "%s：%s，调用自 %s"
 "Ranks %s take turns to hold the others up, for %s in all, with %s":
-  "rank %1$s 轮流拖慢其他 rank，共 %2$s，原因：%3$s"
+  "rank %1$s 轮流拖慢其他 rank，共 %2$s，原因是%3$s"
 "Ranks %s hold the others up for %s with %s":
-  "rank %1$s 拖慢其他 rank %2$s，原因：%3$s"
+  "rank %1$s 拖慢其他 rank %2$s，原因是%3$s"
 "Rank %s holds the others up for %s with %s":
-  "rank %1$s 拖慢其他 rank %2$s，原因：%3$s"
-"%s (%.0f %% of the time) go to %s": "有 %s（占总时间的 %.0f %%）花在：%s"
+  "rank %1$s 拖慢其他 rank %2$s，原因是%3$s"
+"%s (%.0f %% of the time) go to %s": "有 %s（占总时间的 %.0f %%）用于%s"
 "Steps in which a rank is idle leave the graph and run eagerly, which costs %s":
   "有 rank 空闲的迭代步脱离了图而逐个下发，多花了 %s"
 "Let idle ranks replay a graph with a padded batch: every rank waits for the one that runs eagerly.":
@@ -248,3 +248,4 @@
   "有 %lld 次（共 %lld 次）图下发（%s）的 kernel 没有记录"
 "The device only looks idle while they run.":
   "它们运行时，设备只是看起来空闲。"
+"%s (%s)": "%s（%s）"

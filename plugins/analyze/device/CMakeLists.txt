@@ -1,1 +1,1 @@
-moeflow_plugin(device)
+moeflow_plugin(device LIBRARIES moeflow_sdk_render)

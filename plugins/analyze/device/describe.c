@@ -57,7 +57,8 @@ static const char *const STAGE_COLORS[][2] = {
     {"collective", "#1b6b6b"},   {"expert_matmul", "#2f7ebc"},
     {"dense_matmul", "#8db8e0"}, {"activation_quant", "#b85c9e"},
     {"norm", "#e3b5d6"},         {"copy", "#e0c56e"},
-    {"idle", "#d64f45"},
+    {"idle", "#d64f45"},         {"optimizer", "#8c6239"},
+    {"convolution", "#3fb3c4"},
 };
 
 typedef struct time_part {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/general/next_command.h>
+#include <moeflow/sdk/report/chart_data.h>
 #include <moeflow/sdk/vendor/step_times.h>
 
 /* Of the devices' time. */
@@ -56,9 +57,12 @@ static const char *list_largest(const job *self, const char *table, const char *
     const named_sums sums = largest_sums(ctx, table, name_column, column);
     const size_t device_count = timeline_count(self);
     mf_buffer list = mf_buffer_create(ctx);
-    for (size_t i = 0; i < MF_MIN(sums.count, MAX_NAMES_LISTED); i++)
-        mf_putf(&list, "%s%s %s", i ? ", " : "", mf_text(ctx, sums.items[i].name),
+    for (size_t i = 0; i < MF_MIN(sums.count, MAX_NAMES_LISTED); i++) {
+        const char *name = mf_text(ctx, sums.items[i].name);
+        mf_putf(&list, "%s%s %s", i ? ", " : "",
+                mf_equal(name_column, "stage") ? mf_chart_word(ctx, name) : name,
                 mf_duration_text(ctx, mean_ns(sums.items[i].sum, device_count)));
+    }
     return sums.count ? mf_buffer_text(&list) : NULL;
 }
 
@@ -165,6 +169,25 @@ static void explain_free_time(const job *self, mf_finding *finding)
                                      "Profile with CPU activity, and keep the timeline.");
 }
 
+static bool has_accelerator(const job *self)
+{
+    const mf_str *devices = mf_strs(self->ctx, self->triage, "device");
+    for (size_t i = 0; i < self->rows.count; i++) {
+        if (!mf_equal(mf_text(self->ctx, devices[self->rows.items[i]]), MF_HOST_DEVICE))
+            return true;
+    }
+    return false;
+}
+
+/* Nothing is launched there, so free time is the code between the operators. */
+static void tell_time_outside_operators(const job *self, mf_finding *finding)
+{
+    finding->title = mf_tr(
+        self->ctx, "%.1f%% of the time passes outside operators and communication", self->free_pct);
+    finding->advice = mf_tr(self->ctx, "Look at the code between the operators; a recording with "
+                                       "Python stacks (with_stack=True) names it.");
+}
+
 static void report_host_bound(const job *self)
 {
     mf_finding finding = start_verdict(self, "device.host_bound", MF_MEDIUM, "free_pct");
@@ -174,7 +197,10 @@ static void report_host_bound(const job *self)
                           self->free_pct);
     finding.impact_ns = mean_ns(sum_of(self, "free_us"), self->rows.count);
     finding.symptom = "idle";
-    explain_free_time(self, &finding);
+    if (has_accelerator(self))
+        explain_free_time(self, &finding);
+    else
+        tell_time_outside_operators(self, &finding);
     if (path_share(self, ON_THE_DEVICE) > 1 - 2 * NOTABLE_SHARE) {
         finding.severity = MF_LOW;
         finding.advice = mf_tr(

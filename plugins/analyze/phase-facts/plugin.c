@@ -86,14 +86,15 @@ static mf_str main_name(mf_context *ctx, const char *column)
     return found.names.count > 0 ? found.names.items[0].name : MF_NULL_STR;
 }
 
-/* For a profile that brings no findings of its own. */
+/* For a profile that brings no findings of its own, where no ledger says more. */
 static void report_main_phase(mf_context *ctx, const char *const *facts, const char *const *tables,
                               size_t count)
 {
     const mf_node *profile = mf_profile(ctx);
     const ranking phases = rank_by_self_time(ctx, "phase", KEEP_ALL_BUT_CONTAINERS);
     if (mf_node_get(profile, "diagnosis") || mf_node_get(profile, "rules") ||
-        mf_node_get(profile, "phases_from") || phases.names.count == 0)
+        mf_node_get(profile, "phases_from") || phases.names.count == 0 ||
+        mf_table_find(ctx, "time_ledger"))
         return;
     const ranked *main = &phases.names.items[0];
     mf_finding finding = mf_finding_create(ctx, "trace.main_phase", MF_INFO);
@@ -144,7 +145,7 @@ static const mf_component phase_facts = {
         {"category_core_group_summary", NULL, MF_NEED_OPTIONAL},
         {"core_time", NULL, MF_NEED_OPTIONAL}, {"rank_overlap", NULL, MF_NEED_OPTIONAL},
         {"critical_path_phases", NULL, MF_NEED_OPTIONAL}, {"stage_summary", NULL, MF_NEED_OPTIONAL},
-        {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
+        {"time_ledger", NULL, MF_NEED_OPTIONAL}, {MF_PROFILE_TABLE, NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&highlights_table, &main_phase_table, &main_category_table,
                             &waiting_groups_table, &mf_findings_table),
     .run = run,

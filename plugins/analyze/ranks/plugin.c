@@ -107,7 +107,7 @@ static void report_culprits(job *self)
         MF_MAX(mf_culprit_level(self->ctx), (mf_level)graph_says(self->ctx, "culprit_level"));
     const size_t checked_count =
         has_graph ? (size_t)graph_says(self->ctx, "checked_ranks") : self->compared_count;
-    if (checked_count > 0 && has_step_times(self) && self->culprit_level < MF_MEDIUM)
+    if (checked_count > 0 && has_step_times(self) && self->culprit_level == MF_INFO)
         note_no_culprit(self, checked_count);
 }
 

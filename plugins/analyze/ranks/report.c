@@ -23,9 +23,9 @@ static void add_bar(const job *self, const rank *member)
     const struct {
         const char *name, *color;
         int64_t time_ns;
-    } parts[] = {{mf_tr(ctx, "Computing"), "#4e79a7", values_ns[MEASURE_COMPUTE] - experts_ns},
-                 {mf_tr(ctx, "Expert matmuls"), "#f28e2b", experts_ns},
-                 {is_unknown ? mf_tr(ctx, "Outside communication") : mf_tr(ctx, "Free"), "#e15759",
+    } parts[] = {{mf_tr(ctx, "Computing"), "#2f7ebc", values_ns[MEASURE_COMPUTE] - experts_ns},
+                 {mf_tr(ctx, "Expert matmuls"), "#e58a2e", experts_ns},
+                 {is_unknown ? mf_tr(ctx, "Outside communication") : mf_tr(ctx, "Free"), "#d64f45",
                   values_ns[MEASURE_FREE]},
                  {mf_tr(ctx, "Waiting and transfer"), "#c9ccd1", values_ns[MEASURE_WAITING]}};
     for (size_t i = 0; i < MF_COUNT_OF(parts); i++) {
@@ -42,8 +42,11 @@ static void describe_step_chart(const job *self, int order)
 {
     mf_context *ctx = self->ctx;
     int64_t *keys = MF_NEW(ctx, int64_t, self->ranks.count);
-    for (size_t i = 0; i < self->ranks.count; i++)
-        keys[i] = -excess_ns(&self->ranks.items[i].verdict, MEASURE_OWN);
+    /* Where waits look idle, all ranks have the same own time, and only compute tells. */
+    for (size_t i = 0; i < self->ranks.count; i++) {
+        const verdict *of = &self->ranks.items[i].verdict;
+        keys[i] = -MF_MAX(excess_ns(of, MEASURE_OWN), excess_ns(of, MEASURE_COMPUTE));
+    }
     uint32_t *worst_first = mf_row_numbers(ctx, self->ranks.count);
     mf_sort_rows_by_key(ctx, worst_first, self->ranks.count, keys);
     /* Of many ranks, half are the slowest, and half are spread over the rest. */
@@ -59,14 +62,16 @@ static void describe_step_chart(const job *self, int order)
         &(mf_chart){.order = order,
                     .file = "rank_times",
                     .kind = "stacked",
-                    .title = "One Step On Each Rank, Most Own Time First",
+                    .title = "One Step On Each Rank, Slowest First",
                     .table = chart_table.name,
                     .label = "rank",
                     .series = "part",
                     .value = "time_us",
                     .max_labels = CHARTED_RANK_COUNT,
-                    .text = "The slow rank is the one that waits least. Of more than 32 ranks, "
-                            "the 16 slowest are shown, and a sample of the rest."});
+                    .text = self->ranks.count > CHARTED_RANK_COUNT
+                                ? mf_tr(ctx, "The slow rank waits least, or computes longest. The "
+                                             "16 slowest are shown, and a sample of the rest.")
+                                : mf_tr(ctx, "The slow rank waits least, or computes longest.")});
 }
 
 static void describe_ranks(const job *self, int order)
@@ -78,6 +83,15 @@ static void describe_ranks(const job *self, int order)
     const char *peers = self->model.knows_stages
                             ? mf_tr(ctx, "Peers are the ranks of one pipeline stage.")
                             : mf_tr(ctx, "Pipeline stages are unknown, so all ranks are peers.");
+    bool names_none = true;
+    for (size_t i = 0; i < self->ranks.count; i++)
+        names_none &= !self->ranks.items[i].verdict.is_slow;
+    if (names_none && self->culprit_level >= MF_MEDIUM)
+        peers =
+            mf_tr(ctx,
+                  "%s No rank is slow by this measure, but the findings decide: own time misses "
+                  "ranks that take turns, slow links and stages, and waits that look idle.",
+                  peers);
     mf_report_section(
         ctx, &(mf_section){.order = order,
                            .title = "Slow Ranks",

@@ -1,1 +1,1 @@
-moeflow_plugin(story)
+moeflow_plugin(story LIBRARIES moeflow_sdk_render)

@@ -1,8 +1,8 @@
 /* Turns the ledger and its gains into what reports say first, and keeps a device's report short. */
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/story.h>
-#include <string.h>
 
 #define MAX_ITEMS 12
 #define MAX_CHANGES 5
@@ -16,7 +16,9 @@ typedef struct causes {
     mf_context *ctx;
     const mf_str *ids, *details, *meanings;
     const int64_t *ranks;
+    size_t count;
     bool has_many_ranks;
+    mf_finding_views findings;
 } causes;
 
 static causes read_causes(mf_context *ctx, const mf_table *table)
@@ -26,7 +28,9 @@ static causes read_causes(mf_context *ctx, const mf_table *table)
                    mf_strs(ctx, table, "detail"),
                    mf_strs(ctx, table, "meaning"),
                    mf_ints(ctx, table, "rank"),
-                   ctx->source_count > 1};
+                   table->row_count,
+                   ctx->source_count > 1,
+                   mf_read_findings(ctx)};
     for (size_t row = 0; row < table->row_count; row++)
         read.has_many_ranks |= read.ranks[row] != read.ranks[0];
     return read;
@@ -49,31 +53,43 @@ static const char *subject_of(const causes *self, size_t row)
     return mf_buffer_text(&json);
 }
 
+static const char *detail_of(const causes *self, size_t row)
+{
+    return mf_detail_word(self->ctx, mf_text(self->ctx, self->ids[row]),
+                          mf_text(self->ctx, self->details[row]));
+}
+
 static const char *item_of(const causes *self, size_t row)
 {
     mf_context *ctx = self->ctx;
-    const char *detail = mf_text(ctx, self->details[row]);
+    const char *detail = detail_of(self, row);
     const long long rank = self->ranks[row];
     if (!self->has_many_ranks || rank == MF_NULL_INT)
         return detail;
     return *detail ? mf_tr(ctx, "%s on rank %lld", detail, rank) : mf_tr(ctx, "rank %lld", rank);
 }
 
-static bool has_weight(mf_context *ctx, const mf_table *findings, size_t row)
+static bool is_booked(const causes *self, const char *id)
 {
-    return mf_list_contains("high,medium", mf_text(ctx, mf_strs(ctx, findings, "severity")[row]));
+    for (size_t row = 0; row < self->count; row++) {
+        if (mf_equal(mf_text(self->ctx, self->ids[row]), id))
+            return true;
+    }
+    return false;
 }
 
-/* Whether a finding of weight is about this rank alone. */
-static bool is_blamed(mf_context *ctx, int64_t rank)
+/* Whether a finding of weight blames the row's rank alone for the row's cause. A reason that the
+ * ledger does not book, such as a slow device, lies in compute. */
+static bool is_blamed(const causes *self, size_t row)
 {
-    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
-    const char *key = mf_format(ctx, "\"rank\": %lld", (long long)rank);
-    for (size_t row = 0; findings && row < findings->row_count; row++) {
-        const char *subject = mf_text(ctx, mf_strs(ctx, findings, "subject")[row]);
-        const char *found = strstr(subject, key);
-        if (found && strchr(",}", found[strlen(key)]) && !strstr(subject, "\"ranks\"") &&
-            has_weight(ctx, findings, row))
+    const char *rank = mf_format(self->ctx, "%lld", (long long)self->ranks[row]);
+    for (size_t i = 0; i < self->findings.count; i++) {
+        const mf_finding_view *finding = &self->findings.items[i];
+        const char *reason = mf_subject_value(finding, "reason");
+        if (finding->severity >= MF_MEDIUM && mf_equal(mf_subject_value(finding, "rank"), rank) &&
+            !mf_subject_value(finding, "ranks") &&
+            mf_equal(mf_text(self->ctx, self->ids[row]),
+                     is_booked(self, reason) ? reason : "compute"))
             return true;
     }
     return false;
@@ -85,17 +101,21 @@ static const char *remark_of(const causes *self, const int64_t *times_ns, const 
 {
     mf_context *ctx = self->ctx;
     const uint32_t first = rows[0];
-    const bool names_rank = self->has_many_ranks && is_blamed(ctx, self->ranks[first]);
-    int64_t lead_ns = 0;
+    int64_t row_lead_ns = 0, detail_lead_ns = 0, rank_lead_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool is_alike = names_rank ? i == 0 : self->details[rows[i]] == self->details[first];
-        lead_ns = mf_add_ns(lead_ns, is_alike ? times_ns[rows[i]] : -times_ns[rows[i]]);
+        const int64_t own_ns = times_ns[rows[i]];
+        row_lead_ns = mf_add_ns(row_lead_ns, i == 0 ? own_ns : -own_ns);
+        detail_lead_ns = mf_add_ns(
+            detail_lead_ns, self->details[rows[i]] == self->details[first] ? own_ns : -own_ns);
+        rank_lead_ns =
+            mf_add_ns(rank_lead_ns, self->ranks[rows[i]] == self->ranks[first] ? own_ns : -own_ns);
     }
-    const char *detail = mf_text(ctx, self->details[first]);
-    if (lead_ns <= 0 || !(*detail || names_rank))
-        return NULL;
-    return *detail ? mf_tr(ctx, "in %s", names_rank ? item_of(self, first) : detail)
+    const char *detail = detail_of(self, first);
+    if (rank_lead_ns > 0 && self->has_many_ranks && is_blamed(self, first))
+        return *detail && row_lead_ns > 0
+                   ? mf_tr(ctx, "in %s", item_of(self, first))
                    : mf_tr(ctx, "on rank %lld", (long long)self->ranks[first]);
+    return *detail && detail_lead_ns > 0 ? mf_tr(ctx, "in %s", detail) : NULL;
 }
 
 static void report_part(const causes *self, const int64_t *times_ns, const uint32_t *rows,
@@ -137,12 +157,10 @@ static int64_t per_step_ns(int64_t time_ns, int64_t step_count)
 }
 
 /* A finding's impact is the gain of its replay. */
-static bool is_remedy(mf_context *ctx, int64_t gain_ns)
+static bool is_remedy(const mf_finding_views *findings, int64_t gain_ns)
 {
-    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
-    const int64_t *impacts_ns = mf_find_ints(findings, "impact_us");
-    for (size_t row = 0; impacts_ns && row < findings->row_count; row++) {
-        if (impacts_ns[row] == gain_ns && has_weight(ctx, findings, row))
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].impact_ns == gain_ns && findings->items[i].severity >= MF_MEDIUM)
             return true;
     }
     return false;
@@ -164,7 +182,7 @@ static mf_change change_of(const causes *rows, const mf_table *gains, size_t row
                         .halved_ns = per_step_ns(mf_ints(ctx, gains, "halved_ns")[row], steps),
                         .gone_ns = per_step_ns(gone_ns, steps),
                         .command = mf_text(ctx, mf_strs(ctx, gains, "command")[row]),
-                        .is_remedy = is_remedy(ctx, mf_length_ns(gone_ns, before_ns))};
+                        .is_remedy = is_remedy(&rows->findings, mf_length_ns(gone_ns, before_ns))};
     if (steps > 1) {
         change.measure = mf_tr(ctx, "The step time in a replay, as the mean of %lld steps.", steps);
         change.note = mf_tr(ctx, "All steps together: %s in place of %s.",

@@ -1,1 +1,1 @@
-moeflow_plugin(timeline)
+moeflow_plugin(timeline LIBRARIES moeflow_sdk_render)

@@ -2,9 +2,9 @@
 
 #include "drawing.h"
 
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/scenes.h>
-#include <string.h>
 
 #define PLACE_SPANS 4000
 /* What is drawn, and what is shown first, on each side of a place: parts of its length. */
@@ -56,9 +56,24 @@ static void mark_critical_path(mf_context *ctx)
     }
 }
 
-static void request_place(mf_context *ctx, const mf_table *places, const uint32_t *rows,
-                          size_t count, int order)
+static bool is_peer_at(mf_context *ctx, const mf_table *places, size_t row)
 {
+    return mf_equal(mf_text(ctx, mf_strs(ctx, places, "part")[row]), "peer");
+}
+
+/* A place may show a victim, or one of many ranks that suffer alike. */
+static bool blames(mf_context *ctx, const mf_finding_view *finding, long long rank)
+{
+    return finding && mf_equal(mf_subject_value(finding, "rank"), mf_format(ctx, "%lld", rank));
+}
+
+static void request_place(mf_context *ctx, const mf_table *places, const uint32_t *rows,
+                          size_t count, const mf_finding_view *finding, int order)
+{
+    bool shows_culprit = false;
+    for (size_t i = 0; i < count; i++)
+        shows_culprit |= !is_peer_at(ctx, places, rows[i]) &&
+                         blames(ctx, finding, mf_ints(ctx, places, "rank")[rows[i]]);
     const char *id = mf_text(ctx, mf_strs(ctx, places, "place")[rows[0]]);
     mf_scene scene = {id};
     for (size_t i = 0; i < count; i++) {
@@ -66,10 +81,11 @@ static void request_place(mf_context *ctx, const mf_table *places, const uint32_
         const long long rank = mf_ints(ctx, places, "rank")[rows[i]];
         const int64_t start_ns = mf_ints(ctx, places, "start_ns")[rows[i]];
         const int64_t end_ns = mf_ints(ctx, places, "end_ns")[rows[i]];
-        const bool is_peer = mf_equal(mf_text(ctx, mf_strs(ctx, places, "part")[rows[i]]), "peer");
-        const char *group = is_peer     ? mf_tr(ctx, "Rank %lld (typical peer)", rank)
-                            : count > 1 ? mf_tr(ctx, "Rank %lld (culprit)", rank)
-                                        : mf_tr(ctx, "Rank %lld", rank);
+        const bool is_peer = is_peer_at(ctx, places, rows[i]);
+        const char *group = is_peer && shows_culprit ? mf_tr(ctx, "Rank %lld (typical peer)", rank)
+                            : is_peer ? mf_tr(ctx, "Rank %lld (for comparison)", rank)
+                            : count > 1 && shows_culprit ? mf_tr(ctx, "Rank %lld (culprit)", rank)
+                                                         : mf_tr(ctx, "Rank %lld", rank);
         MF_APPEND(ctx, mf_table_create(ctx, &requests_table), mf_cell_int(owner), mf_cell_int(rank),
                   mf_cell_text(id), mf_cell_text(group), mf_cell_int(is_peer),
                   mf_cell_int(start_ns), mf_cell_int(end_ns));
@@ -85,19 +101,15 @@ static void request_place(mf_context *ctx, const mf_table *places, const uint32_
     mf_report_scene(ctx, &scene);
 }
 
-/* The impact of the finding whose evidence names the place. */
-static int64_t impact_of_place(mf_context *ctx, const char *id)
+static const mf_finding_view *finding_that_cites(const mf_finding_views *findings, const char *id)
 {
-    const mf_table *findings = mf_table_find(ctx, MF_FINDINGS_TABLE);
-    mf_buffer citation = mf_buffer_create(ctx);
-    mf_put(&citation, "{\"table\": ");
-    mf_put_json_string(&citation, id);
-    for (size_t row = 0; findings && row < findings->row_count; row++) {
-        if (strstr(mf_text(ctx, mf_strs(ctx, findings, "evidence")[row]),
-                   mf_buffer_text(&citation)))
-            return MF_MAX(mf_ints(ctx, findings, "impact_us")[row], 0);
+    for (size_t i = 0; i < findings->count; i++) {
+        for (size_t j = 0; j < findings->items[i].evidence.count; j++) {
+            if (mf_equal(findings->items[i].evidence.items[j].table, id))
+                return &findings->items[i];
+        }
     }
-    return 0;
+    return NULL;
 }
 
 static void request_places(mf_context *ctx, size_t max_places)
@@ -108,13 +120,20 @@ static void request_places(mf_context *ctx, size_t max_places)
     const mf_buckets parts = mf_group_by(ctx, places, "place");
     const mf_str *ids = mf_strs(ctx, places, "place");
     int64_t *keys = MF_NEW(ctx, int64_t, parts.count);
-    for (size_t i = 0; i < parts.count; i++)
-        keys[i] = -impact_of_place(ctx, mf_text(ctx, ids[*mf_bucket(&parts, i)]));
+    const mf_finding_views findings = mf_read_findings(ctx);
+    const mf_finding_view **citing = MF_NEW(ctx, const mf_finding_view *, parts.count);
+    for (size_t i = 0; i < parts.count; i++) {
+        citing[i] = finding_that_cites(&findings, mf_text(ctx, ids[*mf_bucket(&parts, i)]));
+        keys[i] = citing[i] ? -MF_MAX(citing[i]->impact_ns, 0) : 0;
+    }
     uint32_t *order = mf_row_numbers(ctx, parts.count);
+    mf_sort_rows_by_key(ctx, order, parts.count, keys);
+    for (size_t i = 0; i < parts.count; i++)
+        keys[i] = citing[i] ? -(int64_t)citing[i]->severity : 0;
     mf_sort_rows_by_key(ctx, order, parts.count, keys);
     for (size_t i = 0; i < MF_MIN(parts.count, max_places); i++)
         request_place(ctx, places, mf_bucket(&parts, order[i]), mf_bucket_size(&parts, order[i]),
-                      (int)i);
+                      citing[order[i]], (int)i);
 }
 
 /* The row of `ranks` that has the longest of `rows`, or MF_NO_GROUP. */

@@ -2,6 +2,7 @@
  * what slowed a device's own tasks. */
 #include "suspects.h"
 
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
 
 enum { MAX_REPLAYED = 8 };
@@ -144,11 +145,12 @@ static void add_evidence(const judge *self, mf_finding *finding, const suspect *
             finding, mf_time_ledger_table.name,
             mf_tr(ctx, "Most of that is in %s.", readable_name(ctx, of->largest->context, NULL)));
     if (is_cause(self, of, CAUSE_CONTENTION))
-        mf_finding_evidence(finding, mf_time_ledger_table.name,
-                            mf_tr(ctx,
-                                  "The same kernels, with the same grids and shapes, are that much "
-                                  "faster when nothing overlaps them. The stage %s loses most.",
-                                  mf_text(ctx, of->largest->detail)));
+        mf_finding_evidence(
+            finding, mf_time_ledger_table.name,
+            mf_tr(ctx,
+                  "The same kernels, with the same grids and shapes, are that much "
+                  "faster when nothing overlaps them. The stage %s loses most.",
+                  mf_detail_word(ctx, CAUSE_CONTENTION, mf_text(ctx, of->largest->detail))));
 }
 
 static const char *advice_for(const judge *self, const suspect *of, bool names_code)
@@ -341,7 +343,8 @@ void list_savings(judge *self)
         for (size_t i = 0; i < at->labels.count; i++)
             made.factors[at->labels.items[i]] = 0;
         const char *meaning =
-            mf_tr(ctx, "%s (%s)", meaning_of(self->graph, at->cause.id), mf_text(ctx, at->detail));
+            mf_tr(ctx, "%s (%s)", meaning_of(self->graph, at->cause.id),
+                  mf_detail_word(ctx, mf_text(ctx, at->cause.id), mf_text(ctx, at->detail)));
         list_remedy(self,
                     &(remedy){&made, mf_text(ctx, at->cause.id), meaning, at->detail, NONE,
                               flags_of(self, at)},

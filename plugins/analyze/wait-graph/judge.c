@@ -5,8 +5,6 @@
 #include <moeflow/sdk/general/next_command.h>
 #include <moeflow/sdk/timeline/device.h>
 
-enum { MAX_PLACES = 3 };
-
 int64_t gain_of(const judge *self, const change *made)
 {
     return mf_length_ns(replay_ns(self->graph, made, 1), self->graph->wall_ns);
@@ -182,7 +180,7 @@ static void add_place(const judge *self, const char *id, const char *part,
 void show_place(judge *self, mf_finding *finding, uint32_t capture, mf_interval time,
                 const char *text)
 {
-    if (finding->severity < MF_MEDIUM || self->place_count == MAX_PLACES)
+    if (finding->severity < MF_MEDIUM)
         return;
     const mf_job_capture *own = &self->graph->job.captures.items[capture];
     const char *id = mf_format(self->ctx, "place_%zu", ++self->place_count);

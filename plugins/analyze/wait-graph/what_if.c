@@ -1,5 +1,6 @@
 #include "what_if.h"
 
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/draft/selectors.h>
 
@@ -161,7 +162,10 @@ static void tell_result(const judge *self, int64_t after_ns, const mf_table *led
         const mf_str detail = mf_strs(ctx, ledger, "detail")[row];
         const char *meaning = mf_text(ctx, mf_strs(ctx, ledger, "meaning")[row]);
         mf_note(ctx, "  %4.1f %%  %s, on rank %lld", 100 * mf_reals(ctx, ledger, "share")[row],
-                detail ? mf_tr(ctx, "%s: %s", meaning, readable_name(ctx, detail, NULL)) : meaning,
+                detail ? mf_tr(ctx, "%s: %s", meaning,
+                               mf_detail_word(ctx, mf_text(ctx, mf_strs(ctx, ledger, "cause")[row]),
+                                              readable_name(ctx, detail, NULL)))
+                       : meaning,
                 (long long)mf_ints(ctx, ledger, "rank")[row]);
     }
 }

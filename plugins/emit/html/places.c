@@ -90,12 +90,8 @@ static const char *address_of_cited_row(mf_context *ctx, const report_page *page
 
 static bool is_about_worker(mf_context *ctx, const mf_finding_view *finding, const anchor *at)
 {
-    for (size_t i = 0; i < finding->subject.count; i++) {
-        const mf_subject_part *part = &finding->subject.items[i];
-        if (mf_equal(part->key, at->key))
-            return mf_equal(part->value, mf_format(ctx, "%lld", (long long)at->worker));
-    }
-    return true;
+    const char *worker = mf_subject_value(finding, at->key);
+    return !worker || mf_equal(worker, mf_format(ctx, "%lld", (long long)at->worker));
 }
 
 const char *address_of_finding(mf_context *ctx, const report_page *page,

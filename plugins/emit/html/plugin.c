@@ -65,8 +65,8 @@ static void put_head(mf_buffer *out, const report_page *page)
     mf_putf(out, "\n<style>\n%s</style>\n</head>\n", (const char *)page_style);
 }
 
-/* Sources with one label follow each other. */
-static void put_sources(mf_buffer *out)
+/* Sources with one label follow each other. What the heading says is not repeated. */
+static void put_sources(mf_buffer *out, const char *heading)
 {
     mf_context *ctx = out->ctx;
     for (size_t first = 0, end = 0, shown = 0; first < ctx->source_count && shown < MAX_LABELS;
@@ -79,7 +79,9 @@ static void put_sources(mf_buffer *out)
             text = mf_tr(ctx, "%s and %zu more", text, end - first - 1);
         if (source->label)
             text = mf_format(ctx, "%s: %s", mf_chart_word(ctx, source->label), text);
-        put_element(out, "span", NULL, text);
+        if (!mf_equal(text, heading) &&
+            !(mf_equal(text, ".") && mf_equal(heading, input_name(ctx))))
+            put_element(out, "span", NULL, text);
     }
 }
 
@@ -88,10 +90,10 @@ static void put_header(mf_buffer *out, const report_page *page)
     mf_context *ctx = out->ctx;
     mf_put(out, "<header>");
     const bool has_own_title = !mf_equal(page->title, mf_tr(ctx, "moeflow report"));
-    put_element(out, "h1", NULL,
-                has_own_title || ctx->source_count == 0 ? page->title : input_name(ctx));
+    const char *heading = has_own_title || ctx->source_count == 0 ? page->title : input_name(ctx);
+    put_element(out, "h1", NULL, heading);
     mf_put(out, "<p class=\"note\">");
-    put_sources(out);
+    put_sources(out, heading);
     put_element(out, "span", NULL, mf_format(ctx, "moeflow %s", ctx->host->version));
     mf_put(out, "</p></header>\n");
 }

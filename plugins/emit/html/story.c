@@ -32,7 +32,9 @@ static void put_part(mf_buffer *out, const mf_story *story, size_t index, uint32
     const mf_part *part = &story->parts.items[index];
     mf_putf(out, "<details class=\"part\" id=\"p%zu\"><summary>", index);
     mf_putf(out, "<span class=\"swatch\" style=\"background:#%06x\"></span>", (unsigned)rgb);
-    put_figures(out, part->name, part->time_ns, story->whole_ns);
+    const bool is_large = mf_ratio(part->time_ns, story->whole_ns) >= MIN_LABELLED_SHARE;
+    put_figures(out, is_large ? mf_part_text(out->ctx, part) : part->name, part->time_ns,
+                story->whole_ns);
     mf_put(out, "</summary>");
     for (size_t i = 0; i < MF_MIN(part->shares.count, MAX_ITEMS); i++) {
         const mf_share *share = &part->shares.items[i];
@@ -49,9 +51,8 @@ static void put_parts(mf_buffer *out, const mf_story *story)
     mf_context *ctx = out->ctx;
     const size_t count = MF_MIN(story->parts.count, MAX_PARTS);
     mf_chart_series colors[MAX_PARTS] = {0};
-    /* From the palette: a chart's fixed colours would match in one language only. */
     for (size_t i = 0; i < count; i++)
-        colors[i].name = "";
+        colors[i].name = story->parts.items[i].name;
     mf_choose_colors(ctx, colors, count);
     mf_put(out, "<section class=\"card\">");
     put_element(out, "h3", NULL, mf_tr(ctx, "Where The Time Goes"));
@@ -103,7 +104,12 @@ static void put_change(mf_buffer *out, const mf_change *change, bool is_open)
     put_subject(out, change->subject);
     mf_put(out, "<summary>");
     put_element(out, "span", "name", mf_shorten(ctx, change->name, MAX_NAME_CHARACTERS));
-    put_element(out, "b", "number", mf_changed_time_text(ctx, change->before_ns, change->gone_ns));
+    /* Work that must be done cannot go. */
+    const bool can_go = change->is_remedy || change->halved_ns == MF_NULL_INT;
+    put_element(out, "span", "note", can_go ? mf_tr(ctx, "gone") : mf_tr(ctx, "halved"));
+    put_element(
+        out, "b", "number",
+        mf_changed_time_text(ctx, change->before_ns, can_go ? change->gone_ns : change->halved_ns));
     mf_put(out, "</summary><div class=\"outcomes\">");
     put_outcome(out, mf_tr(ctx, "now"), change->before_ns, change->before_ns);
     put_outcome(out, mf_tr(ctx, "halved"), change->before_ns, change->halved_ns);

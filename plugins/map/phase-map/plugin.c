@@ -112,7 +112,8 @@ static mf_status run(mf_context *ctx)
     if (trace.unmapped_rows.count + trace.ignored_count == trace.spans->row_count &&
         !mf_option_bool(ctx, "allow_unmapped"))
         return fail_as_unmapped(ctx, &trace);
-    if (trace.ignored_count > 0)
+    /* Every PyTorch trace has a few, such as the span over the whole recording. */
+    if (100 * trace.ignored_count > trace.spans->row_count)
         mf_note(ctx, "Profile %s leaves out %zu interval(s) that are not work.",
                 mf_profile_name(trace.profile), trace.ignored_count);
     report_coverage(ctx, &trace);

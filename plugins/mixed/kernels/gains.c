@@ -5,6 +5,7 @@
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
 #include <moeflow/sdk/general/next_command.h>
+#include <moeflow/sdk/report/chart_data.h>
 #include <moeflow/sdk/report/display.h>
 
 #define MAX_FINDINGS 5
@@ -321,7 +322,8 @@ static const char *largest_shares(mf_context *ctx, const mf_table *times,
     mf_buffer text = mf_buffer_create(ctx);
     for (size_t i = 0; i < MF_MIN(ranked->groups.count, MAX_LISTED); i++)
         mf_put_list_item(&text,
-                         mf_format(ctx, "%s %.0f %%", ranked_name(ctx, times, ranked, column, i),
+                         mf_format(ctx, "%s %.0f %%",
+                                   mf_chart_word(ctx, ranked_name(ctx, times, ranked, column, i)),
                                    100 * mf_ratio(-ranked->less_ns[ranked->order[i]], whole_ns)));
     return mf_buffer_text(&text);
 }
@@ -349,8 +351,8 @@ void report_largest_stage(mf_context *ctx, const settings *asked)
         is_named
             ? mf_tr(ctx,
                     "The stage %s fills %.0f %% of the compute time, and its kernel %s %.0f %%",
-                    stage, 100 * mf_ratio(-stages.less_ns[stages.order[0]], compute_ns), name,
-                    kernel_pct)
+                    mf_chart_word(ctx, stage),
+                    100 * mf_ratio(-stages.less_ns[stages.order[0]], compute_ns), name, kernel_pct)
             : mf_tr(ctx, "%s fills %.0f %% of the compute time", name, kernel_pct);
     const char *table = mf_table_find(ctx, groups_table.name) ? groups_table.name : "kernel_stats";
     mf_finding_evidence(&finding, table,
@@ -361,8 +363,8 @@ void report_largest_stage(mf_context *ctx, const settings *asked)
                               largest_shares(ctx, times, &kernels, "op", compute_ns)));
     finding.advice =
         mf_table_find(ctx, groups_table.name)
-            ? mf_tr(ctx, "Faster kernels gain the most here.")
-            : mf_tr(ctx, "Faster kernels gain the most here. To rate them, record shapes or pipe "
+            ? mf_tr(ctx, "Look at these kernels first.")
+            : mf_tr(ctx, "Look at these kernels first. To rate them, record shapes or pipe "
                          "counters; for kernels inside graphs, keep the trace of graph capture "
                          "beside the run, or pass --model.");
     if (!asked->is_standalone)

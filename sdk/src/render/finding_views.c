@@ -1,6 +1,7 @@
 #include "cells.h"
 
 #include <json-c/json.h>
+#include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/report/finding_views.h>
 #include <string.h>
 
@@ -81,6 +82,15 @@ mf_finding_views mf_read_findings(mf_context *ctx)
         *MF_PUSH(ctx, &findings) = finding;
     }
     return findings;
+}
+
+const char *mf_subject_value(const mf_finding_view *finding, const char *key)
+{
+    for (size_t i = 0; i < finding->subject.count; i++) {
+        if (mf_equal(finding->subject.items[i].key, key))
+            return finding->subject.items[i].value;
+    }
+    return NULL;
 }
 
 const char *mf_headline(mf_context *ctx, const mf_finding_views *findings)

@@ -23,6 +23,12 @@ const char *mf_chart_word(mf_context *ctx, const char *word)
     return found ? found : word;
 }
 
+const char *mf_detail_word(mf_context *ctx, const char *cause, const char *detail)
+{
+    return mf_list_contains("compute,transfer,contention", cause) ? mf_chart_word(ctx, detail)
+                                                                  : detail;
+}
+
 /* "bandwidth_gb_s" in GB/s is "bandwidth", and "free_pct" in % is "free". */
 static char *without_unit(mf_context *ctx, const mf_column_decl *decl)
 {

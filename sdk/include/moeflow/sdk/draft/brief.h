@@ -17,6 +17,11 @@ bool mf_shows_picture(mf_context *ctx, const mf_outline *outline, const char *fi
 /* A sentence on which of many files to open; NULL when they are few. */
 const char *mf_files_to_open(mf_context *ctx, const mf_finding_views *findings);
 
+/* The value of that key of the finding's subject, or NULL. */
+const char *mf_subject_value(const mf_finding_view *finding, const char *key);
+/* A detail of the ledger: a stage in the run's language, and a name from the trace as it is. */
+const char *mf_detail_word(mf_context *ctx, const char *cause, const char *detail);
+
 /* A column's name in plain words of the run's language, without its unit: "median" for "p50_us".
  * The catalogs give it as "column: p50". */
 const char *mf_column_title(mf_context *ctx, const mf_column_decl *decl);

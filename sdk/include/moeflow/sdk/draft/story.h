@@ -55,6 +55,8 @@ typedef struct mf_story {
 
 /* From `mf_shares_table` and `mf_changes_table`; each may be NULL. */
 mf_story mf_story_of(mf_context *ctx, const mf_table *shares, const mf_table *changes);
+/* "compute, most in attention" */
+const char *mf_part_text(mf_context *ctx, const mf_part *part);
 /* "125.0 ms (-40%)" */
 const char *mf_changed_time_text(mf_context *ctx, int64_t before_ns, int64_t after_ns);
 
