@@ -8,11 +8,6 @@ static size_t row_count_of(const mf_table *table)
     return table ? table->row_count : 0;
 }
 
-static uint32_t index_in(int64_t cell)
-{
-    return cell == MF_NULL_INT ? MF_NO_GROUP : (uint32_t)cell;
-}
-
 static bool is_own(const mf_job *job, const mf_job_capture *capture)
 {
     const char *label = job->ctx->sources[capture->source]->label;
@@ -23,7 +18,7 @@ static void read_captures(mf_job *job, const mf_table *captures)
 {
     mf_context *ctx = job->ctx;
     const mf_table *series = mf_table_find(ctx, mf_job_series_table.name);
-    uint32_t source_calls = 0;
+    uint32_t source_calls = 0, name_count = 0;
     for (uint32_t row = 0; row < captures->row_count; row++) {
         const mf_capture_record record = mf_capture_record_at(ctx, captures, row);
         const size_t source = (size_t)mf_ints(ctx, captures, "source")[row];
@@ -47,7 +42,9 @@ static void read_captures(mf_job *job, const mf_table *captures)
                                     .flags = (uint32_t)mf_ints(ctx, series, "flags")[at],
                                     .first_call = (int64_t)job->calls.count,
                                     .call_count = (uint32_t)mf_ints(ctx, series, "calls")[at],
+                                    .first_name = name_count,
                                     .team = MF_NO_GROUP};
+            name_count += (uint32_t)mf_ints(ctx, series, "names")[at];
             *MF_PUSH(ctx, &job->series) = next;
             job->calls.count += next.call_count;
         }
@@ -59,16 +56,16 @@ static void read_calls(mf_job *job)
     mf_context *ctx = job->ctx;
     const mf_table *table = mf_table_find(ctx, mf_job_calls_table.name);
     const size_t count = job->calls.count;
-    if (count != row_count_of(table))
-        mf_panic(ctx, "job:series counts %zu calls, and job:calls has %zu", count,
-                 row_count_of(table));
+    const mf_table *names = mf_table_find(ctx, mf_job_call_names_table.name);
     job->calls = (mf_calls){count,
                             mf_find_ints(table, "start_ns"),
                             mf_find_ints(table, "end_ns"),
-                            mf_find_ints(table, "step"),
-                            mf_find_ints(table, "bytes"),
-                            mf_find_strs(table, "kind"),
-                            mf_find_strs(table, "serial")};
+                            mf_packed_read(ctx, &mf_job_call_facts_table, MF_FACT_COUNT),
+                            mf_find_strs(names, "kind"),
+                            mf_find_strs(names, "serial")};
+    if (count != row_count_of(table) || count != job->calls.facts.row_count)
+        mf_panic(ctx, "job:series counts %zu calls, job:calls %zu and job:call_facts %zu", count,
+                 row_count_of(table), job->calls.facts.row_count);
     job->exchange_of_call = MF_NEW(ctx, uint32_t, count);
     memset(job->exchange_of_call, 0xff, count * sizeof *job->exchange_of_call);
 }
@@ -82,7 +79,7 @@ static void read_places(mf_job *job)
         if (!is_own(job, capture))
             continue;
         capture->flags = (uint32_t)mf_ints(ctx, table, "flags")[row];
-        capture->worker = index_in(mf_ints(ctx, table, "worker")[row]);
+        capture->worker = mf_index_in(mf_ints(ctx, table, "worker")[row]);
         capture->cycle = (uint32_t)mf_ints(ctx, table, "cycle")[row];
         capture->step_offset = mf_ints(ctx, table, "step_offset")[row];
         capture->clock = (uint32_t)mf_ints(ctx, table, "clock")[row];
@@ -226,6 +223,7 @@ void mf_job_release(mf_job *job)
     mf_free(ctx, job->captures.items);
     mf_free(ctx, job->series.items);
     mf_free(ctx, job->teams.items);
+    mf_packed_release(ctx, &job->calls.facts);
     mf_free(ctx, job->exchange_of_call);
     mf_free(ctx, job->exchange_flags);
     mf_buckets_release(ctx, &job->exchanges);

@@ -176,6 +176,37 @@ void mf_capture_publish(mf_context *ctx, mf_capture_record record, const mf_job_
               mf_cell_str(record.device_name), mf_cell_int(record.stated_world_size));
 }
 
+size_t mf_series_publish(mf_context *ctx, const mf_series_record *series)
+{
+    const size_t count = series->calls.count;
+    mf_table *times = mf_table_create(ctx, &mf_job_calls_table);
+    mf_table *names = mf_table_create(ctx, &mf_job_call_names_table);
+    const size_t first_call = times->row_count;
+    mf_table_resize(ctx, times, first_call + count);
+    mf_packer facts = mf_packer_create(ctx, MF_FACT_COUNT);
+    mf_groups known_names = mf_groups_create(ctx, 2), labels = mf_groups_create(ctx, 2);
+    for (size_t i = 0; i < count; i++) {
+        const mf_call_record *at = &series->calls.items[i];
+        const size_t known_count = known_names.count;
+        const uint32_t name = mf_groups_add(&known_names, MF_KEY(at->name.kind, at->name.serial));
+        if (name == known_count)
+            MF_APPEND(ctx, names, mf_cell_str(at->name.kind), mf_cell_str(at->name.serial));
+        if (at->name.serial != MF_NULL_STR)
+            mf_groups_add(&labels, MF_KEY(at->step, name));
+        times->columns[0].ints[first_call + i] = at->start_ns;
+        times->columns[1].ints[first_call + i] = at->end_ns;
+        mf_packer_add(&facts, MF_KEY(at->step, at->bytes, name));
+    }
+    mf_packer_publish(&facts, &mf_job_call_facts_table);
+    MF_APPEND(ctx, mf_table_create(ctx, &mf_job_series_table), mf_cell_count(count),
+              mf_cell_count(known_names.count), mf_cell_count(series->has_work ? count : 0),
+              mf_cell_str(series->channel),
+              mf_cell_int(series->flags | (labels.count == count ? MF_EXCHANGE_NAMED : 0)));
+    mf_groups_release(&known_names);
+    mf_groups_release(&labels);
+    return first_call;
+}
+
 mf_job_step mf_job_step_of_row(const mf_step_row *row)
 {
     mf_job_step made = {.step = row->step, .call_count = MF_NULL_INT};
@@ -199,7 +230,8 @@ static void rebook_inferred(const mf_job *job, const mf_series *series, mf_job_s
         mf_groups_add(&places, &steps[i].step);
     for (int64_t call = series->first_call; call < series->first_call + series->call_count;
          call++) {
-        const uint32_t place = mf_groups_find(&places, &job->calls.steps[call]);
+        const uint32_t place =
+            mf_groups_find(&places, MF_KEY(mf_call_step(&job->calls, (size_t)call)));
         if (place >= count || steps[place].parts_ns[MF_PART_COMPUTE] == MF_NULL_INT)
             continue;
         int64_t *parts_ns = steps[place].parts_ns;

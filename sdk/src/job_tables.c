@@ -40,8 +40,8 @@ const mf_table_decl mf_job_series_table = {
     .help = "The channels on which each capture meets other ranks.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
     .columns = MF_COLUMNS(MF_INT_COLUMN("calls", "", "Its rows of job:calls."),
-                          COUNT_COLUMN("stretches", "Its rows of job:stretches."),
-                          COUNT_COLUMN("expert_passes", "Its rows of job:expert_passes."),
+                          COUNT_COLUMN("names", "Its rows of job:call_names."),
+                          COUNT_COLUMN("work", "Its rows of job:work."),
                           MF_STR_COLUMN("channel", "The group, or the kind of kernel."),
                           COUNT_COLUMN("flags", "Its mf_exchange_flag bits.")),
 };
@@ -50,10 +50,22 @@ const mf_table_decl mf_job_calls_table = {
     .name = "job:calls",
     .help = "Each collective, send, receive and fused kernel, by series and start.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
-    .columns = MF_COLUMNS(MF_INT_COLUMN("start_ns", "ns", "The start."),
-                          MF_NS_COLUMN("end_ns", "The end."), COUNT_COLUMN("step", "The step."),
-                          MF_INT_COLUMN("bytes", "B", "What it moves, where that is recorded."),
-                          MF_STR_COLUMN("kind", "The operator without its numbers."),
+    .columns =
+        MF_COLUMNS(MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end.")),
+};
+
+const mf_table_decl mf_job_call_facts_table = {
+    .name = "job:call_facts",
+    .help = "The step, size and name of each of job:calls.",
+    .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
+    .columns = MF_COLUMNS(MF_PACKED_COLUMN("Rows with the cells of mf_call_fact.")),
+};
+
+const mf_table_decl mf_job_call_names_table = {
+    .name = "job:call_names",
+    .help = "The names that the calls of each series have.",
+    .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
+    .columns = MF_COLUMNS(MF_STR_COLUMN("kind", "The operator without its numbers."),
                           MF_STR_COLUMN("serial", "The numbers that all its members share.")),
 };
 
@@ -89,23 +101,11 @@ const mf_table_decl mf_job_steps_table = {
                           MF_NS_COLUMN("communication_ns", "Time in calls, waiting included.")),
 };
 
-const mf_table_decl mf_job_stretches_table = {
-    .name = "job:stretches",
+const mf_table_decl mf_job_work_table = {
+    .name = "job:work",
     .help = "What a device did from the end of one call of its main series to the end of the next.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
-    .columns = MF_COLUMNS(MF_INT_COLUMN("compute_ns", "ns", "Time in compute kernels."),
-                          MF_NS_COLUMN("free_ns", "Time without any work."),
-                          MF_NS_COLUMN("steady_ns", "Compute that does not depend on routing.")),
-};
-
-const mf_table_decl mf_job_expert_passes_table = {
-    .name = "job:expert_passes",
-    .help = "The expert matmuls before a call of a main series, for the calls that have some.",
-    .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
-    .columns = MF_COLUMNS(MF_INT_COLUMN("place", "", "The call's place in its series."),
-                          MF_NS_COLUMN("experts_ns", "Their durations, added up."),
-                          COUNT_COLUMN("kernels", "How many they are."),
-                          COUNT_COLUMN("layer", "The layer within the step.")),
+    .columns = MF_COLUMNS(MF_PACKED_COLUMN("Rows with the cells of mf_call_work.")),
 };
 
 const mf_table_decl mf_workers_table = {

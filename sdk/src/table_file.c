@@ -14,7 +14,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "table files are littl
 #define BLOCK_ROWS ((size_t)256)
 #define MAX_DECIMALS 18
 #define READ_BYTES ((size_t)64 * 1024)
-#define STORED_FLAGS (MF_TABLE_CROSSES | MF_TABLE_RESULT | MF_TABLE_DISTINCT)
+#define STORED_FLAGS (MF_TABLE_CROSSES | MF_TABLE_RESULT | MF_TABLE_DISTINCT | MF_TABLE_UNSOURCED)
 
 bool mf_table_is_private(const mf_table *table)
 {

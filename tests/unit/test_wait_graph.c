@@ -68,8 +68,7 @@ static play play_job(const job *played, const bool *is_freed)
 
 static mf_wait_graph graph_of(const job *recorded, const play *times)
 {
-    mf_wait_graph graph =
-        mf_wait_graph_create(test_context(), recorded->count, (size_t)recorded->count * MAX_WAITS);
+    mf_wait_graph graph = mf_wait_graph_create(test_context());
     for (uint32_t node = 0; node < recorded->count; node++) {
         const work *own = &recorded->works[node];
         const int64_t start_ns = times->ends_ns[node] - recorded->lengths_ns[node];
@@ -116,10 +115,11 @@ static uint32_t reached_from(const mf_wait_graph *graph, uint32_t from)
 {
     uint32_t bits = 1U << from;
     for (size_t turn = 0; turn < graph->node_count * graph->node_count; turn++) {
-        const size_t node = turn % graph->node_count;
-        for (uint32_t wait = graph->first_wait[node]; wait < graph->first_wait[node + 1]; wait++) {
-            if (bits >> node & 1 && graph->awaited[wait] != MF_NO_NODE)
-                bits |= 1U << graph->awaited[wait];
+        const uint32_t node = (uint32_t)(turn % graph->node_count);
+        for (size_t wait = 0; wait < MAX_WAITS; wait++) {
+            const uint32_t awaited = mf_wait_graph_awaited(graph, node, wait);
+            if (bits >> node & 1 && awaited != MF_NO_NODE)
+                bits |= 1U << awaited;
         }
     }
     return bits;
@@ -137,7 +137,7 @@ START_TEST(only_waits_that_close_a_cycle_are_cut)
         for (const uint32_t *node = graph.order; node < graph.order + graph.node_count; node++) {
             const work *own = &recorded.works[*node];
             for (size_t i = 0; i < own->wait_count; i++) {
-                const bool is_cut = graph.awaited[graph.first_wait[*node] + i] == MF_NO_NODE;
+                const bool is_cut = mf_wait_graph_awaited(&graph, *node, i) == MF_NO_NODE;
                 cut_count += is_cut;
                 ck_assert(is_cut ? reached_from(&graph, own->awaited[i]) >> *node & 1
                                  : ordered >> own->awaited[i] & 1);
@@ -156,7 +156,7 @@ END_TEST
 /* Each node waits for the next, which is added later. */
 static mf_wait_graph chain(uint32_t count, int64_t slack_ns)
 {
-    mf_wait_graph graph = mf_wait_graph_create(test_context(), count, count);
+    mf_wait_graph graph = mf_wait_graph_create(test_context());
     for (uint32_t node = 0; node < count; node++) {
         mf_wait_graph_add_node(&graph);
         if (node + 1 < count)

@@ -41,16 +41,24 @@ static void publish(mf_context *ctx, const source_messages *messages)
                   mf_cell_int(each->merged_count), mf_cell_int(each->merged_ns),
                   mf_cell_int(each->better_bytes), mf_cell_int(each->expected_ns));
     }
+}
+
+static void link_calls(mf_context *ctx, const source_messages *messages)
+{
     const mf_table *tasks = mf_table_get(ctx, mf_device_tasks_table.name);
     const int64_t *calls = mf_ints(ctx, tasks, "call");
-    mf_table *links = mf_table_create(ctx, &call_messages_table);
+    MF_VECTOR(int64_t) by_call = {0};
     for (size_t row = 0; row < tasks->row_count; row++) {
         if (calls[row] == MF_NULL_INT || messages->of_task[row] == MF_NO_GROUP)
             continue;
-        if ((size_t)calls[row] >= links->row_count)
-            mf_table_resize(ctx, links, (size_t)calls[row] + 1);
-        links->columns[0].ints[calls[row]] = messages->of_task[row];
+        while (by_call.count <= (size_t)calls[row])
+            *MF_PUSH(ctx, &by_call) = MF_NULL_INT;
+        by_call.items[calls[row]] = messages->of_task[row];
     }
+    mf_packer links = mf_packer_create(ctx, 1);
+    for (size_t call = 0; call < by_call.count; call++)
+        mf_packer_add(&links, &by_call.items[call]);
+    mf_packer_publish(&links, &call_messages_table);
 }
 
 static mf_status describe_source(mf_context *ctx)
@@ -60,6 +68,7 @@ static mf_status describe_source(mf_context *ctx)
         return mf_skip(ctx, "the timeline has no communication");
     find_savings(ctx, &messages);
     publish(ctx, &messages);
+    link_calls(ctx, &messages);
     return MF_OK;
 }
 

@@ -30,18 +30,15 @@ static int64_t duration_ns(const mf_job *job, uint32_t call)
 static void link_messages(sorter *self)
 {
     mf_context *ctx = self->ctx;
-    const mf_table *links = mf_table_find(ctx, call_messages_table.name);
     self->message_of_call = MF_NEW(ctx, uint32_t, self->job.calls.count);
     for (size_t call = 0; call < self->job.calls.count; call++)
         self->message_of_call[call] = MF_NO_GROUP;
-    if (!links || !self->messages)
+    if (!self->messages)
         return;
     self->collectives = mf_strs(ctx, self->messages, "collective");
     self->group_sizes = mf_ints(ctx, self->messages, "group_size");
     self->sizes_bytes = mf_ints(ctx, self->messages, "size_bytes");
     self->bases = mf_ints(ctx, self->messages, "basis");
-    const int64_t *sources = mf_ints(ctx, links, "source");
-    const int64_t *places = mf_ints(ctx, links, "message");
     const int64_t *owners = mf_ints(ctx, self->messages, "source");
     for (size_t i = 0; i < self->job.captures.count; i++) {
         const mf_job_capture *capture = &self->job.captures.items[i];
@@ -49,21 +46,22 @@ static void link_messages(sorter *self)
         if (i > 0 && capture[-1].source == capture->source)
             continue;
         const size_t first_message = mf_count_below(owners, self->messages->row_count, source);
-        size_t call = capture->source_calls;
-        for (size_t row = mf_count_below(sources, links->row_count, source);
-             row < links->row_count && sources[row] == source && call < self->job.calls.count;
-             row++, call++) {
-            if (places[row] >= 0 && (size_t)places[row] < self->messages->row_count - first_message)
-                self->message_of_call[call] = (uint32_t)(first_message + (size_t)places[row]);
+        mf_packed links = mf_packed_read_source(ctx, &call_messages_table, 1, capture->source);
+        for (size_t row = 0, call = capture->source_calls;
+             row < links.row_count && call < self->job.calls.count; row++, call++) {
+            const int64_t place = mf_packed_at(&links, row, 0);
+            if (place >= 0 && (size_t)place < self->messages->row_count - first_message)
+                self->message_of_call[call] = (uint32_t)(first_message + (size_t)place);
         }
+        mf_packed_release(ctx, &links);
     }
 }
 
 /* A call that comes from a list of operators has only its name, and what the rank moved. */
-static message message_of(sorter *self, uint32_t call)
+static message message_of(sorter *self, const mf_series *series, uint32_t call)
 {
     const uint32_t row = self->message_of_call[call];
-    message out = {.collective = self->job.calls.kinds[call],
+    message out = {.collective = mf_call_name(&self->job.calls, series, call).kind,
                    .group_size = MF_NULL_INT,
                    .size_bytes = MF_NULL_INT};
     if (row != MF_NO_GROUP) {
@@ -75,8 +73,9 @@ static message message_of(sorter *self, uint32_t call)
     const known_kind known = look_up_kind(&self->kinds, out.collective);
     out.kind = known.kind;
     out.collective = known.collective;
-    if (out.size_bytes == MF_NULL_INT && out.kind && self->job.calls.bytes[call] > 0) {
-        out.size_bytes = self->job.calls.bytes[call];
+    const int64_t traffic_bytes = mf_call_bytes(&self->job.calls, call);
+    if (out.size_bytes == MF_NULL_INT && out.kind && traffic_bytes > 0) {
+        out.size_bytes = traffic_bytes;
         out.basis = SIZE_OF_TRAFFIC;
     }
     return out;
@@ -90,7 +89,7 @@ static void sort_call(sorter *self, const mf_series *series, uint32_t call,
     const size_t member_count =
         exchange == MF_NO_GROUP ? 1 : mf_bucket_size(&job->exchanges, exchange);
     const bool is_p2p = series->flags & MF_EXCHANGE_P2P;
-    const message found = message_of(self, call);
+    const message found = message_of(self, series, call);
     int64_t group_size = found.group_size != MF_NULL_INT ? found.group_size : series_group_size;
     if (group_size == MF_NULL_INT && member_count > 1 && !job->has_missing_ranks)
         group_size = (int64_t)member_count;
@@ -131,10 +130,11 @@ static int64_t size_of_group(sorter *self, const mf_series *series)
     int64_t most_bytes = 0;
     for (uint32_t i = 0; i < series->call_count; i++) {
         const uint32_t call = (uint32_t)series->first_call + i;
-        const int64_t traffic_bytes = job->calls.bytes[call];
-        if (traffic_bytes <= most_bytes || job->calls.serials[call] == MF_NULL_STR)
+        const int64_t traffic_bytes = mf_call_bytes(&job->calls, call);
+        if (traffic_bytes <= most_bytes ||
+            mf_call_name(&job->calls, series, call).serial == MF_NULL_STR)
             continue;
-        const message found = message_of(self, call);
+        const message found = message_of(self, series, call);
         const int64_t size =
             group_size_by_traffic(found.kind, found.basis, found.size_bytes, traffic_bytes);
         group_size = size != MF_NULL_INT ? size : group_size;

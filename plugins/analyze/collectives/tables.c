@@ -1,5 +1,7 @@
 #include "parts.h"
 
+#include <moeflow/sdk/draft/packed.h>
+
 #define RANK_COLUMN MF_INT_COLUMN("rank", "", "The rank.")
 #define COLLECTIVE_COLUMN MF_STR_COLUMN("collective", "The kind, such as allreduce or dispatch.")
 #define GROUP_SIZE_COLUMN MF_INT_COLUMN("group_size", "", "The ranks of its group.")
@@ -47,6 +49,5 @@ const mf_table_decl call_messages_table = {
     .name = "collectives:calls",
     .help = "A row for each of job:calls.",
     .flags = MF_TABLE_CROSSES,
-    .columns =
-        MF_COLUMNS(MF_INT_COLUMN("message", "", "Its row in the source's collectives:messages.")),
+    .columns = MF_COLUMNS(MF_PACKED_COLUMN("Its row in the source's collectives:messages.")),
 };

@@ -167,9 +167,7 @@ void replay_causes(const replayer *self, const launch *judged, const settings *r
     if (first == end || count > MAX_REPLAYED_CAUSES ||
         !has_labelled_waits(self->ctx, judged, rules))
         return;
-    launch_graph played = {self, judged, rules, first,
-                           mf_wait_graph_create(self->ctx, end - first,
-                                                self->first_wait[end] - self->first_wait[first])};
+    launch_graph played = {self, judged, rules, first, mf_wait_graph_create(self->ctx)};
     for (size_t row = first; row < end; row++) {
         mf_wait_graph_add_node(&played.graph);
         for (size_t wait = self->first_wait[row]; wait < self->first_wait[row + 1]; wait++)

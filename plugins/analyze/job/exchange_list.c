@@ -22,7 +22,7 @@ static summary summarize(const job *self, size_t exchange, mf_ranks *ranks)
         const int64_t start_ns =
             mf_length_ns(capture->clock_offset_ns, model->calls.starts_ns[calls[i]]);
         sum.last_call = duration_ns < sum.shortest_ns ? calls[i] : sum.last_call;
-        sum.bytes = MF_MAX(sum.bytes, model->calls.bytes[calls[i]]);
+        sum.bytes = MF_MAX(sum.bytes, mf_call_bytes(&model->calls, calls[i]));
         sum.shortest_ns = MF_MIN(sum.shortest_ns, duration_ns);
         sum.longest_ns = MF_MAX(sum.longest_ns, duration_ns);
         sum.first_start_ns = MF_MIN(sum.first_start_ns, start_ns);
@@ -54,19 +54,20 @@ static void add_row(const job *self, mf_table *table, size_t exchange, mf_ranks 
     const mf_job_capture *capture = &model->captures.items[first->capture];
     const unsigned flags = model->exchange_flags[exchange];
     const char *list = mf_ranks_text(ctx, ranks);
-    MF_APPEND(ctx, table, mf_cell_int(mf_job_step_number(model, capture, model->calls.steps[call])),
-              mf_cell_text(type_name(flags)), mf_cell_str(model->calls.kinds[call]),
-              mf_cell_str(flags & MF_EXCHANGE_GROUPED ? first->channel : MF_NULL_STR),
-              mf_cell_int(sum.bytes), mf_cell_count(ranks->count), mf_cell_text(list),
-              mf_cell_int(rank_of(self, mf_job_series_of(model, sum.last_call)->worker)),
-              mf_cell_int(sum.shortest_ns),
-              mf_cell_int(mf_length_ns(sum.shortest_ns, sum.longest_ns)),
-              mf_cell_int(sum.has_one_clock ? sum.first_start_ns : MF_NULL_INT),
-              mf_cell_int(sum.has_one_clock ? sum.last_start_ns : MF_NULL_INT),
-              mf_cell_int(sum.has_one_clock ? sum.end_ns : MF_NULL_INT),
-              mf_cell_int(model->calls.starts_ns[sum.last_call]),
-              mf_cell_int(model->calls.ends_ns[sum.last_call]),
-              mf_cell_int((flags & MF_EXCHANGE_START_UP) != 0), mf_cell_count(capture->cycle));
+    MF_APPEND(
+        ctx, table,
+        mf_cell_int(mf_job_step_number(model, capture, mf_call_step(&model->calls, call))),
+        mf_cell_text(type_name(flags)), mf_cell_str(mf_call_name(&model->calls, first, call).kind),
+        mf_cell_str(flags & MF_EXCHANGE_GROUPED ? first->channel : MF_NULL_STR),
+        mf_cell_int(sum.bytes), mf_cell_count(ranks->count), mf_cell_text(list),
+        mf_cell_int(rank_of(self, mf_job_series_of(model, sum.last_call)->worker)),
+        mf_cell_int(sum.shortest_ns), mf_cell_int(mf_length_ns(sum.shortest_ns, sum.longest_ns)),
+        mf_cell_int(sum.has_one_clock ? sum.first_start_ns : MF_NULL_INT),
+        mf_cell_int(sum.has_one_clock ? sum.last_start_ns : MF_NULL_INT),
+        mf_cell_int(sum.has_one_clock ? sum.end_ns : MF_NULL_INT),
+        mf_cell_int(model->calls.starts_ns[sum.last_call]),
+        mf_cell_int(model->calls.ends_ns[sum.last_call]),
+        mf_cell_int((flags & MF_EXCHANGE_START_UP) != 0), mf_cell_count(capture->cycle));
     label_row(self, table);
     mf_free(ctx, (void *)list);
 }

@@ -58,6 +58,8 @@ static mf_status run_for_clocks(mf_context *ctx)
 static const mf_need NEEDS[] = {{"job:captures", NULL, MF_NEED_OPTIONAL},
                                 {"job:series", NULL, MF_NEED_OPTIONAL},
                                 {"job:calls", NULL, MF_NEED_OPTIONAL},
+                                {"job:call_facts", NULL, MF_NEED_OPTIONAL},
+                                {"job:call_names", NULL, MF_NEED_OPTIONAL},
                                 {"job:groups", NULL, MF_NEED_OPTIONAL},
                                 {"job:steps", NULL, MF_NEED_OPTIONAL},
                                 {"metadata", NULL, MF_NEED_OPTIONAL},

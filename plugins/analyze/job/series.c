@@ -1,27 +1,36 @@
 #include "job.h"
 
+static mf_operator_name name_of_call(const job *owner, const series *self, size_t place)
+{
+    return mf_call_name(&owner->model.calls, &owner->model.series.items[self->index],
+                        self->first_call + place);
+}
+
 sequence sequence_of(const job *owner, const series *from)
 {
     const mf_calls *calls = &owner->model.calls;
     const sequence made = {from->count, calls->ends_ns + from->first_call,
                            MF_NEW(owner->ctx, int64_t, from->count),
-                           from->flags & DIRECTED ? NULL : calls->kinds + from->first_call,
+                           from->flags & DIRECTED ? NULL : MF_NEW(owner->ctx, mf_str, from->count),
                            (from->flags & MF_EXCHANGE_FUSED) != 0};
     for (size_t i = 0; i < from->count; i++)
         made.durations_ns[i] = call_duration_ns(owner, from->first_call + i);
+    for (size_t i = 0; made.kinds && i < from->count; i++)
+        made.kinds[i] = name_of_call(owner, from, i).kind;
     return made;
 }
 
 void sequence_release(mf_context *ctx, const sequence *self)
 {
     mf_free(ctx, self->durations_ns);
+    mf_free(ctx, self->kinds);
 }
 
 int64_t series_marked_step(const job *owner, const series *self, size_t place)
 {
     if (capture_of(owner, self)->flags & MF_CAPTURE_INFERRED_STEPS)
         return MF_NULL_INT;
-    return owner->model.calls.steps[self->first_call + place];
+    return mf_call_step(&owner->model.calls, self->first_call + place);
 }
 
 int64_t series_calls_per_step(const job *owner, const series *self)
@@ -51,9 +60,10 @@ int64_t series_shortest_ns(const job *self, const series *of)
 
 void series_label(const job *owner, const series *self, size_t place, int64_t label[LABEL_WIDTH])
 {
+    const mf_operator_name name = name_of_call(owner, self, place);
     label[0] = series_marked_step(owner, self, place);
-    label[1] = owner->model.calls.kinds[self->first_call + place];
-    label[2] = owner->model.calls.serials[self->first_call + place];
+    label[1] = name.kind;
+    label[2] = name.serial;
 }
 
 int64_t known_offset_ns(const job *owner, const series *base, const series *other)

@@ -29,13 +29,14 @@ static void load_series(job *self)
     mf_context *ctx = self->ctx;
     const mf_table *table = mf_table_find(ctx, mf_job_series_table.name);
     self->series = MF_NEW(ctx, series, self->model.series.count);
-    for (size_t i = 0, stretch = 0, pass = 0; i < self->model.series.count; i++) {
+    self->work = mf_packed_read(ctx, &mf_job_work_table, MF_WORK_COUNT);
+    for (size_t i = 0, row = 0; i < self->model.series.count; i++) {
         const mf_series *of = &self->model.series.items[i];
-        const size_t pass_count = (size_t)mf_ints(ctx, table, "expert_passes")[i];
-        self->series[i] = (series){*of, self, stretch, pass, pass_count};
-        const size_t stretch_count = (size_t)mf_ints(ctx, table, "stretches")[i];
-        stretch += stretch_count;
-        pass += pass_count;
+        const size_t row_count = (size_t)mf_ints(ctx, table, "work")[i];
+        const bool has_stretches =
+            row_count > 0 && mf_packed_at(&self->work, row, CALL_COMPUTE) != MF_NULL_INT;
+        self->series[i] = (series){*of, self, row, row_count > 0};
+        row += row_count;
         if (of->worker == MF_NO_GROUP)
             continue;
         const bool is_inferred = of->flags & MF_EXCHANGE_INFERRED;
@@ -43,19 +44,10 @@ static void load_series(job *self)
         /* Stretches book an inferred exchange as compute. */
         self->ranks.items[of->worker].lacks_stretches |=
             (is_inferred && of->team != MF_NO_GROUP) ||
-            (of->flags & MF_EXCHANGE_MAIN && stretch_count == 0);
+            (of->flags & MF_EXCHANGE_MAIN && !has_stretches);
         if (of->flags & MF_EXCHANGE_MAIN)
             *MF_PUSH(ctx, &self->ranks.items[of->worker].main_series) = (uint32_t)i;
     }
-    const mf_table *stretches = mf_table_find(ctx, mf_job_stretches_table.name);
-    const mf_table *passes = mf_table_find(ctx, mf_job_expert_passes_table.name);
-    self->work[CALL_COMPUTE] = mf_find_ints(stretches, "compute_ns");
-    self->work[CALL_FREE] = mf_find_ints(stretches, "free_ns");
-    self->work[CALL_STEADY] = mf_find_ints(stretches, "steady_ns");
-    self->work[CALL_EXPERTS] = mf_find_ints(passes, "experts_ns");
-    self->work[CALL_EXPERT_KERNELS] = mf_find_ints(passes, "kernels");
-    self->work[CALL_LAYER] = mf_find_ints(passes, "layer");
-    self->pass_places = mf_find_ints(passes, "place");
 }
 
 void job_load(job *self)

@@ -11,10 +11,10 @@ typedef MF_VECTOR(int64_t) numbers;
 
 /* What ranks are compared by, in one step. Own time is the first two together. */
 typedef enum measure {
-    MEASURE_COMPUTE,
-    MEASURE_FREE,
-    MEASURE_EXPERTS,
-    MEASURE_STEADY,
+    MEASURE_COMPUTE = MF_WORK_COMPUTE_NS,
+    MEASURE_FREE = MF_WORK_FREE_NS,
+    MEASURE_EXPERTS = MF_WORK_EXPERTS_NS,
+    MEASURE_STEADY = MF_WORK_STEADY_NS,
     MEASURE_LENGTH,
     MEASURE_OWN,
     MEASURE_WAITING, /* the length less own time */
@@ -59,13 +59,13 @@ typedef struct rank {
 
 /* Of a call in a main series, the first six tell what the device did since the one before ended. */
 typedef enum call_field {
-    CALL_COMPUTE = MEASURE_COMPUTE,
-    CALL_FREE = MEASURE_FREE,
-    CALL_EXPERTS = MEASURE_EXPERTS,
-    CALL_STEADY = MEASURE_STEADY,
-    CALL_EXPERT_KERNELS,
-    CALL_LAYER,
-    CALL_END,
+    CALL_COMPUTE = MF_WORK_COMPUTE_NS,
+    CALL_FREE = MF_WORK_FREE_NS,
+    CALL_EXPERTS = MF_WORK_EXPERTS_NS,
+    CALL_STEADY = MF_WORK_STEADY_NS,
+    CALL_EXPERT_KERNELS = MF_WORK_EXPERT_KERNELS,
+    CALL_LAYER = MF_WORK_LAYER,
+    CALL_END = MF_WORK_COUNT,
     CALL_DURATION,
     CALL_STEP
 } call_field;
@@ -73,7 +73,8 @@ typedef enum call_field {
 typedef struct series {
     mf_series of;
     const struct job *job;
-    size_t first_stretch, first_pass, pass_count; /* rows of job:stretches and job:expert_passes */
+    size_t first_work; /* in job:work, if it has rows there */
+    bool has_work;
 } series;
 
 typedef struct stage {
@@ -88,7 +89,7 @@ typedef struct job {
     mf_job model;
     MF_VECTOR(rank) ranks; /* as the model's workers */
     series *series;        /* as the model's */
-    const int64_t *work[CALL_END], *pass_places;
+    mf_packed work;
     MF_VECTOR(stage) stages;
     uint32_t peer_set_count;
     size_t compared_count; /* of the ranks that have a peer */

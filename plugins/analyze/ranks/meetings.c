@@ -1,7 +1,5 @@
 #include "meetings.h"
 
-#include <moeflow/sdk/draft/search.h>
-
 meetings meetings_of(const job *owner, const mf_team *team)
 {
     return (meetings){.job = owner,
@@ -56,17 +54,6 @@ const attendee *meeting_last(const meetings *self)
     return last;
 }
 
-static int64_t pass_value(const attendee *self, call_field field)
-{
-    const series *own = self->series;
-    const int64_t *places = own->pass_count > 0 ? own->job->pass_places + own->first_pass : NULL;
-    const size_t pass =
-        places ? mf_count_below(places, own->pass_count, (int64_t)self->exchange) : 0;
-    if (places && pass < own->pass_count && places[pass] == (int64_t)self->exchange)
-        return own->job->work[field][own->first_pass + pass];
-    return field == CALL_LAYER ? MF_NULL_INT : 0;
-}
-
 int64_t attendee_value(const attendee *self, call_field field)
 {
     const series *own = self->series;
@@ -79,13 +66,11 @@ int64_t attendee_value(const attendee *self, call_field field)
         return mf_length_ns(model->calls.starts_ns[call], model->calls.ends_ns[call]);
     case CALL_STEP:
         return mf_job_step_number(model, &model->captures.items[own->of.capture],
-                                  model->calls.steps[call]);
-    case CALL_COMPUTE:
-    case CALL_FREE:
-    case CALL_STEADY:
-        return own->job->work[field][own->first_stretch + self->exchange];
+                                  mf_call_step(&model->calls, call));
     default:
-        return pass_value(self, field);
+        if (own->has_work)
+            return mf_packed_at(&own->job->work, own->first_work + self->exchange, field);
+        return field == CALL_LAYER ? MF_NULL_INT : 0;
     }
 }
 

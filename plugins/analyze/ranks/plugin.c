@@ -180,8 +180,7 @@ static const mf_component cross_part = {
     .help = "Names the rank, experts, link or pipeline stage that holds a job up.",
     .options = OPTIONS,
     .needs = MF_NEEDS(
-        MF_JOB_NEEDS, {"job:steps", NULL, MF_NEED_OPTIONAL},
-        {"job:stretches", NULL, MF_NEED_OPTIONAL}, {"job:expert_passes", NULL, MF_NEED_OPTIONAL},
+        MF_JOB_NEEDS, {"job:steps", NULL, MF_NEED_OPTIONAL}, {"job:work", NULL, MF_NEED_OPTIONAL},
         {"ranks:link_records", NULL, MF_NEED_OPTIONAL}, {"graph_verdict", NULL, MF_NEED_OPTIONAL}),
     .produces = MF_PRODUCES(&slow_ranks_table, &waits_table, &cluster_steps_table, &stages_table,
                             &rank_steps_table, &speeds_table, &speed_summary_table, &layers_table,

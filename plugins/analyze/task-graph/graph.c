@@ -85,9 +85,7 @@ bool has_dependencies(const task_graph *self)
 /* A node for each task, and a last one for the start of the run. */
 static mf_wait_graph build(const task_graph *self, mf_str free_group)
 {
-    mf_wait_graph graph =
-        mf_wait_graph_create(self->ctx, self->task_count + (size_t)1,
-                             self->links.starts[self->task_count] + 2 * (size_t)self->task_count);
+    mf_wait_graph graph = mf_wait_graph_create(self->ctx);
     for (uint32_t task = 0; task < self->task_count; task++) {
         const int64_t start_ns = self->starts[task];
         mf_wait_graph_add_node(&graph);

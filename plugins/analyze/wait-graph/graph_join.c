@@ -180,15 +180,15 @@ static void estimate_transfers(graph *self, const mf_series *series)
     bool is_needed = false;
     for (uint32_t i = 0, call = (uint32_t)series->first_call, place = 0; i < series->call_count;
          i++, call++) {
-        place = i > 0 && calls->steps[call] == calls->steps[call - 1] ? place + 1 : 0;
+        place = i > 0 && mf_call_step(calls, call) == mf_call_step(calls, call - 1) ? place + 1 : 0;
         kind_of[i] = NONE;
         if (self->row_of_call[call] == NONE)
             continue;
-        const bool is_equal =
-            calls->bytes[call] != MF_NULL_INT || series->flags & MF_EXCHANGE_FUSED;
+        const int64_t bytes = mf_call_bytes(calls, call);
+        const bool is_equal = bytes != MF_NULL_INT || series->flags & MF_EXCHANGE_FUSED;
         const size_t known_count = kinds.count;
         kind_of[i] = mf_groups_add(
-            &kinds, MF_KEY(calls->kinds[call], calls->bytes[call], is_equal ? 0 : place));
+            &kinds, MF_KEY(mf_call_name(calls, series, call).kind, bytes, is_equal ? 0 : place));
         if (kind_of[i] == known_count || self->releases_ns[call] < least_ns[kind_of[i]])
             least_ns[kind_of[i]] = self->releases_ns[call];
         is_needed |= self->job.has_missing_ranks || !(self->call_flags[call] & CALL_IS_MATCHED);
@@ -330,9 +330,7 @@ void graph_join(graph *self)
     find_bubbles(self);
     self->end_count = MF_MAX(job->cycle_count, 1);
     self->first_end = exchange_node(self, (uint32_t)job->exchanges.count);
-    self->waits = mf_wait_graph_create(ctx, (size_t)self->first_end + self->end_count,
-                                       2 * (self->row_count + job->calls.count) +
-                                           self->lanes.count + self->bubbles.count);
+    self->waits = mf_wait_graph_create(ctx);
     add_stretches(self);
     add_calls_and_exchanges(self, &members);
     for (uint32_t cycle = 0; cycle < self->end_count; cycle++)

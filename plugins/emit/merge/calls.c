@@ -114,9 +114,8 @@ static int compare_sightings(const void *user, uint32_t a, uint32_t b)
 static void publish_series(gatherer *self, const uint32_t *order, size_t count)
 {
     mf_context *ctx = self->ctx;
-    mf_table *calls = mf_table_create(ctx, &mf_job_calls_table);
-    const size_t first_row = calls->row_count;
-    mf_groups labels = mf_groups_create(ctx, 3);
+    const int64_t *key = mf_groups_key(&self->channels, self->sightings.items[*order].channel);
+    mf_series_record series = {(mf_str)key[0], key[1]};
     const sighting *last = NULL;
     for (size_t i = 0; i < count; i++) {
         const sighting *at = &self->sightings.items[order[i]];
@@ -128,18 +127,11 @@ static void publish_series(gatherer *self, const uint32_t *order, size_t count)
         const size_t mark =
             MF_COUNT_ITEMS_BELOW(self->marks.items, self->marks.count, start_ns, at->end_ns);
         const int64_t step = mark > 0 ? self->marks.items[mark - 1].number : MF_NULL_INT;
-        MF_APPEND(ctx, calls, mf_cell_int(at->start_ns), mf_cell_int(at->end_ns), mf_cell_int(step),
-                  mf_cell_int(MF_NULL_INT), mf_cell_str(at->name.kind),
-                  mf_cell_str(at->name.serial));
-        if (at->name.serial)
-            mf_groups_add(&labels, MF_KEY(step, at->name.kind, at->name.serial));
+        *MF_PUSH(ctx, &series.calls) =
+            (mf_call_record){at->start_ns, at->end_ns, step, MF_NULL_INT, at->name};
     }
-    const size_t call_count = calls->row_count - first_row;
-    const int64_t *key = mf_groups_key(&self->channels, self->sightings.items[*order].channel);
-    MF_APPEND(ctx, mf_table_create(ctx, &mf_job_series_table), mf_cell_count(call_count),
-              mf_cell_int(0), mf_cell_int(0), mf_cell_str((mf_str)key[0]),
-              mf_cell_int(key[1] | (labels.count == call_count ? MF_EXCHANGE_NAMED : 0)));
-    mf_groups_release(&labels);
+    mf_series_publish(ctx, &series);
+    mf_free(ctx, series.calls.items);
 }
 
 static mf_status publish_capture(gatherer *self, mf_str path, rank_input *rank)

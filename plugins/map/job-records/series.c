@@ -14,26 +14,26 @@ typedef struct channel {
     size_t count;
 } channel;
 
-static void publish_stretches(mf_context *ctx, const activity *work, const channel *of)
+/* What the device did from the end of the call before to the end of this one. */
+static void measure_stretch(const activity *work, const channel *of, size_t place, int64_t *row)
 {
-    mf_table *table = mf_table_create(ctx, &mf_job_stretches_table);
     const call *all = work->calls.items;
-    for (size_t i = 0; i < of->count; i++) {
-        const int64_t to_ns = all[of->calls[i]].end_ns;
-        const int64_t from_ns = i == 0 ? to_ns : MF_MIN(all[of->calls[i - 1]].end_ns, to_ns);
-        const int64_t kept_ns = work->periods.count == 0
-                                    ? mf_length_ns(from_ns, to_ns)
-                                    : mf_intervals_covered_ns(&work->periods, from_ns, to_ns);
-        MF_APPEND(ctx, table, mf_cell_int(mf_intervals_covered_ns(&work->compute, from_ns, to_ns)),
-                  mf_cell_int(kept_ns - mf_intervals_covered_ns(&work->busy, from_ns, to_ns)),
-                  mf_cell_int(mf_intervals_covered_ns(&work->steady, from_ns, to_ns)));
-    }
+    const int64_t to_ns = all[of->calls[place]].end_ns;
+    const int64_t from_ns = place == 0 ? to_ns : MF_MIN(all[of->calls[place - 1]].end_ns, to_ns);
+    const int64_t kept_ns = work->periods.count == 0
+                                ? mf_length_ns(from_ns, to_ns)
+                                : mf_intervals_covered_ns(&work->periods, from_ns, to_ns);
+    row[MF_WORK_COMPUTE_NS] = mf_intervals_covered_ns(&work->compute, from_ns, to_ns);
+    row[MF_WORK_FREE_NS] = kept_ns - mf_intervals_covered_ns(&work->busy, from_ns, to_ns);
+    row[MF_WORK_STEADY_NS] = mf_intervals_covered_ns(&work->steady, from_ns, to_ns);
 }
 
 typedef struct expert_pass {
     size_t place, kernel_count;
     int64_t step, time_ns, layer;
 } expert_pass;
+
+typedef MF_VECTOR(expert_pass) expert_passes;
 
 /* Where the timeline gave no layers, a step's calls after experts are counted. A first step that
  * the capture cuts into has the last layers of the second. */
@@ -58,9 +58,9 @@ static void number_layers(expert_pass *passes, size_t count)
 }
 
 /* Kernels go by launch order, which is the same on all ranks even where work overlaps. */
-static size_t publish_expert_passes(mf_context *ctx, const activity *work, const channel *of)
+static expert_passes find_expert_passes(mf_context *ctx, const activity *work, const channel *of)
 {
-    MF_VECTOR(expert_pass) passes = {0};
+    expert_passes passes = {0};
     const expert_kernel *kernels = work->expert_kernels.items;
     for (size_t i = 0, kernel = 0; i < of->count; i++) {
         const call *next = &work->calls.items[of->calls[i]];
@@ -75,47 +75,54 @@ static size_t publish_expert_passes(mf_context *ctx, const activity *work, const
             *MF_PUSH(ctx, &passes) = pass;
     }
     number_layers(passes.items, passes.count);
-    mf_table *table = mf_table_create(ctx, &mf_job_expert_passes_table);
-    for (const expert_pass *at = passes.items; at < passes.items + passes.count; at++)
-        MF_APPEND(ctx, table, mf_cell_count(at->place), mf_cell_int(at->time_ns),
-                  mf_cell_count(at->kernel_count), mf_cell_int(at->layer));
+    return passes;
+}
+
+static void publish_work(mf_context *ctx, const activity *work, const channel *of)
+{
+    const expert_passes passes = find_expert_passes(ctx, work, of);
+    mf_packer rows = mf_packer_create(ctx, MF_WORK_COUNT);
+    for (size_t place = 0, next = 0; place < of->count; place++) {
+        const expert_pass pass = next < passes.count && passes.items[next].place == place
+                                     ? passes.items[next++]
+                                     : (expert_pass){.layer = MF_NULL_INT};
+        int64_t row[MF_WORK_COUNT] = {[MF_WORK_COMPUTE_NS] = MF_NULL_INT,
+                                      [MF_WORK_FREE_NS] = MF_NULL_INT,
+                                      [MF_WORK_EXPERTS_NS] = pass.time_ns,
+                                      [MF_WORK_STEADY_NS] = MF_NULL_INT,
+                                      [MF_WORK_EXPERT_KERNELS] = (int64_t)pass.kernel_count,
+                                      [MF_WORK_LAYER] = pass.layer};
+        if (of->count <= MAX_STRETCHES)
+            measure_stretch(work, of, place, row);
+        mf_packer_add(&rows, row);
+    }
+    mf_packer_publish(&rows, &mf_job_work_table);
     mf_free(ctx, passes.items);
-    return passes.count;
 }
 
 static void publish_channel(const source_facts *source, const activity *work,
-                            const mf_operator_name *names, channel *of)
+                            const mf_operator_name *names, const channel *of)
 {
     mf_context *ctx = source->ctx;
-    mf_table *table = mf_table_create(ctx, &mf_job_calls_table);
-    const bool has_tasks = work->calls.items[of->calls[0]].task != MF_NO_GROUP;
-    int64_t *call_of_task =
-        has_tasks ? mf_table_create(ctx, &mf_job_task_calls_table)->columns[0].ints : NULL;
-    mf_groups labels = mf_groups_create(ctx, 3);
+    const call *all = work->calls.items;
+    mf_series_record series = {of->name, of->flags,
+                               of->flags & MF_EXCHANGE_MAIN && source->has_peers};
     for (size_t i = 0; i < of->count; i++) {
-        const call *next = &work->calls.items[of->calls[i]];
-        const mf_operator_name *name = &names[of->calls[i]];
-        const size_t row =
-            MF_APPEND(ctx, table, mf_cell_int(next->start_ns), mf_cell_int(next->end_ns),
-                      mf_cell_int(next->step), mf_cell_int(next->bytes), mf_cell_str(name->kind),
-                      mf_cell_str(name->serial));
-        if (call_of_task)
-            call_of_task[next->task] = (int64_t)row;
-        if (name->serial != MF_NULL_STR)
-            mf_groups_add(&labels, MF_KEY(next->step, name->kind, name->serial));
+        const call *next = &all[of->calls[i]];
+        *MF_PUSH(ctx, &series.calls) = (mf_call_record){next->start_ns, next->end_ns, next->step,
+                                                        next->bytes, names[of->calls[i]]};
         if (mf_intervals_covered_ns(&work->experts, next->start_ns, next->end_ns) > 0)
-            of->flags |= MF_EXCHANGE_OVERLAPS;
+            series.flags |= MF_EXCHANGE_OVERLAPS;
     }
-    of->flags |= labels.count == of->count ? MF_EXCHANGE_NAMED : 0;
-    mf_groups_release(&labels);
-    const bool has_work = of->flags & MF_EXCHANGE_MAIN && source->has_peers;
-    const bool has_stretches = has_work && of->count <= MAX_STRETCHES;
-    if (has_stretches)
-        publish_stretches(ctx, work, of);
-    const size_t pass_count = has_work ? publish_expert_passes(ctx, work, of) : 0;
-    MF_APPEND(ctx, mf_table_create(ctx, &mf_job_series_table), mf_cell_count(of->count),
-              mf_cell_count(has_stretches ? of->count : 0), mf_cell_count(pass_count),
-              mf_cell_str(of->name), mf_cell_int(of->flags));
+    const size_t first_call = mf_series_publish(ctx, &series);
+    mf_free(ctx, series.calls.items);
+    if (series.has_work)
+        publish_work(ctx, work, of);
+    if (all[of->calls[0]].task == MF_NO_GROUP)
+        return;
+    int64_t *call_of_task = mf_table_create(ctx, &mf_job_task_calls_table)->columns[0].ints;
+    for (size_t i = 0; i < of->count; i++)
+        call_of_task[all[of->calls[i]].task] = (int64_t)(first_call + i);
 }
 
 /* The main series is the one that carries the tokens, else the longest. */

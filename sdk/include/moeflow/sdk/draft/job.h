@@ -13,16 +13,17 @@
 #ifndef MOEFLOW_SDK_DRAFT_JOB_H
 #define MOEFLOW_SDK_DRAFT_JOB_H
 
+#include <moeflow/sdk/draft/packed.h>
 #include <moeflow/sdk/general/group.h>
-#include <moeflow/sdk/general/tables.h>
 
 MF_BEGIN_DECLS
 
-/* The source stage. Each series owns the next `calls` rows of job:calls, so a source's rows stay
- * together in the cross stage. `device_tasks` gains the column `call`: a task's row among its
- * source's rows of job:calls, else null. Calls from a list of operators have no task. */
+/* The source stage. Each series owns the next `calls` rows of job:calls and job:call_facts, so a
+ * source's rows stay together in the cross stage. `device_tasks` gains the column `call`: a task's
+ * row among its source's rows of job:calls, else null. Calls from a list of operators have no task.
+ */
 extern const mf_table_decl mf_job_captures_table, mf_job_series_table, mf_job_calls_table,
-    mf_job_groups_table, mf_job_task_calls_table;
+    mf_job_call_facts_table, mf_job_call_names_table, mf_job_groups_table, mf_job_task_calls_table;
 
 /* The results. */
 extern const mf_table_decl mf_workers_table, mf_clock_offsets_table, mf_exchanges_table,
@@ -36,6 +37,7 @@ extern const mf_table_decl mf_job_places_table, mf_job_teams_table, mf_job_match
 #define MF_JOB_NEEDS                                                                               \
     {"job:captures", NULL, MF_NEED_OPTIONAL}, {"job:series", NULL, MF_NEED_OPTIONAL},              \
     {"job:calls", NULL, MF_NEED_OPTIONAL}, {"job:groups", NULL, MF_NEED_OPTIONAL},                 \
+    {"job:call_facts", NULL, MF_NEED_OPTIONAL}, {"job:call_names", NULL, MF_NEED_OPTIONAL},        \
     {"job:places", NULL, MF_NEED_OPTIONAL}, {"job:teams", NULL, MF_NEED_OPTIONAL},                 \
     {"job:matches", NULL, MF_NEED_OPTIONAL}, {"workers", NULL, MF_NEED_OPTIONAL}
 /* clang-format on */
@@ -112,6 +114,7 @@ typedef struct mf_series {
     uint32_t flags;
     int64_t first_call;
     uint32_t call_count;
+    uint32_t first_name; /* in job:call_names */
     uint32_t team;
     int64_t shift;     /* how many exchanges later than its team's reference it starts */
     bool shares_steps; /* it numbers its steps as that reference does */
@@ -123,13 +126,39 @@ typedef struct mf_team {
     uint32_t first_exchange, exchange_count;
 } mf_team;
 
-/* The columns of job:calls. Times are on the clock of the call's capture. */
+typedef struct mf_operator_name {
+    mf_str kind;   /* the operator without its numbers, or the kernel's op */
+    mf_str serial; /* what tells named operators of one kind apart, else null */
+} mf_operator_name;
+
+/* The cells of job:call_facts. A name is counted within its series. */
+enum mf_call_fact { MF_FACT_STEP, MF_FACT_BYTES, MF_FACT_NAME, MF_FACT_COUNT };
+
+/* Times are on the clock of the call's capture. The functions below read the rest. */
 typedef struct mf_calls {
     size_t count;
-    const int64_t *starts_ns, *ends_ns, *steps, *bytes;
-    const mf_str *kinds;   /* the operator without its numbers, or the kernel's op */
-    const mf_str *serials; /* what tells named operators of one kind apart, else null */
+    const int64_t *starts_ns, *ends_ns;
+    mf_packed facts;
+    const mf_str *name_kinds, *name_serials;
 } mf_calls;
+
+static inline int64_t mf_call_step(const mf_calls *calls, size_t call)
+{
+    return mf_packed_at(&calls->facts, call, MF_FACT_STEP);
+}
+
+/* What it moves, where that is recorded. */
+static inline int64_t mf_call_bytes(const mf_calls *calls, size_t call)
+{
+    return mf_packed_at(&calls->facts, call, MF_FACT_BYTES);
+}
+
+static inline mf_operator_name mf_call_name(const mf_calls *calls, const mf_series *of, size_t call)
+{
+    const int64_t row = of->first_name + mf_packed_at(&calls->facts, call, MF_FACT_NAME);
+    const mf_operator_name name = {calls->name_kinds[row], calls->name_serials[row]};
+    return name;
+}
 
 typedef struct mf_job {
     mf_context *ctx;

@@ -8,9 +8,39 @@
 
 MF_BEGIN_DECLS
 
-/* A capture owns the next rows of job:series and job:steps, and a series those of job:stretches and
- * job:expert_passes. */
-extern const mf_table_decl mf_job_steps_table, mf_job_stretches_table, mf_job_expert_passes_table;
+/* A capture owns the next rows of job:series and job:steps, and a series those of job:work. */
+extern const mf_table_decl mf_job_steps_table, mf_job_work_table;
+
+/* The cells of job:work, which has a row for each call of a main series: what the device did since
+ * the call before ended. */
+enum mf_call_work {
+    MF_WORK_COMPUTE_NS, /* this, the free time and the steady are null in a long series */
+    MF_WORK_FREE_NS,
+    MF_WORK_EXPERTS_NS,
+    MF_WORK_STEADY_NS, /* compute that does not depend on the routing */
+    MF_WORK_EXPERT_KERNELS,
+    MF_WORK_LAYER, /* within the step; null without expert kernels */
+    MF_WORK_COUNT
+};
+
+typedef struct mf_call_record {
+    int64_t start_ns, end_ns, step, bytes;
+    mf_operator_name name;
+} mf_call_record;
+
+typedef struct mf_series_record {
+    mf_str channel;
+    int64_t flags; /* MF_EXCHANGE_NAMED follows from the calls */
+    bool has_work; /* the caller adds its rows to job:work */
+    MF_VECTOR(mf_call_record) calls;
+} mf_series_record;
+
+/* For the `produces` of a component that calls the next function. */
+#define MF_SERIES_TABLES                                                                           \
+    &mf_job_series_table, &mf_job_calls_table, &mf_job_call_facts_table, &mf_job_call_names_table
+
+/* Returns the row of its first call in job:calls. */
+size_t mf_series_publish(mf_context *ctx, const mf_series_record *series);
 
 /* How a step was spent. Fused kernels count as communication here. */
 typedef enum mf_step_part {
@@ -61,10 +91,6 @@ mf_str mf_capture_root(mf_context *ctx, const char *folder);
 
 /* Of the fused kernels of a capture that declares no group for them. */
 #define MF_FUSED_CHANNEL "fused kernels"
-
-typedef struct mf_operator_name {
-    mf_str kind, serial;
-} mf_operator_name;
 
 /* "hcom_allReduce__538_12_1" has the serial "12_1". A name without numbers has none. */
 mf_operator_name mf_operator_name_of(mf_context *ctx, const char *name);

@@ -6,25 +6,25 @@
 #ifndef MOEFLOW_SDK_DRAFT_WAIT_GRAPH_H
 #define MOEFLOW_SDK_DRAFT_WAIT_GRAPH_H
 
-#include <moeflow/sdk/general/call.h>
+#include <moeflow/sdk/draft/packed.h>
 
 MF_BEGIN_DECLS
 
 #define MF_NO_NODE UINT32_MAX
 
-/* Its arrays are open for reading. */
+typedef struct mf_wait_graph_draft mf_wait_graph_draft;
+
 typedef struct mf_wait_graph {
     mf_context *ctx;
-    size_t node_count, wait_count;
-    uint32_t *first_wait; /* by node, and one more */
-    uint32_t *awaited;    /* by wait; MF_NO_NODE where a cycle was cut */
-    int64_t *slack_ns;    /* by wait */
-    uint32_t *order;      /* each node after all that it waits for */
-    size_t cut_count;     /* the waits that closed a cycle */
+    size_t node_count;
+    uint32_t *order;  /* each node after all that it waits for */
+    size_t cut_count; /* the waits that closed a cycle */
+    /* The rest is private. */
+    mf_packed nodes, further_waits;
+    mf_wait_graph_draft *draft; /* until it is finished */
 } mf_wait_graph;
 
-/* With room for at most so many. */
-mf_wait_graph mf_wait_graph_create(mf_context *ctx, size_t max_nodes, size_t max_waits);
+mf_wait_graph mf_wait_graph_create(mf_context *ctx);
 void mf_wait_graph_release(mf_wait_graph *graph);
 
 /* Nodes are numbered from 0. One that waits for nothing starts where it did. */
@@ -35,6 +35,8 @@ uint32_t mf_wait_graph_add_node(mf_wait_graph *graph);
 void mf_wait_graph_add_wait(mf_wait_graph *graph, uint32_t awaited, int64_t slack_ns);
 /* After the last node. Damaged records can make a cycle, of which one wait is then cut. */
 void mf_wait_graph_finish(mf_wait_graph *graph);
+/* Of a node's waits, counted from 0. MF_NO_NODE for one that was cut, and past the last. */
+uint32_t mf_wait_graph_awaited(const mf_wait_graph *graph, uint32_t node, size_t wait);
 
 /* `shifts_ns` has a cell for each node. It goes in as the change of the node's length, and comes
  * out as the shift of its end. A node marked in `is_freed`, which may be NULL, keeps only its first
