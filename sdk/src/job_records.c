@@ -12,8 +12,10 @@
 
 int64_t mf_scaled_ns(int64_t time_ns, double factor)
 {
+    if (factor == 1)
+        return time_ns;
     const double scaled = round((double)time_ns * factor);
-    return factor == 1 ? time_ns : (int64_t)MF_MAX(MF_MIN(scaled, 0x1p62), -0x1p62);
+    return (int64_t)MF_MAX(MF_MIN(scaled, 0x1p62), -0x1p62);
 }
 
 mf_ranks mf_ranks_in(mf_context *ctx, const char *text)

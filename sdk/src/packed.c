@@ -79,6 +79,16 @@ void mf_packer_add(mf_packer *packer, const int64_t *row)
         add_block(packer, MF_PACKED_BLOCK_ROWS);
 }
 
+void mf_packer_skip_to(mf_packer *packer, size_t row_count)
+{
+    while (packer->row_count < row_count) {
+        int64_t nulls[MF_PACKED_MAX_WIDTH];
+        for (size_t column = 0; column < MF_PACKED_MAX_WIDTH; column++)
+            nulls[column] = MF_NULL_INT;
+        mf_packer_add(packer, nulls);
+    }
+}
+
 static void add_last_block(mf_packer *self)
 {
     if (self->row_count % MF_PACKED_BLOCK_ROWS > 0)

@@ -87,7 +87,7 @@ void weigh_absent_peers(graph *self)
         calls_ns[capture] =
             mf_add_ns(calls_ns[capture],
                       mf_length_ns(self->job.calls.starts_ns[call], self->job.calls.ends_ns[call]));
-        nodes_ns[capture] = mf_add_ns(nodes_ns[capture], self->releases_ns[call]);
+        nodes_ns[capture] = mf_add_ns(nodes_ns[capture], release_ns(self, call));
     }
     for (size_t capture = 0; capture < count; capture++) {
         const int64_t transfers_ns = MF_MAX(mf_length_ns(waits_ns[capture], calls_ns[capture]), 0);
@@ -102,7 +102,7 @@ static void show_longest_call(judge *self, mf_finding *finding)
     size_t longest = SIZE_MAX;
     for (size_t call = 0; call < job->job.calls.count; call++) {
         if (job->row_of_call[call] != NONE &&
-            (longest == SIZE_MAX || job->releases_ns[call] > job->releases_ns[longest]))
+            (longest == SIZE_MAX || release_ns(job, call) > release_ns(job, longest)))
             longest = call;
     }
     if (longest != SIZE_MAX)
@@ -112,7 +112,7 @@ static void show_longest_call(judge *self, mf_finding *finding)
             mf_tr(self->ctx,
                   "The longest of these exchanges goes on for %s after the last captured rank has "
                   "arrived.",
-                  mf_duration_text(self->ctx, job->releases_ns[longest])));
+                  mf_duration_text(self->ctx, release_ns(job, longest))));
 }
 
 static void report_late_peer(judge *self, const late_peer *late, const remedy *made,

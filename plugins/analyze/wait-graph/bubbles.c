@@ -35,9 +35,10 @@ static finishes list_finishes(const graph *self)
                 const graph *graph;
                 bool computes;
             } found = {self, false};
-            visit_stretch(self, own, row, note_compute, &found);
-            all.ends_ns[row] = mf_length_ns(offset_ns, self->ends_ns[row]);
-            if (found.computes && call_of_row(self, own, row) == NONE)
+            const stretch at = stretch_at(self, own, row);
+            visit_stretch(self, &at, note_compute, &found);
+            all.ends_ns[row] = mf_length_ns(offset_ns, at.end_ns);
+            if (found.computes && at.call == NONE)
                 all.rows[all.count++] = (uint32_t)row;
         }
     }
@@ -62,7 +63,7 @@ static uint32_t last_of_another_stage(const graph *self, const finishes *all, co
     return NONE;
 }
 
-void find_bubbles(graph *self)
+void find_bubbles(graph *self, int64_t *releases_ns)
 {
     const mf_calls *calls = &self->job.calls;
     finishes all = {0};
@@ -77,8 +78,8 @@ void find_bubbles(graph *self)
         const lane *own = lane_of_row(self, row);
         const int64_t offset_ns = self->job.captures.items[own->capture].clock_offset_ns;
         const int64_t from_ns = self->call_flags[call] & CALL_IS_MATCHED
-                                    ? mf_length_ns(self->releases_ns[call], calls->ends_ns[call])
-                                    : self->ends_ns[row];
+                                    ? mf_length_ns(releases_ns[call], calls->ends_ns[call])
+                                    : stretch_at(self, own, row).end_ns;
         if (offset_ns == MF_NULL_INT ||
             mf_length_ns(from_ns, calls->starts_ns[call]) < MIN_BUBBLE_NS)
             continue;
@@ -92,7 +93,7 @@ void find_bubbles(graph *self)
         *MF_PUSH(self->ctx, &self->bubbles) =
             (bubble){awaited, mf_length_ns(rest.start_ns, all.ends_ns[awaited])};
         self->call_flags[call] |= CALL_RESTS_BEFORE;
-        self->releases_ns[call] =
+        releases_ns[call] =
             mf_length_ns(mf_add_ns(all.ends_ns[awaited], offset_ns), calls->ends_ns[call]);
     }
     mf_free(self->ctx, all.rows);

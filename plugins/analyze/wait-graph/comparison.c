@@ -30,13 +30,13 @@ static void fill_cells(const graph *self, comparison *made)
         cell_range *range = &ranges[made->cells.items[i].capture];
         *range = (cell_range){range->end ? range->first : i, i + 1};
     }
-    made->cell_of_row = memset(MF_NEW(self->ctx, uint32_t, self->row_count), 0xff,
-                               self->row_count * sizeof(uint32_t));
+    mf_packer cell_of_row = mf_packer_create(self->ctx, 1);
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
         cell_range range = ranges[own->capture];
         for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row && !own->is_thread;
              row++) {
-            const int64_t time_ns = mf_length_ns(self->lengths_ns[row] / 2, self->ends_ns[row]);
+            const stretch at = stretch_at(self, own, row);
+            const int64_t time_ns = mf_length_ns(at.length_ns / 2, at.end_ns);
             while (range.first < range.end && made->cells.items[range.first].time.end_ns < time_ns)
                 range.first++;
             if (range.first == range.end || made->cells.items[range.first].time.start_ns > time_ns)
@@ -45,12 +45,13 @@ static void fill_cells(const graph *self, comparison *made)
                 const graph *graph;
                 cell *cell;
             } target = {self, &made->cells.items[range.first]};
-            made->cell_of_row[row] = (uint32_t)range.first;
-            visit_stretch(self, own, row, add_to_cell, &target);
-            if (call_of_row(self, own, row) != NONE)
-                visit_call(self, own, row, add_to_cell, &target);
+            mf_packer_skip_to(&cell_of_row, row);
+            mf_packer_add(&cell_of_row, MF_KEY((int64_t)range.first));
+            visit_with_call(self, &at, add_to_cell, &target);
         }
     }
+    mf_packer_skip_to(&cell_of_row, self->row_count);
+    made->cell_of_row = mf_packer_finish(&cell_of_row);
     mf_free(self->ctx, ranges);
 }
 

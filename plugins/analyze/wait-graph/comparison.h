@@ -17,8 +17,8 @@ typedef struct cell {
 typedef struct comparison {
     int kind; /* BY_STEP or BY_ROUND */
     MF_VECTOR(cell) cells;
-    mf_buckets slices; /* the cells that are compared with each other: two or more, or none */
-    uint32_t *cell_of_row;
+    mf_buckets slices;     /* the cells that are compared with each other: two or more, or none */
+    mf_packed cell_of_row; /* null for a row in no cell */
 } comparison;
 
 /* Either may have no cells: steps need marks, and rounds an exchange between peers. */

@@ -43,9 +43,18 @@ typedef struct lane {
     size_t source;
     int64_t track;
     bool is_thread;
-    uint32_t source_rows, source_mixes, source_labels; /* where its source's own numbers start */
+    /* Where its source's own numbers start. */
+    uint32_t source_rows, source_mixes, source_labels, source_calls;
     uint32_t idle_label, peers_label, inferred_label, left_out_label;
 } lane;
+
+typedef struct stretch {
+    const lane *lane;
+    const mix *mix;
+    int64_t end_ns, length_ns;
+    uint32_t row;
+    uint32_t after, call; /* the row that it waits for, and the call that follows it; or NONE */
+} stretch;
 
 typedef struct step {
     uint32_t capture;
@@ -65,7 +74,7 @@ typedef struct graph {
     mf_job job;
     cause_list causes;
 
-    const int64_t *ends_ns, *lengths_ns, *row_mixes, *row_calls;
+    mf_packed stretches; /* read them with `stretch_at` */
     size_t row_count;
     const int64_t *part_labels, *part_times_ns;
     MF_VECTOR(lane) lanes;
@@ -79,8 +88,7 @@ typedef struct graph {
 
     /* By call. */
     uint32_t *row_of_call;
-    int64_t *releases_ns;      /* its time after the last arrival */
-    int64_t *estimates_ns;     /* of that, the wait for ranks that are not on record; or NULL */
+    mf_packed call_times;      /* with the cells of `call_time` */
     int64_t *own_call_ends_ns; /* what the job's calls point to, once an end has been corrected */
     uint8_t *call_flags;
     mf_groups bubble_calls; /* those that also waited for another stage, by row of `bubbles` */
@@ -93,7 +101,7 @@ typedef struct graph {
     mf_wait_graph waits;
     uint32_t first_end, end_count;
     int64_t *shifts_ns;
-    bool *is_freed;
+    bool *is_freed;   /* NULL when the last replay freed no node */
     bool *is_on_path; /* by row, as captured */
     int64_t wall_ns, base_shift_ns, step_count;
 } graph;
@@ -104,30 +112,60 @@ enum call_flag {
     CALL_RESTS_BEFORE = 4 /* the idle time before it is waiting too */
 };
 
+enum call_time {
+    CALL_RELEASE,  /* its time after the last arrival */
+    CALL_ESTIMATE, /* of that, the wait for ranks that are not on record */
+    CALL_TIME_COUNT
+};
+
 /* False when no source belongs to a job. */
 bool graph_load(graph *self);
 void graph_join(graph *self);
-/* A part of that, once the members of each exchange have met. */
-void find_bubbles(graph *self);
+/* A part of that, once the members of each exchange have met. It corrects the calls' releases. */
+void find_bubbles(graph *self, int64_t *releases_ns);
 
 const lane *lane_of_row(const graph *self, size_t row);
 work_class work_of_stage(const graph *self, mf_str stage);
 /* It waited for nobody. */
 int64_t shortest_call_ns(const mf_job *job, uint32_t exchange);
-/* When the stretch before the call ends, with any idle time that is its own. */
-int64_t arrival_ns(const graph *self, uint32_t call);
 
-static inline uint32_t call_of_row(const graph *self, const lane *own, size_t row)
+static inline stretch stretch_at(const graph *self, const lane *own, size_t row)
 {
-    return self->row_calls[row] == MF_NULL_INT
-               ? NONE
-               : self->job.captures.items[own->capture].source_calls +
-                     (uint32_t)self->row_calls[row];
+    const mf_packed_row cells = mf_packed_row_at(&self->stretches, row);
+    const int64_t after = mf_packed_cell(cells, STRETCH_AFTER);
+    const int64_t call = mf_packed_cell(cells, STRETCH_CALL);
+    return (stretch){
+        own,
+        &self->mixes.items[own->source_mixes + (size_t)mf_packed_cell(cells, STRETCH_MIX)],
+        mf_packed_cell(cells, STRETCH_END),
+        mf_packed_cell(cells, STRETCH_LENGTH),
+        (uint32_t)row,
+        after == MF_NULL_INT ? NONE : own->source_rows + (uint32_t)after,
+        call == MF_NULL_INT ? NONE : own->source_calls + (uint32_t)call};
 }
 
-static inline const mix *mix_of_row(const graph *self, const lane *own, size_t row)
+/* Where the lane is not at hand. */
+static inline stretch find_stretch(const graph *self, size_t row)
 {
-    return &self->mixes.items[own->source_mixes + (size_t)self->row_mixes[row]];
+    return stretch_at(self, lane_of_row(self, row), row);
+}
+
+static inline int64_t start_of(const stretch *of)
+{
+    return mf_length_ns(of->length_ns, of->end_ns);
+}
+
+/* When a stretch with a call ends, with any idle time that is its own. */
+static inline int64_t arrival_ns(const graph *self, const stretch *of)
+{
+    return self->call_flags[of->call] & CALL_RESTS_BEFORE
+               ? of->end_ns
+               : MF_MAX(of->end_ns, self->job.calls.starts_ns[of->call]);
+}
+
+static inline int64_t release_ns(const graph *self, size_t call)
+{
+    return mf_packed_at(&self->call_times, call, CALL_RELEASE);
 }
 
 static inline int64_t rank_of(const graph *self, uint32_t worker)
@@ -138,9 +176,10 @@ static inline int64_t rank_of(const graph *self, uint32_t worker)
 /* The capture of a row of a table with the columns source, rank and device; none if left out. */
 uint32_t capture_of_row(const graph *self, const mf_table *table, size_t row);
 
-/* What a node consists of. Call them for each row of a lane that has a worker. */
+/* What a node consists of: the stretch, the call that follows it, or both where it has one. */
 typedef void (*part_visitor)(void *user, uint32_t label, int64_t time_ns);
-void visit_stretch(const graph *self, const lane *own, size_t row, part_visitor visit, void *user);
-void visit_call(const graph *self, const lane *own, size_t row, part_visitor visit, void *user);
+void visit_stretch(const graph *self, const stretch *of, part_visitor visit, void *user);
+void visit_call(const graph *self, const stretch *of, part_visitor visit, void *user);
+void visit_with_call(const graph *self, const stretch *of, part_visitor visit, void *user);
 
 #endif

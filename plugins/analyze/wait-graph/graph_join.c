@@ -17,46 +17,58 @@ static uint32_t exchange_node(const graph *self, uint32_t exchange)
     return (uint32_t)(self->row_count + self->job.calls.count) + exchange;
 }
 
-static uint32_t final_node(const graph *self, const lane *own, size_t row)
+static uint32_t final_node(const graph *self, const stretch *of)
 {
-    const uint32_t call = call_of_row(self, own, row);
-    return call == NONE ? (uint32_t)row : call_node(self, call);
+    return of->call == NONE ? of->row : call_node(self, of->call);
 }
 
-static int64_t final_ns(const graph *self, const lane *own, size_t row)
+static int64_t final_ns(const graph *self, const stretch *of)
 {
-    const uint32_t call = call_of_row(self, own, row);
-    return call == NONE ? self->ends_ns[row] : self->job.calls.ends_ns[call];
+    return of->call == NONE ? of->end_ns : self->job.calls.ends_ns[of->call];
 }
 
-int64_t arrival_ns(const graph *self, uint32_t call)
+static stretch last_stretch(const graph *self, const lane *own)
 {
-    const int64_t ready_ns = self->ends_ns[self->row_of_call[call]];
-    return self->call_flags[call] & CALL_RESTS_BEFORE
-               ? ready_ns
-               : MF_MAX(ready_ns, self->job.calls.starts_ns[call]);
+    return stretch_at(self, own, (size_t)own->end_row - 1);
+}
+
+static bool holds_row(const lane *own, uint32_t row)
+{
+    return row >= own->first_row && row < own->end_row;
+}
+
+static void wait_for(graph *self, const stretch *awaited, const stretch *waiter)
+{
+    mf_wait_graph_add_wait(&self->waits, final_node(self, awaited),
+                           mf_length_ns(final_ns(self, awaited), start_of(waiter)));
+}
+
+static void add_lane(graph *self, const lane *own)
+{
+    stretch before = {0};
+    const lane *other = own;
+    for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
+        const stretch at = stretch_at(self, own, row);
+        mf_wait_graph_add_node(&self->waits);
+        if (before.lane)
+            wait_for(self, &before, &at);
+        before = at;
+        if (at.after == NONE)
+            continue;
+        other = holds_row(other, at.after) ? other : lane_of_row(self, at.after);
+        if (holds_row(other, at.after)) {
+            const stretch awaited = stretch_at(self, other, at.after);
+            wait_for(self, &awaited, &at);
+        }
+    }
 }
 
 static void add_stretches(graph *self)
 {
-    const int64_t *afters =
-        mf_ints(self->ctx, mf_table_get(self->ctx, stretches_table.name), "after");
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
         while (self->waits.node_count < (size_t)own->first_row)
             mf_wait_graph_add_node(&self->waits);
-        for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
-            const int64_t start_ns = mf_length_ns(self->lengths_ns[row], self->ends_ns[row]);
-            mf_wait_graph_add_node(&self->waits);
-            if (row > (size_t)own->first_row)
-                mf_wait_graph_add_wait(&self->waits, final_node(self, own, row - 1),
-                                       mf_length_ns(final_ns(self, own, row - 1), start_ns));
-            const size_t after =
-                afters[row] == MF_NULL_INT ? SIZE_MAX : own->source_rows + (size_t)afters[row];
-            const lane *other = after == SIZE_MAX ? NULL : lane_of_row(self, after);
-            if (other && after >= (size_t)other->first_row && after < (size_t)other->end_row)
-                mf_wait_graph_add_wait(&self->waits, final_node(self, other, after),
-                                       mf_length_ns(final_ns(self, other, after), start_ns));
-        }
+        add_lane(self, own);
     }
     while (self->waits.node_count < self->row_count)
         mf_wait_graph_add_node(&self->waits);
@@ -64,6 +76,7 @@ static void add_stretches(graph *self)
 
 typedef struct member {
     uint32_t call, capture;
+    stretch before;
     int64_t origin_ns; /* less this, its times compare with those of the others */
 } member;
 
@@ -81,9 +94,10 @@ static void gather_members(const graph *self, uint32_t exchange, member_list *me
         const uint32_t call = mf_bucket(&job->exchanges, exchange)[i];
         if (self->row_of_call[call] == NONE)
             continue;
-        const uint32_t index = lane_of_row(self, self->row_of_call[call])->capture;
+        const stretch before = find_stretch(self, self->row_of_call[call]);
+        const uint32_t index = before.lane->capture;
         const mf_job_capture *capture = &job->captures.items[index];
-        *MF_PUSH(self->ctx, members) = (member){call, index, capture->clock_offset_ns};
+        *MF_PUSH(self->ctx, members) = (member){call, index, before, capture->clock_offset_ns};
         has_clock &=
             capture->clock_offset_ns != MF_NULL_INT &&
             capture->clock == job->captures.items[members->items[0].capture].clock &&
@@ -102,8 +116,7 @@ static void find_rests(graph *self, const member_list *members)
         const int64_t start_ns = self->job.calls.starts_ns[at->call];
         starts = (mf_interval){MF_MIN(starts.start_ns, mf_length_ns(at->origin_ns, start_ns)),
                                MF_MAX(starts.end_ns, mf_length_ns(at->origin_ns, start_ns))};
-        longest_idle_ns = MF_MAX(
-            longest_idle_ns, mf_length_ns(self->ends_ns[self->row_of_call[at->call]], start_ns));
+        longest_idle_ns = MF_MAX(longest_idle_ns, mf_length_ns(at->before.end_ns, start_ns));
     }
     const int64_t spread_ns = mf_length_ns(starts.start_ns, starts.end_ns);
     for (size_t i = 0; spread_ns <= longest_idle_ns / 10 && longest_idle_ns > MAX_START_SPREAD_NS &&
@@ -116,7 +129,7 @@ static int64_t last_arrival_ns(const graph *self, const member_list *members)
 {
     int64_t last_ns = -INT64_MAX;
     for (const member *at = members->items; at < members->items + members->count; at++)
-        last_ns = MF_MAX(last_ns, mf_length_ns(at->origin_ns, arrival_ns(self, at->call)));
+        last_ns = MF_MAX(last_ns, mf_length_ns(at->origin_ns, arrival_ns(self, &at->before)));
     return last_ns;
 }
 
@@ -142,10 +155,10 @@ static void end_send_with_receive(graph *self, const member_list *members)
         calls->ends_ns = self->own_call_ends_ns =
             memcpy(MF_NEW(self->ctx, int64_t, calls->count), calls->ends_ns,
                    calls->count * sizeof(int64_t));
-    self->own_call_ends_ns[send->call] = MF_MAX(received_ns, arrival_ns(self, send->call));
+    self->own_call_ends_ns[send->call] = MF_MAX(received_ns, arrival_ns(self, &send->before));
 }
 
-static void meet(graph *self, uint32_t exchange, member_list *members)
+static void meet(graph *self, uint32_t exchange, member_list *members, int64_t *releases_ns)
 {
     const mf_job *job = &self->job;
     gather_members(self, exchange, members);
@@ -161,27 +174,43 @@ static void meet(graph *self, uint32_t exchange, member_list *members)
         self->is_joined[at->capture] = true;
         self->call_flags[at->call] |= CALL_IS_MATCHED | (after_ns >= 0 ? CALL_IS_MET : 0);
         if (after_ns >= 0)
-            self->releases_ns[at->call] = after_ns;
+            releases_ns[at->call] = after_ns;
         else
-            self->releases_ns[at->call] =
-                mf_length_ns(arrival_ns(self, at->call), job->calls.ends_ns[at->call]);
+            releases_ns[at->call] =
+                mf_length_ns(arrival_ns(self, &at->before), job->calls.ends_ns[at->call]);
     }
+}
+
+static bool lacks_peers(const graph *self, uint32_t call)
+{
+    return self->row_of_call[call] != NONE &&
+           (self->job.has_missing_ranks || !(self->call_flags[call] & CALL_IS_MATCHED));
+}
+
+static bool needs_estimates(const graph *self, const mf_series *series)
+{
+    for (uint32_t i = 0; i < series->call_count; i++) {
+        if (lacks_peers(self, (uint32_t)series->first_call + i))
+            return true;
+    }
+    return false;
 }
 
 /* Where peers are not on record, the least time of equal calls stands for the transfer. Calls of
  * unknown size are equal at one place of their steps; fused kernels of one kind always are. */
-static void estimate_transfers(graph *self, const mf_series *series)
+static void estimate_transfers(const graph *self, const mf_series *series,
+                               const int64_t *releases_ns, int64_t *estimates_ns)
 {
+    if (!needs_estimates(self, series))
+        return;
     mf_context *ctx = self->ctx;
     const mf_calls *calls = &self->job.calls;
     mf_groups kinds = mf_groups_create(ctx, 3);
     int64_t *least_ns = MF_NEW(ctx, int64_t, series->call_count);
     uint32_t *kind_of = MF_NEW(ctx, uint32_t, series->call_count);
-    bool is_needed = false;
     for (uint32_t i = 0, call = (uint32_t)series->first_call, place = 0; i < series->call_count;
          i++, call++) {
         place = i > 0 && mf_call_step(calls, call) == mf_call_step(calls, call - 1) ? place + 1 : 0;
-        kind_of[i] = NONE;
         if (self->row_of_call[call] == NONE)
             continue;
         const int64_t bytes = mf_call_bytes(calls, call);
@@ -189,41 +218,55 @@ static void estimate_transfers(graph *self, const mf_series *series)
         const size_t known_count = kinds.count;
         kind_of[i] = mf_groups_add(
             &kinds, MF_KEY(mf_call_name(calls, series, call).kind, bytes, is_equal ? 0 : place));
-        if (kind_of[i] == known_count || self->releases_ns[call] < least_ns[kind_of[i]])
-            least_ns[kind_of[i]] = self->releases_ns[call];
-        is_needed |= self->job.has_missing_ranks || !(self->call_flags[call] & CALL_IS_MATCHED);
+        if (kind_of[i] == known_count || releases_ns[call] < least_ns[kind_of[i]])
+            least_ns[kind_of[i]] = releases_ns[call];
     }
-    if (is_needed && !self->estimates_ns)
-        self->estimates_ns = MF_NEW(ctx, int64_t, calls->count);
-    for (uint32_t i = 0, call = (uint32_t)series->first_call; is_needed && i < series->call_count;
-         i++, call++) {
-        if (kind_of[i] != NONE &&
-            (self->job.has_missing_ranks || !(self->call_flags[call] & CALL_IS_MATCHED)))
-            self->estimates_ns[call] = self->releases_ns[call] - least_ns[kind_of[i]];
+    for (uint32_t i = 0, call = (uint32_t)series->first_call; i < series->call_count; i++, call++) {
+        if (lacks_peers(self, call))
+            estimates_ns[call] = releases_ns[call] - least_ns[kind_of[i]];
     }
     mf_groups_release(&kinds);
     mf_free(ctx, least_ns);
     mf_free(ctx, kind_of);
 }
 
-static void find_calls(graph *self)
+static void find_calls(graph *self, int64_t *releases_ns)
 {
     mf_context *ctx = self->ctx;
     const size_t count = self->job.calls.count;
     self->row_of_call = memset(MF_NEW(ctx, uint32_t, count), 0xff, count * sizeof(uint32_t));
-    self->releases_ns = MF_NEW(ctx, int64_t, count);
     self->call_flags = MF_NEW(ctx, uint8_t, count);
     self->is_joined = MF_NEW(ctx, bool, self->job.captures.count);
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
         for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
-            const uint32_t call = call_of_row(self, own, row);
-            if (call == NONE)
+            const stretch at = stretch_at(self, own, row);
+            if (at.call == NONE)
                 continue;
-            self->row_of_call[call] = (uint32_t)row;
-            self->releases_ns[call] =
-                MF_MAX(mf_length_ns(arrival_ns(self, call), self->job.calls.ends_ns[call]), 0);
+            self->row_of_call[at.call] = at.row;
+            releases_ns[at.call] =
+                MF_MAX(mf_length_ns(arrival_ns(self, &at), final_ns(self, &at)), 0);
         }
     }
+}
+
+static void time_calls(graph *self, member_list *members)
+{
+    mf_context *ctx = self->ctx;
+    const mf_job *job = &self->job;
+    int64_t *releases_ns = MF_NEW(ctx, int64_t, job->calls.count);
+    int64_t *estimates_ns = MF_NEW(ctx, int64_t, job->calls.count);
+    find_calls(self, releases_ns);
+    for (uint32_t exchange = 0; exchange < job->exchanges.count; exchange++)
+        meet(self, exchange, members, releases_ns);
+    for (size_t i = 0; i < job->series.count; i++)
+        estimate_transfers(self, &job->series.items[i], releases_ns, estimates_ns);
+    find_bubbles(self, releases_ns);
+    mf_packer times = mf_packer_create(ctx, CALL_TIME_COUNT);
+    for (size_t call = 0; call < job->calls.count; call++)
+        mf_packer_add(&times, MF_KEY(releases_ns[call], estimates_ns[call]));
+    self->call_times = mf_packer_finish(&times);
+    mf_free(ctx, releases_ns);
+    mf_free(ctx, estimates_ns);
 }
 
 static void add_calls_and_exchanges(graph *self, member_list *members)
@@ -249,8 +292,8 @@ static void add_calls_and_exchanges(graph *self, member_list *members)
         const int64_t last_ns = last_arrival_ns(self, members);
         for (const member *at = members->items; at < members->items + members->count; at++)
             mf_wait_graph_add_wait(
-                &self->waits, self->row_of_call[at->call],
-                mf_length_ns(mf_length_ns(at->origin_ns, arrival_ns(self, at->call)), last_ns));
+                &self->waits, at->before.row,
+                mf_length_ns(mf_length_ns(at->origin_ns, arrival_ns(self, &at->before)), last_ns));
     }
 }
 
@@ -286,16 +329,17 @@ static void add_end(graph *self, uint32_t cycle)
             mf_add_ns(origins_ns[mf_groups_find(
                           &clocks, MF_KEY((int64_t)capture->cycle << 32 | capture->clock))],
                       offset_of(capture));
+        const stretch last = last_stretch(self, own);
         const bool counts = capture->cycle == cycle && self->is_joined[own->capture] == has_joined;
         elapsed_ns[own - self->lanes.items] =
-            counts ? mf_length_ns(origin_ns, final_ns(self, own, (size_t)own->end_row - 1))
-                   : MF_NULL_INT;
+            counts ? mf_length_ns(origin_ns, final_ns(self, &last)) : MF_NULL_INT;
         longest_ns = MF_MAX(longest_ns, elapsed_ns[own - self->lanes.items]);
     }
     mf_wait_graph_add_node(&self->waits);
     for (const lane *own = self->lanes.items; own < lanes_end; own++) {
+        const stretch last = last_stretch(self, own);
         if (elapsed_ns[own - self->lanes.items] != MF_NULL_INT)
-            mf_wait_graph_add_wait(&self->waits, final_node(self, own, (size_t)own->end_row - 1),
+            mf_wait_graph_add_wait(&self->waits, final_node(self, &last),
                                    mf_length_ns(elapsed_ns[own - self->lanes.items], longest_ns));
     }
     mf_groups_release(&clocks);
@@ -308,10 +352,10 @@ static void find_starts(graph *self)
     self->starts_ns = MF_NEW(self->ctx, int64_t, self->job.captures.count);
     for (size_t i = 0; i < self->job.captures.count; i++)
         self->starts_ns[i] = INT64_MAX;
-    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++)
-        self->starts_ns[own->capture] =
-            MF_MIN(self->starts_ns[own->capture],
-                   mf_length_ns(self->lengths_ns[own->first_row], self->ends_ns[own->first_row]));
+    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
+        const stretch first = stretch_at(self, own, (size_t)own->first_row);
+        self->starts_ns[own->capture] = MF_MIN(self->starts_ns[own->capture], start_of(&first));
+    }
     for (const step *at = self->steps.items; at < self->steps.items + self->steps.count; at++)
         self->starts_ns[at->capture] = MF_MIN(self->starts_ns[at->capture], at->start_ns);
 }
@@ -322,12 +366,7 @@ void graph_join(graph *self)
     const mf_job *job = &self->job;
     member_list members = {0};
     find_starts(self);
-    find_calls(self);
-    for (uint32_t exchange = 0; exchange < job->exchanges.count; exchange++)
-        meet(self, exchange, &members);
-    for (size_t i = 0; i < job->series.count; i++)
-        estimate_transfers(self, &job->series.items[i]);
-    find_bubbles(self);
+    time_calls(self, &members);
     self->end_count = MF_MAX(job->cycle_count, 1);
     self->first_end = exchange_node(self, (uint32_t)job->exchanges.count);
     self->waits = mf_wait_graph_create(ctx);
@@ -338,5 +377,4 @@ void graph_join(graph *self)
     mf_wait_graph_finish(&self->waits);
     self->shifts_ns = MF_NEW(ctx, int64_t, self->waits.node_count);
     self->is_on_path = MF_NEW(ctx, bool, self->row_count);
-    self->is_freed = MF_NEW(ctx, bool, self->waits.node_count);
 }

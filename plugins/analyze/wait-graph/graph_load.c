@@ -105,8 +105,10 @@ static void load_lanes(graph *self)
         next.end_row += mf_ints(ctx, table, "stretches")[row];
         next.track = mf_ints(ctx, table, "track")[row];
         next.is_thread = mf_ints(ctx, table, "is_thread")[row] != 0;
-        if (capture != NONE && next.end_row > next.first_row)
-            *MF_PUSH(ctx, &self->lanes) = next;
+        if (capture == NONE || next.end_row == next.first_row)
+            continue;
+        next.source_calls = self->job.captures.items[capture].source_calls;
+        *MF_PUSH(ctx, &self->lanes) = next;
     }
 }
 
@@ -180,13 +182,9 @@ work_class work_of_stage(const graph *self, mf_str stage)
 bool graph_load(graph *self)
 {
     mf_context *ctx = self->ctx;
-    const mf_table *stretches = mf_table_get(ctx, stretches_table.name);
     const mf_table *parts = mf_table_get(ctx, parts_table.name);
-    self->row_count = stretches->row_count;
-    self->ends_ns = mf_ints(ctx, stretches, "end_ns");
-    self->lengths_ns = mf_ints(ctx, stretches, "length_ns");
-    self->row_mixes = mf_ints(ctx, stretches, "mix");
-    self->row_calls = mf_ints(ctx, stretches, "call");
+    self->stretches = mf_packed_read(ctx, &stretches_table, STRETCH_WIDTH);
+    self->row_count = self->stretches.row_count;
     self->part_labels = mf_ints(ctx, parts, "label");
     self->part_times_ns = mf_ints(ctx, parts, "time_ns");
     self->absent_share = MF_NEW(ctx, double, self->job.captures.count);

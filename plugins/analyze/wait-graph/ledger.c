@@ -110,9 +110,8 @@ void write_ledger(graph *self)
         self->entries.items[label].path_ns = times_ns[label];
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
         for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
-            visit_stretch(self, own, row, add_to_total, self->entries.items);
-            if (call_of_row(self, own, row) != NONE)
-                visit_call(self, own, row, add_to_total, self->entries.items);
+            const stretch at = stretch_at(self, own, row);
+            visit_with_call(self, &at, add_to_total, self->entries.items);
         }
     }
     fill_ledger(self, times_ns, mf_table_create(ctx, &mf_time_ledger_table));

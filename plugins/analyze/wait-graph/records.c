@@ -17,11 +17,7 @@ const mf_table_decl stretches_table = {
     .name = "wait-graph:stretches",
     .help = "Work without a wait in it, lane after lane.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
-    .columns = MF_COLUMNS(
-        MF_NS_COLUMN("end_ns", "The end, before any call."),
-        MF_NS_COLUMN("length_ns", "The length."), MF_INT_COLUMN("mix", "", "What it consists of."),
-        MF_INT_COLUMN("after", "", "The stretch of another lane that it waits for."),
-        MF_INT_COLUMN("call", "", "The call of an exchange that follows it.")),
+    .columns = MF_COLUMNS(MF_PACKED_COLUMN("Rows with the cells of stretch_cell.")),
 };
 
 const mf_table_decl mixes_table = {

@@ -8,6 +8,7 @@
 #define WAIT_GRAPH_RECORDS_H
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/packed.h>
 
 extern const mf_table_decl lanes_table, stretches_table, mixes_table, parts_table, labels_table,
     steps_table, work_table, peer_waits_table, call_savings_table, empty_graphs_table;
@@ -28,7 +29,14 @@ extern const mf_table_decl lanes_table, stretches_table, mixes_table, parts_tabl
     {"wait-graph:empty_graphs", NULL, MF_NEED_OPTIONAL}
 /* clang-format on */
 
-enum { STRETCH_END, STRETCH_LENGTH, STRETCH_MIX, STRETCH_AFTER, STRETCH_CALL };
+enum stretch_cell {
+    STRETCH_END, /* before any call */
+    STRETCH_LENGTH,
+    STRETCH_MIX,
+    STRETCH_AFTER, /* the stretch of another lane that it waits for, or null */
+    STRETCH_CALL,  /* the call that follows it, or null */
+    STRETCH_WIDTH
+};
 enum { PART_LABEL, PART_TIME };
 
 /* The source stage. */

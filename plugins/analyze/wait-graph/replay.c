@@ -22,10 +22,20 @@ typedef struct scaler {
     const graph *graph;
     const change *change;
     double strength;
-    size_t row;
+    const float *cell_factors[CELL_KIND_COUNT]; /* of the stretch at hand, or NULL */
     int64_t sum_ns;
     int64_t *times_ns;
 } scaler;
+
+static void turn_to(scaler *self, const stretch *at)
+{
+    for (size_t kind = 0; self->change && kind < CELL_KIND_COUNT; kind++) {
+        const cell_factors *cells = &self->change->cells[kind];
+        const int64_t cell =
+            cells->factors ? mf_packed_at(&cells->cell_of_row, at->row, 0) : MF_NULL_INT;
+        self->cell_factors[kind] = cell == MF_NULL_INT ? NULL : cells->factors[cell];
+    }
+}
 
 static int64_t changed_ns(const scaler *self, uint32_t label, int64_t time_ns)
 {
@@ -34,9 +44,8 @@ static int64_t changed_ns(const scaler *self, uint32_t label, int64_t time_ns)
     const work_class work = self->graph->entries.items[label].work;
     double factor = self->change->factors[label];
     for (size_t kind = 0; kind < CELL_KIND_COUNT && work != WORK_CLASS_COUNT; kind++) {
-        const cell_factors *cells = &self->change->cells[kind];
-        if (cells->factors && cells->cell_of_row[self->row] != NONE)
-            factor *= cells->factors[cells->cell_of_row[self->row]][work];
+        if (self->cell_factors[kind])
+            factor *= self->cell_factors[kind][work];
     }
     return mf_scaled_ns(time_ns, 1 + self->strength * (factor - 1));
 }
@@ -47,29 +56,38 @@ static void add_difference(void *user, uint32_t label, int64_t time_ns)
     self->sum_ns = mf_add_ns(self->sum_ns, changed_ns(self, label, time_ns) - time_ns);
 }
 
+static void free_from_waits(graph *self, uint32_t row)
+{
+    if (!self->is_freed)
+        self->is_freed = MF_NEW(self->ctx, bool, self->waits.node_count);
+    self->is_freed[row] = true;
+}
+
 static void change_lane(graph *self, const lane *own, scaler *scale)
 {
     for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
-        const uint32_t waits_in = mix_of_row(self, own, row)->wait_label;
-        const uint32_t call = call_of_row(self, own, row);
-        self->is_freed[row] = waits_in != NONE && self->entries.items[waits_in].frees_host &&
-                              scale->strength == 1 && scale->change->factors[waits_in] == 0;
-        scale->row = row;
+        const stretch at = stretch_at(self, own, row);
+        const uint32_t waits_in = at.mix->wait_label;
+        if (waits_in != NONE && self->entries.items[waits_in].frees_host && scale->strength == 1 &&
+            scale->change->factors[waits_in] == 0)
+            free_from_waits(self, at.row);
+        turn_to(scale, &at);
         scale->sum_ns = 0;
-        visit_stretch(self, own, row, add_difference, scale);
+        visit_stretch(self, &at, add_difference, scale);
         self->shifts_ns[row] = scale->sum_ns;
-        if (call == NONE)
+        if (at.call == NONE)
             continue;
         scale->sum_ns = 0;
-        visit_call(self, own, row, add_difference, scale);
-        self->shifts_ns[self->row_count + call] = scale->sum_ns;
+        visit_call(self, &at, add_difference, scale);
+        self->shifts_ns[self->row_count + at.call] = scale->sum_ns;
     }
 }
 
 int64_t replay_ns(graph *self, const change *made, double strength)
 {
     memset(self->shifts_ns, 0, self->waits.node_count * sizeof *self->shifts_ns);
-    memset(self->is_freed, 0, self->waits.node_count * sizeof *self->is_freed);
+    mf_free(self->ctx, self->is_freed);
+    self->is_freed = NULL;
     scaler scale = {self, made, strength};
     for (size_t i = 0; made && i < self->lanes.count; i++)
         change_lane(self, &self->lanes.items[i], &scale);
@@ -100,16 +118,16 @@ static void follow_cycle(const graph *self, uint32_t end, scaler *scale,
         const bool is_stretch = node < self->row_count;
         if (node >= self->row_count + self->job.calls.count)
             continue;
-        scale->row = is_stretch ? node : self->row_of_call[node - self->row_count];
-        own = lane_of_row(self, scale->row);
-        self->is_on_path[scale->row] |= !scale->change;
-        (is_stretch ? visit_stretch : visit_call)(self, own, scale->row, add_to_label, scale);
-        const uint32_t call = call_of_row(self, own, scale->row);
-        const int64_t end_ns = call == NONE ? self->ends_ns[node]
-                               : is_stretch ? arrival_ns(self, call)
-                                            : self->job.calls.ends_ns[call];
-        start_ns = is_stretch ? mf_length_ns(self->lengths_ns[node], self->ends_ns[node])
-                              : mf_length_ns(self->releases_ns[call], end_ns);
+        const stretch at =
+            find_stretch(self, is_stretch ? node : self->row_of_call[node - self->row_count]);
+        own = at.lane;
+        self->is_on_path[at.row] |= !scale->change;
+        turn_to(scale, &at);
+        (is_stretch ? visit_stretch : visit_call)(self, &at, add_to_label, scale);
+        const int64_t end_ns = at.call == NONE ? at.end_ns
+                               : is_stretch    ? arrival_ns(self, &at)
+                                               : self->job.calls.ends_ns[at.call];
+        start_ns = is_stretch ? start_of(&at) : mf_length_ns(release_ns(self, at.call), end_ns);
         if (visitor->piece && end_ns > start_ns)
             visitor->piece(visitor->user, own, (mf_interval){start_ns, end_ns});
     }

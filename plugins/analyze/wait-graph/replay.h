@@ -6,8 +6,8 @@
 
 /* Factors for the work of one worker in one step or between two exchanges. */
 typedef struct cell_factors {
-    const uint32_t *cell_of_row; /* NONE for a row in no cell; NULL for no such factors */
-    float (*factors)[WORK_CLASS_COUNT];
+    mf_packed cell_of_row;              /* null for a row in no cell */
+    float (*factors)[WORK_CLASS_COUNT]; /* NULL for no such factors */
 } cell_factors;
 
 enum { BY_STEP, BY_ROUND, CELL_KIND_COUNT };

@@ -60,6 +60,7 @@ typedef struct source {
     bool shares_mixes;
     mf_groups label_keys, mix_keys;
     index_list first_parts; /* by mix */
+    size_t stretch_count;
 } source;
 
 /* A moment on a lane of the same worker. */

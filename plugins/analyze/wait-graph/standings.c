@@ -132,18 +132,33 @@ static reason reason_of(const standing *of)
     return REASON_SLOW_WORKER;
 }
 
-/* A rank whose experts were hot in a few rounds has only had more turns than its peers. */
-static bool is_hot_throughout(const comparison *rounds, uint32_t worker, const standing *of)
+static mf_buckets cells_by_worker(const judge *self, const comparison *by)
 {
-    const cell *end = rounds->cells.items + rounds->cells.count;
+    uint32_t *workers = MF_NEW(self->ctx, uint32_t, by->cells.count);
+    for (size_t i = 0; i < by->cells.count; i++)
+        workers[i] = by->cells.items[i].worker;
+    const mf_buckets found =
+        mf_bucket_rows(self->ctx, workers, by->cells.count, self->graph->job.workers.count);
+    mf_free(self->ctx, workers);
+    return found;
+}
+
+/* A rank whose experts were hot in a few rounds has only had more turns than its peers. */
+static bool is_hot_throughout(const comparison *rounds, const mf_buckets *by_worker,
+                              uint32_t worker, const standing *of)
+{
+    const uint32_t *first = mf_bucket(by_worker, worker);
+    const uint32_t *end = first + mf_bucket_size(by_worker, worker);
     int64_t count = 0, hot_count = 0;
-    for (const cell *at = rounds->cells.items; at < end; at++)
-        count += at->worker == worker && at->peers_ns[WORK_EXPERTS] > 0;
+    for (const uint32_t *index = first; index < end; index++)
+        count += rounds->cells.items[*index].peers_ns[WORK_EXPERTS] > 0;
     const int64_t mean_ns =
         mf_length_ns(of->peers_ns[WORK_EXPERTS], of->own_ns[WORK_EXPERTS]) / MF_MAX(count, 1);
-    for (const cell *at = rounds->cells.items; at < end; at++)
-        hot_count += at->worker == worker && mf_length_ns(at->peers_ns[WORK_EXPERTS],
-                                                          at->own_ns[WORK_EXPERTS]) >= mean_ns / 2;
+    for (const uint32_t *index = first; index < end; index++) {
+        const cell *at = &rounds->cells.items[*index];
+        hot_count +=
+            mf_length_ns(at->peers_ns[WORK_EXPERTS], at->own_ns[WORK_EXPERTS]) >= mean_ns / 2;
+    }
     return (double)hot_count >= MIN_HOT_ROUND_SHARE * (double)count;
 }
 
@@ -153,6 +168,7 @@ standing *find_standings(const judge *self)
     const comparison *by = coarse_of(self);
     const size_t count = self->graph->job.workers.count;
     standing *all = MF_NEW(self->ctx, standing, count);
+    mf_buckets rounds = cells_by_worker(self, &self->rounds);
     int64_t outlier_ns = 0;
     for (uint32_t i = 0; i < by->cells.count; i++) {
         if (is_compared(by, &by->cells.items[i]))
@@ -172,8 +188,9 @@ standing *find_standings(const judge *self)
             compare_sizes(self, worker, own);
         own->reason = reason_of(own);
         if (own->reason == REASON_HOT_EXPERTS && !is_fixed &&
-            !is_hot_throughout(&self->rounds, worker, own))
+            !is_hot_throughout(&self->rounds, &rounds, worker, own))
             own->reason = REASON_NONE;
     }
+    mf_buckets_release(self->ctx, &rounds);
     return all;
 }

@@ -179,31 +179,30 @@ void show_suspect(judge *self, mf_finding *finding, const suspect *of)
     /* Many short gaps show only together. */
     enum { MIN_SHOWN_NS = 2000000 };
     const graph *job = self->graph;
-    const lane *best_lane = NULL;
-    size_t best_row = 0;
+    stretch best = {0};
     int64_t most_ns = 0, best_ns = 0;
     for (const lane *own = job->lanes.items; own < job->lanes.items + job->lanes.count; own++) {
         for (size_t row = (size_t)own->first_row;
              own->worker == of->workers.items[0] && row < (size_t)own->end_row; row++) {
             weigher sum = {of->change.factors, 0};
-            visit_stretch(job, own, row, weigh, &sum);
+            const stretch at = stretch_at(job, own, row);
+            visit_stretch(job, &at, weigh, &sum);
             /* Time that the device does not wait for shows nothing. */
             const int64_t score_ns = job->is_on_path[row] ? sum.sum_ns : sum.sum_ns / 64;
             if (score_ns > best_ns) {
                 best_ns = score_ns;
                 most_ns = sum.sum_ns;
-                best_lane = own;
-                best_row = row;
+                best = at;
             }
         }
     }
-    if (!best_lane)
+    if (!best.lane)
         return;
-    const int64_t length_ns = MF_MAX(job->lengths_ns[best_row], most_ns);
+    const int64_t length_ns = MF_MAX(best.length_ns, most_ns);
     const int64_t margin_ns = MF_MAX(length_ns / 4, (MIN_SHOWN_NS - length_ns) / 2);
-    const int64_t end_ns = mf_add_ns(job->ends_ns[best_row], length_ns - job->lengths_ns[best_row]);
+    const int64_t end_ns = mf_add_ns(best.end_ns, length_ns - best.length_ns);
     show_place(
-        self, finding, best_lane->capture,
+        self, finding, best.lane->capture,
         (mf_interval){mf_length_ns(mf_add_ns(length_ns, margin_ns), end_ns),
                       mf_add_ns(end_ns, margin_ns)},
         mf_tr(self->ctx, "Its longest stretch takes %s.", mf_duration_text(self->ctx, most_ns)));

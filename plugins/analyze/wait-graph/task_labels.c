@@ -214,7 +214,7 @@ static void write_task(writer *out, const task_labels *self, size_t task)
             of_task.cause = saving_cause;
             of_task.detail = saving_detail;
             MF_APPEND(ctx, mf_table_create(ctx, &call_savings_table),
-                      mf_cell_count(out->stretches->row_count - 1),
+                      mf_cell_count(owner->stretch_count - 1),
                       mf_cell_int(writer_label(out, of_task)), mf_cell_int(saved_ns));
         }
         return;

@@ -46,11 +46,6 @@ static int64_t share_key(const writer *self, int64_t length_ns, uint32_t call_la
     return (int64_t)hash;
 }
 
-static mf_cell label_cell(uint32_t index)
-{
-    return mf_cell_int(index == NONE ? MF_NULL_INT : (int64_t)index);
-}
-
 static uint32_t add_mix(writer *self, int64_t length_ns, uint32_t call_label)
 {
     source *owner = self->worker->source;
@@ -62,7 +57,8 @@ static uint32_t add_mix(writer *self, int64_t length_ns, uint32_t call_label)
     if (mix >= owner->first_parts.count) {
         *MF_PUSH(owner->ctx, &owner->first_parts) = (uint32_t)parts->row_count;
         MF_APPEND(owner->ctx, self->mixes, mf_cell_count(self->parts.count),
-                  label_cell(self->wait_label), label_cell(call_label));
+                  mf_cell_int(mf_index_cell(self->wait_label)),
+                  mf_cell_int(mf_index_cell(call_label)));
         for (size_t i = 0; i < self->parts.count; i++)
             MF_APPEND(owner->ctx, parts, mf_cell_int(self->parts.items[i].label), mf_cell_int(0));
     }
@@ -75,7 +71,7 @@ static uint32_t add_mix(writer *self, int64_t length_ns, uint32_t call_label)
 
 static void end_stretch(writer *self, int64_t call, uint32_t call_label, int64_t final_ns)
 {
-    mf_context *ctx = self->worker->source->ctx;
+    source *owner = self->worker->source;
     if (self->parts.count == 0 && !self->after && call == MF_NULL_INT)
         return;
     int64_t length_ns = 0;
@@ -83,13 +79,10 @@ static void end_stretch(writer *self, int64_t call, uint32_t call_label, int64_t
         length_ns = mf_add_ns(length_ns, self->parts.items[i].time_ns);
         self->place_of_label[self->parts.items[i].label] = 0;
     }
-    const size_t row =
-        MF_APPEND(ctx, self->stretches, mf_cell_int(self->end_ns), mf_cell_int(length_ns),
-                  mf_cell_int(add_mix(self, length_ns, call_label)), mf_cell_int(MF_NULL_INT),
-                  mf_cell_int(call));
-    *MF_PUSH(ctx, &self->finals_ns) = MF_MAX(final_ns, self->end_ns);
-    if (self->after)
-        *MF_PUSH(ctx, &self->pending) = (pending_wait){(uint32_t)row, self->after->on};
+    const uint32_t mix = add_mix(self, length_ns, call_label);
+    *MF_PUSH(owner->ctx, &self->stretches) = (pending_stretch){
+        self->end_ns, length_ns, call, MF_MAX(final_ns, self->end_ns), self->after, mix};
+    owner->stretch_count++;
     self->parts.count = 0;
     self->after = NULL;
     self->wait_label = NONE;
@@ -187,19 +180,26 @@ void writer_call(writer *self, uint32_t current, int64_t call, mf_interval time)
 }
 
 /* A lane was cut at each moment that is waited for, unless it rested then. */
-static void resolve_waits(const writer *self, size_t first_row)
+static int64_t row_at_moment(const writer *self, moment on)
 {
-    for (const pending_wait *at = self->pending.items;
-         at < self->pending.items + self->pending.count; at++) {
-        const lane *other = &self->worker->lanes.items[at->on.lane];
-        const int64_t *finals_ns = self->finals_ns.items + (other->first_row - first_row);
-        const size_t count = other->end_row - other->first_row;
-        const size_t before = mf_count_below(finals_ns, count, at->on.time_ns);
-        const size_t reached = before + (before < count && finals_ns[before] == at->on.time_ns);
-        if (reached > 0)
-            self->stretches->columns[STRETCH_AFTER].ints[at->row] =
-                (int64_t)(other->first_row + reached - 1);
+    const size_t first_row = self->worker->source->stretch_count - self->stretches.count;
+    const lane *other = &self->worker->lanes.items[on.lane];
+    const pending_stretch *rows = self->stretches.items + (other->first_row - first_row);
+    const size_t count = other->end_row - other->first_row;
+    const size_t before = MF_COUNT_ITEMS_BELOW(rows, count, final_ns, on.time_ns);
+    const size_t reached = before + (before < count && rows[before].final_ns == on.time_ns);
+    return reached > 0 ? (int64_t)(other->first_row + reached - 1) : MF_NULL_INT;
+}
+
+static void publish_stretches(const writer *self)
+{
+    mf_packer rows = mf_packer_create(self->worker->source->ctx, STRETCH_WIDTH);
+    for (size_t i = 0; i < self->stretches.count; i++) {
+        const pending_stretch *at = &self->stretches.items[i];
+        const int64_t after = at->after ? row_at_moment(self, at->after->on) : MF_NULL_INT;
+        mf_packer_add(&rows, MF_KEY(at->end_ns, at->length_ns, at->mix, after, at->call));
     }
+    mf_packer_publish(&rows, &stretches_table);
 }
 
 static void write_lane(writer *self, lane *own, const task_labels *labels)
@@ -209,14 +209,14 @@ static void write_lane(writer *self, lane *own, const task_labels *labels)
     self->lane = own;
     self->next_wait = self->next_cut = self->next_left_out = 0;
     self->now_ns = self->rests_until_ns = self->end_ns = team->window.start_ns;
-    own->first_row = self->stretches->row_count;
+    own->first_row = team->source->stretch_count;
     if (own->is_thread)
         write_thread(self, operator_labels_of(labels));
     else
         write_stream(self, labels);
     begin_waits(self, NONE);
     cut(self);
-    own->end_row = self->stretches->row_count;
+    own->end_row = team->source->stretch_count;
     MF_APPEND(ctx, mf_table_create(ctx, &lanes_table), mf_cell_int(team->rank),
               mf_cell_str(own->device), mf_cell_int(own->track),
               mf_cell_int(own->is_thread && !team->source->is_on_host),
@@ -227,20 +227,17 @@ mf_status write_lanes(worker *self)
 {
     mf_context *ctx = self->source->ctx;
     writer out = {.worker = self,
-                  .stretches = mf_table_create(ctx, &stretches_table),
                   .mixes = mf_table_create(ctx, &mixes_table),
                   .part_rows = mf_table_create(ctx, &parts_table),
                   .labels = mf_table_create(ctx, &labels_table),
                   .wait_label = NONE};
-    const size_t first_row = out.stretches->row_count;
     task_labels *labels = NULL;
     MF_TRY(task_labels_create(&out, &labels));
     for (size_t i = 0; i < self->lanes.count; i++)
         write_lane(&out, &self->lanes.items[i], labels);
-    resolve_waits(&out, first_row);
+    publish_stretches(&out);
     task_labels_release(labels);
-    mf_free(ctx, out.finals_ns.items);
-    mf_free(ctx, out.pending.items);
+    mf_free(ctx, out.stretches.items);
     mf_free(ctx, out.place_of_label);
     return MF_OK;
 }

@@ -15,17 +15,18 @@ typedef struct part {
     int64_t time_ns;
 } part;
 
-/* A row whose `after` is still a moment. */
-typedef struct pending_wait {
-    uint32_t row;
-    moment on;
-} pending_wait;
+/* A stretch waits for a moment until all lanes of its worker are written. */
+typedef struct pending_stretch {
+    int64_t end_ns, length_ns, call;
+    int64_t final_ns; /* its end, with the call */
+    const wait *after;
+    uint32_t mix;
+} pending_stretch;
 
 typedef struct writer {
     worker *worker;
-    mf_table *stretches, *mixes, *part_rows, *labels;
-    time_list finals_ns; /* of the worker's rows: their ends, with the call */
-    MF_VECTOR(pending_wait) pending;
+    mf_table *mixes, *part_rows, *labels;
+    MF_VECTOR(pending_stretch) stretches;
     uint32_t *place_of_label; /* among `parts`, from 1 */
     size_t place_count;
 

@@ -49,6 +49,8 @@ typedef struct mf_packer {
 /* For rows of `width` cells. */
 mf_packer mf_packer_create(mf_context *ctx, size_t width);
 void mf_packer_add(mf_packer *packer, const int64_t *row);
+/* Adds rows of nulls until it has so many. */
+void mf_packer_skip_to(mf_packer *packer, size_t row_count);
 /* Either ends the packer. The first appends to a table whose only column is MF_PACKED_COLUMN. */
 void mf_packer_publish(mf_packer *packer, const mf_table_decl *decl);
 mf_packed mf_packer_finish(mf_packer *packer);
