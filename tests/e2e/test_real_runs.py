@@ -35,6 +35,8 @@ class RealRuns(harness.TestCase):
 
     def test_slow_data_loader_in_training(self):
         self.assert_found("loader")
+        self.assertNotIn("device", self.findings("device.host_bound")[0]["title"])
+        self.assertEqual(self.findings("trace.main_phase"), [])
 
     def test_host_code_on_each_stage_of_a_pipeline_in_turn(self):
         self.assert_found("function-rotating")

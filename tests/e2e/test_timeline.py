@@ -93,13 +93,15 @@ class Places(Case):
             start, end = map(int, re.search(r"from=(\d+)&to=(\d+)", next(filter(None, links))).groups())
             self.assertEqual(end - start, length_ns, table)
 
-    def test_a_finding_leads_to_the_culprit_above_its_peer(self):
+    def follow_finding(self, rank):
+        """It blames that rank, and has a place on rank 1."""
         self.save(rank_trace(rank, slow_rank=1) for rank in range(2))
         times = {"start_ns": 1_660_000, "end_ns": 4_660_000}
         evidence = json.dumps([{"table": "stall", "text": "It prepares inputs."}])
         places = [{"place": "stall", "part": part, "owner": r, "rank": r, **times} for r, part in enumerate(["peer", "culprit"])]
         path = [{"owner": 1, "rank": 1, "track": 1, **times}]
-        found = canned.finding("Late", evidence=evidence, subject='{"rank": 1, "detail": "model/runner.py(12): prepare_inputs"}')
+        subject = json.dumps({"rank": rank, "detail": "model/runner.py(12): prepare_inputs"})
+        found = canned.finding("Late", evidence=evidence, subject=subject)
         tables = {"findings": [found], "finding_places": places, "time_path": path}
         self.write_json("x.canned", tables)
         sources = {"use": "auto", "path": ["job/rank0.json", "job/rank1.json", "x.canned"]}
@@ -109,8 +111,13 @@ class Places(Case):
         self.tab.click(".tabs button:last-child")
         self.tab.click("#f1 .to-timeline")
         self.assertEqual(self.shown()[0], "Finding 1: Rank 1 and a peer")
-        groups = [text for text in self.drawn_texts() if text.startswith("Rank")]
-        self.assertEqual(groups, ["Rank 1 (culprit)", "Rank 0 (typical peer)"])
+        return [text for text in self.drawn_texts() if text.startswith("Rank")]
+
+    def test_a_rank_that_waits_for_an_absent_one_is_no_culprit(self):
+        self.assertEqual(self.follow_finding(rank=5), ["Rank 1", "Rank 0 (for comparison)"])
+
+    def test_a_finding_leads_to_the_culprit_above_its_peer(self):
+        self.assertEqual(self.follow_finding(rank=1), ["Rank 1 (culprit)", "Rank 0 (typical peer)"])
         self.assertEqual(self.tab.texts(".legend strong"), ["Critical path", "Named by the finding", "Launch"])
         for scene, start_ns in [(self.scenes()[0], 0), (self.scenes()[2], 660_000)]:
             spans = fives(scene["spans"])

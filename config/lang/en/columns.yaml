@@ -48,3 +48,6 @@
 "column: num_tids": "threads"
 "column: num_core_groups": "count of core groups"
 "column: total_wall_us": "wall time"
+
+# The heading of a table that has no section of its own.
+"chart: sources": "Sources"

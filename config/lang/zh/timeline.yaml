@@ -30,7 +30,7 @@
 "Rank %lld (typical peer)": "rank %lld（典型 rank）"
 "Stream %s": "流 %s"
 "rank %lld": "rank %lld"
-"All steps together: %s in place of %s.": "全部迭代步合计：%2$s 变为 %1$s。"
+"All steps together, with it gone: %s in place of %s.": "消除后全部迭代步合计：%2$s 变为 %1$s。"
 "in %s": "在 %s"
 "on rank %lld": "在 rank %lld 上"
 "Rank %lld (for comparison)": "rank %lld（对照）"

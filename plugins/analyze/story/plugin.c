@@ -185,7 +185,7 @@ static mf_change change_of(const causes *rows, const mf_table *gains, size_t row
                         .is_remedy = is_remedy(&rows->findings, mf_length_ns(gone_ns, before_ns))};
     if (steps > 1) {
         change.measure = mf_tr(ctx, "The step time in a replay, as the mean of %lld steps.", steps);
-        change.note = mf_tr(ctx, "All steps together: %s in place of %s.",
+        change.note = mf_tr(ctx, "All steps together, with it gone: %s in place of %s.",
                             mf_duration_text(ctx, gone_ns), mf_duration_text(ctx, before_ns));
     }
     return change;

@@ -10,6 +10,7 @@ const LANE_GAP = 9;
 const READABLE_LEVELS = 8;
 const MIN_READABLE_LEVELS = 4;
 const STRIP_HEIGHT = 24;
+const HIGH_SCENE = 900;
 const KEPT_CALLERS = 2;
 const WRAPPED_SHARE = 0.9;
 
@@ -80,15 +81,29 @@ function readableLevels({ spans, depth }) {
   return Math.min(depth, clamp(busyCount, MIN_READABLE_LEVELS, READABLE_LEVELS));
 }
 
+// In a scene higher than the window, lanes that are off the critical path and idle for most of the
+// marked stretch show one level, so that they push the proof no further down.
+function isAside(lane, { path, focus }) {
+  if (!focus || path.length === 0 || path.some((piece) => piece.lane === lane)) return false;
+  const inside = ({ start, end }) => Math.max(Math.min(end, focus[1]) - Math.max(start, focus[0]), 0);
+  return sum(lane.spans.filter(({ level }) => level === 0).map(inside)) < (focus[1] - focus[0]) / 2;
+}
+
+function stackScene(scene, showsWholeStacks) {
+  const height = stackLanes(scene.lanes, showsWholeStacks);
+  if (showsWholeStacks || height <= HIGH_SCENE) return height;
+  return stackLanes(scene.lanes, false, (lane) => isAside(lane, scene));
+}
+
 // Gives each lane its place, which no zoom changes. Returns the height of all.
-function stackLanes(lanes, showsWholeStacks) {
+function stackLanes(lanes, showsWholeStacks, isFlat = () => false) {
   let y = AXIS_HEIGHT;
   lanes.forEach((lane, i) => {
     lane.spans = lane.all;
     lane.depth = assignLevels(lane.spans);
     lane.isDeep = lane.depth > READABLE_LEVELS;
     if (lane.isDeep && !showsWholeStacks) lane.depth = assignLevels((lane.spans = withoutWrappers(lane.all)));
-    lane.readable = showsWholeStacks ? lane.depth : readableLevels(lane);
+    lane.readable = showsWholeStacks ? lane.depth : isFlat(lane) ? 1 : readableLevels(lane);
     lane.strip = Math.min(STRIP_HEIGHT, 3 * (lane.depth - lane.readable));
     lane.height = lane.readable * LEVEL_HEIGHT + lane.strip;
     lane.startsGroup = lane.group !== lanes[i - 1]?.group;

@@ -52,15 +52,15 @@ class TimelineView {
     this.tabs.forEach((tab, i) => tab.setAttribute("aria-pressed", i === index));
     this.focus = focus ?? this.scene.focus;
     this.key.replaceChildren(this.legend());
-    this.height = stackLanes(this.scene.lanes, this.showsWholeStacks);
-    this.stacksBox.hidden = !this.scene.lanes.some(({ isDeep }) => isDeep);
+    this.height = stackScene(this.scene, this.showsWholeStacks);
+    this.stacksBox.hidden = !this.showsWholeStacks && !this.scene.lanes.some(({ isDeep, strip }) => isDeep || strip > 0);
     const margin = focus ? (focus[1] - focus[0]) / 4 : 0;
     const [from, to] = focus ?? this.scene.view ?? [this.scene.first, this.scene.last];
     this.show(from - margin, to + margin);
   }
 
   layOut() {
-    this.height = stackLanes(this.scene.lanes, this.showsWholeStacks);
+    this.height = stackScene(this.scene, this.showsWholeStacks);
     this.painter.redraw();
   }
 
