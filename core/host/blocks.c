@@ -1,5 +1,6 @@
 #include "host/blocks.h"
 
+#include "host/pages.h"
 #include "host/panic.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,8 @@
 #define RESERVE_BYTES ((size_t)32 << 20)
 #define MAX_OPEN_FILES 256
 
-enum { ON_HEAP = -2, FILE_IS_CLOSED = -1 };
+/* What stands in place of a descriptor. Memory is from malloc, or for a large block whole pages. */
+enum { IN_SHARED_PAGES = -4, IN_PAGES = -3, ON_HEAP = -2, FILE_IS_CLOSED = -1 };
 
 typedef struct block_head {
     _Alignas(max_align_t) size_t size_bytes; /* with this head */
@@ -75,19 +77,52 @@ static bool may_be_mapped(size_t size_bytes)
            blocks.run_bytes;
 }
 
+static bool is_in_memory(const block_head *head)
+{
+    return head->descriptor < FILE_IS_CLOSED;
+}
+
+static void release_memory(block_head *head)
+{
+    if (head->descriptor == ON_HEAP)
+        free(head);
+    else if (head->descriptor == IN_PAGES)
+        pages_give_back(head, head->size_bytes);
+    else
+        munmap(head, head->size_bytes);
+}
+
+static block_head *take_memory(block_head *old, size_t size_bytes, page_content content)
+{
+    const int place = size_bytes < MIN_MAPPED_BYTES ? ON_HEAP : IN_PAGES;
+    const bool moves = old && old->descriptor != place;
+    block_head *head = NULL;
+    if (place == ON_HEAP)
+        head =
+            content == PAGES_ANY ? realloc(moves ? NULL : old, size_bytes) : calloc(size_bytes, 1);
+    else
+        head = old && !moves ? pages_resize(old, old->size_bytes, size_bytes)
+                             : pages_take(size_bytes, content);
+    if (head && moves) {
+        memcpy(head, old, MF_MIN(old->size_bytes, size_bytes));
+        release_memory(old);
+    }
+    if (head)
+        *head = (block_head){size_bytes, place};
+    return head;
+}
+
 /* NULL, with `old` unchanged, when it is past the budget or the system refuses. */
-static block_head *resize_on_heap(block_head *old, size_t size_bytes, block_life life, bool zeroes)
+static block_head *resize_in_memory(block_head *old, size_t size_bytes, block_life life,
+                                    bool zeroes)
 {
     const size_t old_bytes = old ? old->size_bytes : 0;
     const size_t budget_bytes = blocks.budget_bytes / (life == BLOCK_LASTING ? 2 : 1);
     const bool fits = count_change(old_bytes, size_bytes) <= (long long)budget_bytes ||
                       size_bytes <= old_bytes || !may_be_mapped(size_bytes);
-    block_head *head = NULL;
-    if (fits)
-        head = zeroes ? calloc(size_bytes, 1) : realloc(old, size_bytes);
-    if (head)
-        *head = (block_head){size_bytes, ON_HEAP};
-    else
+    const page_content zeroed = life == BLOCK_LASTING ? PAGES_UNTOUCHED : PAGES_ZEROED;
+    block_head *head = fits ? take_memory(old, size_bytes, zeroes ? zeroed : PAGES_ANY) : NULL;
+    if (!head)
         count_change(size_bytes, old_bytes);
     return head;
 }
@@ -154,9 +189,8 @@ static size_t size_with_head(size_t count, size_t item_size_bytes)
 
 static void *create(size_t size_bytes, block_life life, bool zeroes, const block_head *grown)
 {
-    block_head *head = grown && grown->descriptor == ON_HEAP
-                           ? NULL
-                           : resize_on_heap(NULL, size_bytes, life, zeroes);
+    block_head *head =
+        grown && is_in_memory(grown) ? NULL : resize_in_memory(NULL, size_bytes, life, zeroes);
     if (!head && !may_be_mapped(size_bytes))
         panic(OUT_OF_MEMORY);
     return (head ? head : create_mapped(size_bytes, !zeroes)) + 1;
@@ -173,8 +207,8 @@ void *block_resize(void *block, size_t count, size_t item_size_bytes, block_life
     if (!block)
         return create(size_bytes, life, false, NULL);
     block_head *old = (block_head *)block - 1;
-    if (old->descriptor == ON_HEAP) {
-        block_head *head = resize_on_heap(old, size_bytes, life, false);
+    if (is_in_memory(old)) {
+        block_head *head = resize_in_memory(old, size_bytes, life, false);
         if (head)
             return head + 1;
     } else if (old->owner == getpid() && size_bytes <= old->size_bytes) {
@@ -188,14 +222,26 @@ void *block_resize(void *block, size_t count, size_t item_size_bytes, block_life
     return moved;
 }
 
+void block_fill(void *block, size_t first, size_t end, uint64_t word)
+{
+    block_head *head = (block_head *)block - 1;
+    uint64_t *words = block;
+    if (head->descriptor > IN_PAGES) {
+        for (size_t i = first; i < end; i++)
+            words[i] = word;
+    } else if (pages_fill(words + first, end - first, word)) {
+        head->descriptor = IN_SHARED_PAGES;
+    }
+}
+
 void block_destroy(void *block)
 {
     if (!block)
         return;
     block_head *head = (block_head *)block - 1;
-    if (head->descriptor == ON_HEAP) {
+    if (is_in_memory(head)) {
         count_change(head->size_bytes, 0);
-        free(head);
+        release_memory(head);
         return;
     }
     const int descriptor = head->descriptor;

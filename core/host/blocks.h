@@ -8,7 +8,7 @@
 /* Lasting blocks go to files sooner, which leaves memory for the scratch that comes and goes. */
 typedef enum block_life { BLOCK_SCRATCH, BLOCK_LASTING } block_life;
 
-/* Before the first child process. Until then every block is on the heap. */
+/* Before the first child process. Until then every block is in memory. */
 void blocks_limit(size_t memory_bytes, const char *scratch_dir);
 /* In a new child, and before it exits, so that its blocks stop counting. */
 void blocks_begin_process(void);
@@ -18,6 +18,9 @@ void blocks_end_process(void);
 MF_NONNULL_RESULT void *block_create(size_t count, size_t item_size_bytes, block_life life);
 MF_NONNULL_RESULT void *block_resize(void *block, size_t count, size_t item_size_bytes,
                                      block_life life);
+/* Sets a range of the block's 8-byte words. A long one takes almost no memory until it is written.
+ */
+void block_fill(void *block, size_t first, size_t end, uint64_t word);
 void block_destroy(void *block);
 
 #endif

@@ -10,6 +10,7 @@
 #include "host/yaml_load.h"
 #include "run/nested.h"
 #include <moeflow/sdk/draft/files.h>
+#include <moeflow/sdk/draft/runs.h>
 #include <moeflow/sdk/general/node.h>
 #include <string.h>
 
@@ -22,7 +23,10 @@ static const void *extension(mf_context *ctx, const char *id)
 {
     static const mf_files_extension files = {copy_origin, string_intern, own_files_find,
                                              scratch_path};
+    static const mf_runs_extension runs = {table_fill_ints};
     (void)ctx;
+    if (mf_equal(id, MF_RUNS_EXTENSION))
+        return &runs;
     if (mf_equal(id, MF_EXTENSION_NESTED_RUN))
         return &nested_run_functions;
     return mf_equal(id, MF_FILES_EXTENSION) ? &files : NULL;

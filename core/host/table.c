@@ -76,9 +76,20 @@ static void fill_nulls(const mf_column *column, size_t first_row, size_t end_row
     }
 }
 
-/* A null string is zero, so the pages of a sparse text column cost nothing until written. */
-static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_rows)
+void table_fill_ints(const mf_column *column, size_t first_row, size_t end_row, int64_t value)
 {
+    block_fill(column->ints, first_row, end_row, (uint64_t)value);
+}
+
+/* The pages of a sparse column cost nothing until written: a null string is zero, and the nulls of
+ * numbers share pages. That makes the first write dearer, so it is for columns that are added. */
+static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_rows,
+                           bool may_be_sparse)
+{
+    static const union {
+        double real;
+        uint64_t bits;
+    } NULL_REAL = {NAN};
     release_cells(column);
     column->ints = NULL;
     column->reals = NULL;
@@ -88,7 +99,12 @@ static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_
         return;
     }
     set_capacity(column, capacity_rows);
-    fill_nulls(column, 0, row_count);
+    if (!may_be_sparse)
+        fill_nulls(column, 0, row_count);
+    else if (column->decl.type == MF_INT)
+        table_fill_ints(column, 0, row_count, MF_NULL_INT);
+    else
+        block_fill(column->reals, 0, row_count, NULL_REAL.bits);
 }
 
 static mf_column *new_column(mf_table *table)
@@ -105,7 +121,7 @@ size_t table_add_column(mf_table *table, const mf_column_decl *decl)
     added.decl.name = keep_or_empty(decl->name);
     added.decl.unit = keep_or_empty(decl->unit);
     added.decl.help = keep_or_empty(decl->help);
-    allocate_nulls(&added, table->row_count, ((owned_table *)table)->capacity_rows);
+    allocate_nulls(&added, table->row_count, ((owned_table *)table)->capacity_rows, true);
     *new_column(table) = added;
     return table->column_count - 1;
 }
@@ -117,7 +133,8 @@ void table_resize(mf_table *table, size_t row_count)
         panic("a table has more than 2^32 - 2 rows");
     if (table->row_count == 0 && row_count > owned->capacity_rows) {
         for (size_t i = 0; i < table->column_count; i++)
-            allocate_nulls(&table->columns[i], row_count, row_count);
+            allocate_nulls(&table->columns[i], row_count, row_count,
+                           table->flags & MF_TABLE_EXTENDS);
         table->row_count = owned->capacity_rows = row_count;
         return;
     }

@@ -3,13 +3,8 @@
 #include "host/declarations.h"
 #include "host/panic.h"
 #include "run/crossing.h"
+#include "run/flow.h"
 #include <moeflow/sdk.h>
-
-typedef struct task {
-    call *call;
-    mf_status status;
-    bool is_withheld;
-} task;
 
 call *schedule_create_call(run *self, size_t step_index, const source *of_source)
 {
@@ -85,25 +80,44 @@ mf_status schedule_check_needs(mf_context *ctx)
     return MF_OK;
 }
 
-static void run_task(void *user, size_t index)
+static mf_status run_step(void *user, call *step_call)
 {
-    task *self = (task *)user + index;
-    mf_context *ctx = &self->call->ctx;
-    self->status =
-        self->is_withheld
-            ? mf_skip(ctx, "the partials are of an earlier version; run the shards again")
-            : schedule_check_needs(ctx);
-    if (self->status == MF_OK)
-        self->status = invoke(self->call, self->call->component->run);
-    if (self->status == MF_OK)
-        call_release_memory(self->call);
+    const run *self = user;
+    const mf_component *component = step_call->component;
+    mf_context *ctx = &step_call->ctx;
+    if (component->stage != MF_STAGE_SOURCE && component->kind == MF_ANALYZER &&
+        self->withheld_analyzers && mf_list_contains(self->withheld_analyzers, component->name))
+        return mf_skip(ctx, "the partials are of an earlier version; run the shards again");
+    MF_TRY(schedule_check_needs(ctx));
+    MF_TRY(invoke(step_call, component->run));
+    call_release_memory(step_call);
+    return MF_OK;
 }
 
-static mf_status publish_task(run *self, const task *done, const stage_work *work)
+static bool keeps_every_table(void *user, const mf_table *table)
+{
+    (void)user;
+    (void)table;
+    return true;
+}
+
+static bool outlasts_source_stage(void *user, const mf_table *table)
+{
+    const pipeline *running = ((const run *)user)->pipeline;
+    bool is_kept = table->flags & MF_TABLE_CROSSES;
+    for (size_t i = 0; i < running->steps.count && !is_kept; i++) {
+        const mf_component *component = running->steps.items[i].component;
+        is_kept = component->stage == MF_STAGE_REVISIT && (component_need(component, table->name) ||
+                                                           component_need(component, EVERY_TABLE));
+    }
+    return is_kept;
+}
+
+static mf_status record_task(run *self, const flow_task *done, const stage_work *work)
 {
     call *ended = done->call;
-    const bool is_skipped = done->status == MF_NOT_APPLICABLE && ended->component->kind != MF_INPUT;
-    const bool has_run = done->status == MF_OK || done->status == MF_GATE_FAILED;
+    const bool is_skipped = flow_is_skipped(done);
+    const bool has_run = flow_has_run(done);
     const char *reason = call_causes(&ended->ctx, ": ");
     if (done->status == MF_GATE_FAILED)
         call_record(ended, (journal_entry){.kind = ENTRY_GATE_FAILED, .text = reason});
@@ -111,9 +125,7 @@ static mf_status publish_task(run *self, const task *done, const stage_work *wor
         call_record(ended, (journal_entry){.kind = is_skipped ? ENTRY_SKIPPED : ENTRY_RAN,
                                            .text = is_skipped ? reason : NULL});
     journal_add_all(work->journal, ended->journal);
-    if (is_skipped)
-        return MF_OK;
-    if (has_run && store_publish_all(&ended->ctx, work->tables, &ended->drafts) == MF_OK)
+    if (is_skipped || (has_run && !done->has_clashed))
         return MF_OK;
     if (ended->component->kind != MF_INPUT || ended->causes.count == 0)
         return fail_call(self, ended, done->status, "failed");
@@ -129,29 +141,29 @@ static bool takes_part(const step *candidate, size_t step_index, const stage_wor
     return candidate->component->kind != MF_EMITTER || !work->skips_emitters;
 }
 
-static mf_status run_level(run *self, run_phase phase, size_t level, const stage_work *work)
+static mf_status run_levels(run *self, run_phase phase, size_t first_level, size_t last_level,
+                            const stage_work *work)
 {
-    MF_VECTOR(task) tasks = {0};
-    for (size_t i = 0; i < self->pipeline->steps.count; i++) {
-        const step *candidate = &self->pipeline->steps.items[i];
-        if (candidate->phase != phase || candidate->level != level ||
-            !takes_part(candidate, i, work))
-            continue;
-        call *created = schedule_create_call(self, i, work->source);
-        created->view =
-            (table_view){&self->setup, work->tables, {work->earlier[0], work->earlier[1]}};
-        created->may_create_any_table = false;
-        *MF_PUSH(self->ctx, &tasks) = (task){
-            .call = created,
-            .is_withheld = phase != PHASE_SOURCE && self->withheld_analyzers &&
-                           candidate->component->kind == MF_ANALYZER &&
-                           mf_list_contains(self->withheld_analyzers, candidate->component->name)};
+    MF_VECTOR(flow_task) tasks = {0};
+    for (size_t level = first_level; level <= last_level; level++) {
+        for (size_t i = 0; i < self->pipeline->steps.count; i++) {
+            const step *candidate = &self->pipeline->steps.items[i];
+            if (candidate->phase != phase || candidate->level != level ||
+                !takes_part(candidate, i, work))
+                continue;
+            call *created = schedule_create_call(self, i, work->source);
+            created->view = (table_view){&self->setup, NULL, {work->earlier[0], work->earlier[1]}};
+            created->may_create_any_table = false;
+            *MF_PUSH(self->ctx, &tasks) = (flow_task){.call = created, .level = level};
+        }
     }
-    mf_parallel_for(self->ctx, tasks.count, run_task, tasks.items);
+    flow_run(self->ctx,
+             &(flow){tasks.items, tasks.count, work->tables, run_step,
+                     phase == PHASE_SOURCE ? outlasts_source_stage : keeps_every_table, self});
     mf_status status = MF_OK;
     for (size_t i = 0; i < tasks.count; i++) {
         if (status == MF_OK)
-            status = publish_task(self, &tasks.items[i], work);
+            status = record_task(self, &tasks.items[i], work);
         call_destroy(tasks.items[i].call);
     }
     mf_free(self->ctx, tasks.items);
@@ -165,13 +177,13 @@ mf_status schedule_phase(run *self, run_phase phase, const stage_work *work)
         if (self->pipeline->steps.items[i].phase == phase)
             last_level = MF_MAX(last_level, self->pipeline->steps.items[i].level);
     }
+    if (work->source)
+        return run_levels(self, phase, 0, last_level, work);
     for (size_t level = 0; level <= last_level; level++) {
-        if (!work->source)
-            crossing_sort_findings(self);
-        MF_TRY(run_level(self, phase, level, work));
-    }
-    if (!work->source)
         crossing_sort_findings(self);
+        MF_TRY(run_levels(self, phase, level, level, work));
+    }
+    crossing_sort_findings(self);
     return MF_OK;
 }
 

@@ -13,8 +13,8 @@ typedef struct stage_work {
 } stage_work;
 
 mf_status schedule_prepare(run *self);
-/* Runs the phase level by level. The steps of a level run on threads and their tables are
- * published afterwards in pipeline order, so no result depends on timing. */
+/* Runs the steps of the phase; see flow.h. Of a source's tables, only those stay that cross or that
+ * a revisit needs. */
 mf_status schedule_phase(run *self, run_phase phase, const stage_work *work);
 mf_status schedule_committed(run *self);
 void schedule_release(run *self);

@@ -15,9 +15,16 @@ typedef struct core {
 
 typedef MF_VECTOR(core) core_list;
 
+/* The spans from the end of the run before are on this core. */
+typedef struct span_run {
+    uint32_t end_row, core;
+} span_run;
+
+typedef MF_VECTOR(span_run) span_runs;
+
 /* Spans of one track are on different cores when their args say so. */
 mf_status identify_cores(mf_context *ctx, const core_rules *rules, core_list *cores,
-                         int64_t *core_of_span);
+                         span_runs *runs);
 mf_status group_cores(mf_context *ctx, const core_rules *rules, core_list *cores);
 
 #endif

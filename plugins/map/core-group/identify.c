@@ -98,7 +98,7 @@ static mf_status describe_track(mf_context *ctx, const core_rules *rules, const 
 }
 
 mf_status identify_cores(mf_context *ctx, const core_rules *rules, core_list *cores,
-                         int64_t *core_of_span)
+                         span_runs *runs)
 {
     const mf_table *spans = mf_table_get(ctx, "spans");
     const int64_t *track_of_span = mf_ints(ctx, spans, "track");
@@ -109,22 +109,24 @@ mf_status identify_cores(mf_context *ctx, const core_rules *rules, core_list *co
     const mf_str empty = mf_intern(ctx, "");
     mf_groups known = mf_groups_create(ctx, 4);
     core of_track = {.track = -1};
-    int64_t last_key[4] = {-1};
-    uint32_t index = 0;
-    for (size_t row = 0; row < spans->row_count; row++) {
+    int64_t last_key[4] = {0};
+    const bool has_args = ranks.count + types.count + ids.count > 0;
+    for (uint32_t row = 0; row < spans->row_count;) {
         if (track_of_span[row] != of_track.track)
             MF_TRY(describe_track(ctx, rules, &tracks, track_of_span[row], &of_track));
         const int64_t key[4] = {of_track.track, first_int(&ranks, row, of_track.rank),
                                 first_int(&ids, row, of_track.id),
                                 first_text(&types, row, empty, of_track.type)};
-        if (memcmp(key, last_key, sizeof key) != 0) {
+        if (runs->count == 0 || memcmp(key, last_key, sizeof key) != 0) {
             memcpy(last_key, key, sizeof key);
-            index = mf_groups_add(&known, key);
+            const uint32_t index = MF_PUSH(ctx, runs)->core = mf_groups_add(&known, key);
             if (index >= cores->count)
                 *MF_PUSH(ctx, cores) =
                     (core){.track = key[0], .rank = key[1], .id = key[2], .type = (mf_str)key[3]};
         }
-        core_of_span[row] = index;
+        while (++row < spans->row_count && !has_args && track_of_span[row] == of_track.track)
+            continue;
+        runs->items[runs->count - 1].end_row = row;
     }
     return MF_OK;
 }

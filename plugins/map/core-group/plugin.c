@@ -1,6 +1,7 @@
 /* Gives each span its rank, its core and the core's group. */
 #include "cores.h"
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/runs.h>
 #include <moeflow/sdk/timeline/profile.h>
 #include <moeflow/sdk/timeline/timeline.h>
 
@@ -71,15 +72,26 @@ static mf_status prepare(mf_context *ctx)
     return prepare_rules(ctx, generic);
 }
 
+static void describe_spans(mf_context *ctx, const mf_column *of_core, const span_runs *runs)
+{
+    const mf_column *of_span = mf_table_create(ctx, &span_cores)->columns;
+    size_t row = 0;
+    for (const span_run *at = runs->items; at < runs->items + runs->count; at++) {
+        mf_fill_ints(ctx, &of_span[SPAN_CORE], row, at->end_row, at->core);
+        mf_fill_ints(ctx, &of_span[SPAN_RANK], row, at->end_row, of_core[CORE_RANK].ints[at->core]);
+        for (; row < at->end_row; row++)
+            of_span[SPAN_GROUP].strs[row] = of_core[CORE_GROUP].strs[at->core];
+    }
+}
+
 static mf_status run(mf_context *ctx)
 {
     const mf_node *profile = mf_profile(ctx);
     core_rules rules;
     core_list cores = {0};
-    mf_table *spans = mf_table_create(ctx, &span_cores);
-    int64_t *core_of_span = spans->columns[SPAN_CORE].ints;
+    span_runs runs = {0};
     MF_TRY(core_rules_read(ctx, rules_node(ctx, profile ? profile : ctx->state), &rules));
-    MF_TRY(identify_cores(ctx, &rules, &cores, core_of_span));
+    MF_TRY(identify_cores(ctx, &rules, &cores, &runs));
     MF_TRY(group_cores(ctx, &rules, &cores));
 
     mf_table *table = mf_table_create(ctx, &cores_table);
@@ -92,10 +104,7 @@ static mf_status run(mf_context *ctx)
                   mf_cell_int(each->id), mf_cell_int(each->unit),
                   mf_cell_count(MF_MIN(each->group, rules.groups.count)), mf_cell_int(each->track));
     }
-    for (size_t row = 0; row < spans->row_count; row++) {
-        spans->columns[SPAN_RANK].ints[row] = table->columns[CORE_RANK].ints[core_of_span[row]];
-        spans->columns[SPAN_GROUP].strs[row] = table->columns[CORE_GROUP].strs[core_of_span[row]];
-    }
+    describe_spans(ctx, table->columns, &runs);
     return MF_OK;
 }
 
