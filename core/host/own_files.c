@@ -43,6 +43,20 @@ void seal_file(const char *path)
     utimensat(AT_FDCWD, path, times, 0);
 }
 
+/* Several words at a time, since one chain of multiplications is slower than reading. */
+static uint64_t digest_block(const char *block, size_t size_bytes, uint64_t digest)
+{
+    uint64_t lanes[8] = {0};
+    for (; size_bytes >= sizeof lanes; size_bytes -= sizeof lanes) {
+        for (size_t i = 0; i < MF_COUNT_OF(lanes); i++, block += sizeof *lanes) {
+            uint64_t word = 0;
+            memcpy(&word, block, sizeof word);
+            lanes[i] = (lanes[i] ^ lanes[i] >> 32 ^ word) * 0x9e3779b97f4a7c15U + 1;
+        }
+    }
+    return mf_hash_bytes(block, size_bytes, mf_hash_bytes(lanes, sizeof lanes, digest));
+}
+
 const char *fingerprint_of_file(mf_context *ctx, const char *path)
 {
     struct stat status;
@@ -55,7 +69,7 @@ const char *fingerprint_of_file(mf_context *ctx, const char *path)
                          status.st_mtim.tv_nsec);
     char *block = mf_realloc(ctx, NULL, BLOCK_BYTES, 1);
     for (size_t size_bytes = 0; (size_bytes = fread(block, 1, BLOCK_BYTES, file)) > 0;)
-        digest = mf_hash_bytes(block, size_bytes, digest);
+        digest = digest_block(block, size_bytes, digest);
     (void)fclose(file);
     mf_free(ctx, block);
     return mf_format(ctx, "%016" PRIx64, digest);

@@ -212,20 +212,36 @@ mf_status table_append_table(mf_context *ctx, mf_table *table, const mf_table *f
     return MF_OK;
 }
 
+static bool are_rows_equal(const mf_table *table, size_t row, size_t other)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (mf_cell_key(&table->columns[i], row) != mf_cell_key(&table->columns[i], other))
+            return false;
+    }
+    return true;
+}
+
 void table_drop_repeated_rows(mf_context *ctx, mf_table *table)
 {
-    mf_groups seen = mf_groups_create(ctx, table->column_count);
-    int64_t *key = MF_NEW(ctx, int64_t, table->column_count);
+    mf_groups seen = mf_groups_create(ctx, 1);
+    int64_t *cells = MF_NEW(ctx, int64_t, table->column_count);
     uint32_t *first_rows = MF_NEW(ctx, uint32_t, table->row_count);
     size_t kept_count = 0;
     for (uint32_t row = 0; row < table->row_count; row++) {
         for (size_t i = 0; i < table->column_count; i++)
-            key[i] = mf_cell_key(&table->columns[i], row);
-        if (mf_groups_add(&seen, key) == kept_count)
+            cells[i] = mf_cell_key(&table->columns[i], row);
+        /* A row whose hash is taken by another row tries the next number. */
+        uint64_t hash = mf_hash_bytes(cells, table->column_count * sizeof *cells, 0);
+        uint32_t group = 0;
+        while ((group = mf_groups_add(&seen, MF_KEY((int64_t)hash++))) < kept_count &&
+               !are_rows_equal(table, row, first_rows[group]))
+            continue;
+        if (group == kept_count)
             first_rows[kept_count++] = row;
     }
-    mf_table_select(ctx, table, first_rows, kept_count);
+    if (kept_count < table->row_count)
+        mf_table_select(ctx, table, first_rows, kept_count);
     mf_free(ctx, first_rows);
-    mf_free(ctx, key);
+    mf_free(ctx, cells);
     mf_groups_release(&seen);
 }

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #define FIRST_SLOT_COUNT 16
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15U
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ word) * GOLDEN_RATIO;
     hash ^= hash >> 32;
     hash *= 0xd6e8feb86659fd93U;
     return hash ^ hash >> 29;
@@ -32,10 +33,9 @@ const int64_t *mf_groups_key(const mf_groups *groups, size_t group)
     return groups->keys + group * groups->key_width;
 }
 
-static bool has_key(const mf_groups *groups, size_t group, const int64_t *key)
+static inline bool are_equal(const int64_t *stored, const int64_t *key, size_t key_width)
 {
-    const int64_t *stored = mf_groups_key(groups, group);
-    for (size_t i = 0; i < groups->key_width; i++) {
+    for (size_t i = 0; i < key_width; i++) {
         if (stored[i] != key[i])
             return false;
     }
@@ -43,16 +43,29 @@ static bool has_key(const mf_groups *groups, size_t group, const int64_t *key)
 }
 
 /* The slot that holds the key's group + 1, or the zero slot where that belongs. */
-static uint32_t *slot_of(const mf_groups *groups, const int64_t *key)
+static inline uint32_t *search_slots(const mf_groups *groups, const int64_t *key, size_t key_width)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < groups->key_width; i++)
-        hash = mix(hash, (uint64_t)key[i]);
+    for (size_t i = 0; i < key_width; i++) {
+        hash = (hash ^ (uint64_t)key[i]) * GOLDEN_RATIO;
+        hash ^= hash >> 32;
+    }
+    /* The highest bits of a product depend on all bits of its factor. */
+    hash = hash * GOLDEN_RATIO >> (64 - __builtin_ctzll(groups->slot_count));
     for (;; hash++) {
         uint32_t *slot = &groups->slots[hash & (groups->slot_count - 1)];
-        if (*slot == 0 || has_key(groups, *slot - 1, key))
+        if (*slot == 0 || are_equal(groups->keys + (*slot - 1) * key_width, key, key_width))
             return slot;
     }
+}
+
+/* The common widths get a loop of their own. */
+static uint32_t *slot_of(const mf_groups *groups, const int64_t *key)
+{
+    if (groups->key_width == 1)
+        return search_slots(groups, key, 1);
+    return groups->key_width == 2 ? search_slots(groups, key, 2)
+                                  : search_slots(groups, key, groups->key_width);
 }
 
 /* At most half of the slots are ever in use. */

@@ -151,9 +151,12 @@ int64_t mf_intervals_overlap_ns(const mf_intervals *a, const mf_intervals *b)
 
 int64_t mf_intervals_covered_ns(const mf_intervals *set, int64_t start_ns, int64_t end_ns)
 {
-    const mf_intervals single = {.items = &(mf_interval){start_ns, end_ns},
-                                 .count = end_ns > start_ns};
-    return mf_intervals_overlap_ns(set, &single);
+    int64_t covered_ns = 0;
+    for (size_t i = MF_COUNT_ITEMS_UP_TO(set->items, set->count, end_ns, start_ns);
+         i < set->count && MF_MAX(set->items[i].start_ns, start_ns) < end_ns; i++)
+        covered_ns = mf_add_ns(covered_ns, mf_length_ns(MF_MAX(set->items[i].start_ns, start_ns),
+                                                        MF_MIN(set->items[i].end_ns, end_ns)));
+    return covered_ns;
 }
 
 mf_intervals mf_intervals_intersect(mf_context *ctx, const mf_intervals *a, const mf_intervals *b)

@@ -35,6 +35,13 @@ static void merge_runs(uint32_t *rows, size_t middle, size_t count, uint32_t *sc
 {
     if (compare(user, rows[middle - 1], rows[middle]) <= 0)
         return;
+    /* Of rows that are nearly in order, only the last few on the left move. */
+    size_t moved_count = 1;
+    while (moved_count < middle && compare(user, rows[middle - moved_count - 1], rows[middle]) > 0)
+        moved_count = MF_MIN(4 * moved_count, middle);
+    rows += middle - moved_count;
+    count -= middle - moved_count;
+    middle = moved_count;
     memcpy(scratch, rows, middle * sizeof *rows);
     for (size_t left = 0, right = middle, out = 0; left < middle; out++) {
         const bool takes_right = right < count && compare(user, scratch[left], rows[right]) > 0;
@@ -118,7 +125,10 @@ static int64_t *sorted_copy(mf_context *ctx, const int64_t *values, size_t count
 
 void mf_sort_ints(mf_context *ctx, int64_t *values, size_t count)
 {
-    if (count < 2)
+    size_t sorted_count = 1;
+    while (sorted_count < count && values[sorted_count - 1] <= values[sorted_count])
+        sorted_count++;
+    if (sorted_count >= count)
         return;
     int64_t *sorted = sorted_copy(ctx, values, count);
     memcpy(values, sorted, count * sizeof *values);

@@ -128,12 +128,16 @@ static void set_size(message *out, int64_t size_bytes, size_basis basis)
 }
 
 /* Adds what the span says and `out` still lacks. */
-static void read_span(reader *self, int64_t span, message *out)
+static void read_span(reader *self, int64_t span, bool is_own, message *out)
 {
     const collective_kind *kind = out->kind;
     const size_basis of_input = kind ? kind->of_input : SIZE_OF_MESSAGE;
-    const int64_t in_count = number_at(self, IN_COUNT, span);
-    const int64_t out_count = number_at(self, OUT_COUNT, span);
+    /* Most spans around a launch have no args. Their texts tell that without a look at the pages of
+     * the sparse counts. */
+    const bool is_described = is_own || text_at(self, DTYPE, span) ||
+                              text_at(self, COLLECTIVE, span) || text_at(self, HCCL_TYPE, span);
+    const int64_t in_count = is_described ? number_at(self, IN_COUNT, span) : MF_NULL_INT;
+    const int64_t out_count = is_described ? number_at(self, OUT_COUNT, span) : MF_NULL_INT;
     /* An uneven exchange counts what it sends. Of all others the larger side is the message. */
     const bool is_by_input =
         in_count >= 0 && kind && kind->of_hccl_count == SIZE_OF_TRAFFIC && kind->passes > 0;
@@ -150,6 +154,8 @@ static void read_span(reader *self, int64_t span, message *out)
     if (out->size_bytes == MF_NULL_INT && kind && kind_of(self, self->names[span]) &&
         !mf_starts_with(mf_text(self->ctx, self->names[span]), "c10d::"))
         set_size(out, tensor_bytes(self, span), of_input);
+    if (!is_described)
+        return;
     const int64_t group_size =
         MF_MAX(number_at(self, GROUP_SIZE, span), number_at(self, RANK_SIZE, span));
     if (out->group_size == MF_NULL_INT && group_size > 1)
@@ -234,7 +240,7 @@ static message read_task(reader *self, size_t row, bool is_fused)
     out.kind = find_kind(self, spans, count, op);
     out.collective = out.kind ? mf_intern(ctx, out.kind->name) : op;
     for (size_t i = 0; i < count; i++)
-        read_span(self, spans[i], &out);
+        read_span(self, spans[i], i == 0, &out);
     if (out.group_size == MF_NULL_INT)
         out.group_size = self->only_group_size;
     return out;

@@ -1,1 +1,1 @@
-moeflow_plugin(wait-graph LIBRARIES moeflow_sdk_pattern moeflow_sdk_render)
+moeflow_plugin(wait-graph WHOLE LIBRARIES moeflow_sdk_pattern moeflow_sdk_render)

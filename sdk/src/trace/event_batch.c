@@ -5,6 +5,7 @@
 #include <moeflow/sdk/general/number.h>
 
 #define CACHE_BITS 13
+#define CONTAINER_CACHE_BITS 9
 #define MICROSECOND_DECIMALS 3
 #define FEMTOSECOND_DECIMALS 6 /* of a nanosecond */
 #define FS_PER_NS 1000000
@@ -13,9 +14,17 @@
 /* Saves the host's lock, and its wider search, for all but a string's first use. */
 typedef struct cached_string {
     const char *text; /* the interned copy */
+    uint64_t tail;    /* the bytes after its last whole word */
     uint32_t size_bytes;
     mf_str id;
 } cached_string;
+
+/* A short list or object as it is written, which saves writing it anew in the normal form. */
+typedef struct cached_container {
+    char text[56];
+    uint32_t size_bytes;
+    mf_str id;
+} cached_container;
 
 struct event_decoder {
     mf_context *ctx;
@@ -23,6 +32,7 @@ struct event_decoder {
     mf_str zero, empty;
     mf_buffer text;
     cached_string cache[1 << CACHE_BITS];
+    cached_container containers[1 << CONTAINER_CACHE_BITS];
 };
 
 event_batch mf_batch_create(mf_context *ctx)
@@ -62,40 +72,67 @@ void mf_event_decoder_destroy(event_decoder *decoder)
 }
 
 /* `text` is followed by at least a word of readable bytes. */
-static inline mf_str intern_padded(event_decoder *decoder, const char *text, size_t size_bytes)
+static inline uint64_t hash_padded(const char *text, size_t size_bytes, uint64_t *tail)
 {
     uint64_t hash = size_bytes;
     size_t at = 0;
     for (; at + sizeof hash <= size_bytes; at += sizeof hash)
         hash = (hash >> 32 ^ hash ^ load_word(text + at)) * HASH_MULTIPLIER;
-    const uint64_t tail = load_word(text + at) & ~(UINT64_MAX << 8 * (size_bytes - at));
-    hash = (hash >> 32 ^ hash ^ tail) * HASH_MULTIPLIER;
+    *tail = load_word(text + at) & ~(UINT64_MAX << 8 * (size_bytes - at));
+    return (hash >> 32 ^ hash ^ *tail) * HASH_MULTIPLIER;
+}
 
-    cached_string *entry = &decoder->cache[hash >> (64 - CACHE_BITS)];
-    if (!entry->text || entry->size_bytes != size_bytes ||
-        memcmp(entry->text, text, size_bytes) != 0) {
-        entry->id = mf_intern_bytes(decoder->ctx, text, size_bytes);
-        entry->text = mf_text(decoder->ctx, entry->id);
+static inline mf_str intern_padded(event_decoder *decoder, const char *text, size_t size_bytes)
+{
+    uint64_t tail = 0;
+    cached_string *entry =
+        &decoder->cache[hash_padded(text, size_bytes, &tail) >> (64 - CACHE_BITS)];
+    bool is_equal = entry->text && entry->size_bytes == size_bytes && entry->tail == tail;
+    for (size_t at = 0; is_equal && at + sizeof tail <= size_bytes; at += sizeof tail)
+        is_equal = load_word(entry->text + at) == load_word(text + at);
+    if (is_equal)
+        return entry->id;
+    const mf_str id = mf_intern_bytes(decoder->ctx, text, size_bytes);
+    const char *interned = mf_text(decoder->ctx, id);
+    /* The host may have changed the text. */
+    if (strlen(interned) == size_bytes)
+        *entry = (cached_string){interned, tail, (uint32_t)size_bytes, id};
+    return id;
+}
+
+static mf_str intern_rewritten(event_decoder *decoder, const mf_json_value *value,
+                               void (*put)(mf_buffer *, const mf_json_value *))
+{
+    decoder->text.size_bytes = 0;
+    put(&decoder->text, value);
+    mf_buffer_reserve(&decoder->text, sizeof(uint64_t));
+    return intern_padded(decoder, decoder->text.data, decoder->text.size_bytes);
+}
+
+static mf_str intern_container(event_decoder *decoder, const mf_json_value *value)
+{
+    const size_t size_bytes = value->size_bytes;
+    if (size_bytes > sizeof decoder->containers->text)
+        return intern_rewritten(decoder, value, mf_json_put_value);
+    const uint64_t hash = hash_padded(value->text, size_bytes, &(uint64_t){0});
+    cached_container *entry = &decoder->containers[hash >> (64 - CONTAINER_CACHE_BITS)];
+    if (entry->size_bytes != size_bytes || memcmp(entry->text, value->text, size_bytes) != 0) {
+        memcpy(entry->text, value->text, size_bytes);
         entry->size_bytes = (uint32_t)size_bytes;
+        entry->id = intern_rewritten(decoder, value, mf_json_put_value);
     }
     return entry->id;
 }
 
 /* Any value as its text, and null as MF_NULL_STR. */
-static mf_str intern_value(event_decoder *decoder, const mf_json_value *value)
+static inline mf_str intern_value(event_decoder *decoder, const mf_json_value *value)
 {
     if (value->kind == MF_JSON_NULL)
         return MF_NULL_STR;
-    const bool is_container = value->kind == MF_JSON_ARRAY || value->kind == MF_JSON_OBJECT;
-    if (!is_container && !value->needs_decoding)
-        return intern_padded(decoder, value->text, value->size_bytes);
-    decoder->text.size_bytes = 0;
-    if (is_container)
-        mf_json_put_value(&decoder->text, value);
-    else
-        mf_json_put_text(&decoder->text, value);
-    mf_buffer_reserve(&decoder->text, sizeof(uint64_t));
-    return intern_padded(decoder, decoder->text.data, decoder->text.size_bytes);
+    if (value->kind == MF_JSON_ARRAY || value->kind == MF_JSON_OBJECT)
+        return intern_container(decoder, value);
+    return value->needs_decoding ? intern_rewritten(decoder, value, mf_json_put_text)
+                                 : intern_padded(decoder, value->text, value->size_bytes);
 }
 
 static inline mf_str intern_field(event_decoder *decoder, const parsed_event *event,
