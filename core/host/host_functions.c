@@ -23,7 +23,7 @@ static const void *extension(mf_context *ctx, const char *id)
 {
     static const mf_files_extension files = {copy_origin, string_intern, own_files_find,
                                              scratch_path};
-    static const mf_runs_extension runs = {table_fill_ints};
+    static const mf_runs_extension runs = {table_fill_rows};
     (void)ctx;
     if (mf_equal(id, MF_RUNS_EXTENSION))
         return &runs;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define MAX_SPARES 16
-#define MAX_SPARE_BYTES ((size_t)8 << 20)
+#define MAX_SPARE_BYTES ((size_t)6 << 20)
 #define MIN_SHARED_RUN_BYTES ((size_t)512 * 1024)
 /* A run is so many mappings of one file. Together they stay far below what the kernel allows. */
 #define REPEATS_PER_RUN 16
@@ -62,8 +62,19 @@ static extent take_spare(size_t size_bytes)
     return taken;
 }
 
+/* What grows takes the place of spares, so that those seldom add to the peak. */
+static void drop_spares(size_t size_bytes)
+{
+    for (extent spare; size_bytes > 0 && (spare = take_spare(size_bytes)).start;) {
+        munmap(spare.start, spare.size_bytes);
+        size_bytes -= spare.size_bytes;
+    }
+}
+
 void *pages_resize(void *pages, size_t old_bytes, size_t size_bytes)
 {
+    if (size_bytes > old_bytes)
+        drop_spares(whole_pages(size_bytes) - whole_pages(old_bytes));
     void *moved = mremap(pages, old_bytes, size_bytes, MREMAP_MAYMOVE);
     return moved == MAP_FAILED ? NULL : moved;
 }

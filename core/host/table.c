@@ -76,9 +76,15 @@ static void fill_nulls(const mf_column *column, size_t first_row, size_t end_row
     }
 }
 
-void table_fill_ints(const mf_column *column, size_t first_row, size_t end_row, int64_t value)
+void table_fill_rows(const mf_column *column, size_t first_row, size_t end_row, int64_t value)
 {
-    block_fill(column->ints, first_row, end_row, (uint64_t)value);
+    if (column->decl.type == MF_INT) {
+        block_fill(column->ints, first_row, end_row, (uint64_t)value);
+    } else if (first_row < end_row) {
+        const uint64_t pair = (uint64_t)value << 32 | (mf_str)value;
+        column->strs[first_row] = column->strs[end_row - 1] = (mf_str)value;
+        block_fill(column->strs, (first_row + 1) / 2, end_row / 2, pair);
+    }
 }
 
 /* The pages of a sparse column cost nothing until written: a null string is zero, and the nulls of
@@ -102,7 +108,7 @@ static void allocate_nulls(mf_column *column, size_t row_count, size_t capacity_
     if (!may_be_sparse)
         fill_nulls(column, 0, row_count);
     else if (column->decl.type == MF_INT)
-        table_fill_ints(column, 0, row_count, MF_NULL_INT);
+        table_fill_rows(column, 0, row_count, MF_NULL_INT);
     else
         block_fill(column->reals, 0, row_count, NULL_REAL.bits);
 }

@@ -8,7 +8,7 @@ MF_NONNULL_RESULT mf_table *table_create(const mf_table_decl *decl);
 void table_destroy(mf_table *table);
 size_t table_add_column(mf_table *table, const mf_column_decl *decl);
 void table_resize(mf_table *table, size_t row_count);
-void table_fill_ints(const mf_column *column, size_t first_row, size_t end_row, int64_t value);
+void table_fill_rows(const mf_column *column, size_t first_row, size_t end_row, int64_t value);
 
 /* Whether the table, which may be NULL, has just the declared columns, in their order. */
 bool table_has_columns(const mf_table *table, const mf_table_decl *decl);

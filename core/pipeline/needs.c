@@ -80,3 +80,14 @@ mf_status needs_check(mf_context *ctx, const pipeline *self)
     }
     return MF_OK;
 }
+
+bool needs_in_revisit(const pipeline *self, const char *table)
+{
+    for (size_t i = 0; i < self->steps.count; i++) {
+        const mf_component *component = self->steps.items[i].component;
+        if (component->stage == MF_STAGE_REVISIT &&
+            (component_need(component, table) || component_need(component, EVERY_TABLE)))
+            return true;
+    }
+    return false;
+}

@@ -6,4 +6,7 @@
 /* Fails when a step requires a table or a column that no other step can give it. */
 mf_status needs_check(mf_context *ctx, const pipeline *self);
 
+/* Whether a step of the revisit stage may read the table. */
+bool needs_in_revisit(const pipeline *self, const char *table);
+
 #endif

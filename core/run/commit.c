@@ -115,8 +115,8 @@ mf_status commit_check_folder(run *self)
     mf_list_folder(ctx, self->pipeline->output_dir, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = mf_path_join(ctx, self->pipeline->output_dir, names.items[i]);
-        if (names_result_table(self->pipeline, names.items[i]) && is_profiles(&state, path) &&
-            !is_as_written(ctx, &state.earlier, path))
+        if (names_result_table(self->pipeline, names.items[i]) &&
+            !is_as_written(ctx, &state.earlier, path) && is_profiles(&state, path))
             return refuse_to_replace(ctx, path, "a file of a profile");
     }
     return MF_OK;

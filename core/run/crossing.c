@@ -1,13 +1,19 @@
 #include "run/crossing.h"
 
 #include "host/string_pool.h"
+#include "pipeline/needs.h"
 #include <moeflow/sdk.h>
 
-mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial)
+mf_status crossing_collect(const run *self, store *tables, store *partial)
 {
-    for (size_t i = 0; i < tables->count; i++) {
-        if (tables->tables[i]->flags & MF_TABLE_CROSSES)
-            MF_TRY(store_add_copy(ctx, partial, tables->tables[i]));
+    for (size_t i = tables->count; i-- > 0;) {
+        const mf_table *table = tables->tables[i];
+        if (!(table->flags & MF_TABLE_CROSSES))
+            continue;
+        if (needs_in_revisit(self->pipeline, table->name))
+            MF_TRY(store_add_copy(self->ctx, partial, table));
+        else
+            store_add(partial, store_take(tables, table->name));
     }
     return MF_OK;
 }

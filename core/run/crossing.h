@@ -6,8 +6,8 @@
 
 #define SOURCE_FAILED_RULE "data.source_failed"
 
-/* Copies the tables that cross into `partial`. */
-mf_status crossing_collect(mf_context *ctx, const store *tables, store *partial);
+/* Moves the tables that cross into `partial`. One that a revisit needs is copied. */
+mf_status crossing_collect(const run *self, store *tables, store *partial);
 /* Adds a partial's tables and journal to the run, and leaves it empty. Call it in source order. */
 mf_status crossing_absorb(run *self, source *from, store *partial);
 /* Fails when no source is left; otherwise each failed one gets a warning and a finding. */

@@ -2,6 +2,7 @@
 
 #include "host/declarations.h"
 #include "host/panic.h"
+#include "pipeline/needs.h"
 #include "run/crossing.h"
 #include "run/flow.h"
 #include <moeflow/sdk.h>
@@ -103,14 +104,8 @@ static bool keeps_every_table(void *user, const mf_table *table)
 
 static bool outlasts_source_stage(void *user, const mf_table *table)
 {
-    const pipeline *running = ((const run *)user)->pipeline;
-    bool is_kept = table->flags & MF_TABLE_CROSSES;
-    for (size_t i = 0; i < running->steps.count && !is_kept; i++) {
-        const mf_component *component = running->steps.items[i].component;
-        is_kept = component->stage == MF_STAGE_REVISIT && (component_need(component, table->name) ||
-                                                           component_need(component, EVERY_TABLE));
-    }
-    return is_kept;
+    return table->flags & MF_TABLE_CROSSES ||
+           needs_in_revisit(((const run *)user)->pipeline, table->name);
 }
 
 static mf_status record_task(run *self, const flow_task *done, const stage_work *work)

@@ -49,7 +49,7 @@ static void run_to_partial(run *self, run_phase phase, stage_work work, store *p
     if (status == MF_FAILED && phase == PHASE_SOURCE && work.tables->count == 0)
         formats_explain_failure(self, work.source);
     if (status == MF_OK)
-        status = crossing_collect(self->ctx, work.tables, partial);
+        status = crossing_collect(self, work.tables, partial);
     if (status == MF_OK && phase == PHASE_SOURCE)
         attribution_mark(self, work.source, partial);
     if (status == MF_OK)

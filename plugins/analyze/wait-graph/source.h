@@ -59,6 +59,7 @@ typedef struct source {
     size_t stride;
     bool shares_mixes;
     mf_groups label_keys, mix_keys;
+    index_list mix_of_key;
     index_list first_parts; /* by mix */
     size_t stretch_count;
 } source;

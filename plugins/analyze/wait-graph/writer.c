@@ -50,11 +50,15 @@ static uint32_t add_mix(writer *self, int64_t length_ns, uint32_t call_label)
 {
     source *owner = self->worker->source;
     mf_table *parts = self->part_rows;
-    const bool is_shared = owner->shares_mixes || self->parts.count == 0;
-    const uint32_t mix =
-        mf_groups_add(&owner->mix_keys, MF_KEY(is_shared ? share_key(self, length_ns, call_label)
-                                                         : (int64_t)owner->first_parts.count));
-    if (mix >= owner->first_parts.count) {
+    uint32_t mix = (uint32_t)owner->first_parts.count;
+    if (owner->shares_mixes || self->parts.count == 0) {
+        const uint32_t key =
+            mf_groups_add(&owner->mix_keys, MF_KEY(share_key(self, length_ns, call_label)));
+        if (key == owner->mix_of_key.count)
+            *MF_PUSH(owner->ctx, &owner->mix_of_key) = mix;
+        mix = owner->mix_of_key.items[key];
+    }
+    if (mix == owner->first_parts.count) {
         *MF_PUSH(owner->ctx, &owner->first_parts) = (uint32_t)parts->row_count;
         MF_APPEND(owner->ctx, self->mixes, mf_cell_count(self->parts.count),
                   mf_cell_int(mf_index_cell(self->wait_label)),
@@ -217,6 +221,11 @@ static void write_lane(writer *self, lane *own, const task_labels *labels)
     begin_waits(self, NONE);
     cut(self);
     own->end_row = team->source->stretch_count;
+    mf_free(ctx, own->items.items);
+    mf_free(ctx, own->feeds_ns.items);
+    mf_free(ctx, own->cuts_ns.items);
+    own->items = (index_list){0};
+    own->feeds_ns = own->cuts_ns = (time_list){0};
     MF_APPEND(ctx, mf_table_create(ctx, &lanes_table), mf_cell_int(team->rank),
               mf_cell_str(own->device), mf_cell_int(own->track),
               mf_cell_int(own->is_thread && !team->source->is_on_host),

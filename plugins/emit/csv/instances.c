@@ -71,11 +71,11 @@ static void escape_strings(instances *all)
     mf_buffer scratch = mf_buffer_create(ctx);
     mf_bytes *fields = MF_NEW(ctx, mf_bytes, mf_string_count(ctx) + 1);
     fields[MF_NULL_STR].data = "";
-    for (size_t column = 0; column < TEXT_COLUMN_COUNT; column++) {
-        const mf_str *ids = all->texts[column];
-        for (size_t row = 0; ids && row < all->row_count; row++) {
-            if (!fields[ids[row]].data)
-                fields[ids[row]] = escape_text(&scratch, mf_text(ctx, ids[row]));
+    for (size_t row = 0; row < all->row_count; row++) {
+        for (size_t column = 0; column < TEXT_COLUMN_COUNT && all->texts[PHASE][row]; column++) {
+            const mf_str id = all->texts[column] ? all->texts[column][row] : MF_NULL_STR;
+            if (!fields[id].data)
+                fields[id] = escape_text(&scratch, mf_text(ctx, id));
         }
     }
     mf_buffer_close(&scratch);
@@ -158,9 +158,9 @@ static void put_row(const instances *all, mf_buffer *buffer, size_t row)
     buffer->size_bytes = (size_t)(out - buffer->data);
 }
 
-static bool starts_with_previous(const instances *all, size_t row)
+static bool start_together(const instances *all, size_t row, size_t other)
 {
-    return all->start_ns[row] == all->start_ns[row - 1] && all->track[row] == all->track[row - 1];
+    return all->start_ns[row] == all->start_ns[other] && all->track[row] == all->track[other];
 }
 
 static int compare_by_end_and_name(const void *user, uint32_t a, uint32_t b)
@@ -175,20 +175,17 @@ static int compare_by_end_and_name(const void *user, uint32_t a, uint32_t b)
 }
 
 /* Spans that start together come longer first; the file wants them by end and then name. */
-static uint32_t *order_rows(const instances *all, size_t first_row, size_t count)
+static void order_rows(const instances *all, uint32_t *rows, size_t count)
 {
-    uint32_t *rows = MF_NEW(all->ctx, uint32_t, count);
     size_t run_start = 0;
     for (size_t i = 0; i < count; i++) {
-        rows[i] = (uint32_t)(first_row + i);
-        if (i + 1 < count && starts_with_previous(all, first_row + i + 1))
+        if (i + 1 < count && start_together(all, rows[i], rows[i + 1]))
             continue;
         if (i > run_start)
             mf_sort_rows(all->ctx, rows + run_start, i + 1 - run_start, compare_by_end_and_name,
                          all);
         run_start = i + 1;
     }
-    return rows;
 }
 
 static void write_in_turn(instances *all, size_t chunk, mf_buffer *buffer)
@@ -209,11 +206,16 @@ static void write_chunk(void *user, size_t chunk)
     /* A local copy, since the buffers of different threads share a cache line. */
     mf_buffer buffer = all->buffers[chunk % all->buffer_count];
     const size_t first_row = all->chunk_starts.items[chunk];
-    const size_t count = all->chunk_starts.items[chunk + 1] - first_row;
-    uint32_t *rows = order_rows(all, first_row, count);
+    const size_t end_row = all->chunk_starts.items[chunk + 1];
+    uint32_t *rows = MF_NEW(all->ctx, uint32_t, end_row - first_row);
+    size_t count = 0;
+    for (size_t row = first_row; row < end_row; row++) {
+        if (all->texts[PHASE][row] != MF_NULL_STR && (!all->selected || all->selected[row]))
+            rows[count++] = (uint32_t)row;
+    }
+    order_rows(all, rows, count);
     for (size_t i = 0; i < count; i++) {
-        if (all->texts[PHASE][rows[i]] != MF_NULL_STR && (!all->selected || all->selected[rows[i]]))
-            put_row(all, &buffer, rows[i]);
+        put_row(all, &buffer, rows[i]);
         if (buffer.size_bytes > MAX_CHUNK_BYTES)
             write_in_turn(all, chunk, &buffer);
     }
@@ -232,7 +234,7 @@ static void plan_chunks(instances *all)
     for (size_t row = 0; row < all->row_count;) {
         *MF_PUSH(all->ctx, &all->chunk_starts) = row;
         row += CHUNK_ROWS;
-        while (row < all->row_count && starts_with_previous(all, row))
+        while (row < all->row_count && start_together(all, row - 1, row))
             row++;
     }
     *MF_PUSH(all->ctx, &all->chunk_starts) = all->row_count;

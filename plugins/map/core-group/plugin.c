@@ -77,10 +77,11 @@ static void describe_spans(mf_context *ctx, const mf_column *of_core, const span
     const mf_column *of_span = mf_table_create(ctx, &span_cores)->columns;
     size_t row = 0;
     for (const span_run *at = runs->items; at < runs->items + runs->count; at++) {
-        mf_fill_ints(ctx, &of_span[SPAN_CORE], row, at->end_row, at->core);
-        mf_fill_ints(ctx, &of_span[SPAN_RANK], row, at->end_row, of_core[CORE_RANK].ints[at->core]);
-        for (; row < at->end_row; row++)
-            of_span[SPAN_GROUP].strs[row] = of_core[CORE_GROUP].strs[at->core];
+        mf_fill_rows(ctx, &of_span[SPAN_CORE], row, at->end_row, at->core);
+        mf_fill_rows(ctx, &of_span[SPAN_RANK], row, at->end_row, of_core[CORE_RANK].ints[at->core]);
+        mf_fill_rows(ctx, &of_span[SPAN_GROUP], row, at->end_row,
+                     of_core[CORE_GROUP].strs[at->core]);
+        row = at->end_row;
     }
 }
 

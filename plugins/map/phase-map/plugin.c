@@ -75,8 +75,10 @@ static mf_status map_spans(const mapping *map, mapped_trace *trace)
             trace->ignored_count++;
             continue;
         }
-        columns[PHASE].strs[row] = name->phase;
-        columns[CATEGORY].strs[row] = name->category;
+        if (name->phase) {
+            columns[PHASE].strs[row] = name->phase;
+            columns[CATEGORY].strs[row] = name->category;
+        }
         if (map->sequence)
             columns[seq_index].ints[row] = name->seq;
         if (!name->phase && maps_phases)

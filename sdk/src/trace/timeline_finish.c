@@ -2,6 +2,7 @@
 #include "timeline_state.h"
 
 #include <moeflow/sdk.h>
+#include <moeflow/sdk/draft/runs.h>
 #include <string.h>
 
 #define SORT_TASKS 64
@@ -115,6 +116,11 @@ static void permute_ids(uint32_t *cells, const uint32_t *order, size_t count, vo
     memcpy(cells, scratch, count * sizeof *cells);
 }
 
+static bool is_uniform(const mf_str *cells, size_t count)
+{
+    return memcmp(cells, cells + 1, (count - 1) * sizeof *cells) == 0;
+}
+
 /* The track column is known from the buckets, so until the end it serves as the scratch space. */
 static void permute_spans(mf_timeline *timeline, const mf_buckets *by_track)
 {
@@ -124,8 +130,12 @@ static void permute_spans(mf_timeline *timeline, const mf_buckets *by_track)
     if (count > 0) {
         permute_ints(columns[SPAN_START].ints, by_track->rows, count, tracks);
         permute_ints(columns[SPAN_END].ints, by_track->rows, count, tracks);
-        for (size_t column = SPAN_NAME; column <= SPAN_PH; column++)
-            permute_ids(columns[column].strs, by_track->rows, count, tracks);
+        permute_ids(columns[SPAN_NAME].strs, by_track->rows, count, tracks);
+        permute_ids(columns[SPAN_CAT].strs, by_track->rows, count, tracks);
+        if (is_uniform(columns[SPAN_PH].strs, timeline->span_args.count))
+            mf_fill_rows(timeline->ctx, &columns[SPAN_PH], 0, count, columns[SPAN_PH].strs[0]);
+        else
+            permute_ids(columns[SPAN_PH].strs, by_track->rows, count, tracks);
         permute_ids(timeline->span_args.items, by_track->rows, count, tracks);
     }
     for (size_t track = 0; track < by_track->count; track++) {
