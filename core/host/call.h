@@ -30,6 +30,7 @@ typedef struct call {
     pthread_mutex_t message_lock;
     mf_texts causes; /* innermost first */
     const char *hint;
+    const char *lasting_skip; /* why `prepare` found that the step applies to no input, or NULL */
     mf_table *journal;
     store drafts;
     MF_VECTOR(mf_file *) files;

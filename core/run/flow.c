@@ -9,9 +9,9 @@ typedef enum progress { WAITING, RUNNING, ENDED } progress;
 typedef struct runner {
     flow plan;
     progress *progress;
-    bool *feeds;          /* [giver * task_count + taker]: the taker waits for the giver */
-    size_t *last_level;   /* by task: of all that wait for it, however indirectly */
-    size_t *taker_count;  /* by task */
+    bool *feeds;         /* [giver * task_count + taker]: the taker waits for the giver */
+    size_t *last_level;  /* by task: of all that wait for it, however indirectly */
+    size_t *taker_count; /* by task */
     size_t waiting_count;
     pthread_mutex_t lock;
     pthread_cond_t task_ended;
@@ -47,12 +47,11 @@ static void link_tasks(runner *self)
     for (size_t giver = count; giver-- > 0;) {
         self->last_level[giver] = tasks[giver].level;
         for (size_t taker = giver + 1; taker < count; taker++) {
-            if (!feeds(&tasks[giver], &tasks[taker]))
+            if (self->progress[taker] == ENDED || !feeds(&tasks[giver], &tasks[taker]))
                 continue;
             self->feeds[giver * count + taker] = true;
             self->taker_count[giver]++;
-            self->last_level[giver] =
-                MF_MAX(self->last_level[giver], self->last_level[taker]);
+            self->last_level[giver] = MF_MAX(self->last_level[giver], self->last_level[taker]);
         }
     }
 }
@@ -160,8 +159,7 @@ static size_t take_task(runner *self)
         size_t best = SIZE_MAX;
         for (size_t index = 0; index < self->plan.task_count; index++) {
             if (self->progress[index] == WAITING &&
-                (best == SIZE_MAX || is_more_urgent(self, index, best)) &&
-                is_ready(self, index))
+                (best == SIZE_MAX || is_more_urgent(self, index, best)) && is_ready(self, index))
                 best = index;
         }
         if (best != SIZE_MAX) {
@@ -220,9 +218,12 @@ void flow_run(mf_context *ctx, const flow *plan)
                    .feeds = MF_NEW(ctx, bool, count *count),
                    .last_level = MF_NEW(ctx, size_t, count),
                    .taker_count = MF_NEW(ctx, size_t, count),
-                   .waiting_count = count,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .task_ended = PTHREAD_COND_INITIALIZER};
+    for (size_t index = 0; index < count; index++) {
+        self.progress[index] = plan->tasks[index].status == MF_OK ? WAITING : ENDED;
+        self.waiting_count += self.progress[index] == WAITING;
+    }
     link_tasks(&self);
     mf_parallel_for(ctx, MF_MIN(ctx->thread_count, count), run_tasks, &self);
     mf_free(ctx, self.progress);

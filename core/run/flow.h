@@ -9,7 +9,7 @@
 typedef struct flow_task {
     call *call;
     size_t level;
-    mf_status status;
+    mf_status status; /* beforehand MF_OK, or MF_NOT_APPLICABLE for a task that is not to run */
     bool has_clashed; /* it ran, but a table of its own did not fit the one of that name */
 } flow_task;
 

@@ -45,7 +45,9 @@ mf_status schedule_prepare(run *self)
         prepared->staging = NULL;
         const mf_status status = invoke(prepared, prepared->component->prepare);
         journal_add_all(self->journal, prepared->journal);
-        if (status != MF_OK)
+        if (status == MF_NOT_APPLICABLE && prepared->component->kind != MF_INPUT)
+            prepared->lasting_skip = call_causes(&prepared->ctx, ": ");
+        else if (status != MF_OK)
             return fail_call(self, prepared, status, "cannot start");
         MF_TRY(store_publish_all(self->ctx, &self->setup, &prepared->drafts));
     }
@@ -149,7 +151,9 @@ static mf_status run_levels(run *self, run_phase phase, size_t first_level, size
             call *created = schedule_create_call(self, i, work->source);
             created->view = (table_view){&self->setup, NULL, {work->earlier[0], work->earlier[1]}};
             created->may_create_any_table = false;
-            *MF_PUSH(self->ctx, &tasks) = (flow_task){.call = created, .level = level};
+            const char *skip = self->prepared[i] ? self->prepared[i]->lasting_skip : NULL;
+            *MF_PUSH(self->ctx, &tasks) =
+                (flow_task){created, level, skip ? mf_skip(&created->ctx, "%s", skip) : MF_OK};
         }
     }
     flow_run(self->ctx,

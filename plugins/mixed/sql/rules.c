@@ -38,20 +38,24 @@ static mf_status prepare(mf_context *ctx)
         MF_TRY(mf_profile_load(ctx, mf_option_node(ctx, "profile"), MF_PUSH(ctx, &candidates)));
         mf_profile_publish(ctx, candidates.items[0]);
     }
+    size_t rule_count = 0;
     for (size_t i = 0; i < candidates.count; i++) {
-        const sql_words words = words_of(ctx, mf_node_get(candidates.items[i], "rules"));
+        const mf_node *rules = mf_node_get(candidates.items[i], "rules");
+        const sql_words words = words_of(ctx, rules);
         events_want_args(ctx, &words);
+        rule_count += mf_node_count(rules);
     }
     /* Among several, a wrong one stops only the runs that choose it. */
-    if (candidates.count != 1)
-        return MF_OK;
-    /* The one profile that the user chose also serves inputs that have no phases. */
-    ctx->state = (void *)candidates.items[0];
-    rule_list rules;
-    MF_TRY(rules_read(ctx, mf_node_get(candidates.items[0], "rules"), &rules));
-    for (size_t i = 0; i < rules.count; i++)
-        MF_APPEND(ctx, mf_table_create(ctx, &renewed_rules), mf_cell_text(rules.items[i].id));
-    return MF_OK;
+    if (candidates.count == 1) {
+        /* The one profile that the user chose also serves inputs that have no phases. */
+        ctx->state = (void *)candidates.items[0];
+        rule_list rules;
+        MF_TRY(rules_read(ctx, mf_node_get(candidates.items[0], "rules"), &rules));
+        for (size_t i = 0; i < rules.count; i++)
+            MF_APPEND(ctx, mf_table_create(ctx, &renewed_rules), mf_cell_text(rules.items[i].id));
+    }
+    /* The step needs every table, and would keep them all in memory. */
+    return rule_count > 0 ? MF_OK : mf_skip(ctx, "the profile has no rules");
 }
 
 static mf_status send_events(mf_context *ctx)
