@@ -19,3 +19,8 @@ syncs:
   - name: '^ze\w+HostSynchronize|^zeCommandQueueSynchronize|^(ur|pi)(QueueFinish|Events?Wait)$'
     source: oneapi-src/level-zero include/ze_api.h; oneapi-src/unified-runtime include/ur_api.h
     examples: [zeEventHostSynchronize, urQueueFinish, urEventWait]
+
+stream_waits:
+  - name: '^(cuda|hip|musa|cu|mu)StreamWaitEvent'
+    source: the runtime and driver APIs of CUDA, HIP and MUSA
+    examples: [cudaStreamWaitEvent_v3020, hipStreamWaitEvent, cuStreamWaitEvent]

@@ -111,7 +111,8 @@ def change_of(job):
     if [fault.cause for fault in job.faults] == ["slow_worker"]:
         return "--like-peers", job.faults[0].rank
     rank = f"rank={chance.randrange(job.ranks)},"
-    scales = ["name=fused_moe:0.5", "name=nvjet|flash:0.25", f"{rank}name=fused_moe:2"]
+    # The model scales only kernels, so no pattern may fit an operator on the host too.
+    scales = ["name=fused_moe:0.5", "name=nvjet|flash_fwd:0.25", f"{rank}name=fused_moe:2"]
     return "--scale", chance.choice([*scales, f"{rank}name=flash_fwd:0.5"])
 
 

@@ -27,6 +27,7 @@ static mf_status learn_name(source *self, const mf_catalogue *catalogue, size_t 
     }
     if (role_of(self, span) == MF_SPAN_CALL) {
         MF_TRY(mf_catalogue_is_call(catalogue, MF_CALL_SYNC, name, &facts->is_sync));
+        MF_TRY(mf_catalogue_is_call(catalogue, MF_CALL_STREAM_WAIT, name, &facts->is_stream_wait));
         MF_TRY(
             mf_catalogue_is_call(catalogue, MF_CALL_GRAPH_LAUNCH, name, &facts->is_graph_launch));
     } else if (role_of(self, span) == MF_SPAN_FRAME) {
@@ -78,6 +79,7 @@ static void index_links(source *self)
         const mf_link_type type = mf_type_of_link(&self->roles, cats[link]);
         const bool is_followed = type == MF_LINK_STREAM_WAIT || type == MF_LINK_SYNC ||
                                  type == MF_LINK_HANDOVER || type == MF_LINK_DEPENDENCY;
+        self->records_stream_waits |= type == MF_LINK_STREAM_WAIT;
         groups[link] = is_followed ? mf_groups_add(&self->link_ends,
                                                    MF_KEY(ends[link] * MF_LINK_TYPE_COUNT + type))
                                    : MF_NO_GROUP;
@@ -250,6 +252,7 @@ mf_status record_source(mf_context *ctx)
         find_lanes(&next);
         find_stream_waits(&next);
         find_thread_waits(&next);
+        mf_free(ctx, next.launches.items);
         keep_needed_waits(&next);
         MF_TRY(write_lanes(&next));
         write_steps(&next);

@@ -4,6 +4,7 @@
 
 #include "causes.h"
 #include "records.h"
+#include <moeflow/sdk/draft/job_records.h>
 #include <moeflow/sdk/draft/roles.h>
 #include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/draft/selectors.h>
@@ -23,7 +24,7 @@ typedef MF_VECTOR(int64_t) time_list;
 typedef struct name_facts {
     uint32_t selectors;
     uint16_t cause; /* the first whose names fit, or NO_CAUSE */
-    bool is_known, is_sync, is_graph_launch, is_library, is_step_mark;
+    bool is_known, is_sync, is_stream_wait, is_graph_launch, is_library, is_step_mark;
 } name_facts;
 
 /* The ids of the causes that the code books by itself. */
@@ -49,6 +50,7 @@ typedef struct source {
     index_list pauses;    /* the spans that stop every thread of their process */
     mf_buckets links_to;  /* the earlier ends of the links that the graph follows */
     mf_groups link_ends;
+    bool records_stream_waits;
 
     const mf_table *tasks;
     const int64_t *task_starts, *task_ends, *task_spans, *launch_spans, *op_spans;
@@ -109,7 +111,7 @@ typedef struct worker {
     uint32_t *lane_of_task;  /* from `first_task`; NONE for an operator on the host */
     index_list by_end;       /* the tasks of its streams */
     mf_intervals busy, communication;
-    MF_VECTOR(task_launch) launches; /* by time, while the waits of threads are found */
+    MF_VECTOR(task_launch) launches; /* by time, while the waits are found */
 } worker;
 
 static inline mf_span_role role_of(const source *self, size_t span)
@@ -130,6 +132,18 @@ static inline int64_t span_length_ns(const source *self, size_t span)
 static inline bool task_communicates(const source *self, size_t task)
 {
     return mf_is_communication((mf_task_kind)self->kinds[task]);
+}
+
+/* A longer gap between two launches is never the price of launching. */
+static inline int64_t longest_launch_ns(const source *self)
+{
+    return mf_scaled_ns(self->launch_gap_ns, 8);
+}
+
+static inline bool is_in_graph(const source *self, size_t task)
+{
+    return self->launch_spans[task] != MF_NULL_INT &&
+           facts_of(self, (size_t)self->launch_spans[task])->is_graph_launch;
 }
 
 /* On the host, shorter operators are part of the code around them. */

@@ -1,5 +1,7 @@
 /* What each task of a stream waited for: its launch, and tasks of other streams. */
-#include "source.h"
+#include "joins.h"
+
+#include <stdlib.h>
 
 /* A shorter gap is no sign that the stream waited for anything. */
 #define MIN_INFERRED_WAIT_NS 4000
@@ -15,6 +17,7 @@ typedef struct task_waits {
     uint32_t task, lane;
     int64_t free_ns, ready_ns; /* when the stream was free, and when all else had come too */
     int64_t skew_ns;
+    int64_t *awaited_ns; /* by lane: the latest moment on it that this stream has waited for */
     moment on[MAX_WAITS];
     size_t count;
 } task_waits;
@@ -33,6 +36,7 @@ static void wait_for(task_waits *self, uint32_t other)
             return;
     }
     self->on[self->count++] = end;
+    self->awaited_ns[end.lane] = MF_MAX(self->awaited_ns[end.lane], end.time_ns);
     self->ready_ns = MF_MAX(self->ready_ns, end.time_ns);
 }
 
@@ -75,7 +79,17 @@ static void infer_waits(task_waits *self, bool has_recorded_wait)
     }
 }
 
-static void add_waits(worker *self, task_waits *found, size_t *launch_count)
+static void add_joins(task_waits *self, const join_list *joins)
+{
+    for (size_t i = MF_COUNT_ITEMS_BELOW(joins->items, joins->count, task, self->task);
+         i < joins->count && joins->items[i].task == self->task; i++) {
+        const moment end = end_of_task(self->worker, joins->items[i].collective);
+        if (end.time_ns > self->awaited_ns[end.lane])
+            wait_for(self, joins->items[i].collective);
+    }
+}
+
+static void add_waits(worker *self, task_waits *found, const join_list *joins, size_t *launch_count)
 {
     const source *owner = self->source;
     lane *own = &self->lanes.items[found->lane];
@@ -91,6 +105,7 @@ static void add_waits(worker *self, task_waits *found, size_t *launch_count)
     }
     if (!owner->is_on_host)
         infer_waits(found, found->count > 0);
+    add_joins(found, joins);
 
     const int64_t until_ns =
         MF_MAX(found->free_ns, MF_MIN(found->ready_ns, owner->task_starts[found->task]));
@@ -109,12 +124,41 @@ static void add_waits(worker *self, task_waits *found, size_t *launch_count)
         *MF_PUSH(owner->ctx, &own->waits) = (wait){found->free_ns, until_ns, launch, NONE, is_kept};
 }
 
+static int compare_launches(const void *a, const void *b)
+{
+    const task_launch *left = a, *right = b;
+    return left->time_ns != right->time_ns ? MF_COMPARE(left->time_ns, right->time_ns)
+                                           : MF_COMPARE(left->task, right->task);
+}
+
+static void list_launches(worker *self)
+{
+    bool is_sorted = true;
+    for (size_t task = self->first_task; task < self->end_task; task++) {
+        if (self->lane_of_task[task - self->first_task] == NONE ||
+            launcher_of(self->source, task) == NONE)
+            continue;
+        const int64_t time_ns = self->source->starts[launcher_of(self->source, task)];
+        is_sorted &= self->launches.count == 0 ||
+                     self->launches.items[self->launches.count - 1].time_ns <= time_ns;
+        *MF_PUSH(self->source->ctx, &self->launches) = (task_launch){time_ns, (uint32_t)task};
+    }
+    if (!is_sorted)
+        qsort(self->launches.items, self->launches.count, sizeof(task_launch), compare_launches);
+}
+
 void find_stream_waits(worker *self)
 {
+    mf_context *ctx = self->source->ctx;
+    list_launches(self);
+    const join_list joins = infer_joins(self);
+    int64_t *awaited_ns = MF_NEW(ctx, int64_t, self->lanes.count);
     for (uint32_t index = 0; index < self->lanes.count; index++) {
         const lane *own = &self->lanes.items[index];
         int64_t free_ns = self->window.start_ns;
         size_t launch_count = 0;
+        for (size_t other = 0; other < self->lanes.count; other++)
+            awaited_ns[other] = INT64_MIN;
         for (size_t i = 0; !own->is_thread && i < own->items.count; i++) {
             const uint32_t task = own->items.items[i];
             task_waits found = {.worker = self,
@@ -122,9 +166,12 @@ void find_stream_waits(worker *self)
                                 .lane = index,
                                 .free_ns = free_ns,
                                 .ready_ns = free_ns,
-                                .skew_ns = MAX_SKEW_NS};
-            add_waits(self, &found, &launch_count);
+                                .skew_ns = MAX_SKEW_NS,
+                                .awaited_ns = awaited_ns};
+            add_waits(self, &found, &joins, &launch_count);
             free_ns = MF_MAX(free_ns, self->source->task_ends[task]);
         }
     }
+    mf_free(ctx, awaited_ns);
+    mf_free(ctx, joins.items);
 }

@@ -66,8 +66,7 @@ void write_steps(const worker *self)
         if (stages[task] == attention || stages[task] == norm)
             own->elements = mf_add_ns(own->elements, elements_of_task(owner, shapes, task));
         own->calls += task_communicates(owner, task);
-        own->in_graph += owner->launch_spans[task] != MF_NULL_INT &&
-                         facts_of(owner, (size_t)owner->launch_spans[task])->is_graph_launch;
+        own->in_graph += is_in_graph(owner, task);
     }
     const int64_t *ranks = mf_ints(ctx, steps, "rank");
     for (size_t row = mf_count_below(ranks, steps->row_count, self->rank);

@@ -11,8 +11,6 @@
 
 /* A span stands for a gap when it lasts this part of it. */
 enum { OWNER_PART = 4 };
-/* Launching never takes longer than so many times the option. */
-enum { MAX_GAP_FACTOR = 8 };
 
 typedef struct labeller {
     writer *out;
@@ -105,7 +103,7 @@ static label label_long_gap(const source *owner, const sweep *it, mf_interval ga
     const uint32_t best = best_owner(found), op = found.operator;
     const bool is_in_operator = op != NONE && role_of(owner, found.innermost) != MF_SPAN_FRAME &&
                                 role_of(owner, found.innermost) != MF_SPAN_ANNOTATION;
-    if (!owner->is_on_host && is_in_operator && length_ns / MAX_GAP_FACTOR < owner->launch_gap_ns &&
+    if (!owner->is_on_host && is_in_operator && length_ns < longest_launch_ns(owner) &&
         (owner->ends[op] >= gap.end_ns || owner->starts[op] <= gap.start_ns))
         return (label){owner->ids.eager, .selectors = sweep_top(it).selectors};
     return (label){owner->ids.host_code, name_of(owner, best),
@@ -222,8 +220,7 @@ static int64_t long_gap_ns(const source *owner, const time_list *feeds)
     if (owner->is_on_host || count < MIN_GAPS)
         return owner->launch_gap_ns;
     const int64_t usual_ns = mf_scaled_ns(mf_median(owner->ctx, gaps_ns, count), USUAL_FACTOR);
-    return MF_MAX(owner->launch_gap_ns,
-                  MF_MIN(usual_ns, mf_scaled_ns(owner->launch_gap_ns, MAX_GAP_FACTOR)));
+    return MF_MAX(owner->launch_gap_ns, MF_MIN(usual_ns, longest_launch_ns(owner)));
 }
 
 void write_thread(writer *out, const uint32_t *operator_labels)

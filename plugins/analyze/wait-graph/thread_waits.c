@@ -54,38 +54,66 @@ static void wait_for_work(worker *self, lane *thread, const sweep *it, size_t *h
     }
 }
 
-static void wait_in_call(worker *self, lane *thread, uint32_t call, uint32_t task)
+static uint32_t task_launched_by(const worker *self, int64_t time_ns)
 {
-    const source *owner = self->source;
-    if (task != NONE)
-        add_wait(self, thread, (mf_interval){owner->starts[call], owner->ends[call]},
-                 end_of_task(self, task), call);
+    const size_t count = MF_COUNT_ITEMS_BELOW(self->launches.items, self->launches.count, time_ns,
+                                              mf_add_ns(time_ns, 1));
+    return count > 0 ? self->launches.items[count - 1].task : NONE;
 }
 
-static uint32_t awaited_task(const worker *self, uint32_t call)
+static uint32_t task_ended_in(const worker *self, uint32_t call)
 {
-    const uint32_t linked = linked_span(self->source, call, MF_LINK_SYNC, 0);
-    const uint32_t task = linked == NONE ? NONE : task_of_span(self, linked);
-    const int64_t latest_ns = mf_add_ns(self->source->ends[call], MAX_SKEW_NS);
-    if (task != NONE && self->source->task_ends[task] <= latest_ns)
-        return task;
-    const uint32_t last = task_ended_by(self, latest_ns);
-    const uint32_t launcher = last == NONE ? NONE : launcher_of(self->source, last);
-    const bool is_later =
-        launcher != NONE && self->source->starts[launcher] >= self->source->ends[call];
-    return is_later ? task_ended_by(self, self->source->ends[call]) : last;
+    const source *owner = self->source;
+    const uint32_t last = task_ended_by(self, mf_add_ns(owner->ends[call], MAX_SKEW_NS));
+    const uint32_t launcher = last == NONE ? NONE : launcher_of(owner, last);
+    const bool is_later = launcher != NONE && owner->starts[launcher] >= owner->ends[call];
+    return is_later ? task_ended_by(self, owner->ends[call]) : last;
+}
+
+/* The lane is NONE where no task had ended. A call that returns at once, while the device is still
+ * at work, asked for something older. That is a host which runs ahead, and waits for what it had
+ * launched before its previous such call. */
+static moment awaited_moment(const worker *self, uint32_t call, int64_t previous_call_ns)
+{
+    const source *owner = self->source;
+    const int64_t latest_ns = mf_add_ns(owner->ends[call], MAX_SKEW_NS);
+    const uint32_t linked = linked_span(owner, call, MF_LINK_SYNC, 0);
+    const uint32_t recorded = linked == NONE ? NONE : task_of_span(self, linked);
+    if (recorded != NONE && owner->task_ends[recorded] <= latest_ns)
+        return end_of_task(self, recorded);
+    const uint32_t last = task_ended_in(self, call);
+    if (last == NONE)
+        return (moment){NONE};
+    const uint32_t newest = task_launched_by(self, owner->starts[call]);
+    const bool has_blocked =
+        owner->task_ends[last] > owner->starts[call] && span_length_ns(owner, call) > MAX_SKEW_NS;
+    if (has_blocked || newest == NONE || owner->task_ends[newest] <= latest_ns)
+        return end_of_task(self, last);
+    const uint32_t older = task_launched_by(self, previous_call_ns);
+    return older != NONE && owner->task_ends[older] <= owner->task_ends[last]
+               ? end_of_task(self, older)
+               : (moment){end_of_task(self, last).lane, self->window.start_ns};
+}
+
+/* A thread that launches one kernel after the other often goes on just as one ends, by chance. So a
+ * piece that launching could fill needs a second sign. */
+static bool is_beyond_chance(const source *owner, const sweep *it, uint32_t task)
+{
+    const frame top = sweep_top(it);
+    return top.call_span != NONE || top.cause != NO_CAUSE ||
+           owner->kinds[task] == MF_TASK_FUSED_COMM ||
+           mf_length_ns(it->piece.start_ns, it->piece.end_ns) >= longest_launch_ns(owner);
 }
 
 /* The thread went on soon after the task that it had launched last had ended. One that polls for a
  * flag which the task writes, as DeepEP does, even goes on a little before that. */
-static bool wait_for_last_launch(worker *self, lane *thread, mf_interval piece)
+static bool wait_for_last_launch(worker *self, lane *thread, const sweep *it)
 {
     const source *owner = self->source;
-    const size_t count = MF_COUNT_ITEMS_BELOW(self->launches.items, self->launches.count, time_ns,
-                                              mf_add_ns(piece.start_ns, 1));
-    if (count == 0)
+    const mf_interval piece = it->piece;
+    const uint32_t task = task_launched_by(self, piece.start_ns);
+    if (task == NONE || !is_beyond_chance(owner, it, task))
         return false;
-    const uint32_t task = self->launches.items[count - 1].task;
     const int64_t late_ns = mf_length_ns(owner->task_ends[task], piece.end_ns);
     if (late_ns < -2 * MAX_WAKE_NS ||
         llabs(late_ns) > mf_length_ns(piece.start_ns, piece.end_ns) / 8)
@@ -99,10 +127,10 @@ static bool wait_for_last_launch(worker *self, lane *thread, mf_interval piece)
 static bool wait_for_device(worker *self, lane *thread, const sweep *it)
 {
     const source *owner = self->source;
-    if (wait_for_last_launch(self, thread, it->piece))
+    if (wait_for_last_launch(self, thread, it))
         return true;
     const uint32_t task = task_ended_by(self, it->piece.end_ns);
-    if (task == NONE)
+    if (task == NONE || !is_beyond_chance(owner, it, task))
         return false;
     const int64_t end_ns = owner->task_ends[task];
     const int64_t wake_ns = mf_length_ns(end_ns, it->piece.end_ns);
@@ -165,7 +193,7 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
     const source *owner = self->source;
     const bool is_main = thread == &self->lanes.items[self->main_thread];
     size_t handover_count = 0;
-    int64_t done_until_ns = self->window.start_ns;
+    int64_t done_until_ns = self->window.start_ns, previous_call_ns = self->window.start_ns;
     for (sweep it = sweep_of(self, thread); sweep_next(&it);) {
         const frame top = sweep_top(&it);
         if (it.piece.end_ns <= done_until_ns)
@@ -177,8 +205,13 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
                 const bool is_whole =
                     copy != MF_NO_GROUP && owner->task_ends[copies->items[copy]] <=
                                                mf_add_ns(owner->ends[top.span], MAX_SKEW_NS);
-                wait_in_call(self, thread, top.span,
-                             is_whole ? copies->items[copy] : awaited_task(self, top.span));
+                const moment on = is_whole ? end_of_task(self, copies->items[copy])
+                                           : awaited_moment(self, top.span, previous_call_ns);
+                if (on.lane != NONE)
+                    add_wait(self, thread,
+                             (mf_interval){owner->starts[top.span], owner->ends[top.span]}, on,
+                             top.span);
+                previous_call_ns = owner->starts[top.span];
                 done_until_ns = owner->ends[top.span];
                 continue;
             }
@@ -248,29 +281,6 @@ static void find_collective_waits(worker *self, uint32_t index)
     }
 }
 
-static int compare_launches(const void *a, const void *b)
-{
-    const task_launch *left = a, *right = b;
-    return left->time_ns != right->time_ns ? MF_COMPARE(left->time_ns, right->time_ns)
-                                           : MF_COMPARE(left->task, right->task);
-}
-
-static void list_launches(worker *self)
-{
-    bool is_sorted = true;
-    for (size_t task = self->first_task; task < self->end_task; task++) {
-        if (self->lane_of_task[task - self->first_task] == NONE ||
-            launcher_of(self->source, task) == NONE)
-            continue;
-        const int64_t time_ns = self->source->starts[launcher_of(self->source, task)];
-        is_sorted &= self->launches.count == 0 ||
-                     self->launches.items[self->launches.count - 1].time_ns <= time_ns;
-        *MF_PUSH(self->source->ctx, &self->launches) = (task_launch){time_ns, (uint32_t)task};
-    }
-    if (!is_sorted)
-        qsort(self->launches.items, self->launches.count, sizeof(task_launch), compare_launches);
-}
-
 static int compare_waits(const void *a, const void *b)
 {
     const wait *left = a, *right = b;
@@ -285,7 +295,6 @@ void find_thread_waits(worker *self)
     const source *owner = self->source;
     if (self->main_thread == NONE)
         return;
-    list_launches(self);
     index_list copies = {0};
     mf_groups blocking_calls = find_blocking_calls(self, &copies);
     /* The main thread comes last, since it looks at the rests of the others. */
@@ -302,5 +311,4 @@ void find_thread_waits(worker *self)
     }
     mf_groups_release(&blocking_calls);
     mf_free(owner->ctx, copies.items);
-    mf_free(owner->ctx, self->launches.items);
 }

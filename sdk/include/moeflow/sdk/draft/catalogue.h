@@ -70,7 +70,7 @@ mf_status mf_catalogue_range_key(const mf_catalogue *catalogue, const char *rang
 typedef enum mf_call_kind {
     MF_CALL_GRAPH_LAUNCH,
     MF_CALL_SYNC,        /* the host waits for the device */
-    MF_CALL_STREAM_WAIT, /* a task in which one stream waits for another */
+    MF_CALL_STREAM_WAIT, /* a task in which one stream waits for another, or a call for that */
     MF_CALL_KIND_COUNT
 } mf_call_kind;
 
