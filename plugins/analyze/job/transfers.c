@@ -55,7 +55,13 @@ static double cost_by_clock(mf_context *ctx, const transfers *pair, const alignm
         impossible_count += mf_add_ns(later_ns, sends->durations_ns[sent]) < -CLOCK_SLACK_NS;
         unfit_count += MF_MIN(later_ns, receives->durations_ns[i]) > patience_ns ||
                        !(overlap || may_be_buffered);
-        distances_ns[sample] = llabs(later_ns);
+        /* A send that does not block is on record until its caller asks for it. It was done when
+         * the receive was, soon after both had begun. */
+        const int64_t together_ns =
+            MF_MIN(mf_add_ns(later_ns, sends->durations_ns[sent]), receives->durations_ns[i]);
+        distances_ns[sample] = later_ns < -CLOCK_SLACK_NS && together_ns >= 0
+                                   ? MF_MIN(-later_ns, together_ns)
+                                   : llabs(later_ns);
     }
     if (2 * shared <= MF_MAX(sends->count, receives->count) || 16 * impossible_count > count ||
         4 * unfit_count > count)

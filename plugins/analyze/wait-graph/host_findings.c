@@ -6,6 +6,8 @@
 #include <moeflow/sdk/draft/ledger.h>
 
 enum { MAX_REPLAYED = 8 };
+/* Where less of a remedy's gain remains without the earlier causes, it mostly just hides them. */
+enum { MIN_OWN_PART = 3 };
 
 static bool is_cause(const judge *self, const suspect *of, const char *id)
 {
@@ -240,9 +242,12 @@ static void report(judge *self, const suspect *of, int64_t gain_ns, int64_t alon
 }
 
 /* A wait of the host exposes whatever the host does next, so removing it would seem to gain all
- * that the other causes do. It is judged after them, and launching last of all. */
+ * that the other causes do. It is judged after them, and launching last of all, unless
+ * it is the particular fault of steps that leave their graph. */
 static int turn_of(const judge *self, const suspect *of)
 {
+    if (is_cause(self, of, CAUSE_EAGER) && leaves_graphs(self))
+        return 0;
     return is_general(self, of) ? 2 : of->cause.needs_sync ? 1 : 0;
 }
 
@@ -294,7 +299,8 @@ static void judge_turn(judge *self, const suspect_list *all, int turn)
     for (size_t i = 0; i < count && is_worth_telling(self, all_ns, self->graph->wall_ns); i++) {
         const int64_t alone_ns = mf_length_ns(gain_without_ns(self, chosen, count, i), all_ns);
         const int64_t solo_ns = MF_MAX(gain_of(self, &chosen[i]->change), 0);
-        const int64_t gain_ns = turn > 0 ? MF_MIN(solo_ns, alone_ns) : solo_ns;
+        const bool only_hides = turn > 0 && alone_ns < solo_ns / MIN_OWN_PART;
+        const int64_t gain_ns = only_hides ? alone_ns : solo_ns;
         const int64_t weight_ns =
             turn > 0 || chosen[i]->spread == ON_ALL ? gain_ns : MF_MAX(solo_ns, alone_ns);
         is_reported[i] = is_worth_telling(self, weight_ns, self->graph->wall_ns);

@@ -89,6 +89,16 @@ static void add_feed(worker *self, uint32_t thread, int64_t time_ns)
     own->end_ns = MF_MAX(own->end_ns, time_ns);
 }
 
+static void add_launch(worker *self, uint32_t thread, size_t task)
+{
+    const int64_t time_ns = launch_of(self, task).time_ns;
+    time_list *graphs_ns = &self->lanes.items[thread].graph_feeds_ns;
+    add_feed(self, thread, time_ns);
+    if (is_in_graph(self->source, task) &&
+        (graphs_ns->count == 0 || graphs_ns->items[graphs_ns->count - 1] != time_ns))
+        *MF_PUSH(self->source->ctx, graphs_ns) = time_ns;
+}
+
 static void place_tasks(worker *self)
 {
     const source *owner = self->source;
@@ -117,7 +127,7 @@ static void place_tasks(worker *self)
         if (task_communicates(owner, task))
             mf_intervals_add(ctx, &self->communication, start_ns, end_ns);
         if (thread != NONE && launch_of(self, task).lane != NONE)
-            add_feed(self, thread, launch_of(self, task).time_ns);
+            add_launch(self, thread, task);
     }
     mf_intervals_normalize(ctx, &self->busy);
     mf_intervals_normalize(ctx, &self->communication);

@@ -97,10 +97,16 @@ static void describe_slow(const judge *self, const culprit *of, const standing *
     const double slowdown = mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns));
     const bool has_shapes = !isnan(own->other_size) || !isnan(own->expert_size);
     if (of->reason == REASON_MORE_WORK) {
-        finding->title = mf_tr(ctx,
-                               "Rank %s has more work: its inputs are %.1f times as large as its "
-                               "peers', and the others wait %s",
-                               ranks, own->other_size, gain);
+        finding->title =
+            own->is_sized_by_grids
+                ? mf_tr(ctx,
+                        "Rank %s has more work: its kernels' grids are %.1f times as large as its "
+                        "peers', and the others wait %s",
+                        ranks, own->other_size, gain)
+                : mf_tr(ctx,
+                        "Rank %s has more work: its inputs are %.1f times as large as its "
+                        "peers', and the others wait %s",
+                        ranks, own->other_size, gain);
         finding->advice = mf_tr(ctx, "Balance the tokens across ranks: pack or bucket sequences by "
                                      "length, and even out the batches.");
         return;

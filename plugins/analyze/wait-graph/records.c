@@ -69,11 +69,12 @@ const mf_table_decl work_table = {
     .name = "wait-graph:work",
     .help = "The longest operators of each worker, with the size of their inputs.",
     .flags = MF_TABLE_CROSSES,
-    .columns =
-        MF_COLUMNS(WORKER_COLUMNS, MF_STR_COLUMN("stage", "The stage."),
-                   MF_STR_COLUMN("op", "The operator or kernel."),
-                   MF_INT_COLUMN("count", "", "Its runs."), MF_NS_COLUMN("time_ns", "Their time."),
-                   MF_INT_COLUMN("elements", "", "Of their first matrix; null without shapes.")),
+    .columns = MF_COLUMNS(
+        WORKER_COLUMNS, MF_STR_COLUMN("stage", "The stage."),
+        MF_STR_COLUMN("op", "The operator or kernel."), MF_INT_COLUMN("count", "", "Its runs."),
+        MF_NS_COLUMN("time_ns", "Their time."),
+        MF_INT_COLUMN("elements", "", "Of their first matrix; null without shapes."),
+        MF_INT_COLUMN("blocks", "", "Of the grids of its runs without shapes, or null.")),
 };
 
 const mf_table_decl peer_waits_table = {

@@ -227,6 +227,7 @@ static void release_worker(worker *self)
     for (lane *at = self->lanes.items; at < self->lanes.items + self->lanes.count; at++) {
         mf_free(ctx, at->items.items);
         mf_free(ctx, at->feeds_ns.items);
+        mf_free(ctx, at->graph_feeds_ns.items);
         mf_free(ctx, at->waits.items);
         mf_free(ctx, at->cuts_ns.items);
     }

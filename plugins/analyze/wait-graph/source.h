@@ -84,8 +84,9 @@ typedef struct lane {
     bool is_thread;
     uint32_t track;
     mf_str device;
-    index_list items;   /* a thread's spans, or a stream's tasks, by start */
-    time_list feeds_ns; /* of a thread: when it handed work on */
+    index_list items;         /* a thread's spans, or a stream's tasks, by start */
+    time_list feeds_ns;       /* of a thread: when it handed work on */
+    time_list graph_feeds_ns; /* those of them that launched a graph */
     int64_t end_ns;
     MF_VECTOR(wait) waits; /* by `from_ns` */
     time_list cuts_ns;     /* where a stretch must end */

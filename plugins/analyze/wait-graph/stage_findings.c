@@ -3,10 +3,15 @@
 
 enum { MAX_NAMED_OPERATORS = 3 };
 
+/* The passes fill the pipeline, and the optimizer runs once it has drained. A stage may be long in
+ * the one and not in the other. */
+enum { PART_PASSES, PART_OPTIMIZER, PART_COUNT };
+
 typedef struct stage {
     int64_t number;
     index_list workers;
-    int64_t compute_ns; /* in a step; the lower median, which a slow rank does not move */
+    /* In a step; the lower median, which a slow rank does not move. */
+    int64_t compute_ns, parts_ns[PART_COUNT];
 } stage;
 
 typedef MF_VECTOR(stage) stage_list;
@@ -20,15 +25,22 @@ static bool is_stage_work(const judge *self, size_t label)
                                      self->reported.factors[label] == 1));
 }
 
+static size_t part_of(const judge *self, const entry *of)
+{
+    return mf_equal(mf_text(self->ctx, of->stage), "optimizer") ? PART_OPTIMIZER : PART_PASSES;
+}
+
 static stage_list list_stages(const judge *self)
 {
     mf_context *ctx = self->ctx;
     const graph *job = self->graph;
     const size_t count = job->job.workers.count;
-    int64_t *totals_ns = MF_NEW(ctx, int64_t, count), *step_counts = MF_NEW(ctx, int64_t, count);
+    int64_t(*totals_ns)[PART_COUNT] = mf_alloc(ctx, count, sizeof *totals_ns);
+    int64_t *step_counts = MF_NEW(ctx, int64_t, count);
     for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++) {
         if (is_stage_work(self, (size_t)(at - job->entries.items)))
-            totals_ns[at->worker] = mf_add_ns(totals_ns[at->worker], at->total_ns);
+            totals_ns[at->worker][part_of(self, at)] =
+                mf_add_ns(totals_ns[at->worker][part_of(self, at)], at->total_ns);
     }
     for (const step *at = job->steps.items; at < job->steps.items + job->steps.count; at++) {
         const mf_job_capture *capture = &job->job.captures.items[at->capture];
@@ -37,7 +49,7 @@ static stage_list list_stages(const judge *self)
     mf_groups numbers = mf_groups_create(ctx, 1);
     stage_list stages = {0};
     for (uint32_t worker = 0; worker < count; worker++) {
-        const uint32_t place = totals_ns[worker] > 0
+        const uint32_t place = totals_ns[worker][PART_PASSES] > 0
                                    ? mf_groups_add(&numbers, &job->job.workers.items[worker].stage)
                                    : NONE;
         if (place == stages.count)
@@ -47,13 +59,17 @@ static stage_list list_stages(const judge *self)
     }
     for (stage *at = stages.items; at < stages.items + stages.count; at++) {
         int64_t *times_ns = MF_NEW(ctx, int64_t, at->workers.count);
-        for (size_t i = 0; i < at->workers.count; i++) {
-            const uint32_t worker = at->workers.items[i];
-            times_ns[i] = totals_ns[worker] /
-                          (step_counts[worker] ? step_counts[worker] : MF_MAX(job->step_count, 1));
+        for (size_t part = 0; part < PART_COUNT; part++) {
+            for (size_t i = 0; i < at->workers.count; i++) {
+                const uint32_t worker = at->workers.items[i];
+                times_ns[i] =
+                    totals_ns[worker][part] /
+                    (step_counts[worker] ? step_counts[worker] : MF_MAX(job->step_count, 1));
+            }
+            mf_sort_ints(ctx, times_ns, at->workers.count);
+            at->parts_ns[part] = times_ns[(at->workers.count - 1) / 2];
+            at->compute_ns = mf_add_ns(at->compute_ns, at->parts_ns[part]);
         }
-        mf_sort_ints(ctx, times_ns, at->workers.count);
-        at->compute_ns = times_ns[(at->workers.count - 1) / 2];
     }
     return stages;
 }
@@ -136,23 +152,28 @@ void judge_stages(judge *self)
     if (stages.count < 2)
         return;
     const stage *longest = stages.items;
-    int64_t mean_ns = 0;
+    int64_t means_ns[PART_COUNT] = {0};
     for (const stage *at = stages.items; at < stages.items + stages.count; at++) {
         longest = at->compute_ns > longest->compute_ns ? at : longest;
-        mean_ns += at->compute_ns / (int64_t)stages.count;
+        for (size_t part = 0; part < PART_COUNT; part++)
+            means_ns[part] += at->parts_ns[part] / (int64_t)stages.count;
     }
-    double *factors = MF_NEW(self->ctx, double, job->job.workers.count);
+    const stage **stage_of = MF_NEW(self->ctx, const stage *, job->job.workers.count);
     for (const stage *at = stages.items; at < stages.items + stages.count; at++) {
         for (size_t i = 0; i < at->workers.count; i++)
-            factors[at->workers.items[i]] = mf_ratio(mean_ns, at->compute_ns);
+            stage_of[at->workers.items[i]] = at;
     }
     change made = change_create(job);
     for (size_t label = 0; label < job->entries.count; label++) {
         const entry *of = &job->entries.items[label];
-        made.factors[label] = is_stage_work(self, label) ? factors[of->worker] : 1;
+        const size_t part = part_of(self, of);
+        const stage *own = is_stage_work(self, label) ? stage_of[of->worker] : NULL;
+        if (own && own->parts_ns[part] > 0)
+            made.factors[label] = mf_ratio(means_ns[part], own->parts_ns[part]);
     }
     const int64_t gain_ns = gain_of(self, &made);
     if (is_worth_telling(self, gain_ns, job->wall_ns))
-        report(self, longest, mean_ns, &made, gain_ns);
+        report(self, longest, mf_add_ns(means_ns[PART_PASSES], means_ns[PART_OPTIMIZER]), &made,
+               gain_ns);
     change_release(job, &made);
 }

@@ -69,16 +69,21 @@ static double mean_of(size_sum sum)
     return sum.weight > 0 ? sum.weighted / sum.weight : NAN;
 }
 
-/* Each operator's elements, or else its runs, against the mean of the peers, weighted by its time.
- * Both count for each step, since captures may differ in length. */
-static void compare_sizes(const judge *self, uint32_t worker, standing *of)
+typedef struct size_ratios {
+    double experts, others;
+} size_ratios;
+
+/* Each operator's size, by that column, against the mean of the peers, weighted by its time. It
+ * counts for each step, since captures may differ in length. Inferred steps leave out another part
+ * of each capture, so there it counts for each run. */
+static size_ratios compare_sizes(const judge *self, uint32_t worker, const char *column)
 {
     mf_context *ctx = self->ctx;
     const graph *job = self->graph;
     const mf_table *table = mf_table_find(ctx, work_table.name);
     const size_t count = table ? table->row_count : 0;
     const mf_str *stages = mf_find_strs(table, "stage"), *ops = mf_find_strs(table, "op");
-    const int64_t *elements = mf_find_ints(table, "elements"),
+    const int64_t *elements = mf_find_ints(table, column),
                   *times_ns = mf_find_ints(table, "time_ns"), *runs = mf_find_ints(table, "count");
     mf_groups keys = mf_groups_create(ctx, 2);
     size_sum(*sizes)[2] = mf_alloc(ctx, count, sizeof *sizes); /* the peers', then its own */
@@ -93,8 +98,10 @@ static void compare_sizes(const judge *self, uint32_t worker, standing *of)
         const uint32_t key = mf_groups_add(&keys, MF_KEY(stages[row], ops[row]));
         size_sum *sum = &sizes[key][other == worker];
         sum->weighted += (double)elements[row];
-        sum->weight +=
-            job->step_counts[capture] > 0 ? (double)job->step_counts[capture] : (double)runs[row];
+        const bool has_marks =
+            job->step_counts[capture] > 0 &&
+            !(job->job.captures.items[capture].flags & MF_CAPTURE_INFERRED_STEPS);
+        sum->weight += (double)(has_marks ? job->step_counts[capture] : runs[row]);
         own_times_ns[key] = mf_add_ns(own_times_ns[key], other == worker ? times_ns[row] : 0);
     }
     size_sum ratios[2] = {0};
@@ -106,11 +113,21 @@ static void compare_sizes(const judge *self, uint32_t worker, standing *of)
             *sum = (size_sum){sum->weighted + ratio * (double)own_times_ns[key],
                               sum->weight + (double)own_times_ns[key]};
     }
-    of->other_size = mean_of(ratios[0]);
-    of->expert_size = mean_of(ratios[1]);
     mf_groups_release(&keys);
     mf_free(ctx, sizes);
     mf_free(ctx, own_times_ns);
+    return (size_ratios){mean_of(ratios[1]), mean_of(ratios[0])};
+}
+
+/* A graph's kernels have no shapes, but they have grids. Equal grids prove nothing, since many
+ * kernels fill the device whatever their input. */
+static void find_sizes(const judge *self, uint32_t worker, standing *of)
+{
+    const size_ratios shapes = compare_sizes(self, worker, "elements");
+    const double grids = compare_sizes(self, worker, "blocks").others;
+    of->is_sized_by_grids = !(shapes.others >= MIN_LARGER_SIZE) && grids >= MIN_LARGER_SIZE;
+    of->other_size = of->is_sized_by_grids ? grids : shapes.others;
+    of->expert_size = shapes.experts;
 }
 
 static bool is_steady(const standing *of)
@@ -185,7 +202,7 @@ standing *find_standings(const judge *self)
             !(is_fixed || is_steady(own)))
             continue;
         if (examined_count++ < MAX_EXAMINED)
-            compare_sizes(self, worker, own);
+            find_sizes(self, worker, own);
         own->reason = reason_of(own);
         if (own->reason == REASON_HOT_EXPERTS && !is_fixed &&
             !is_hot_throughout(&self->rounds, &rounds, worker, own))

@@ -24,7 +24,8 @@ typedef struct standing {
     uint32_t worst_cell;
     /* Its inputs against its peers', for the experts and for the rest; NaN without shapes. */
     double expert_size, other_size;
-    reason reason; /* none unless it is slow throughout */
+    bool is_sized_by_grids; /* the second is that of its kernels' grids */
+    reason reason;          /* none unless it is slow throughout */
 } standing;
 
 static inline int64_t excess_of(const int64_t *own_ns, const int64_t *peers_ns)

@@ -84,7 +84,7 @@ void write_steps(const worker *self)
 }
 
 typedef struct operator_sum {
-    int64_t count, time_ns, elements;
+    int64_t count, time_ns, elements, blocks;
 } operator_sum;
 
 void write_work(const worker *self)
@@ -94,6 +94,7 @@ void write_work(const worker *self)
     const mf_str *stages = mf_strs(ctx, owner->tasks, "stage"),
                  *ops = mf_strs(ctx, owner->tasks, "op");
     const mf_str *shapes = mf_find_strs(owner->spans, "arg.Input Dims");
+    const mf_str *grids = mf_find_strs(owner->spans, "arg.grid");
     if (!has_peers(self))
         return;
     mf_groups keys = mf_groups_create(ctx, 2);
@@ -106,7 +107,11 @@ void write_work(const worker *self)
         sum->count++;
         sum->time_ns =
             mf_add_ns(sum->time_ns, mf_length_ns(owner->task_starts[task], owner->task_ends[task]));
-        sum->elements = mf_add_ns(sum->elements, elements_of_task(owner, shapes, task));
+        const int64_t elements = elements_of_task(owner, shapes, task);
+        sum->elements = mf_add_ns(sum->elements, elements);
+        if (elements == 0 && grids)
+            sum->blocks =
+                mf_add_ns(sum->blocks, elements_in(mf_text(ctx, grids[owner->task_spans[task]])));
     }
     int64_t *order_keys = MF_NEW(ctx, int64_t, sums.count);
     for (size_t i = 0; i < sums.count; i++)
@@ -119,7 +124,8 @@ void write_work(const worker *self)
         MF_APPEND(ctx, mf_table_create(ctx, &work_table), mf_cell_int(self->rank),
                   mf_cell_str(self->device), mf_cell_str((mf_str)key[0]),
                   mf_cell_str((mf_str)key[1]), mf_cell_int(sum->count), mf_cell_int(sum->time_ns),
-                  mf_cell_int(sum->elements > 0 ? sum->elements : MF_NULL_INT));
+                  mf_cell_int(sum->elements > 0 ? sum->elements : MF_NULL_INT),
+                  mf_cell_int(sum->blocks > 0 ? sum->blocks : MF_NULL_INT));
     }
     mf_groups_release(&keys);
 }

@@ -8,6 +8,7 @@
 /* Ranks take turns when the path holds this many times what any one of them spends. */
 #define MIN_TURNS 1.4
 #define MIN_TURN_SHARE 0.2
+enum { MIN_TURN_COUNT = 3 };
 
 suspect_list list_suspects(const judge *self, bool (*by_detail)(const judge *self, mf_str cause_id))
 {
@@ -77,6 +78,70 @@ static int64_t usual_ns(const judge *self, const shares *all)
     return times_ns.count > 1 ? times_ns.items[(times_ns.count - 1) / 2] : MF_NULL_INT;
 }
 
+typedef struct weigher {
+    const double *factors;
+    int64_t sum_ns;
+} weigher;
+
+static void weigh(void *user, uint32_t label, int64_t time_ns)
+{
+    weigher *self = user;
+    self->sum_ns = mf_add_ns(self->sum_ns, self->factors[label] < 1 ? time_ns : 0);
+}
+
+/* The suspect's time in each of the graph's steps. */
+static int64_t *times_by_step_ns(const graph *job, const suspect *of)
+{
+    int64_t *times_ns = MF_NEW(job->ctx, int64_t, job->steps.count);
+    size_t *first_steps = MF_NEW(job->ctx, size_t, job->job.captures.count);
+    for (size_t i = job->steps.count; i-- > 0;)
+        first_steps[job->steps.items[i].capture] = i;
+    change gone = change_create(job);
+    for (size_t i = 0; i < of->labels.count; i++)
+        gone.factors[of->labels.items[i]] = 0;
+    for (const lane *own = job->lanes.items; own < job->lanes.items + job->lanes.count; own++) {
+        size_t at = first_steps[own->capture];
+        const size_t end = at + (size_t)job->step_counts[own->capture];
+        for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row && at < end; row++) {
+            weigher sum = {gone.factors, 0};
+            visit_stretch(job, own, row, weigh, &sum);
+            while (at + 1 < end && job->steps.items[at + 1].start_ns < job->ends_ns[row])
+                at++;
+            times_ns[at] = mf_add_ns(times_ns[at], sum.sum_ns);
+        }
+    }
+    change_release(job, &gone);
+    mf_free(job->ctx, first_steps);
+    return times_ns;
+}
+
+/* Queued work may keep most turns off the path. They still show where, step after step, another
+ * rank has most of the cause. */
+static bool moves_with_steps(const graph *job, const suspect *of, int64_t most_ns)
+{
+    int64_t *times_ns = times_by_step_ns(job, of);
+    int64_t *peaks_ns = MF_NEW(job->ctx, int64_t, job->steps.count);
+    mf_groups numbers = mf_groups_create(job->ctx, 2);
+    for (size_t i = 0; i < job->steps.count; i++) {
+        const mf_job_capture *capture = &job->job.captures.items[job->steps.items[i].capture];
+        if (capture->flags & MF_CAPTURE_INFERRED_STEPS)
+            continue;
+        int64_t *peak_ns =
+            &peaks_ns[mf_groups_add(&numbers, MF_KEY(capture->cycle, job->steps.items[i].number))];
+        *peak_ns = MF_MAX(*peak_ns, times_ns[i]);
+    }
+    int64_t sum_ns = 0;
+    size_t turn_count = 0;
+    for (size_t i = 0; i < numbers.count; i++) {
+        sum_ns = mf_add_ns(sum_ns, peaks_ns[i]);
+        turn_count += peaks_ns[i] > 0;
+    }
+    mf_groups_release(&numbers);
+    mf_free(job->ctx, times_ns);
+    mf_free(job->ctx, peaks_ns);
+    return turn_count >= MIN_TURN_COUNT && mf_ratio(sum_ns, most_ns) >= MIN_TURNS;
+}
+
 static void find_spread(const judge *self, suspect *of, const shares *all)
 {
     mf_context *ctx = self->ctx;
@@ -85,7 +150,10 @@ static void find_spread(const judge *self, suspect *of, const shares *all)
     for (size_t worker = 0; worker < all->count; worker++)
         most_ns = MF_MAX(most_ns, all->own_ns[worker]);
     const bool has_peers = of->peers_ns != MF_NULL_INT;
-    const bool takes_turns = has_peers && mf_ratio(of->path_ns, most_ns) >= MIN_TURNS;
+    const bool takes_turns =
+        has_peers && (mf_ratio(of->path_ns, most_ns) >= MIN_TURNS ||
+                      (is_worth_telling(self, of->path_ns, self->graph->wall_ns) &&
+                       moves_with_steps(self->graph, of, most_ns)));
     for (const uint32_t *next = all->order; has_peers && next < all->order + all->count; next++) {
         const int64_t own_ns = all->own_ns[*next];
         const bool is_apart = (double)own_ns > MIN_EXCESS * (double)of->peers_ns &&
@@ -161,17 +229,6 @@ const char *flags_of(const judge *self, const suspect *of)
         mf_putf(&selector, ",detail=%s", of->detail ? mf_text(ctx, of->detail) : NO_DETAIL);
     mf_putf(&selector, ":%g", factor_of(of, of->own_ns));
     return mf_format(ctx, "--scale %s", mf_shell_word(ctx, mf_buffer_text(&selector)));
-}
-
-typedef struct weigher {
-    const double *factors;
-    int64_t sum_ns;
-} weigher;
-
-static void weigh(void *user, uint32_t label, int64_t time_ns)
-{
-    weigher *self = user;
-    self->sum_ns = mf_add_ns(self->sum_ns, self->factors[label] < 1 ? time_ns : 0);
 }
 
 void show_suspect(judge *self, mf_finding *finding, const suspect *of)

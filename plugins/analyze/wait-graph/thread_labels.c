@@ -17,7 +17,7 @@ typedef struct labeller {
     const source *source;
     const uint32_t *operator_labels;
     int64_t long_gap_ns;
-    size_t next_feed, next_wait, next_task;
+    size_t next_feed, next_wait, next_task, next_graph;
     /* The gap that follows a read-back is that read-back's. */
     uint32_t lingering_label;
     int64_t lingers_until_ns;
@@ -111,6 +111,20 @@ static label label_long_gap(const source *owner, const sweep *it, mf_interval ga
                    .selectors = sweep_top(it).selectors};
 }
 
+/* A graph would spare neither its own launch, nor the code that leads from a wait to an operator.
+ */
+static bool stays_with_graphs(labeller *self, const sweep *it, mf_interval gap)
+{
+    const time_list *graphs_ns = &it->lane->graph_feeds_ns;
+    while (self->next_graph < graphs_ns->count && graphs_ns->items[self->next_graph] < gap.end_ns)
+        self->next_graph++;
+    if (self->next_graph < graphs_ns->count && graphs_ns->items[self->next_graph] == gap.end_ns)
+        return true;
+    return self->next_wait > 0 && it->lane->waits.items[self->next_wait - 1].span != NONE &&
+           it->lane->waits.items[self->next_wait - 1].until_ns == gap.start_ns &&
+           find_owners(self->source, it, 0, NONE).operator== NONE;
+}
+
 static uint32_t label_gap(labeller *self, const sweep *it, mf_interval gap)
 {
     const source *owner = self->source;
@@ -119,7 +133,8 @@ static uint32_t label_gap(labeller *self, const sweep *it, mf_interval gap)
     if (length_ns < self->long_gap_ns && gap.start_ns < self->lingers_until_ns)
         return self->lingering_label;
     if (length_ns < self->long_gap_ns) {
-        wanted.cause = owner->is_on_host ? owner->ids.framework : owner->ids.eager;
+        wanted.cause = owner->is_on_host || stays_with_graphs(self, it, gap) ? owner->ids.framework
+                                                                             : owner->ids.eager;
     } else {
         wanted = label_long_gap(owner, it, gap);
     }
@@ -239,6 +254,7 @@ void write_thread(writer *out, const uint32_t *operator_labels)
     *MF_PUSH(ctx, feeds) = team->window.start_ns;
     *MF_PUSH(ctx, feeds) = thread->end_ns;
     mf_sort_ints(ctx, feeds->items, feeds->count);
+    mf_sort_ints(ctx, thread->graph_feeds_ns.items, thread->graph_feeds_ns.count);
     labeller self = {.out = out,
                      .source = team->source,
                      .operator_labels = operator_labels,

@@ -2,6 +2,7 @@
 
 #include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
+#include <moeflow/sdk/draft/search.h>
 #include <moeflow/sdk/draft/selectors.h>
 
 enum { SHOWN_LIMITS = 3, MAX_LISTED_VALUES = 20 };
@@ -80,13 +81,16 @@ static mf_status scale(const judge *self, const mf_selector *wanted, size_t inde
 static int64_t peers_median_ns(const judge *self, const int64_t *times_ns, uint32_t worker)
 {
     const mf_worker *all = self->graph->job.workers.items;
-    mf_ranks others_ns = {0};
+    mf_ranks set_ns = {0};
     for (size_t other = 0; other < self->graph->job.workers.count; other++) {
-        if (other != worker && all[other].peer_set == all[worker].peer_set)
-            *MF_PUSH(self->ctx, &others_ns) = times_ns[other];
+        if (all[other].peer_set == all[worker].peer_set)
+            *MF_PUSH(self->ctx, &set_ns) = times_ns[other];
     }
-    const int64_t median_ns = mf_median(self->ctx, others_ns.items, others_ns.count);
-    mf_free(self->ctx, others_ns.items);
+    mf_sort_ints(self->ctx, set_ns.items, set_ns.count);
+    const int64_t median_ns =
+        set_ns.count > 1 ? mf_median_of_others(set_ns.items, set_ns.count, times_ns[worker])
+                         : times_ns[worker];
+    mf_free(self->ctx, set_ns.items);
     return median_ns;
 }
 
