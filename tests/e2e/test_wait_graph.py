@@ -337,7 +337,7 @@ class Ascend(Case):
         self.run_graph(
             ascend.Profile([], kernels).write_torch(self.dir / "a_ascend_pt", "timeline", "csv")
         )
-        self.assert_first("cause.ai_cpu", 3 * 3000, "Sort", delta_us=1)
+        self.assert_first("cause.ai_cpu", 3 * 3000, "Sort")
 
     def waits_for(self, *peers):
         for rank, peer in enumerate(peers):

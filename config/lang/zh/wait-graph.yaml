@@ -77,6 +77,8 @@
   "rank %s 的工作量更大：它的输入是其他 rank 的 %.1f 倍，其他 rank 为此等待 %s"
 "Rank %s has more work: its kernels' grids are %.1f times as large as its peers', and the others wait %s":
   "rank %s 的工作量更大：它的 kernel 网格是其他 rank 的 %.1f 倍，其他 rank 为此等待 %s"
+"That is only a part of its lag: all its work takes %s longer than a typical rank's.":
+  "这只是它落后的一部分：它的全部工作比典型 rank 多耗时 %s。"
 "Balance the tokens across ranks: pack or bucket sequences by length, and even out the batches.":
   "请在各 rank 间均衡 token：按长度对序列打包或分桶，并使各批次均匀。"
 "Ranks %s on host %s are slow: they compute up to %.2f times as long as their peers, who wait %s":

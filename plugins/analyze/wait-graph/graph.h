@@ -61,6 +61,7 @@ typedef struct step {
     int64_t number, start_ns, end_ns, batch, call_count, elements;
     mf_str mode;
     bool is_in_graph;
+    int64_t mark_start_ns; /* or null */
 } step;
 
 /* A call rested until a stretch of another pipeline stage had ended. */

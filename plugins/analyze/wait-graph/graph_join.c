@@ -82,6 +82,12 @@ typedef struct member {
 
 typedef MF_VECTOR(member) member_list;
 
+static bool is_on_clock(const mf_job_capture *own, const mf_job_capture *other, bool is_p2p)
+{
+    return own->clock_offset_ns != MF_NULL_INT && own->clock == other->clock &&
+           (own->is_same_clock || (is_p2p && own->clock_error_ns <= MAX_CLOCK_ERROR_NS));
+}
+
 /* Clocks decide where they are one, or where a side may end without the other. Else the members are
  * taken to end together, which no drift can spoil. */
 static void gather_members(const graph *self, uint32_t exchange, member_list *members)
@@ -98,10 +104,7 @@ static void gather_members(const graph *self, uint32_t exchange, member_list *me
         const uint32_t index = before.lane->capture;
         const mf_job_capture *capture = &job->captures.items[index];
         *MF_PUSH(self->ctx, members) = (member){call, index, before, capture->clock_offset_ns};
-        has_clock &=
-            capture->clock_offset_ns != MF_NULL_INT &&
-            capture->clock == job->captures.items[members->items[0].capture].clock &&
-            (capture->is_same_clock || (is_p2p && capture->clock_error_ns <= MAX_CLOCK_ERROR_NS));
+        has_clock &= is_on_clock(capture, &job->captures.items[members->items[0].capture], is_p2p);
     }
     for (size_t i = 0; !has_clock && i < members->count; i++)
         members->items[i].origin_ns = job->calls.ends_ns[members->items[i].call];
@@ -139,33 +142,41 @@ static bool is_start_up(const graph *self, uint32_t exchange)
 }
 
 /* A send that does not block is recorded until its caller asks for it, but it was done when its
- * receive was. */
-static void end_send_with_receive(graph *self, const member_list *members)
+ * receive was. That may lie outside the steps of its rank, and so have no node. */
+static void end_send_with_receive(graph *self, const uint32_t *pair, int64_t *releases_ns)
 {
+    const mf_job *job = &self->job;
     mf_calls *calls = &self->job.calls;
-    const bool first_sends =
-        mf_job_series_of(&self->job, members->items[0].call)->flags & MF_EXCHANGE_SENDS;
-    const member *send = &members->items[!first_sends], *receive = &members->items[first_sends];
-    const int64_t received_ns =
-        mf_add_ns(mf_length_ns(receive->origin_ns, calls->ends_ns[receive->call]), send->origin_ns);
-    if (!(mf_job_series_of(&self->job, send->call)->flags & MF_EXCHANGE_SENDS) ||
-        mf_length_ns(received_ns, calls->ends_ns[send->call]) <= MAX_CLOCK_ERROR_NS)
+    const bool first_sends = mf_job_series_of(job, pair[0])->flags & MF_EXCHANGE_SENDS;
+    const uint32_t send = pair[!first_sends], receive = pair[first_sends];
+    const mf_job_capture *sender = &job->captures.items[mf_job_series_of(job, send)->capture],
+                         *receiver = &job->captures.items[mf_job_series_of(job, receive)->capture];
+    if (!(mf_job_series_of(job, send)->flags & MF_EXCHANGE_SENDS) ||
+        self->row_of_call[send] == NONE || !is_on_clock(sender, receiver, true) ||
+        !is_on_clock(receiver, sender, true))
+        return;
+    const int64_t received_ns = mf_add_ns(
+        mf_length_ns(receiver->clock_offset_ns, calls->ends_ns[receive]), sender->clock_offset_ns);
+    if (mf_length_ns(received_ns, calls->ends_ns[send]) <= MAX_CLOCK_ERROR_NS)
         return;
     if (!self->own_call_ends_ns)
         calls->ends_ns = self->own_call_ends_ns =
             memcpy(MF_NEW(self->ctx, int64_t, calls->count), calls->ends_ns,
                    calls->count * sizeof(int64_t));
-    self->own_call_ends_ns[send->call] = MF_MAX(received_ns, arrival_ns(self, &send->before));
+    const stretch before = find_stretch(self, self->row_of_call[send]);
+    self->own_call_ends_ns[send] = MF_MAX(received_ns, arrival_ns(self, &before));
+    releases_ns[send] = mf_length_ns(arrival_ns(self, &before), calls->ends_ns[send]);
 }
 
 static void meet(graph *self, uint32_t exchange, member_list *members, int64_t *releases_ns)
 {
     const mf_job *job = &self->job;
+    if (job->exchange_flags[exchange] & MF_EXCHANGE_P2P &&
+        mf_bucket_size(&job->exchanges, exchange) == 2)
+        end_send_with_receive(self, mf_bucket(&job->exchanges, exchange), releases_ns);
     gather_members(self, exchange, members);
     if (members->count < 2 || is_start_up(self, exchange))
         return;
-    if (members->count == 2 && job->exchange_flags[exchange] & MF_EXCHANGE_P2P)
-        end_send_with_receive(self, members);
     find_rests(self, members);
     const int64_t last_ns = last_arrival_ns(self, members);
     for (const member *at = members->items; at < members->items + members->count; at++) {

@@ -118,11 +118,11 @@ static void load_steps(graph *self)
     const mf_table *table = mf_table_find(ctx, steps_table.name);
     for (size_t row = 0; table && row < table->row_count; row++) {
         const step next = {
-            capture_of_row(self, table, row),         mf_ints(ctx, table, "step")[row],
-            mf_ints(ctx, table, "start_ns")[row],     mf_ints(ctx, table, "end_ns")[row],
-            mf_ints(ctx, table, "batch")[row],        mf_ints(ctx, table, "calls")[row],
-            mf_ints(ctx, table, "elements")[row],     mf_strs(ctx, table, "mode")[row],
-            mf_ints(ctx, table, "in_graph")[row] != 0};
+            capture_of_row(self, table, row),          mf_ints(ctx, table, "step")[row],
+            mf_ints(ctx, table, "start_ns")[row],      mf_ints(ctx, table, "end_ns")[row],
+            mf_ints(ctx, table, "batch")[row],         mf_ints(ctx, table, "calls")[row],
+            mf_ints(ctx, table, "elements")[row],      mf_strs(ctx, table, "mode")[row],
+            mf_ints(ctx, table, "in_graph")[row] != 0, mf_ints(ctx, table, "mark_start_ns")[row]};
         if (next.capture != NONE)
             *MF_PUSH(ctx, &self->steps) = next;
     }

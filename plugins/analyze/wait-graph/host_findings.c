@@ -185,6 +185,16 @@ static void report_unknown(judge *self, const suspect *of)
     mf_finding_add(ctx, &finding);
 }
 
+/* Without an accelerator, a layer's code grows with its operators, on a long stage as on a shared
+ * core. Code that the peers run too is no cause of its own where the rank's other work is further
+ * behind theirs. */
+static bool is_part_of_lag(const judge *self, const suspect *of)
+{
+    return of->spread == ON_SOME && is_cause(self, of, CAUSE_HOST_CODE) && of->peers_ns > 0 &&
+           is_on_host(self, of->workers.items[0]) &&
+           lag_ns(self, of->workers.items[0]) / 2 > mf_length_ns(of->peers_ns, of->own_ns);
+}
+
 static void report(judge *self, const suspect *of, int64_t gain_ns, int64_t alone_ns)
 {
     mf_context *ctx = self->ctx;
@@ -235,6 +245,14 @@ static void report(judge *self, const suspect *of, int64_t gain_ns, int64_t alon
     if (of->largest->detail != MF_NULL_STR)
         mf_finding_subject_text(&finding, "detail", mf_text(ctx, of->largest->detail));
     add_evidence(self, &finding, of);
+    if (is_part_of_lag(self, of)) {
+        finding.severity = MF_MIN(finding.severity, MF_LOW);
+        mf_finding_evidence(&finding, NULL,
+                            mf_tr(ctx,
+                                  "That is only a part of its lag: all its work takes %s longer "
+                                  "than a typical rank's.",
+                                  mf_duration_text(ctx, lag_ns(self, of->workers.items[0]))));
+    }
     if (is_cause(self, of, CAUSE_EAGER))
         tell_graph_use(self, &finding);
     show_suspect(self, &finding, of);
@@ -306,6 +324,7 @@ static void judge_turn(judge *self, const suspect_list *all, int turn)
         is_reported[i] = is_worth_telling(self, weight_ns, self->graph->wall_ns);
         if (is_reported[i])
             report(self, chosen[i], gain_ns, weight_ns);
+        is_reported[i] = is_reported[i] && !is_part_of_lag(self, chosen[i]);
     }
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; is_reported[i] && j < chosen[i]->labels.count; j++)

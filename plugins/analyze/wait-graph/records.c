@@ -57,6 +57,7 @@ const mf_table_decl steps_table = {
     .columns =
         MF_COLUMNS(WORKER_COLUMNS, MF_INT_COLUMN("step", "", "The step."),
                    MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end."),
+                   MF_NS_COLUMN("mark_start_ns", "The start on the host, or null."),
                    MF_STR_COLUMN("mode", "The mode of a serving step."),
                    MF_INT_COLUMN("batch", "", "Its requests."),
                    MF_INT_COLUMN("calls", "", "Its calls of exchanges."),

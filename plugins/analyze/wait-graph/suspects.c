@@ -66,16 +66,30 @@ static shares shares_of(const judge *self, const suspect *of)
 }
 
 /* The lower median of the workers that the graph has joined. */
-static int64_t usual_ns(const judge *self, const shares *all)
+static int64_t usual_ns(const judge *self, const int64_t *own_ns)
 {
     const graph *job = self->graph;
     mf_ranks times_ns = {0};
-    for (size_t worker = 0; worker < all->count; worker++) {
+    for (size_t worker = 0; worker < job->job.workers.count; worker++) {
         if (job->is_joined[job->job.workers.items[worker].capture])
-            *MF_PUSH(self->ctx, &times_ns) = all->own_ns[worker];
+            *MF_PUSH(self->ctx, &times_ns) = own_ns[worker];
     }
     mf_sort_ints(self->ctx, times_ns.items, times_ns.count);
     return times_ns.count > 1 ? times_ns.items[(times_ns.count - 1) / 2] : MF_NULL_INT;
+}
+
+int64_t lag_ns(const judge *self, uint32_t worker)
+{
+    const graph *job = self->graph;
+    int64_t *own_ns = MF_NEW(self->ctx, int64_t, job->job.workers.count);
+    for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++) {
+        if (at->worker != NONE && at->work != WORK_CLASS_COUNT)
+            own_ns[at->worker] = mf_add_ns(own_ns[at->worker], at->total_ns);
+    }
+    const int64_t peers_ns = usual_ns(self, own_ns);
+    const int64_t found_ns = peers_ns == MF_NULL_INT ? 0 : mf_length_ns(peers_ns, own_ns[worker]);
+    mf_free(self->ctx, own_ns);
+    return found_ns;
 }
 
 typedef struct weigher {
@@ -87,6 +101,12 @@ static void weigh(void *user, uint32_t label, int64_t time_ns)
 {
     weigher *self = user;
     self->sum_ns = mf_add_ns(self->sum_ns, self->factors[label] < 1 ? time_ns : 0);
+}
+
+/* A thread runs ahead of its device. */
+static int64_t start_on(const lane *own, const step *of)
+{
+    return own->is_thread && of->mark_start_ns != MF_NULL_INT ? of->mark_start_ns : of->start_ns;
 }
 
 /* The suspect's time in each of the graph's steps. */
@@ -104,8 +124,9 @@ static int64_t *times_by_step_ns(const graph *job, const suspect *of)
         const size_t end = at + (size_t)job->step_counts[own->capture];
         for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row && at < end; row++) {
             weigher sum = {gone.factors, 0};
-            visit_stretch(job, own, row, weigh, &sum);
-            while (at + 1 < end && job->steps.items[at + 1].start_ns < job->ends_ns[row])
+            const stretch next = stretch_at(job, own, row);
+            visit_stretch(job, &next, weigh, &sum);
+            while (at + 1 < end && start_on(own, &job->steps.items[at + 1]) < next.end_ns)
                 at++;
             times_ns[at] = mf_add_ns(times_ns[at], sum.sum_ns);
         }
@@ -145,7 +166,7 @@ static bool moves_with_steps(const graph *job, const suspect *of, int64_t most_n
 static void find_spread(const judge *self, suspect *of, const shares *all)
 {
     mf_context *ctx = self->ctx;
-    of->peers_ns = usual_ns(self, all);
+    of->peers_ns = usual_ns(self, all->own_ns);
     int64_t most_ns = 0, apart_ns = 0;
     for (size_t worker = 0; worker < all->count; worker++)
         most_ns = MF_MAX(most_ns, all->own_ns[worker]);

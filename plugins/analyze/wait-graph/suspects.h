@@ -30,6 +30,8 @@ typedef MF_VECTOR(suspect) suspect_list;
 suspect_list list_suspects(const judge *self,
                            bool (*by_detail)(const judge *self, mf_str cause_id));
 void examine(const judge *self, suspect *of);
+/* By how much its compute and host code together take longer than a typical worker's. */
+int64_t lag_ns(const judge *self, uint32_t worker);
 /* For `moeflow what-if`. */
 const char *flags_of(const judge *self, const suspect *of);
 /* Shows the stretch with most of the suspect's time on its first worker. */

@@ -95,6 +95,16 @@ static uint32_t label_span(labeller *self, const sweep *it, mf_str cause_id, uin
     return index;
 }
 
+/* A short operator that ends the gap with its launch is no part of a stall before it. */
+static bool launches_after_stall(const source *owner, const sweep *it, mf_interval gap)
+{
+    const uint32_t op = find_owners(owner, it, 0, NONE).operator;
+    return op != NONE && role_of(owner, op) == MF_SPAN_OPERATOR &&
+           owner->starts[op] > gap.start_ns && owner->ends[op] >= gap.end_ns &&
+           span_length_ns(owner, op) < MF_MIN(longest_launch_ns(owner),
+                                              mf_length_ns(gap.start_ns, gap.end_ns) / OWNER_PART);
+}
+
 /* An operator that takes a while to launch its kernel is still launching. */
 static label label_long_gap(const source *owner, const sweep *it, mf_interval gap)
 {
@@ -103,8 +113,10 @@ static label label_long_gap(const source *owner, const sweep *it, mf_interval ga
     const uint32_t best = best_owner(found), op = found.operator;
     const bool is_in_operator = op != NONE && role_of(owner, found.innermost) != MF_SPAN_FRAME &&
                                 role_of(owner, found.innermost) != MF_SPAN_ANNOTATION;
-    if (!owner->is_on_host && is_in_operator && length_ns < longest_launch_ns(owner) &&
-        (owner->ends[op] >= gap.end_ns || owner->starts[op] <= gap.start_ns))
+    const bool is_slow_launch =
+        is_in_operator && length_ns < longest_launch_ns(owner) &&
+        (owner->ends[op] >= gap.end_ns || owner->starts[op] <= gap.start_ns);
+    if (!owner->is_on_host && (is_slow_launch || launches_after_stall(owner, it, gap)))
         return (label){owner->ids.eager, .selectors = sweep_top(it).selectors};
     return (label){owner->ids.host_code, name_of(owner, best),
                    found.innermost == best ? MF_NULL_STR : name_of(owner, found.innermost),
@@ -120,7 +132,8 @@ static bool stays_with_graphs(labeller *self, const sweep *it, mf_interval gap)
         self->next_graph++;
     if (self->next_graph < graphs_ns->count && graphs_ns->items[self->next_graph] == gap.end_ns)
         return true;
-    return self->next_wait > 0 && it->lane->waits.items[self->next_wait - 1].span != NONE &&
+    return graphs_ns->count > 0 && self->next_wait > 0 &&
+           it->lane->waits.items[self->next_wait - 1].span != NONE &&
            it->lane->waits.items[self->next_wait - 1].until_ns == gap.start_ns &&
            find_owners(self->source, it, 0, NONE).operator== NONE;
 }

@@ -95,43 +95,31 @@ static moment awaited_moment(const worker *self, uint32_t call, int64_t previous
                : (moment){end_of_task(self, last).lane, self->window.start_ns};
 }
 
-/* A thread that launches one kernel after the other often goes on just as one ends, by chance. So a
- * piece that launching could fill needs a second sign. */
-static bool is_beyond_chance(const source *owner, const sweep *it, uint32_t task)
-{
-    const frame top = sweep_top(it);
-    return top.call_span != NONE || top.cause != NO_CAUSE ||
-           owner->kinds[task] == MF_TASK_FUSED_COMM ||
-           mf_length_ns(it->piece.start_ns, it->piece.end_ns) >= longest_launch_ns(owner);
-}
-
 /* The thread went on soon after the task that it had launched last had ended. One that polls for a
  * flag which the task writes, as DeepEP does, even goes on a little before that. */
-static bool wait_for_last_launch(worker *self, lane *thread, const sweep *it)
+static uint32_t polled_task(const worker *self, mf_interval piece)
 {
-    const source *owner = self->source;
-    const mf_interval piece = it->piece;
     const uint32_t task = task_launched_by(self, piece.start_ns);
-    if (task == NONE || !is_beyond_chance(owner, it, task))
-        return false;
-    const int64_t late_ns = mf_length_ns(owner->task_ends[task], piece.end_ns);
-    if (late_ns < -2 * MAX_WAKE_NS ||
-        llabs(late_ns) > mf_length_ns(piece.start_ns, piece.end_ns) / 8)
-        return false;
-    add_wait(self, thread, piece, end_of_task(self, task), NONE);
-    return true;
+    if (task == NONE)
+        return NONE;
+    const int64_t late_ns = mf_length_ns(self->source->task_ends[task], piece.end_ns);
+    return late_ns >= -2 * MAX_WAKE_NS &&
+                   llabs(late_ns) <= mf_length_ns(piece.start_ns, piece.end_ns) / 8
+               ? task
+               : NONE;
 }
 
 /* Either the device ran dry just before the thread went on, or a call returned as soon as the full
  * queue had room. */
-static bool wait_for_device(worker *self, lane *thread, const sweep *it)
+static uint32_t waking_task(const worker *self, const sweep *it)
 {
     const source *owner = self->source;
-    if (wait_for_last_launch(self, thread, it))
-        return true;
+    const uint32_t polled = polled_task(self, it->piece);
+    if (polled != NONE)
+        return polled;
     const uint32_t task = task_ended_by(self, it->piece.end_ns);
-    if (task == NONE || !is_beyond_chance(owner, it, task))
-        return false;
+    if (task == NONE)
+        return NONE;
     const int64_t end_ns = owner->task_ends[task];
     const int64_t wake_ns = mf_length_ns(end_ns, it->piece.end_ns);
     const uint32_t call = sweep_top(it).call_span;
@@ -140,13 +128,12 @@ static bool wait_for_device(worker *self, lane *thread, const sweep *it)
     if (wake_ns > MAX_WAKE_NS || wake_ns > mf_length_ns(it->piece.start_ns, end_ns) ||
         launch_of(self, task).time_ns > it->piece.start_ns ||
         (!ran_dry && (call == NONE || facts_of(owner, call)->is_graph_launch)))
-        return false;
-    add_wait(self, thread, it->piece, end_of_task(self, task), NONE);
-    return true;
+        return NONE;
+    return task;
 }
 
 /* Another thread's burst of work, such as a backward pass, that ends within the piece. */
-static void wait_for_thread(worker *self, lane *thread, mf_interval piece)
+static bool wait_for_thread(worker *self, lane *thread, mf_interval piece)
 {
     for (uint32_t index = 0; index < self->lanes.count; index++) {
         const lane *other = &self->lanes.items[index];
@@ -169,8 +156,51 @@ static void wait_for_thread(worker *self, lane *thread, mf_interval piece)
         add_wait(self, thread,
                  (mf_interval){was_woken ? woken->until_ns : piece.start_ns, piece.end_ns},
                  (moment){index, end_ns}, NONE);
-        return;
+        return true;
     }
+    return false;
+}
+
+/* A thread that launches one kernel after the other often goes on just as one ends, by chance. So
+ * where launching could fill a piece, and nothing else speaks for a wait, that sign counts only if
+ * most such pieces have it. */
+typedef struct doubts {
+    size_t piece_count;
+    index_list waits; /* their places among the thread's */
+} doubts;
+
+static void explain_quiet(worker *self, lane *thread, const sweep *it, doubts *doubted)
+{
+    const source *owner = self->source;
+    const frame top = sweep_top(it);
+    const uint32_t task = owner->is_on_host ? NONE : waking_task(self, it);
+    const bool is_doubtful =
+        top.call_span == NONE && top.cause == NO_CAUSE &&
+        mf_length_ns(it->piece.start_ns, it->piece.end_ns) < longest_launch_ns(owner) &&
+        (task == NONE || owner->kinds[task] != MF_TASK_FUSED_COMM);
+    if ((task == NONE || is_doubtful) && thread == &self->lanes.items[self->main_thread] &&
+        wait_for_thread(self, thread, it->piece))
+        return;
+    doubted->piece_count += is_doubtful;
+    if (task == NONE)
+        return;
+    if (is_doubtful)
+        *MF_PUSH(owner->ctx, &doubted->waits) = (uint32_t)thread->waits.count;
+    add_wait(self, thread, it->piece, end_of_task(self, task), NONE);
+}
+
+static void drop_chance_waits(lane *thread, const doubts *doubted)
+{
+    if (3 * doubted->waits.count >= 2 * doubted->piece_count)
+        return;
+    size_t kept_count = 0;
+    for (size_t i = 0, next = 0; i < thread->waits.count; i++) {
+        if (next < doubted->waits.count && doubted->waits.items[next] == i)
+            next++;
+        else
+            thread->waits.items[kept_count++] = thread->waits.items[i];
+    }
+    thread->waits.count = kept_count;
 }
 
 /* The calls that block on their own copy, with that copy. */
@@ -193,6 +223,7 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
     const source *owner = self->source;
     const bool is_main = thread == &self->lanes.items[self->main_thread];
     size_t handover_count = 0;
+    doubts doubted = {0};
     int64_t done_until_ns = self->window.start_ns, previous_call_ns = self->window.start_ns;
     for (sweep it = sweep_of(self, thread); sweep_next(&it);) {
         const frame top = sweep_top(&it);
@@ -220,10 +251,11 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
             top.cause == NO_CAUSE || owner->causes.causes.items[top.cause].needs_sync;
         if (top.span == NONE && !is_main)
             wait_for_work(self, thread, &it, &handover_count);
-        else if (may_wait && mf_length_ns(it.piece.start_ns, it.piece.end_ns) >= MIN_QUIET_NS &&
-                 (owner->is_on_host || !wait_for_device(self, thread, &it)) && is_main)
-            wait_for_thread(self, thread, it.piece);
+        else if (may_wait && mf_length_ns(it.piece.start_ns, it.piece.end_ns) >= MIN_QUIET_NS)
+            explain_quiet(self, thread, &it, &doubted);
     }
+    drop_chance_waits(thread, &doubted);
+    mf_free(owner->ctx, doubted.waits.items);
 }
 
 /* The next collective that the thread launches after that time has the last one behind it. */
