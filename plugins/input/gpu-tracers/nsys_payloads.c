@@ -45,13 +45,11 @@ static int64_t word_at(const unsigned char *data, int64_t size_bytes, int64_t of
     return (int64_t)word;
 }
 
-bool read_payload(const payload_schemas *schemas, sqlite3_value *blob, collective_facts *facts)
+bool read_payload(const payload_schemas *schemas, mf_bytes blob, collective_facts *facts)
 {
-    if (schemas->offsets.count == 0 || sqlite3_value_type(blob) == SQLITE_NULL)
-        return false;
-    const unsigned char *data = sqlite3_value_blob(blob);
-    const int64_t size_bytes = sqlite3_value_bytes(blob) - HEADER_BYTES;
-    if (!data || size_bytes <= 0)
+    const unsigned char *data = (const unsigned char *)blob.data;
+    const int64_t size_bytes = (int64_t)blob.size - HEADER_BYTES;
+    if (schemas->offsets.count == 0 || size_bytes <= 0)
         return false;
     const uint32_t schema =
         mf_groups_find(&schemas->keys, MF_KEY(word_at(data, HEADER_BYTES, 0, 8),

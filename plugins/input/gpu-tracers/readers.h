@@ -17,7 +17,7 @@ typedef struct payload_schemas {
 
 payload_schemas read_payload_schemas(mf_database *database);
 /* False for a blob of another kind. */
-bool read_payload(const payload_schemas *schemas, sqlite3_value *blob, collective_facts *facts);
+bool read_payload(const payload_schemas *schemas, mf_bytes blob, collective_facts *facts);
 
 bool is_rocpd(mf_context *ctx, const char *path);
 mf_status read_rocpd(mf_context *ctx, const char *path, capture *into);

@@ -67,46 +67,74 @@ static mf_str sync_before(const gap_finder *self, const gap *idle, int64_t issue
     return is_cause ? line->names[sync] : MF_NULL_STR;
 }
 
-static mf_cell start_cell(const gap_finder *self, uint32_t span)
-{
-    return mf_cell_int(span == NO_SPAN ? MF_NULL_INT : self->line->starts[span]);
-}
+/* In the order of `mf_device_gaps_table`. */
+enum gap_column {
+    RANK,
+    DEVICE,
+    STEP,
+    START,
+    END,
+    PREVIOUS_TASK,
+    NEXT_TASK,
+    NEXT_KERNEL,
+    CAUSE,
+    LAUNCH,
+    LAUNCH_TID,
+    ISSUE,
+    ISSUE_TID,
+    SYNC
+};
 
-static mf_cell thread_cell(const gap_finder *self, uint32_t span)
+static void write_gap(const gap_finder *self, const device *owner, const gap *idle, size_t row)
 {
-    return mf_cell_int(span == NO_SPAN ? MF_NULL_INT
-                                       : self->thread_ids[self->line->track_of_span[span]]);
-}
-
-static void add_gap(const gap_finder *self, const device *owner, const gap *idle)
-{
+    const timeline *line = self->line;
+    const mf_column *out = self->table->columns;
     const task *next = idle->next;
     const gap_cause cause = cause_of(self, idle);
-    const uint32_t issuer = issuing_span(self->line, next);
-    const mf_str sync =
-        cause == HOST_LATE ? sync_before(self, idle, self->line->starts[issuer]) : MF_NULL_STR;
-    MF_APPEND(
-        self->line->ctx, self->table, mf_cell_int(owner->rank), mf_cell_str(owner->id),
-        mf_cell_int(next->step == NO_STEP ? MF_NULL_INT : owner->steps.items[next->step].number),
-        mf_cell_int(idle->start_ns), mf_cell_int(next->start_ns), mf_cell_count(idle->previous_row),
-        mf_cell_count(idle->next_row), mf_cell_str(next->op), mf_cell_str(self->causes[cause]),
-        start_cell(self, next->launch_span), thread_cell(self, next->launch_span),
-        start_cell(self, issuer), thread_cell(self, issuer), mf_cell_str(sync));
+    const uint32_t issuer = issuing_span(line, next);
+    out[RANK].ints[row] = owner->rank;
+    out[DEVICE].strs[row] = owner->id;
+    if (next->step != NO_STEP)
+        out[STEP].ints[row] = owner->steps.items[next->step].number;
+    out[START].ints[row] = idle->start_ns;
+    out[END].ints[row] = next->start_ns;
+    out[PREVIOUS_TASK].ints[row] = (int64_t)idle->previous_row;
+    out[NEXT_TASK].ints[row] = (int64_t)idle->next_row;
+    out[NEXT_KERNEL].strs[row] = next->op;
+    out[CAUSE].strs[row] = self->causes[cause];
+    if (next->launch_span != NO_SPAN) {
+        out[LAUNCH].ints[row] = line->starts[next->launch_span];
+        out[LAUNCH_TID].ints[row] = self->thread_ids[line->track_of_span[next->launch_span]];
+    }
+    if (issuer != NO_SPAN) {
+        out[ISSUE].ints[row] = line->starts[issuer];
+        out[ISSUE_TID].ints[row] = self->thread_ids[line->track_of_span[issuer]];
+    }
+    if (cause == HOST_LATE)
+        out[SYNC].strs[row] = sync_before(self, idle, line->starts[issuer]);
 }
 
-/* `row` counts the rows of `device_tasks`. A gap next to a task that is left out is left out. */
-static void add_gaps(const gap_finder *self, const device *owner, size_t *row)
+/* Counts the gaps, and writes those that the table has rows for. A gap next to a task that is left
+ * out is left out. */
+static size_t write_gaps(const gap_finder *self, const work *all)
 {
-    gap idle = {0};
-    for (const task *at = owner->tasks; at < owner->tasks + owner->task_count; at++) {
-        idle.next = at;
-        idle.next_row = *row;
-        if (idle.previous && at->start_ns > idle.start_ns && at->is_kept && idle.previous->is_kept)
-            add_gap(self, owner, &idle);
-        if (!idle.previous || at->end_ns >= idle.start_ns)
-            idle = (gap){.start_ns = at->end_ns, .previous = at, .previous_row = *row};
-        *row += at->is_kept;
+    size_t count = 0, task_row = 0;
+    for (const device *owner = all->devices; owner < all->devices + all->device_count; owner++) {
+        gap idle = {0};
+        for (const task *at = owner->tasks; at < owner->tasks + owner->task_count; at++) {
+            idle.next = at;
+            idle.next_row = task_row;
+            const bool is_gap = idle.previous && at->start_ns > idle.start_ns && at->is_kept &&
+                                idle.previous->is_kept;
+            if (is_gap && count < self->table->row_count)
+                write_gap(self, owner, &idle, count);
+            count += is_gap;
+            if (!idle.previous || at->end_ns >= idle.start_ns)
+                idle = (gap){.start_ns = at->end_ns, .previous = at, .previous_row = task_row};
+            task_row += at->is_kept;
+        }
     }
+    return count;
 }
 
 static mf_status list_syncs(gap_finder *self, const mf_catalogue *rules)
@@ -138,8 +166,7 @@ mf_status publish_gaps(const timeline *line, const mf_catalogue *rules, const wo
     MF_TRY(rules_mark_names(line, rules, MF_CALL_STREAM_WAIT, MF_SPAN_STREAM_TASK,
                             &self.is_stream_wait));
     MF_TRY(list_syncs(&self, rules));
-    size_t row = 0;
-    for (size_t i = 0; i < all->device_count; i++)
-        add_gaps(&self, &all->devices[i], &row);
+    mf_table_resize(ctx, self.table, write_gaps(&self, all));
+    write_gaps(&self, all);
     return MF_OK;
 }

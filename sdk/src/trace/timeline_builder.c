@@ -139,7 +139,8 @@ static uint32_t pack_text_args(mf_timeline *timeline, const mf_span *span)
     for (const mf_span_arg *arg = span->args; arg && arg < span->args + span->arg_count; arg++) {
         for (size_t i = 0; i < plan->wanted_count && arg->text; i++) {
             const arg_column *column = &plan->columns[i];
-            if (!mf_equal(plan->keys.items[column->key], arg->key))
+            const char *key = plan->keys.items[column->key];
+            if (!arg->key || *key != *arg->key || strcmp(key, arg->key) != 0)
                 continue;
             char packed[PACKED_ARG_BYTES];
             const uint64_t bits = text_arg_bits(timeline->ctx, column->type, arg->text);
