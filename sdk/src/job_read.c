@@ -8,6 +8,11 @@ static size_t row_count_of(const mf_table *table)
     return table ? table->row_count : 0;
 }
 
+static uint32_t index_in(int64_t cell)
+{
+    return cell == MF_NULL_INT ? MF_NO_GROUP : (uint32_t)cell;
+}
+
 static bool is_own(const mf_job *job, const mf_job_capture *capture)
 {
     const char *label = job->ctx->sources[capture->source]->label;
@@ -79,7 +84,7 @@ static void read_places(mf_job *job)
         if (!is_own(job, capture))
             continue;
         capture->flags = (uint32_t)mf_ints(ctx, table, "flags")[row];
-        capture->worker = mf_index_in(mf_ints(ctx, table, "worker")[row]);
+        capture->worker = index_in(mf_ints(ctx, table, "worker")[row]);
         capture->cycle = (uint32_t)mf_ints(ctx, table, "cycle")[row];
         capture->step_offset = mf_ints(ctx, table, "step_offset")[row];
         capture->clock = (uint32_t)mf_ints(ctx, table, "clock")[row];

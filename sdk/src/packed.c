@@ -3,6 +3,10 @@
 #include <string.h>
 
 _Static_assert(sizeof(mf_packed_head) == 8 && sizeof(mf_packed_field) == 16, "they fill words");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bits are counted from the lowest");
+
+/* A longer cell fits 8 bytes only from a byte's first bit. Its block then has whole bytes. */
+enum { MAX_UNALIGNED_BITS = 57 };
 
 static size_t first_cell_bit(size_t width)
 {
@@ -21,20 +25,38 @@ mf_packer mf_packer_create(mf_context *ctx, size_t width)
     return (mf_packer){ctx, width, .cells = MF_NEW(ctx, int64_t, width * MF_PACKED_BLOCK_ROWS)};
 }
 
-static uint64_t code_of(int64_t cell, int64_t least)
+static uint64_t code_of(int64_t cell, uint64_t base)
 {
-    return cell == MF_NULL_INT ? 0 : (uint64_t)cell - (uint64_t)least + 1;
+    return cell == MF_NULL_INT ? 0 : (uint64_t)cell - base;
 }
 
-static mf_packed_field fit_field(const int64_t *cells, size_t count, size_t first_bit)
+static mf_packed_field fit_field(const int64_t *cells, size_t count)
 {
     int64_t least = INT64_MAX, most = MF_NULL_INT;
     for (size_t i = 0; i < count; i++) {
         least = cells[i] == MF_NULL_INT ? least : MF_MIN(least, cells[i]);
         most = MF_MAX(most, cells[i]);
     }
-    return (mf_packed_field){least, (uint32_t)first_bit,
-                             (uint32_t)(64 - __builtin_clzll(code_of(most, least) | 1))};
+    const uint64_t base = (uint64_t)least - 1;
+    return (mf_packed_field){base,
+                             .unused_bits = (uint32_t)__builtin_clzll(code_of(most, base) | 1)};
+}
+
+static mf_packed_head fit_block(const mf_packer *self, size_t row_count, mf_packed_field *fields)
+{
+    bool needs_bytes = false;
+    for (size_t column = 0; column < self->width; column++) {
+        fields[column] = fit_field(self->cells + column * MF_PACKED_BLOCK_ROWS, row_count);
+        needs_bytes |= 64 - fields[column].unused_bits > MAX_UNALIGNED_BITS;
+    }
+    mf_packed_head head = {(uint16_t)row_count, 0, (uint16_t)self->width};
+    for (mf_packed_field *field = fields; field < fields + self->width; field++) {
+        field->first_bit = (uint32_t)first_cell_bit(self->width) + head.row_bits;
+        field->unused_bits -= needs_bytes ? field->unused_bits % 8 : 0;
+        head.row_bits = (uint16_t)(head.row_bits + 64 - field->unused_bits);
+    }
+    head.word_count = (uint16_t)word_count_of(head);
+    return head;
 }
 
 static int64_t *add_words(mf_packer *self, size_t count)
@@ -48,26 +70,28 @@ static int64_t *add_words(mf_packer *self, size_t count)
 
 static void add_block(mf_packer *self, size_t row_count)
 {
-    mf_packed_head head = {(uint16_t)row_count, 0, (uint16_t)self->width};
     mf_packed_field fields[MF_PACKED_MAX_WIDTH];
-    for (size_t column = 0; column < self->width; column++) {
-        fields[column] = fit_field(self->cells + column * MF_PACKED_BLOCK_ROWS, row_count,
-                                   first_cell_bit(self->width) + head.row_bits);
-        head.row_bits = (uint16_t)(head.row_bits + fields[column].bit_count);
-    }
-    head.word_count = (uint16_t)word_count_of(head);
-    uint64_t *words = (uint64_t *)add_words(self, head.word_count);
-    memcpy(words, &head, sizeof head);
-    memcpy(words + 1, fields, self->width * sizeof *fields);
-    for (size_t column = 0; column < self->width; column++) {
-        const int64_t *cells = self->cells + column * MF_PACKED_BLOCK_ROWS;
-        const mf_packed_field field = fields[column];
-        for (size_t row = 0, bit = field.first_bit; row < row_count; row++, bit += head.row_bits) {
-            const uint64_t code = code_of(cells[row], field.least);
-            words[bit / 64] |= code << bit % 64;
-            words[bit / 64 + 1] |= code >> 1 >> (63 - bit % 64);
+    const mf_packed_head head = fit_block(self, row_count, fields);
+    uint64_t *word = (uint64_t *)add_words(self, head.word_count);
+    memcpy(word, &head, sizeof head);
+    memcpy(word + 1, fields, self->width * sizeof *fields);
+    word += first_cell_bit(self->width) / 64;
+    uint64_t bits = 0;
+    for (size_t row = 0, bit_count = 0; row < row_count; row++) {
+        for (size_t column = 0; column < self->width; column++) {
+            const uint64_t code =
+                code_of(self->cells[column * MF_PACKED_BLOCK_ROWS + row], fields[column].base);
+            const size_t room = 64 - bit_count;
+            bits |= code << bit_count;
+            bit_count += 64 - fields[column].unused_bits;
+            if (bit_count >= 64) {
+                *word++ = bits;
+                bits = code >> 1 >> (room - 1);
+                bit_count -= 64;
+            }
         }
     }
+    *word = bits;
 }
 
 void mf_packer_add(mf_packer *packer, const int64_t *row)
@@ -118,9 +142,9 @@ static bool is_block(const int64_t *words, size_t word_count, size_t width)
     size_t bit = first_cell_bit(width);
     for (size_t column = 0; column < width; column++) {
         const mf_packed_field field = mf_packed_field_of(words, column);
-        if (field.first_bit != bit || field.bit_count == 0 || field.bit_count > 64)
+        if (field.first_bit != bit || field.unused_bits >= 64)
             return false;
-        bit += field.bit_count;
+        bit += 64 - field.unused_bits;
     }
     return bit == first_cell_bit(width) + head.row_bits;
 }

@@ -1,10 +1,17 @@
 #include <moeflow/sdk/draft/wait_graph.h>
 #include <moeflow/sdk/general/group.h>
 #include <moeflow/sdk/general/number.h>
+#include <string.h>
 
-/* A node's row begins with its first wait, which is mostly for a neighbour and so packs well. */
-enum { WAIT_AWAITED, WAIT_SLACK, WAIT_WIDTH };
-enum { NODE_WAIT_COUNT = WAIT_WIDTH, NODE_SECOND_WAIT, NODE_WIDTH };
+/* A node's row holds its first waits, which is all that most have. They pack well there, since
+ * neighbours mostly wait for neighbours. */
+enum { WAIT_AWAITED, WAIT_SLACK, WAIT_WIDTH, WAITS_IN_ROW = 2 };
+enum { NODE_WAIT_COUNT = WAITS_IN_ROW * WAIT_WIDTH, NODE_FURTHER_WAITS, NODE_WIDTH };
+
+typedef struct wait {
+    uint32_t awaited;
+    int64_t slack_ns;
+} wait;
 
 struct mf_wait_graph_draft {
     mf_packer nodes, further_waits;
@@ -39,43 +46,48 @@ uint32_t mf_wait_graph_add_node(mf_wait_graph *graph)
         mf_panic(graph->ctx, "a wait graph holds fewer than %u nodes", MF_NO_NODE);
     close_last_node(graph);
     int64_t *row = graph->draft->last_node;
-    row[WAIT_AWAITED] = row[WAIT_SLACK] = MF_NULL_INT;
-    row[NODE_WAIT_COUNT] = 0;
-    row[NODE_SECOND_WAIT] = (int64_t)graph->draft->further_waits.row_count;
+    for (size_t column = 0; column < NODE_WIDTH; column++)
+        row[column] = column == NODE_WAIT_COUNT ? 0 : MF_NULL_INT;
     return (uint32_t)graph->node_count++;
 }
 
 void mf_wait_graph_add_wait(mf_wait_graph *graph, uint32_t awaited, int64_t slack_ns)
 {
-    int64_t *node = graph->draft->last_node, further[WAIT_WIDTH];
-    int64_t *row = node[NODE_WAIT_COUNT]++ == 0 ? node : further;
-    row[WAIT_AWAITED] = mf_index_cell(awaited);
-    row[WAIT_SLACK] = MF_MAX(slack_ns, 0);
-    if (row == further)
-        mf_packer_add(&graph->draft->further_waits, further);
+    mf_packer *further = &graph->draft->further_waits;
+    const int64_t cells[WAIT_WIDTH] = {awaited, MF_MAX(slack_ns, 0)};
+    int64_t *row = graph->draft->last_node;
+    const int64_t place = row[NODE_WAIT_COUNT]++;
+    if (place == WAITS_IN_ROW)
+        row[NODE_FURTHER_WAITS] = (int64_t)further->row_count;
+    if (place < WAITS_IN_ROW)
+        memcpy(row + place * WAIT_WIDTH, cells, sizeof cells);
+    else
+        mf_packer_add(further, cells);
 }
 
 static inline size_t wait_count_of(mf_packed_row node)
 {
-    return (size_t)mf_packed_cell(node, NODE_WAIT_COUNT);
+    return (size_t)mf_packed_number(node, NODE_WAIT_COUNT);
 }
 
-static inline mf_packed_row row_of_wait(const mf_wait_graph *graph, mf_packed_row node, size_t wait)
+static inline wait wait_in(mf_packed_row row, size_t first_column)
 {
-    return wait == 0 ? node
-                     : mf_packed_row_at(&graph->further_waits,
-                                        (size_t)mf_packed_cell(node, NODE_SECOND_WAIT) + wait - 1);
+    return (wait){(uint32_t)mf_packed_number(row, first_column + WAIT_AWAITED),
+                  mf_packed_number(row, first_column + WAIT_SLACK)};
 }
 
-static inline uint32_t awaited_in(mf_packed_row wait)
+static inline wait wait_of(const mf_wait_graph *graph, mf_packed_row node, size_t place)
 {
-    return mf_index_in(mf_packed_cell(wait, WAIT_AWAITED));
+    if (place < WAITS_IN_ROW)
+        return wait_in(node, place * WAIT_WIDTH);
+    const size_t row = (size_t)mf_packed_number(node, NODE_FURTHER_WAITS) + place - WAITS_IN_ROW;
+    return wait_in(mf_packed_row_at(&graph->further_waits, row), 0);
 }
 
-uint32_t mf_wait_graph_awaited(const mf_wait_graph *graph, uint32_t node, size_t wait)
+uint32_t mf_wait_graph_awaited(const mf_wait_graph *graph, uint32_t node, size_t place)
 {
     const mf_packed_row own = mf_packed_row_at(&graph->nodes, node);
-    return wait < wait_count_of(own) ? awaited_in(row_of_wait(graph, own, wait)) : MF_NO_NODE;
+    return place < wait_count_of(own) ? wait_of(graph, own, place).awaited : MF_NO_NODE;
 }
 
 static void close_draft(mf_wait_graph *graph)
@@ -98,7 +110,7 @@ static uint32_t next_unseen(mf_wait_graph *graph, const uint8_t *states, visit *
 {
     const mf_packed_row own = mf_packed_row_at(&graph->nodes, at->node);
     for (const size_t count = wait_count_of(own); at->next_wait < count;) {
-        const uint32_t awaited = awaited_in(row_of_wait(graph, own, at->next_wait++));
+        const uint32_t awaited = wait_of(graph, own, at->next_wait++).awaited;
         if (awaited >= graph->node_count || states[awaited] == OPEN) {
             graph->cut_count += awaited < graph->node_count;
             mf_groups_add(cuts, MF_KEY(at->node, awaited));
@@ -144,10 +156,9 @@ static void cut_waits(mf_wait_graph *graph, const mf_groups *cuts)
         const mf_packed_row own = mf_packed_row_at(&graph->nodes, node);
         mf_wait_graph_add_node(&left);
         for (size_t i = 0; i < wait_count_of(own); i++) {
-            const mf_packed_row wait = row_of_wait(graph, own, i);
-            const bool is_cut = mf_groups_find(cuts, MF_KEY(node, awaited_in(wait))) != MF_NO_GROUP;
-            mf_wait_graph_add_wait(&left, is_cut ? MF_NO_NODE : awaited_in(wait),
-                                   mf_packed_cell(wait, WAIT_SLACK));
+            const wait next = wait_of(graph, own, i);
+            const bool is_cut = mf_groups_find(cuts, MF_KEY(node, next.awaited)) != MF_NO_GROUP;
+            mf_wait_graph_add_wait(&left, is_cut ? MF_NO_NODE : next.awaited, next.slack_ns);
         }
     }
     mf_packed_release(graph->ctx, &graph->nodes);
@@ -166,41 +177,60 @@ void mf_wait_graph_finish(mf_wait_graph *graph)
     mf_groups_release(&cuts);
 }
 
-static inline uint32_t find_blocker(const mf_wait_graph *graph, uint32_t node,
-                                    const int64_t *shifts_ns, const bool *is_freed,
-                                    int64_t *start_shift_ns)
+/* What holds a node's start, and by how much that moves it. */
+typedef struct blocker {
+    uint32_t node;
+    int64_t shift_ns;
+} blocker;
+
+static inline blocker later_of(blocker known, wait next, const int64_t *shifts_ns)
+{
+    if (next.awaited == MF_NO_NODE)
+        return known;
+    const int64_t shift_ns = mf_length_ns(next.slack_ns, shifts_ns[next.awaited]);
+    return known.node == MF_NO_NODE || shift_ns > known.shift_ns ? (blocker){next.awaited, shift_ns}
+                                                                 : known;
+}
+
+static inline blocker find_blocker(const mf_wait_graph *graph, uint32_t node,
+                                   const int64_t *shifts_ns, const bool *is_freed)
 {
     const mf_packed_row own = mf_packed_row_at(&graph->nodes, node);
-    size_t count = wait_count_of(own);
-    uint32_t blocker = MF_NO_NODE;
-    *start_shift_ns = 0;
-    if (is_freed && is_freed[node])
-        count = MF_MIN(count, 1);
-    for (size_t i = 0; i < count; i++) {
-        const mf_packed_row wait = row_of_wait(graph, own, i);
-        const uint32_t awaited = awaited_in(wait);
-        if (awaited == MF_NO_NODE)
-            continue;
-        const int64_t shift_ns = mf_length_ns(mf_packed_cell(wait, WAIT_SLACK), shifts_ns[awaited]);
-        if (blocker == MF_NO_NODE || shift_ns > *start_shift_ns) {
-            blocker = awaited;
-            *start_shift_ns = shift_ns;
-        }
-    }
-    return blocker;
+    const size_t count =
+        is_freed && is_freed[node] ? MF_MIN(wait_count_of(own), 1) : wait_count_of(own);
+    blocker found = {MF_NO_NODE, 0};
+    for (size_t i = 0; i < count; i++)
+        found = later_of(found, wait_of(graph, own, i), shifts_ns);
+    return found;
+}
+
+/* The order leaps from rank to rank, so each node misses the caches unless it is asked for early:
+ * first its block, and once that is there, its row. */
+static inline void fetch_ahead(const mf_wait_graph *graph, size_t place, const int64_t *shifts_ns)
+{
+    enum { NEAR = 8, FAR = 2 * NEAR };
+    if (place + FAR >= graph->node_count)
+        return;
+    const uint32_t far = graph->order[place + FAR];
+    __builtin_prefetch(graph->nodes.blocks[far / MF_PACKED_BLOCK_ROWS].words);
+    __builtin_prefetch(graph->nodes.blocks[far / MF_PACKED_BLOCK_ROWS].words + 8);
+    __builtin_prefetch(&shifts_ns[far]);
+    const mf_packed_row near = mf_packed_row_at(&graph->nodes, graph->order[place + NEAR]);
+    __builtin_prefetch(near.block + 1 + 2 * NODE_WIDTH + near.skipped_bits / 64);
 }
 
 void mf_wait_graph_replay(const mf_wait_graph *graph, int64_t *shifts_ns, const bool *is_freed)
 {
-    for (const uint32_t *node = graph->order; node < graph->order + graph->node_count; node++) {
-        int64_t start_shift_ns = 0;
-        find_blocker(graph, *node, shifts_ns, is_freed, &start_shift_ns);
-        shifts_ns[*node] = mf_add_ns(shifts_ns[*node], start_shift_ns);
+    for (size_t place = 0; place < graph->node_count; place++) {
+        const uint32_t node = graph->order[place];
+        fetch_ahead(graph, place, shifts_ns);
+        shifts_ns[node] =
+            mf_add_ns(shifts_ns[node], find_blocker(graph, node, shifts_ns, is_freed).shift_ns);
     }
 }
 
 uint32_t mf_wait_graph_blocker(const mf_wait_graph *graph, uint32_t node, const int64_t *shifts_ns,
                                const bool *is_freed)
 {
-    return find_blocker(graph, node, shifts_ns, is_freed, &(int64_t){0});
+    return find_blocker(graph, node, shifts_ns, is_freed).node;
 }

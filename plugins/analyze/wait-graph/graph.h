@@ -137,9 +137,9 @@ static inline stretch stretch_at(const graph *self, const lane *own, size_t row)
     const int64_t call = mf_packed_cell(cells, STRETCH_CALL);
     return (stretch){
         own,
-        &self->mixes.items[own->source_mixes + (size_t)mf_packed_cell(cells, STRETCH_MIX)],
-        mf_packed_cell(cells, STRETCH_END),
-        mf_packed_cell(cells, STRETCH_LENGTH),
+        &self->mixes.items[own->source_mixes + (size_t)mf_packed_number(cells, STRETCH_MIX)],
+        mf_packed_number(cells, STRETCH_END),
+        mf_packed_number(cells, STRETCH_LENGTH),
         (uint32_t)row,
         after == MF_NULL_INT ? NONE : own->source_rows + (uint32_t)after,
         call == MF_NULL_INT ? NONE : own->source_calls + (uint32_t)call};

@@ -46,6 +46,11 @@ static int64_t share_key(const writer *self, int64_t length_ns, uint32_t call_la
     return (int64_t)hash;
 }
 
+static mf_cell label_cell(uint32_t index)
+{
+    return mf_cell_int(index == NONE ? MF_NULL_INT : (int64_t)index);
+}
+
 static uint32_t add_mix(writer *self, int64_t length_ns, uint32_t call_label)
 {
     source *owner = self->worker->source;
@@ -61,8 +66,7 @@ static uint32_t add_mix(writer *self, int64_t length_ns, uint32_t call_label)
     if (mix == owner->first_parts.count) {
         *MF_PUSH(owner->ctx, &owner->first_parts) = (uint32_t)parts->row_count;
         MF_APPEND(owner->ctx, self->mixes, mf_cell_count(self->parts.count),
-                  mf_cell_int(mf_index_cell(self->wait_label)),
-                  mf_cell_int(mf_index_cell(call_label)));
+                  label_cell(self->wait_label), label_cell(call_label));
         for (size_t i = 0; i < self->parts.count; i++)
             MF_APPEND(owner->ctx, parts, mf_cell_int(self->parts.items[i].label), mf_cell_int(0));
     }

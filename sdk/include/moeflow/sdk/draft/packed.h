@@ -21,10 +21,11 @@ typedef struct mf_packed_head {
     uint16_t row_count, row_bits, width, word_count;
 } mf_packed_head;
 
+/* A cell lies within the 8 bytes from the one with its first bit. */
 typedef struct mf_packed_field {
-    int64_t least;      /* of the code 1; the code 0 is null */
-    uint32_t first_bit; /* of the first row's cell, from the head */
-    uint32_t bit_count;
+    uint64_t base;        /* plus a code; the code 0 is null */
+    uint32_t first_bit;   /* of the first row's cell, from the head */
+    uint32_t unused_bits; /* of 64 */
 } mf_packed_field;
 
 typedef struct mf_packed_block {
@@ -95,30 +96,29 @@ static inline mf_packed_row mf_packed_row_at(const mf_packed *packed, size_t row
     }
 }
 
-static inline int64_t mf_packed_cell(mf_packed_row row, size_t column)
+static inline uint64_t mf_packed_code(mf_packed_row row, size_t column)
 {
     const mf_packed_field field = mf_packed_field_of(row.block, column);
     const size_t bit = field.first_bit + row.skipped_bits;
-    const uint64_t low = (uint64_t)row.block[bit / 64], high = (uint64_t)row.block[bit / 64 + 1];
-    const uint64_t code =
-        (low >> bit % 64 | high << 1 << (63 - bit % 64)) & UINT64_MAX >> (64 - field.bit_count);
-    return code == 0 ? MF_NULL_INT : (int64_t)((uint64_t)field.least + code - 1);
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, (const char *)row.block + bit / 8, sizeof bits);
+    return bits >> bit % 8 & UINT64_MAX >> field.unused_bits;
+}
+
+/* Of a cell that is not null. */
+static inline int64_t mf_packed_number(mf_packed_row row, size_t column)
+{
+    return (int64_t)(mf_packed_field_of(row.block, column).base + mf_packed_code(row, column));
+}
+
+static inline int64_t mf_packed_cell(mf_packed_row row, size_t column)
+{
+    return mf_packed_code(row, column) == 0 ? MF_NULL_INT : mf_packed_number(row, column);
 }
 
 static inline int64_t mf_packed_at(const mf_packed *packed, size_t row, size_t column)
 {
     return mf_packed_cell(mf_packed_row_at(packed, row), column);
-}
-
-/* Between a cell and an index that is UINT32_MAX for none. */
-static inline int64_t mf_index_cell(uint32_t index)
-{
-    return index == UINT32_MAX ? MF_NULL_INT : (int64_t)index;
-}
-
-static inline uint32_t mf_index_in(int64_t cell)
-{
-    return cell == MF_NULL_INT ? UINT32_MAX : (uint32_t)cell;
 }
 
 MF_END_DECLS

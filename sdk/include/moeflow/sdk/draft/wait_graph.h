@@ -36,7 +36,7 @@ void mf_wait_graph_add_wait(mf_wait_graph *graph, uint32_t awaited, int64_t slac
 /* After the last node. Damaged records can make a cycle, of which one wait is then cut. */
 void mf_wait_graph_finish(mf_wait_graph *graph);
 /* Of a node's waits, counted from 0. MF_NO_NODE for one that was cut, and past the last. */
-uint32_t mf_wait_graph_awaited(const mf_wait_graph *graph, uint32_t node, size_t wait);
+uint32_t mf_wait_graph_awaited(const mf_wait_graph *graph, uint32_t node, size_t place);
 
 /* `shifts_ns` has a cell for each node. It goes in as the change of the node's length, and comes
  * out as the shift of its end. A node marked in `is_freed`, which may be NULL, keeps only its first
