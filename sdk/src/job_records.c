@@ -1,5 +1,6 @@
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/draft/job_records.h>
 #include <string.h>
@@ -13,10 +14,8 @@ int64_t mf_scaled_ns(int64_t time_ns, double factor)
 {
     if (factor == 1)
         return time_ns;
-    /* As `round`, which is a slow call. */
-    const double scaled = MF_MAX(MF_MIN((double)time_ns * factor, 0x1p62), -0x1p62);
-    const int64_t whole_ns = (int64_t)scaled;
-    return whole_ns + (int64_t)(2 * (scaled - (double)whole_ns));
+    const double scaled = round((double)time_ns * factor);
+    return (int64_t)MF_MAX(MF_MIN(scaled, 0x1p62), -0x1p62);
 }
 
 mf_ranks mf_ranks_in(mf_context *ctx, const char *text)

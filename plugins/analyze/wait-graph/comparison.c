@@ -175,10 +175,12 @@ float *factors_of_cell(const graph *self, const comparison *by, change *made, si
     cell_factors *own = &made->cells[by->kind];
     if (!own->factors) {
         *own = (cell_factors){by->cell_of_row,
-                              mf_alloc(self->ctx, by->cells.count, sizeof *own->factors)};
+                              mf_alloc(self->ctx, by->cells.count, sizeof *own->factors),
+                              MF_NEW(self->ctx, bool, self->job.captures.count)};
         for (size_t i = 0; i < by->cells.count * WORK_CLASS_COUNT; i++)
             own->factors[i / WORK_CLASS_COUNT][i % WORK_CLASS_COUNT] = 1;
     }
+    own->is_changed[by->cells.items[index].capture] = true;
     return own->factors[index];
 }
 

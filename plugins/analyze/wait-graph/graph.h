@@ -29,6 +29,7 @@ typedef struct entry {
     uint32_t selectors;
     work_class work;
     bool frees_host;
+    uint32_t source;
     int64_t count, total_ns, path_ns;
 } entry;
 

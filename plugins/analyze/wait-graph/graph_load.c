@@ -30,8 +30,9 @@ static uint32_t first_row_of(mf_context *ctx, const mf_table *table, size_t sour
                                     (int64_t)source);
 }
 
-static uint32_t add_entry(graph *self, entry made)
+static uint32_t add_entry(graph *self, size_t source, entry made)
 {
+    made.source = (uint32_t)source;
     made.frees_host = cause_find(self->ctx, &self->causes, made.cause).frees_host;
     made.work = WORK_CLASS_COUNT;
     *MF_PUSH(self->ctx, &self->entries) = made;
@@ -46,10 +47,12 @@ static void load_labels(graph *self)
     const mf_str *contexts = mf_strs(ctx, table, "context"), *stages = mf_strs(ctx, table, "stage");
     const int64_t *selectors = mf_ints(ctx, table, "selectors"),
                   *counts = mf_ints(ctx, table, "count");
+    const int64_t *sources = mf_ints(ctx, table, "source");
     for (size_t row = 0; row < table->row_count; row++)
-        add_entry(self, (entry){worker_of(self, capture_of_row(self, table, row)), causes[row],
-                                details[row], contexts[row], stages[row], (uint32_t)selectors[row],
-                                .count = counts[row]});
+        add_entry(self, (size_t)sources[row],
+                  (entry){worker_of(self, capture_of_row(self, table, row)), causes[row],
+                          details[row], contexts[row], stages[row], (uint32_t)selectors[row],
+                          .count = counts[row]});
 }
 
 static void load_mixes(graph *self)
@@ -76,11 +79,15 @@ static void add_own_labels(graph *self, lane *own)
 {
     mf_context *ctx = self->ctx;
     const mf_str inferred = mf_intern(ctx, "collective");
-    own->idle_label = add_entry(self, (entry){own->worker, mf_intern(ctx, CAUSE_UNKNOWN)});
-    own->peers_label = add_entry(self, (entry){own->worker, mf_intern(ctx, CAUSE_PEERS)});
+    own->idle_label =
+        add_entry(self, own->source, (entry){own->worker, mf_intern(ctx, CAUSE_UNKNOWN)});
+    own->peers_label =
+        add_entry(self, own->source, (entry){own->worker, mf_intern(ctx, CAUSE_PEERS)});
     own->inferred_label = add_entry(
-        self, (entry){own->worker, mf_intern(ctx, CAUSE_TRANSFER), inferred, .stage = inferred});
-    own->left_out_label = add_entry(self, (entry){own->worker, mf_intern(ctx, CAUSE_LEFT_OUT)});
+        self, own->source,
+        (entry){own->worker, mf_intern(ctx, CAUSE_TRANSFER), inferred, .stage = inferred});
+    own->left_out_label =
+        add_entry(self, own->source, (entry){own->worker, mf_intern(ctx, CAUSE_LEFT_OUT)});
 }
 
 static void load_lanes(graph *self)

@@ -13,8 +13,10 @@ change change_create(const graph *self)
 void change_release(const graph *self, change *made)
 {
     mf_free(self->ctx, made->factors);
-    for (size_t kind = 0; kind < CELL_KIND_COUNT; kind++)
+    for (size_t kind = 0; kind < CELL_KIND_COUNT; kind++) {
         mf_free(self->ctx, made->cells[kind].factors);
+        mf_free(self->ctx, made->cells[kind].is_changed);
+    }
     *made = (change){0};
 }
 
@@ -47,7 +49,7 @@ static int64_t changed_ns(const scaler *self, uint32_t label, int64_t time_ns)
         if (self->cell_factors[kind])
             factor *= self->cell_factors[kind][work];
     }
-    return mf_scaled_ns(time_ns, 1 + self->strength * (factor - 1));
+    return factor == 1 ? time_ns : mf_scaled_ns(time_ns, 1 + self->strength * (factor - 1));
 }
 
 static void add_difference(void *user, uint32_t label, int64_t time_ns)
@@ -83,14 +85,30 @@ static void change_lane(graph *self, const lane *own, scaler *scale)
     }
 }
 
+/* Most changes concern a few ranks. A lane uses only labels of its source. */
+static void change_lanes(graph *self, scaler *scale)
+{
+    const change *made = scale->change;
+    bool *has_changed_labels = MF_NEW(self->ctx, bool, self->ctx->source_count);
+    for (size_t label = 0; label < self->entries.count; label++)
+        has_changed_labels[self->entries.items[label].source] |= made->factors[label] != 1;
+    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
+        bool is_changed = has_changed_labels[own->source];
+        for (size_t kind = 0; kind < CELL_KIND_COUNT; kind++)
+            is_changed |= made->cells[kind].factors && made->cells[kind].is_changed[own->capture];
+        if (is_changed)
+            change_lane(self, own, scale);
+    }
+    mf_free(self->ctx, has_changed_labels);
+}
+
 int64_t replay_ns(graph *self, const change *made, double strength)
 {
     memset(self->shifts_ns, 0, self->waits.node_count * sizeof *self->shifts_ns);
     mf_free(self->ctx, self->is_freed);
     self->is_freed = NULL;
-    scaler scale = {self, made, strength};
-    for (size_t i = 0; made && i < self->lanes.count; i++)
-        change_lane(self, &self->lanes.items[i], &scale);
+    if (made)
+        change_lanes(self, &(scaler){self, made, strength});
     mf_wait_graph_replay(&self->waits, self->shifts_ns, self->is_freed);
     int64_t shift_ns = 0;
     for (uint32_t end = 0; end < self->end_count; end++)

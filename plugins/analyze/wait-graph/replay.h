@@ -8,6 +8,7 @@
 typedef struct cell_factors {
     mf_packed cell_of_row;              /* null for a row in no cell */
     float (*factors)[WORK_CLASS_COUNT]; /* NULL for no such factors */
+    bool *is_changed; /* by capture: some of its cells may have factors other than 1 */
 } cell_factors;
 
 enum { BY_STEP, BY_ROUND, CELL_KIND_COUNT };
