@@ -162,6 +162,23 @@ class Nsys(Case):
             links[2:4], [("cudaLaunchKernel", 1200, "gemm"), ("cudaLaunchKernelExC", 1250, "other")]
         )
 
+    def test_rows_of_many_batches_keep_their_cells_on_one_thread_and_on_two(self):
+        count = 12_000
+        process = Process(
+            50,
+            kernels=[Task(f"k{n % 7}", 10 * n + 5, 10 * n + 6 + n % 7, n + 1) for n in range(count)],
+            ranges=[Host(f"{'x' * 90}{n % 3}", 10 * n + 1, 10 * n + 2 + n % 3) for n in range(count)],
+        )
+        path = self.nsys(process)
+        sql = (
+            "SELECT count(*), sum(start_ns), sum(end_ns - start_ns - 1 = 0 + substr(name, -1)) FROM spans"
+        )
+        for jobs in (1, 2):
+            self.assertEqual(
+                self.query(path, sql, "--jobs", jobs),
+                [(2 * count, sum(20 * n + 6 for n in range(count)), 2 * count)],
+            )
+
     def test_ranks_go_by_file_and_device_and_a_launcher_is_none(self):
         launcher = Process(10, calls=[Host("cudaGetDeviceCount", 1, 2, 1)])
         for node in range(2):

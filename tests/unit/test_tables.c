@@ -1,5 +1,6 @@
 #include "support.h"
 #include <math.h>
+#include <moeflow/sdk/draft/runs.h>
 
 static const mf_table_decl phases = {"phases", "For the test.", 0,
                                      MF_COLUMNS(MF_STR_COLUMN("name", "Name."),
@@ -101,6 +102,50 @@ START_TEST(growth_keeps_the_cells)
 }
 END_TEST
 
+/* Long enough for their pages to be shared. */
+enum { LONG_ROWS = 400001, RUN_START = 1001, RUN_END = 390001, WRITTEN_ROW = 200000 };
+
+START_TEST(cells_of_a_long_run_are_written_one_by_one_and_survive_growth)
+{
+    mf_context *ctx = test_context();
+    mf_table *table = mf_table_create(ctx, &extract);
+    mf_table_resize(ctx, table, LONG_ROWS);
+    mf_table_add_column(ctx, table, &(mf_column_decl)MF_REAL_COLUMN("share", "", "Share."));
+    const mf_str name = mf_intern(ctx, "wait");
+    mf_fill_rows(ctx, &table->columns[1], RUN_START, RUN_END, 7);
+    mf_fill_rows(ctx, &table->columns[2], RUN_START, RUN_END, name);
+    table->columns[1].ints[WRITTEN_ROW] = 8;
+    table->columns[3].reals[WRITTEN_ROW] = 1;
+    mf_table_resize(ctx, table, (size_t)3 * LONG_ROWS);
+    size_t wrong_count = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const bool is_in_run = row >= RUN_START && row < RUN_END;
+        const int64_t rank = row == WRITTEN_ROW ? 8 : is_in_run ? 7 : MF_NULL_INT;
+        wrong_count += table->columns[1].ints[row] != rank ||
+                       table->columns[2].strs[row] != (is_in_run ? name : MF_NULL_STR) ||
+                       mf_cell_is_null(&table->columns[3], row) != (row != WRITTEN_ROW);
+    }
+    ck_assert_uint_eq(wrong_count, 0);
+}
+END_TEST
+
+START_TEST(large_memory_is_zeroed_when_it_is_used_again)
+{
+    mf_context *ctx = test_context();
+    static const size_t COUNTS[] = {LONG_ROWS, 50000, 70000, 900000, 40000};
+    for (size_t round = 0; round < MF_COUNT_OF(COUNTS); round++) {
+        int64_t *cells = MF_NEW(ctx, int64_t, COUNTS[round]);
+        size_t dirty_count = 0;
+        for (size_t i = 0; i < COUNTS[round]; i++) {
+            dirty_count += cells[i] != 0;
+            cells[i] = -1;
+        }
+        ck_assert_uint_eq(dirty_count, 0);
+        mf_free(ctx, cells);
+    }
+}
+END_TEST
+
 int main(void)
 {
     TCase *cases = tcase_create("tables");
@@ -110,6 +155,8 @@ int main(void)
     tcase_add_test(cases, a_selection_may_repeat_and_drop_rows);
     tcase_add_test(cases, copies_match_columns_by_name);
     tcase_add_test(cases, growth_keeps_the_cells);
+    tcase_add_test(cases, cells_of_a_long_run_are_written_one_by_one_and_survive_growth);
+    tcase_add_test(cases, large_memory_is_zeroed_when_it_is_used_again);
     Suite *suite = suite_create("tables");
     suite_add_tcase(suite, cases);
     return test_run(suite);
