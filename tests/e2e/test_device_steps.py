@@ -57,6 +57,19 @@ class Marked(made.Case):
         self.assertIn("idle 1.00 ms longer", finding["evidence"][0]["text"])
         self.assertTrue(finding["next_command"].endswith("trace.json --steps 6"))
 
+    def test_a_warm_up_explains_the_idle_time_only_where_the_other_steps_have_little(self):
+        for usual_pause, explains in ((0, "idle"), (900, None)):
+            trace = Trace()
+            start = trace.now
+            trace.step(layers=1).step(layers=2, pause=9000)
+            trace.host("ProfilerStep#3", start, trace.now - start)
+            for number in range(4, 12):
+                trace.step(f"ProfilerStep#{number}", pause=usual_pause)
+            self.analyze(trace)
+            (slow,) = self.findings("device.slow_step")
+            self.assertTrue(slow["next_command"].endswith("--steps 4-11"))
+            self.assertEqual(slow.get("explains"), explains)
+
     def test_prefill_is_set_against_decode_and_is_no_slow_step(self):
         trace = Trace().prefill(512, slower={ATTENTION: 11})
         for _ in range(6):

@@ -45,6 +45,8 @@
   "该迭代步中设备的空闲时间比中位数多 %s。"
 "Look for what the host does only now and then: garbage collection, loading data, logging, checkpoints, compiling.":
   "排查 Host 上偶尔才执行的操作：垃圾回收、数据加载、日志、保存检查点、编译。"
+"It is the first step, so this may be warm-up: loading kernels, tuning, compiling or connecting. Analyze the steps after it.":
+  "这是第一个迭代步，可能是预热：加载 kernel、自动调优、编译或建立连接。请分析它之后的迭代步。"
 "It has %s more exposed communication than the median step.":
   "它的未掩盖通信比中位数多 %s。"
 "Another rank was probably late in that step. Compare the ranks in it with `moeflow ranks`.":

@@ -6,6 +6,7 @@
 #define SLOW_FACTOR 1.5
 #define SLOW_SIGMAS 5
 #define NOTABLE_SHARE 0.05
+#define MOST_SHARE 0.8
 
 enum { MIN_STEPS_COMPARED = 5 };
 
@@ -40,7 +41,7 @@ enum { WHOLE, COMPUTE, EXPOSED, IDLE, PART_COUNT };
 
 typedef struct slow_steps {
     mf_groups numbers;
-    int64_t excess_ns; /* of all devices */
+    int64_t excess_ns, idle_excess_ns; /* of all devices */
     uint32_t worst_row;
     int64_t worst_excess_ns[PART_COUNT];
 } slow_steps;
@@ -69,6 +70,7 @@ static void find_slow(mf_context *ctx, const mf_table *steps, const uint32_t *ro
             continue;
         mf_groups_add(&found->numbers, &mf_ints(ctx, steps, "step")[rows[i]]);
         add_ns(&found->excess_ns, excess_ns);
+        add_ns(&found->idle_excess_ns, MF_MAX(times_ns[IDLE][i] - medians_ns[IDLE], 0));
         if (excess_ns <= found->worst_excess_ns[WHOLE])
             continue;
         found->worst_row = rows[i];
@@ -99,6 +101,26 @@ static void explain_slow_step(mf_context *ctx, const int64_t *excess_ns, mf_find
                                      "extra kernels. Compare its kernels with those of another.");
     }
     mf_finding_evidence(finding, steps_table.name, text);
+}
+
+/* A slow first step is mostly a warm-up, and the steps after it are the ones to judge. */
+static void tell_warm_up(mf_context *ctx, const mf_table *steps, int64_t slow_step,
+                         mf_finding *finding)
+{
+    const int64_t *numbers = mf_ints(ctx, steps, "step");
+    int64_t last_step = slow_step;
+    for (size_t row = 0; row < steps->row_count; row++) {
+        if (numbers[row] < slow_step)
+            return;
+        last_step = MF_MAX(last_step, numbers[row]);
+    }
+    if (slow_step < 0 || last_step == slow_step)
+        return;
+    finding->advice = mf_tr(ctx, "It is the first step, so this may be warm-up: loading kernels, "
+                                 "tuning, compiling or connecting. Analyze the steps after it.");
+    finding->next_command = mf_command_on_sources(
+        ctx, "analyze",
+        mf_format(ctx, "--steps %lld-%lld", (long long)slow_step + 1, (long long)last_step));
 }
 
 static void report_slow_steps(mf_context *ctx, const mf_table *steps)
@@ -134,6 +156,10 @@ static void report_slow_steps(mf_context *ctx, const mf_table *steps)
                               SLOW_FACTOR, found.numbers.count, 100 * share));
     finding.next_command =
         mf_command_on_sources(ctx, "analyze", mf_format(ctx, "--steps %lld", number));
+    tell_warm_up(ctx, steps, number, &finding);
+    /* Then the other steps are not host-bound, whatever the whole trace looks like. */
+    if (mf_ratio(found.idle_excess_ns, sum_column(ctx, steps, "idle_us")) >= MOST_SHARE)
+        finding.explains = "idle";
     mf_finding_add(ctx, &finding);
 }
 
