@@ -70,3 +70,6 @@ def run(bench):
     loop = bench.cached("nsys-loop", lambda path: measure.run([*build, "-o", path]), build)
     bench.check_time("analyze", bench.analyze(capture), [loop, capture], at_most=2.5)
     bench.check_memory("analyze", bench.analyze(capture), capture, at_most=0.5)
+    half_bytes = benchmark.size_bytes(capture) // 2
+    capped = ["prlimit", f"--data={half_bytes}", *bench.analyze(capture), f"--memory={half_bytes >> 20}M"]
+    bench.check_time("analyze with --memory at half the file", capped, [loop, capture], at_most=2.5)
