@@ -59,18 +59,13 @@ static void read_captures(mf_job *job, const mf_table *captures)
 static void read_calls(mf_job *job)
 {
     mf_context *ctx = job->ctx;
-    const mf_table *table = mf_table_find(ctx, mf_job_calls_table.name);
     const size_t count = job->calls.count;
     const mf_table *names = mf_table_find(ctx, mf_job_call_names_table.name);
-    job->calls = (mf_calls){count,
-                            mf_find_ints(table, "start_ns"),
-                            mf_find_ints(table, "end_ns"),
-                            mf_packed_read(ctx, &mf_job_call_facts_table, MF_FACT_COUNT),
-                            mf_find_strs(names, "kind"),
-                            mf_find_strs(names, "serial")};
-    if (count != row_count_of(table) || count != job->calls.facts.row_count)
-        mf_panic(ctx, "job:series counts %zu calls, job:calls %zu and job:call_facts %zu", count,
-                 row_count_of(table), job->calls.facts.row_count);
+    job->calls = (mf_calls){count, mf_packed_read(ctx, &mf_job_calls_table, MF_JOB_CALL_WIDTH),
+                            mf_find_strs(names, "kind"), mf_find_strs(names, "serial")};
+    if (count != job->calls.rows.row_count)
+        mf_panic(ctx, "job:series counts %zu calls, and job:calls has %zu", count,
+                 job->calls.rows.row_count);
     job->exchange_of_call = MF_NEW(ctx, uint32_t, count);
     memset(job->exchange_of_call, 0xff, count * sizeof *job->exchange_of_call);
 }
@@ -228,7 +223,7 @@ void mf_job_release(mf_job *job)
     mf_free(ctx, job->captures.items);
     mf_free(ctx, job->series.items);
     mf_free(ctx, job->teams.items);
-    mf_packed_release(ctx, &job->calls.facts);
+    mf_packed_release(ctx, &job->calls.rows);
     mf_free(ctx, job->exchange_of_call);
     mf_free(ctx, job->exchange_flags);
     mf_buckets_release(ctx, &job->exchanges);

@@ -178,14 +178,11 @@ void mf_capture_publish(mf_context *ctx, mf_capture_record record, const mf_job_
               mf_cell_str(record.device_name), mf_cell_int(record.stated_world_size));
 }
 
-size_t mf_series_publish(mf_context *ctx, const mf_series_record *series)
+void mf_series_publish(mf_context *ctx, const mf_series_record *series)
 {
     const size_t count = series->calls.count;
-    mf_table *times = mf_table_create(ctx, &mf_job_calls_table);
     mf_table *names = mf_table_create(ctx, &mf_job_call_names_table);
-    const size_t first_call = times->row_count;
-    mf_table_resize(ctx, times, first_call + count);
-    mf_packer facts = mf_packer_create(ctx, MF_FACT_COUNT);
+    mf_packer rows = mf_packer_create(ctx, MF_JOB_CALL_WIDTH);
     mf_groups known_names = mf_groups_create(ctx, 2), labels = mf_groups_create(ctx, 2);
     for (size_t i = 0; i < count; i++) {
         const mf_call_record *at = &series->calls.items[i];
@@ -195,18 +192,16 @@ size_t mf_series_publish(mf_context *ctx, const mf_series_record *series)
             MF_APPEND(ctx, names, mf_cell_str(at->name.kind), mf_cell_str(at->name.serial));
         if (at->name.serial != MF_NULL_STR)
             mf_groups_add(&labels, MF_KEY(at->step, name));
-        times->columns[0].ints[first_call + i] = at->start_ns;
-        times->columns[1].ints[first_call + i] = at->end_ns;
-        mf_packer_add(&facts, MF_KEY(at->step, at->bytes, name));
+        const int64_t to_end_ns = (int64_t)((uint64_t)at->end_ns - (uint64_t)at->start_ns);
+        mf_packer_add(&rows, MF_KEY(at->start_ns, to_end_ns, at->step, at->bytes, name));
     }
-    mf_packer_publish(&facts, &mf_job_call_facts_table);
+    mf_packer_publish(&rows, &mf_job_calls_table);
     MF_APPEND(ctx, mf_table_create(ctx, &mf_job_series_table), mf_cell_count(count),
               mf_cell_count(known_names.count), mf_cell_count(series->has_work ? count : 0),
               mf_cell_str(series->channel),
               mf_cell_int(series->flags | (labels.count == count ? MF_EXCHANGE_NAMED : 0)));
     mf_groups_release(&known_names);
     mf_groups_release(&labels);
-    return first_call;
 }
 
 mf_job_step mf_job_step_of_row(const mf_step_row *row)
@@ -238,8 +233,7 @@ static void rebook_inferred(const mf_job *job, const mf_series *series, mf_job_s
             continue;
         int64_t *parts_ns = steps[place].parts_ns;
         const int64_t time_ns =
-            MF_MIN(mf_length_ns(job->calls.starts_ns[call], job->calls.ends_ns[call]),
-                   parts_ns[MF_PART_COMPUTE]);
+            MF_MIN(mf_call_duration_ns(&job->calls, (size_t)call), parts_ns[MF_PART_COMPUTE]);
         parts_ns[MF_PART_COMPUTE] -= time_ns;
         parts_ns[MF_PART_STEADY] -= MF_MIN(time_ns, parts_ns[MF_PART_STEADY]);
         parts_ns[MF_PART_COMMUNICATION] = mf_add_ns(parts_ns[MF_PART_COMMUNICATION], time_ns);

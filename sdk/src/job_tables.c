@@ -50,15 +50,7 @@ const mf_table_decl mf_job_calls_table = {
     .name = "job:calls",
     .help = "Each collective, send, receive and fused kernel, by series and start.",
     .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
-    .columns =
-        MF_COLUMNS(MF_NS_COLUMN("start_ns", "The start."), MF_NS_COLUMN("end_ns", "The end.")),
-};
-
-const mf_table_decl mf_job_call_facts_table = {
-    .name = "job:call_facts",
-    .help = "The step, size and name of each of job:calls.",
-    .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
-    .columns = MF_COLUMNS(MF_PACKED_COLUMN("Rows with the cells of mf_call_fact.")),
+    .columns = MF_COLUMNS(MF_PACKED_COLUMN("Rows with the cells of mf_job_call_cell.")),
 };
 
 const mf_table_decl mf_job_call_names_table = {

@@ -21,11 +21,6 @@ typedef struct sorter {
     bool *is_complete;     /* by call: that exchange has all members of the group */
 } sorter;
 
-static int64_t duration_ns(const mf_job *job, uint32_t call)
-{
-    return mf_length_ns(job->calls.starts_ns[call], job->calls.ends_ns[call]);
-}
-
 /* Both tables of a source count their rows from that source's first. */
 static void link_messages(sorter *self)
 {
@@ -106,7 +101,7 @@ static void find_transfers(sorter *self)
 {
     const mf_job *job = &self->job;
     for (uint32_t call = 0; call < job->calls.count; call++)
-        self->transfers_ns[call] = duration_ns(job, call);
+        self->transfers_ns[call] = mf_call_duration_ns(&job->calls, call);
     for (size_t exchange = 0; exchange < job->exchanges.count; exchange++) {
         const uint32_t *calls = mf_bucket(&job->exchanges, exchange);
         const size_t count = mf_bucket_size(&job->exchanges, exchange);
@@ -175,7 +170,7 @@ static void write_row(const sorter *self, const int64_t *key, const uint32_t *ca
     int64_t total_ns = 0;
     size_t complete_count = 0;
     for (size_t i = 0; i < count; i++) {
-        times_ns[i] = duration_ns(&self->job, calls[i]);
+        times_ns[i] = mf_call_duration_ns(&self->job.calls, calls[i]);
         total_ns = mf_add_ns(total_ns, times_ns[i]);
         complete_count += self->is_complete[calls[i]];
     }
@@ -190,7 +185,7 @@ static void write_row(const sorter *self, const int64_t *key, const uint32_t *ca
     for (size_t i = 0; i < count; i++) {
         const bool is_complete = is_measured && self->is_complete[calls[i]];
         const int64_t transfer_ns = is_complete ? self->transfers_ns[calls[i]] : least_ns;
-        wait_ns = mf_add_ns(wait_ns, duration_ns(&self->job, calls[i]) - transfer_ns);
+        wait_ns = mf_add_ns(wait_ns, mf_call_duration_ns(&self->job.calls, calls[i]) - transfer_ns);
         if (is_complete)
             times_ns[known_count++] = transfer_ns;
     }

@@ -10,8 +10,7 @@
 
 typedef struct sequence {
     size_t count;
-    const int64_t *ends_ns;
-    int64_t *durations_ns;
+    int64_t *ends_ns, *durations_ns;
     mf_str *kinds; /* NULL where they do not matter */
     bool is_fused; /* a fused kernel may send, and end, without waiting for anyone */
 } sequence;

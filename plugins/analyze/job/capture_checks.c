@@ -47,7 +47,7 @@ static bool is_start_up(const job *self, const mf_series *late, meeting at)
 {
     const int64_t from_ns = self->records[late->capture].recorded_from_ns;
     const int64_t recorded_ns =
-        from_ns == MF_NULL_INT ? 0 : mf_length_ns(from_ns, self->model.calls.starts_ns[at.last]);
+        from_ns == MF_NULL_INT ? 0 : mf_length_ns(from_ns, call_time(self, at.last).start_ns);
     if (at.last != late->first_call ||
         at.wait_ns < MF_MAX(MIN_START_WAIT_NS, call_duration_ns(self, at.last)) ||
         recorded_ns > at.wait_ns / 2)
@@ -94,7 +94,7 @@ static void find_start_ups(job *self, int64_t *starts_ns)
         worst = first.wait_ns > worst.wait_ns ? first : worst;
         for (size_t i = 0; i < mf_bucket_size(&model->exchanges, exchange); i++) {
             const uint32_t call = mf_bucket(&model->exchanges, exchange)[i];
-            starts_ns[mf_job_series_of(model, call)->capture] = model->calls.ends_ns[call];
+            starts_ns[mf_job_series_of(model, call)->capture] = call_time(self, call).end_ns;
         }
     }
     mf_free(self->ctx, is_seen);

@@ -37,7 +37,6 @@ static void add_cohort_ties(const job *self, const cohort *group, ties *all)
 {
     mf_context *ctx = self->ctx;
     const uint32_t *exchange_of = self->model.exchange_of_call;
-    const int64_t *ends_ns = self->model.calls.ends_ns;
     const series *base = &self->series.items[group->reference];
     int64_t *distances_ns = NULL;
     for (size_t i = 0; i < group->members.count; i++) {
@@ -48,8 +47,8 @@ static void add_cohort_ties(const job *self, const cohort *group, ties *all)
             /* The reference's calls are the cohort's first exchanges, in their order. */
             const size_t place = exchange_of[call] - group->first_exchange;
             if (exchange_of[call] != MF_NO_GROUP && place < base->count)
-                distances_ns[made.count++] =
-                    mf_length_ns(ends_ns[base->first_call + place], ends_ns[call]);
+                distances_ns[made.count++] = mf_length_ns(
+                    call_time(self, base->first_call + place).end_ns, call_time(self, call).end_ns);
         }
         if (member == base || made.count == 0)
             continue;

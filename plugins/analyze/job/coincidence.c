@@ -30,8 +30,8 @@ static timed_call timed(const job *self, uint32_t index, size_t place)
     const series *of = &self->series.items[index];
     const int64_t offset_ns = capture_of(self, of)->clock_offset_ns;
     const size_t call = of->first_call + place;
-    return (timed_call){mf_length_ns(offset_ns, self->model.calls.starts_ns[call]),
-                        mf_length_ns(offset_ns, self->model.calls.ends_ns[call]), (uint32_t)call,
+    return (timed_call){mf_length_ns(offset_ns, call_time(self, call).start_ns),
+                        mf_length_ns(offset_ns, call_time(self, call).end_ns), (uint32_t)call,
                         index};
 }
 

@@ -20,7 +20,7 @@ static summary summarize(const job *self, size_t exchange, mf_ranks *ranks)
             &model->captures.items[mf_job_series_of(model, calls[i])->capture];
         const int64_t duration_ns = call_duration_ns(self, calls[i]);
         const int64_t start_ns =
-            mf_length_ns(capture->clock_offset_ns, model->calls.starts_ns[calls[i]]);
+            mf_length_ns(capture->clock_offset_ns, call_time(self, calls[i]).start_ns);
         sum.last_call = duration_ns < sum.shortest_ns ? calls[i] : sum.last_call;
         sum.bytes = MF_MAX(sum.bytes, mf_call_bytes(&model->calls, calls[i]));
         sum.shortest_ns = MF_MIN(sum.shortest_ns, duration_ns);
@@ -65,8 +65,8 @@ static void add_row(const job *self, mf_table *table, size_t exchange, mf_ranks 
         mf_cell_int(sum.has_one_clock ? sum.first_start_ns : MF_NULL_INT),
         mf_cell_int(sum.has_one_clock ? sum.last_start_ns : MF_NULL_INT),
         mf_cell_int(sum.has_one_clock ? sum.end_ns : MF_NULL_INT),
-        mf_cell_int(model->calls.starts_ns[sum.last_call]),
-        mf_cell_int(model->calls.ends_ns[sum.last_call]),
+        mf_cell_int(call_time(self, sum.last_call).start_ns),
+        mf_cell_int(call_time(self, sum.last_call).end_ns),
         mf_cell_int((flags & MF_EXCHANGE_START_UP) != 0), mf_cell_count(capture->cycle));
     label_row(self, table);
     mf_free(ctx, (void *)list);

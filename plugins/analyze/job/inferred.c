@@ -30,7 +30,6 @@ typedef struct evidence {
 
 static void add_member(const job *self, const series *base, const series *member, evidence *sum)
 {
-    const mf_calls *calls = &self->model.calls;
     const int64_t known_ns = known_offset_ns(self, base, member);
     const double offset_ns = known_ns == MF_NULL_INT ? 0 : (double)known_ns;
     spread last = {NAN, NAN};
@@ -39,8 +38,9 @@ static void add_member(const job *self, const series *base, const series *member
         if (place < 0 || place >= (int64_t)base->count)
             continue;
         const size_t own = member->first_call + i, theirs = base->first_call + (size_t)place;
-        const spread now = {(double)mf_length_ns(calls->starts_ns[theirs], calls->starts_ns[own]),
-                            (double)mf_length_ns(calls->ends_ns[theirs], calls->ends_ns[own])};
+        const spread now = {
+            (double)mf_length_ns(call_time(self, theirs).start_ns, call_time(self, own).start_ns),
+            (double)mf_length_ns(call_time(self, theirs).end_ns, call_time(self, own).end_ns)};
         /* The first call may hold the wait for a rank whose profiler started late. */
         if (!isnan(last.ends_ns)) {
             sum->distances.starts_ns += fabs(now.starts_ns - offset_ns);

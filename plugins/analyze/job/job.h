@@ -92,9 +92,14 @@ static inline const mf_job_capture *capture_of(const job *self, const series *of
     return &self->model.captures.items[of->capture];
 }
 
+static inline mf_interval call_time(const job *self, size_t call)
+{
+    return mf_call_time(&self->model.calls, call);
+}
+
 static inline int64_t call_duration_ns(const job *self, size_t call)
 {
-    return mf_length_ns(self->model.calls.starts_ns[call], self->model.calls.ends_ns[call]);
+    return mf_call_duration_ns(&self->model.calls, call);
 }
 
 /* Of a forest of joined sets, which it flattens on the way. */

@@ -55,15 +55,11 @@ static mf_status run_for_clocks(mf_context *ctx)
     return build_all(ctx, FOR_CLOCKS);
 }
 
-static const mf_need NEEDS[] = {{"job:captures", NULL, MF_NEED_OPTIONAL},
-                                {"job:series", NULL, MF_NEED_OPTIONAL},
-                                {"job:calls", NULL, MF_NEED_OPTIONAL},
-                                {"job:call_facts", NULL, MF_NEED_OPTIONAL},
-                                {"job:call_names", NULL, MF_NEED_OPTIONAL},
-                                {"job:groups", NULL, MF_NEED_OPTIONAL},
-                                {"job:steps", NULL, MF_NEED_OPTIONAL},
-                                {"metadata", NULL, MF_NEED_OPTIONAL},
-                                {0}};
+static const mf_need NEEDS[] = {
+    {"job:captures", NULL, MF_NEED_OPTIONAL}, {"job:series", NULL, MF_NEED_OPTIONAL},
+    {"job:calls", NULL, MF_NEED_OPTIONAL},    {"job:call_names", NULL, MF_NEED_OPTIONAL},
+    {"job:groups", NULL, MF_NEED_OPTIONAL},   {"job:steps", NULL, MF_NEED_OPTIONAL},
+    {"metadata", NULL, MF_NEED_OPTIONAL},     {0}};
 static const mf_table_decl *const PRODUCES[] = {&mf_workers_table,
                                                 &captures_table,
                                                 &steps_table,

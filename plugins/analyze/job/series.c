@@ -8,20 +8,23 @@ static mf_operator_name name_of_call(const job *owner, const series *self, size_
 
 sequence sequence_of(const job *owner, const series *from)
 {
-    const mf_calls *calls = &owner->model.calls;
-    const sequence made = {from->count, calls->ends_ns + from->first_call,
+    const sequence made = {from->count, MF_NEW(owner->ctx, int64_t, from->count),
                            MF_NEW(owner->ctx, int64_t, from->count),
                            from->flags & DIRECTED ? NULL : MF_NEW(owner->ctx, mf_str, from->count),
                            (from->flags & MF_EXCHANGE_FUSED) != 0};
-    for (size_t i = 0; i < from->count; i++)
-        made.durations_ns[i] = call_duration_ns(owner, from->first_call + i);
-    for (size_t i = 0; made.kinds && i < from->count; i++)
-        made.kinds[i] = name_of_call(owner, from, i).kind;
+    for (size_t i = 0; i < from->count; i++) {
+        const mf_interval time = call_time(owner, from->first_call + i);
+        made.ends_ns[i] = time.end_ns;
+        made.durations_ns[i] = mf_length_ns(time.start_ns, time.end_ns);
+        if (made.kinds)
+            made.kinds[i] = name_of_call(owner, from, i).kind;
+    }
     return made;
 }
 
 void sequence_release(mf_context *ctx, const sequence *self)
 {
+    mf_free(ctx, self->ends_ns);
     mf_free(ctx, self->durations_ns);
     mf_free(ctx, self->kinds);
 }

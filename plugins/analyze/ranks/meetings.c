@@ -61,9 +61,9 @@ int64_t attendee_value(const attendee *self, call_field field)
     const size_t call = (size_t)own->of.first_call + self->exchange;
     switch (field) {
     case CALL_END:
-        return model->calls.ends_ns[call];
+        return mf_call_time(&model->calls, call).end_ns;
     case CALL_DURATION:
-        return mf_length_ns(model->calls.starts_ns[call], model->calls.ends_ns[call]);
+        return mf_call_duration_ns(&model->calls, call);
     case CALL_STEP:
         return mf_job_step_number(model, &model->captures.items[own->of.capture],
                                   mf_call_step(&model->calls, call));

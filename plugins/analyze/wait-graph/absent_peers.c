@@ -84,9 +84,7 @@ void weigh_absent_peers(graph *self)
         if (self->row_of_call[call] == NONE)
             continue;
         const uint32_t capture = lane_of_row(self, self->row_of_call[call])->capture;
-        calls_ns[capture] =
-            mf_add_ns(calls_ns[capture],
-                      mf_length_ns(self->job.calls.starts_ns[call], self->job.calls.ends_ns[call]));
+        calls_ns[capture] = mf_add_ns(calls_ns[capture], call_duration_ns(self, call));
         nodes_ns[capture] = mf_add_ns(nodes_ns[capture], release_ns(self, call));
     }
     for (size_t capture = 0; capture < count; capture++) {
@@ -108,7 +106,7 @@ static void show_longest_call(judge *self, mf_finding *finding)
     if (longest != SIZE_MAX)
         show_place(
             self, finding, lane_of_row(job, job->row_of_call[longest])->capture,
-            (mf_interval){job->job.calls.starts_ns[longest], job->job.calls.ends_ns[longest]},
+            call_time(job, longest),
             mf_tr(self->ctx,
                   "The longest of these exchanges goes on for %s after the last captured rank has "
                   "arrived.",

@@ -65,10 +65,9 @@ static uint32_t last_of_another_stage(const graph *self, const finishes *all, co
 
 void find_bubbles(graph *self, int64_t *releases_ns)
 {
-    const mf_calls *calls = &self->job.calls;
     finishes all = {0};
     self->bubble_calls = mf_groups_create(self->ctx, 1);
-    for (uint32_t call = 0; self->job.knows_stages && call < calls->count; call++) {
+    for (uint32_t call = 0; self->job.knows_stages && call < self->job.calls.count; call++) {
         const uint32_t row = self->row_of_call[call];
         if (row == NONE || (self->call_flags[call] & CALL_IS_MATCHED &&
                             !(self->call_flags[call] & CALL_RESTS_BEFORE)))
@@ -76,16 +75,16 @@ void find_bubbles(graph *self, int64_t *releases_ns)
         if (mf_job_series_of(&self->job, call)->flags & MF_EXCHANGE_P2P)
             continue;
         const lane *own = lane_of_row(self, row);
+        const mf_interval time = call_time(self, call);
         const int64_t offset_ns = self->job.captures.items[own->capture].clock_offset_ns;
         const int64_t from_ns = self->call_flags[call] & CALL_IS_MATCHED
-                                    ? mf_length_ns(releases_ns[call], calls->ends_ns[call])
+                                    ? mf_length_ns(releases_ns[call], time.end_ns)
                                     : stretch_at(self, own, row).end_ns;
-        if (offset_ns == MF_NULL_INT ||
-            mf_length_ns(from_ns, calls->starts_ns[call]) < MIN_BUBBLE_NS)
+        if (offset_ns == MF_NULL_INT || mf_length_ns(from_ns, time.start_ns) < MIN_BUBBLE_NS)
             continue;
         all = all.rows ? all : list_finishes(self);
         const mf_interval rest = {mf_length_ns(offset_ns, from_ns),
-                                  mf_length_ns(offset_ns, calls->starts_ns[call])};
+                                  mf_length_ns(offset_ns, time.start_ns)};
         const uint32_t awaited = last_of_another_stage(self, &all, own, rest);
         if (awaited == NONE)
             continue;
@@ -93,8 +92,7 @@ void find_bubbles(graph *self, int64_t *releases_ns)
         *MF_PUSH(self->ctx, &self->bubbles) =
             (bubble){awaited, mf_length_ns(rest.start_ns, all.ends_ns[awaited])};
         self->call_flags[call] |= CALL_RESTS_BEFORE;
-        releases_ns[call] =
-            mf_length_ns(mf_add_ns(all.ends_ns[awaited], offset_ns), calls->ends_ns[call]);
+        releases_ns[call] = mf_length_ns(mf_add_ns(all.ends_ns[awaited], offset_ns), time.end_ns);
     }
     mf_free(self->ctx, all.rows);
     mf_free(self->ctx, all.ends_ns);

@@ -111,16 +111,14 @@ static void list_start_up_waits(const judge *self)
     const mf_job *job = &self->graph->job;
     for (uint32_t exchange = 0; exchange < job->exchanges.count; exchange++) {
         const int64_t shortest_ns = job->exchange_flags[exchange] & MF_EXCHANGE_START_UP
-                                        ? shortest_call_ns(job, exchange)
+                                        ? shortest_call_ns(self->graph, exchange)
                                         : MF_NULL_INT;
         for (size_t i = 0;
              shortest_ns != MF_NULL_INT && i < mf_bucket_size(&job->exchanges, exchange); i++) {
             const uint32_t call = mf_bucket(&job->exchanges, exchange)[i];
-            MF_APPEND(
-                self->ctx, mf_table_create(self->ctx, &mf_start_up_waits_table),
-                mf_cell_int(rank_of(self->graph, mf_job_series_of(job, call)->worker)),
-                mf_cell_int(mf_length_ns(job->calls.starts_ns[call], job->calls.ends_ns[call]) -
-                            shortest_ns));
+            MF_APPEND(self->ctx, mf_table_create(self->ctx, &mf_start_up_waits_table),
+                      mf_cell_int(rank_of(self->graph, mf_job_series_of(job, call)->worker)),
+                      mf_cell_int(call_duration_ns(self->graph, call) - shortest_ns));
         }
     }
 }

@@ -132,11 +132,11 @@ static void add_rounds(const graph *self, const mf_series *series, uint32_t roun
             continue;
         const uint32_t slice =
             mf_groups_add(slices, MF_KEY(exchange, job->workers.items[series->worker].peer_set));
-        *MF_PUSH(self->ctx, &made->cells) =
-            (cell){slice,
-                   series->capture,
-                   series->worker,
-                   {mf_add_ns(job->calls.starts_ns[before], 1), job->calls.starts_ns[call]}};
+        *MF_PUSH(self->ctx, &made->cells) = (cell){
+            slice,
+            series->capture,
+            series->worker,
+            {mf_add_ns(call_time(self, before).start_ns, 1), call_time(self, call).start_ns}};
     }
 }
 

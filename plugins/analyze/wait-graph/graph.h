@@ -90,9 +90,10 @@ typedef struct graph {
 
     /* By call. */
     uint32_t *row_of_call;
-    mf_packed call_times;      /* with the cells of `call_time` */
-    int64_t *own_call_ends_ns; /* what the job's calls point to, once an end has been corrected */
+    mf_packed call_times; /* with the cells of `call_time` */
     uint8_t *call_flags;
+    mf_groups early_calls; /* those that ended before their records do, by row of the next */
+    MF_VECTOR(int64_t) early_ends_ns;
     mf_groups bubble_calls; /* those that also waited for another stage, by row of `bubbles` */
     MF_VECTOR(bubble) bubbles;
     /* By capture. */
@@ -111,7 +112,8 @@ typedef struct graph {
 enum call_flag {
     CALL_IS_MET = 1, /* its node waits for the exchange, and not only for its own stretch */
     CALL_IS_MATCHED = 2,
-    CALL_RESTS_BEFORE = 4 /* the idle time before it is waiting too */
+    CALL_RESTS_BEFORE = 4, /* the idle time before it is waiting too */
+    CALL_ENDS_EARLY = 8
 };
 
 enum call_time {
@@ -129,7 +131,7 @@ void find_bubbles(graph *self, int64_t *releases_ns);
 const lane *lane_of_row(const graph *self, size_t row);
 work_class work_of_stage(const graph *self, mf_str stage);
 /* It waited for nobody. */
-int64_t shortest_call_ns(const mf_job *job, uint32_t exchange);
+int64_t shortest_call_ns(const graph *self, uint32_t exchange);
 
 static inline stretch stretch_at(const graph *self, const lane *own, size_t row)
 {
@@ -157,12 +159,28 @@ static inline int64_t start_of(const stretch *of)
     return mf_length_ns(of->length_ns, of->end_ns);
 }
 
+/* As the job has it, with the end corrected. */
+static inline mf_interval call_time(const graph *self, size_t call)
+{
+    mf_interval time = mf_call_time(&self->job.calls, call);
+    if (self->call_flags[call] & CALL_ENDS_EARLY)
+        time.end_ns =
+            self->early_ends_ns.items[mf_groups_find(&self->early_calls, MF_KEY((int64_t)call))];
+    return time;
+}
+
+static inline int64_t call_duration_ns(const graph *self, size_t call)
+{
+    const mf_interval time = call_time(self, call);
+    return mf_length_ns(time.start_ns, time.end_ns);
+}
+
 /* When a stretch with a call ends, with any idle time that is its own. */
 static inline int64_t arrival_ns(const graph *self, const stretch *of)
 {
     return self->call_flags[of->call] & CALL_RESTS_BEFORE
                ? of->end_ns
-               : MF_MAX(of->end_ns, self->job.calls.starts_ns[of->call]);
+               : MF_MAX(of->end_ns, mf_call_time(&self->job.calls, of->call).start_ns);
 }
 
 static inline int64_t release_ns(const graph *self, size_t call)

@@ -24,7 +24,7 @@ static uint32_t final_node(const graph *self, const stretch *of)
 
 static int64_t final_ns(const graph *self, const stretch *of)
 {
-    return of->call == NONE ? of->end_ns : self->job.calls.ends_ns[of->call];
+    return of->call == NONE ? of->end_ns : call_time(self, of->call).end_ns;
 }
 
 static stretch last_stretch(const graph *self, const lane *own)
@@ -107,7 +107,7 @@ static void gather_members(const graph *self, uint32_t exchange, member_list *me
         has_clock &= is_on_clock(capture, &job->captures.items[members->items[0].capture], is_p2p);
     }
     for (size_t i = 0; !has_clock && i < members->count; i++)
-        members->items[i].origin_ns = job->calls.ends_ns[members->items[i].call];
+        members->items[i].origin_ns = call_time(self, members->items[i].call).end_ns;
 }
 
 /* Some profiles record only the transfers, so that the members start together after idling. */
@@ -116,7 +116,7 @@ static void find_rests(graph *self, const member_list *members)
     mf_interval starts = {INT64_MAX, -INT64_MAX};
     int64_t longest_idle_ns = 0;
     for (const member *at = members->items; at < members->items + members->count; at++) {
-        const int64_t start_ns = self->job.calls.starts_ns[at->call];
+        const int64_t start_ns = call_time(self, at->call).start_ns;
         starts = (mf_interval){MF_MIN(starts.start_ns, mf_length_ns(at->origin_ns, start_ns)),
                                MF_MAX(starts.end_ns, mf_length_ns(at->origin_ns, start_ns))};
         longest_idle_ns = MF_MAX(longest_idle_ns, mf_length_ns(at->before.end_ns, start_ns));
@@ -146,7 +146,6 @@ static bool is_start_up(const graph *self, uint32_t exchange)
 static void end_send_with_receive(graph *self, const uint32_t *pair, int64_t *releases_ns)
 {
     const mf_job *job = &self->job;
-    mf_calls *calls = &self->job.calls;
     const bool first_sends = mf_job_series_of(job, pair[0])->flags & MF_EXCHANGE_SENDS;
     const uint32_t send = pair[!first_sends], receive = pair[first_sends];
     const mf_job_capture *sender = &job->captures.items[mf_job_series_of(job, send)->capture],
@@ -155,17 +154,16 @@ static void end_send_with_receive(graph *self, const uint32_t *pair, int64_t *re
         self->row_of_call[send] == NONE || !is_on_clock(sender, receiver, true) ||
         !is_on_clock(receiver, sender, true))
         return;
-    const int64_t received_ns = mf_add_ns(
-        mf_length_ns(receiver->clock_offset_ns, calls->ends_ns[receive]), sender->clock_offset_ns);
-    if (mf_length_ns(received_ns, calls->ends_ns[send]) <= MAX_CLOCK_ERROR_NS)
+    const int64_t received_ns =
+        mf_add_ns(mf_length_ns(receiver->clock_offset_ns, call_time(self, receive).end_ns),
+                  sender->clock_offset_ns);
+    if (mf_length_ns(received_ns, call_time(self, send).end_ns) <= MAX_CLOCK_ERROR_NS)
         return;
-    if (!self->own_call_ends_ns)
-        calls->ends_ns = self->own_call_ends_ns =
-            memcpy(MF_NEW(self->ctx, int64_t, calls->count), calls->ends_ns,
-                   calls->count * sizeof(int64_t));
     const stretch before = find_stretch(self, self->row_of_call[send]);
-    self->own_call_ends_ns[send] = MF_MAX(received_ns, arrival_ns(self, &before));
-    releases_ns[send] = mf_length_ns(arrival_ns(self, &before), calls->ends_ns[send]);
+    self->call_flags[send] |= CALL_ENDS_EARLY;
+    mf_groups_add(&self->early_calls, MF_KEY(send));
+    *MF_PUSH(self->ctx, &self->early_ends_ns) = MF_MAX(received_ns, arrival_ns(self, &before));
+    releases_ns[send] = mf_length_ns(arrival_ns(self, &before), call_time(self, send).end_ns);
 }
 
 static void meet(graph *self, uint32_t exchange, member_list *members, int64_t *releases_ns)
@@ -181,14 +179,14 @@ static void meet(graph *self, uint32_t exchange, member_list *members, int64_t *
     const int64_t last_ns = last_arrival_ns(self, members);
     for (const member *at = members->items; at < members->items + members->count; at++) {
         const int64_t after_ns =
-            mf_length_ns(last_ns, mf_length_ns(at->origin_ns, job->calls.ends_ns[at->call]));
+            mf_length_ns(last_ns, mf_length_ns(at->origin_ns, call_time(self, at->call).end_ns));
         self->is_joined[at->capture] = true;
         self->call_flags[at->call] |= CALL_IS_MATCHED | (after_ns >= 0 ? CALL_IS_MET : 0);
         if (after_ns >= 0)
             releases_ns[at->call] = after_ns;
         else
             releases_ns[at->call] =
-                mf_length_ns(arrival_ns(self, &at->before), job->calls.ends_ns[at->call]);
+                mf_length_ns(arrival_ns(self, &at->before), call_time(self, at->call).end_ns);
     }
 }
 
@@ -246,6 +244,7 @@ static void find_calls(graph *self, int64_t *releases_ns)
     mf_context *ctx = self->ctx;
     const size_t count = self->job.calls.count;
     self->row_of_call = memset(MF_NEW(ctx, uint32_t, count), 0xff, count * sizeof(uint32_t));
+    self->early_calls = mf_groups_create(ctx, 1);
     self->call_flags = MF_NEW(ctx, uint8_t, count);
     self->is_joined = MF_NEW(ctx, bool, self->job.captures.count);
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {

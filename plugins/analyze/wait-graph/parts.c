@@ -13,8 +13,9 @@ void visit_stretch(const graph *self, const stretch *of, part_visitor visit, voi
         left_ns -= time_ns;
         visit(user, of->lane->source_labels + (uint32_t)self->part_labels[part], time_ns);
     }
-    if (of->call != NONE && arrival_ns(self, of) > of->end_ns)
-        visit(user, of->lane->idle_label, mf_length_ns(of->end_ns, arrival_ns(self, of)));
+    const int64_t idle_ns = of->call == NONE ? 0 : mf_length_ns(of->end_ns, arrival_ns(self, of));
+    if (idle_ns > 0)
+        visit(user, of->lane->idle_label, idle_ns);
 }
 
 static int64_t take(int64_t *left_ns, int64_t wanted_ns)
@@ -24,13 +25,13 @@ static int64_t take(int64_t *left_ns, int64_t wanted_ns)
     return taken_ns;
 }
 
-int64_t shortest_call_ns(const mf_job *job, uint32_t exchange)
+int64_t shortest_call_ns(const graph *self, uint32_t exchange)
 {
+    const mf_job *job = &self->job;
     int64_t shortest_ns = INT64_MAX;
     for (size_t i = 0; i < mf_bucket_size(&job->exchanges, exchange); i++) {
         const uint32_t call = mf_bucket(&job->exchanges, exchange)[i];
-        shortest_ns =
-            MF_MIN(shortest_ns, mf_length_ns(job->calls.starts_ns[call], job->calls.ends_ns[call]));
+        shortest_ns = MF_MIN(shortest_ns, call_duration_ns(self, call));
     }
     return shortest_ns;
 }
@@ -46,12 +47,11 @@ void visit_call(const graph *self, const stretch *of, part_visitor visit, void *
     const mf_packed_row times = mf_packed_row_at(&self->call_times, call);
     int64_t left_ns = mf_packed_cell(times, CALL_RELEASE);
     if (flags & MF_EXCHANGE_START_UP) {
-        visit(user, own->left_out_label, take(&left_ns, left_ns - shortest_call_ns(job, exchange)));
+        visit(user, own->left_out_label,
+              take(&left_ns, left_ns - shortest_call_ns(self, exchange)));
     } else if (self->entries.items[label].work == WORK_CLASS_COUNT) {
         if (self->call_flags[call] & CALL_RESTS_BEFORE)
-            visit(user, own->idle_label,
-                  take(&left_ns, left_ns - mf_length_ns(job->calls.starts_ns[call],
-                                                        job->calls.ends_ns[call])));
+            visit(user, own->idle_label, take(&left_ns, left_ns - call_duration_ns(self, call)));
         const int64_t waited_ns = MF_MAX(mf_packed_cell(times, CALL_ESTIMATE),
                                          mf_scaled_ns(left_ns, self->absent_share[own->capture]));
         if (waited_ns > 0)

@@ -144,7 +144,7 @@ static void follow_cycle(const graph *self, uint32_t end, scaler *scale,
         (is_stretch ? visit_stretch : visit_call)(self, &at, add_to_label, scale);
         const int64_t end_ns = at.call == NONE ? at.end_ns
                                : is_stretch    ? arrival_ns(self, &at)
-                                               : self->job.calls.ends_ns[at.call];
+                                               : call_time(self, at.call).end_ns;
         start_ns = is_stretch ? start_of(&at) : mf_length_ns(release_ns(self, at.call), end_ns);
         if (visitor->piece && end_ns > start_ns)
             visitor->piece(visitor->user, own, (mf_interval){start_ns, end_ns});

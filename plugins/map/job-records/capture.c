@@ -149,7 +149,7 @@ static void note_extent(const source_facts *source, const activity *work, mf_cap
     record->recorded_from_ns = MF_MIN(record->recorded_from_ns, record->start_ns);
 }
 
-static void publish_device(const source_facts *source, device_data *data)
+static void publish_device(source_facts *source, device_data *data)
 {
     mf_context *ctx = source->ctx;
     mf_capture_record made = source_record(source, data->rank, data->id, data->source_device);

@@ -34,6 +34,7 @@ typedef struct source_facts {
     mf_ascend_profile profile;
     bool has_peers;             /* the run has another device */
     mf_capture_record identity; /* what holds for all of its devices */
+    size_t call_count;          /* published so far */
 } source_facts;
 
 source_facts source_facts_read(mf_context *ctx);
@@ -107,7 +108,7 @@ void annotate_steps(mf_context *ctx, mf_job_steps *stored, const measured_steps 
                     bool has_marks);
 
 /* Returns how many there are. */
-size_t publish_series(const source_facts *source, const activity *work);
+size_t publish_series(source_facts *source, const activity *work);
 
 mf_status capture_source(mf_context *ctx);
 

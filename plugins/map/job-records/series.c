@@ -100,7 +100,7 @@ static void publish_work(mf_context *ctx, const activity *work, const channel *o
     mf_free(ctx, passes.items);
 }
 
-static void publish_channel(const source_facts *source, const activity *work,
+static void publish_channel(source_facts *source, const activity *work,
                             const mf_operator_name *names, const channel *of)
 {
     mf_context *ctx = source->ctx;
@@ -114,7 +114,9 @@ static void publish_channel(const source_facts *source, const activity *work,
         if (mf_intervals_covered_ns(&work->experts, next->start_ns, next->end_ns) > 0)
             series.flags |= MF_EXCHANGE_OVERLAPS;
     }
-    const size_t first_call = mf_series_publish(ctx, &series);
+    const size_t first_call = source->call_count;
+    source->call_count += of->count;
+    mf_series_publish(ctx, &series);
     mf_free(ctx, series.calls.items);
     if (series.has_work)
         publish_work(ctx, work, of);
@@ -139,7 +141,7 @@ static int compare_issues(const void *user, uint32_t a, uint32_t b)
     return MF_COMPARE(((const call *)user)[a].issue_ns, ((const call *)user)[b].issue_ns);
 }
 
-size_t publish_series(const source_facts *source, const activity *work)
+size_t publish_series(source_facts *source, const activity *work)
 {
     mf_context *ctx = source->ctx;
     const size_t count = work->calls.count;

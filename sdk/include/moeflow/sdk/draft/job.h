@@ -15,15 +15,16 @@
 
 #include <moeflow/sdk/draft/packed.h>
 #include <moeflow/sdk/general/group.h>
+#include <moeflow/sdk/general/intervals.h>
+#include <moeflow/sdk/general/number.h>
 
 MF_BEGIN_DECLS
 
-/* The source stage. Each series owns the next `calls` rows of job:calls and job:call_facts, so a
- * source's rows stay together in the cross stage. `device_tasks` gains the column `call`: a task's
- * row among its source's rows of job:calls, else null. Calls from a list of operators have no task.
- */
+/* The source stage. Each series owns the next `calls` rows of job:calls, so a source's rows stay
+ * together in the cross stage. `device_tasks` gains the column `call`: a task's row among its
+ * source's rows of job:calls, else null. Calls from a list of operators have no task. */
 extern const mf_table_decl mf_job_captures_table, mf_job_series_table, mf_job_calls_table,
-    mf_job_call_facts_table, mf_job_call_names_table, mf_job_groups_table, mf_job_task_calls_table;
+    mf_job_call_names_table, mf_job_groups_table, mf_job_task_calls_table;
 
 /* The results. */
 extern const mf_table_decl mf_workers_table, mf_clock_offsets_table, mf_exchanges_table,
@@ -37,7 +38,7 @@ extern const mf_table_decl mf_job_places_table, mf_job_teams_table, mf_job_match
 #define MF_JOB_NEEDS                                                                               \
     {"job:captures", NULL, MF_NEED_OPTIONAL}, {"job:series", NULL, MF_NEED_OPTIONAL},              \
     {"job:calls", NULL, MF_NEED_OPTIONAL}, {"job:groups", NULL, MF_NEED_OPTIONAL},                 \
-    {"job:call_facts", NULL, MF_NEED_OPTIONAL}, {"job:call_names", NULL, MF_NEED_OPTIONAL},        \
+    {"job:call_names", NULL, MF_NEED_OPTIONAL},                                                    \
     {"job:places", NULL, MF_NEED_OPTIONAL}, {"job:teams", NULL, MF_NEED_OPTIONAL},                 \
     {"job:matches", NULL, MF_NEED_OPTIONAL}, {"workers", NULL, MF_NEED_OPTIONAL}
 /* clang-format on */
@@ -131,31 +132,54 @@ typedef struct mf_operator_name {
     mf_str serial; /* what tells named operators of one kind apart, else null */
 } mf_operator_name;
 
-/* The cells of job:call_facts. A name is counted within its series. */
-enum mf_call_fact { MF_FACT_STEP, MF_FACT_BYTES, MF_FACT_NAME, MF_FACT_COUNT };
+/* The cells of job:calls. */
+enum mf_job_call_cell {
+    MF_JOB_CALL_START,
+    MF_JOB_CALL_TO_END, /* the end less the start, modulo 2^64 */
+    MF_JOB_CALL_STEP,
+    MF_JOB_CALL_BYTES,
+    MF_JOB_CALL_NAME, /* counted within its series */
+    MF_JOB_CALL_WIDTH
+};
 
-/* Times are on the clock of the call's capture. The functions below read the rest. */
+/* Read them with the functions below. */
 typedef struct mf_calls {
     size_t count;
-    const int64_t *starts_ns, *ends_ns;
-    mf_packed facts;
+    mf_packed rows;
     const mf_str *name_kinds, *name_serials;
 } mf_calls;
 
+/* On the clock of the call's capture. */
+static inline mf_interval mf_call_time(const mf_calls *calls, size_t call)
+{
+    const mf_packed_row row = mf_packed_row_at(&calls->rows, call);
+    const int64_t start_ns = mf_packed_cell(row, MF_JOB_CALL_START);
+    const mf_interval time = {
+        start_ns,
+        (int64_t)((uint64_t)start_ns + (uint64_t)mf_packed_cell(row, MF_JOB_CALL_TO_END))};
+    return time;
+}
+
+static inline int64_t mf_call_duration_ns(const mf_calls *calls, size_t call)
+{
+    const mf_interval time = mf_call_time(calls, call);
+    return mf_length_ns(time.start_ns, time.end_ns);
+}
+
 static inline int64_t mf_call_step(const mf_calls *calls, size_t call)
 {
-    return mf_packed_at(&calls->facts, call, MF_FACT_STEP);
+    return mf_packed_at(&calls->rows, call, MF_JOB_CALL_STEP);
 }
 
 /* What it moves, where that is recorded. */
 static inline int64_t mf_call_bytes(const mf_calls *calls, size_t call)
 {
-    return mf_packed_at(&calls->facts, call, MF_FACT_BYTES);
+    return mf_packed_at(&calls->rows, call, MF_JOB_CALL_BYTES);
 }
 
 static inline mf_operator_name mf_call_name(const mf_calls *calls, const mf_series *of, size_t call)
 {
-    const int64_t row = of->first_name + mf_packed_at(&calls->facts, call, MF_FACT_NAME);
+    const int64_t row = of->first_name + mf_packed_at(&calls->rows, call, MF_JOB_CALL_NAME);
     const mf_operator_name name = {calls->name_kinds[row], calls->name_serials[row]};
     return name;
 }

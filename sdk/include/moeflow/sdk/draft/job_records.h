@@ -36,11 +36,9 @@ typedef struct mf_series_record {
 } mf_series_record;
 
 /* For the `produces` of a component that calls the next function. */
-#define MF_SERIES_TABLES                                                                           \
-    &mf_job_series_table, &mf_job_calls_table, &mf_job_call_facts_table, &mf_job_call_names_table
+#define MF_SERIES_TABLES &mf_job_series_table, &mf_job_calls_table, &mf_job_call_names_table
 
-/* Returns the row of its first call in job:calls. */
-size_t mf_series_publish(mf_context *ctx, const mf_series_record *series);
+void mf_series_publish(mf_context *ctx, const mf_series_record *series);
 
 /* How a step was spent. Fused kernels count as communication here. */
 typedef enum mf_step_part {
