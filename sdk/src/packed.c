@@ -70,7 +70,7 @@ static int64_t *add_words(mf_packer *self, size_t count)
 
 static void add_block(mf_packer *self, size_t row_count)
 {
-    mf_packed_field fields[MF_PACKED_MAX_WIDTH];
+    mf_packed_field fields[MF_PACKED_MAX_WIDTH] = {0};
     const mf_packed_head head = fit_block(self, row_count, fields);
     uint64_t *word = (uint64_t *)add_words(self, head.word_count);
     memcpy(word, &head, sizeof head);

@@ -199,17 +199,20 @@ static inline blocker find_blocker(const mf_wait_graph *graph, uint32_t node,
     const size_t count =
         is_freed && is_freed[node] ? MF_MIN(wait_count_of(own), 1) : wait_count_of(own);
     blocker found = {MF_NO_NODE, 0};
-    for (size_t i = 0; i < count; i++)
+    /* Apart, so that the compiler knows their columns. */
+    for (size_t i = 0; i < WAITS_IN_ROW; i++)
+        found = i < count ? later_of(found, wait_of(graph, own, i), shifts_ns) : found;
+    for (size_t i = WAITS_IN_ROW; i < count; i++)
         found = later_of(found, wait_of(graph, own, i), shifts_ns);
     return found;
 }
 
-/* The order leaps from rank to rank, so each node misses the caches unless it is asked for early:
- * first its block, and once that is there, its row. */
+/* The order leaps from rank to rank, so a node of a large graph misses the caches unless it is
+ * asked for early: first its block, and once that is there, its row. */
 static inline void fetch_ahead(const mf_wait_graph *graph, size_t place, const int64_t *shifts_ns)
 {
-    enum { NEAR = 8, FAR = 2 * NEAR };
-    if (place + FAR >= graph->node_count)
+    enum { MIN_NODES = 1 << 19, NEAR = 8, FAR = 2 * NEAR };
+    if (graph->node_count < MIN_NODES || place + FAR >= graph->node_count)
         return;
     const uint32_t far = graph->order[place + FAR];
     __builtin_prefetch(graph->nodes.blocks[far / MF_PACKED_BLOCK_ROWS].words);

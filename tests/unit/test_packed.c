@@ -2,10 +2,12 @@
 #include "support.h"
 
 #include <moeflow/sdk/draft/packed.h>
+#include <moeflow/sdk/general/table_file.h>
 
 enum { MAX_ROWS = 3 * MF_PACKED_BLOCK_ROWS + 1, WIDTH = 3, SOURCES = 40 };
 
 static const mf_table_decl words_table = {.name = "test:words",
+                                          .flags = MF_TABLE_CROSSES | MF_TABLE_UNSOURCED,
                                           .columns = MF_COLUMNS(MF_PACKED_COLUMN("Rows."))};
 
 /* Within `bits` of zero, in both directions; now and then null. */
@@ -85,6 +87,29 @@ START_TEST(near_times_take_few_bits_however_late)
 }
 END_TEST
 
+START_TEST(skipped_rows_are_null)
+{
+    mf_packer packer = mf_packer_create(test_context(), 2);
+    mf_packer_skip_to(&packer, 1);
+    mf_packer_add(&packer, MF_KEY(0, -5));
+    mf_packer_skip_to(&packer, 2);
+    const mf_packed packed = mf_packer_finish(&packer);
+    expect_rows(&packed, MF_KEY(MF_NULL_INT, MF_NULL_INT, 0, -5), 2, 2);
+}
+END_TEST
+
+/* Without its flag, a table of words would gain a source column as large as itself. */
+START_TEST(a_table_stays_unsourced_through_a_partial)
+{
+    const mf_table *table = mf_table_create(test_context(), &words_table);
+    mf_buffer bytes = mf_buffer_create(test_context());
+    mf_stored_tables read = {0};
+    mf_put_tables(&bytes, &table, 1);
+    ck_assert(mf_parse_tables(test_context(), (mf_bytes){bytes.data, bytes.size_bytes}, &read));
+    ck_assert_uint_eq(read.items[0].flags, words_table.flags);
+}
+END_TEST
+
 int main(void)
 {
     TCase *cases = tcase_create("packed");
@@ -92,6 +117,8 @@ int main(void)
     tcase_add_test(cases, the_ends_of_the_range_stay_apart_from_null);
     tcase_add_test(cases, the_words_of_several_packers_join);
     tcase_add_test(cases, near_times_take_few_bits_however_late);
+    tcase_add_test(cases, skipped_rows_are_null);
+    tcase_add_test(cases, a_table_stays_unsourced_through_a_partial);
     Suite *suite = suite_create("packed");
     suite_add_tcase(suite, cases);
     return test_run(suite);

@@ -36,7 +36,14 @@ typedef struct entry {
 typedef struct mix {
     uint32_t first_part, part_count, wait_label, call_label;
     int64_t total_ns;
+    uint64_t label_bits; /* of all that its stretches and their calls consist of; from the ledger */
 } mix;
+
+/* Sets of labels that share no bit share no label. */
+static inline uint64_t label_bit(size_t label)
+{
+    return (uint64_t)1 << label % 64;
+}
 
 typedef struct lane {
     int64_t first_row, end_row;
@@ -51,7 +58,7 @@ typedef struct lane {
 
 typedef struct stretch {
     const lane *lane;
-    const mix *mix;
+    mix *mix;
     int64_t end_ns, length_ns;
     uint32_t row;
     uint32_t after, call; /* the row that it waits for, and the call that follows it; or NONE */
@@ -133,19 +140,23 @@ work_class work_of_stage(const graph *self, mf_str stage);
 /* It waited for nobody. */
 int64_t shortest_call_ns(const graph *self, uint32_t exchange);
 
+static inline mix *mix_in(const graph *self, const lane *own, mf_packed_row cells)
+{
+    return &self->mixes.items[own->source_mixes + (size_t)mf_packed_number(cells, STRETCH_MIX)];
+}
+
 static inline stretch stretch_at(const graph *self, const lane *own, size_t row)
 {
     const mf_packed_row cells = mf_packed_row_at(&self->stretches, row);
     const int64_t after = mf_packed_cell(cells, STRETCH_AFTER);
     const int64_t call = mf_packed_cell(cells, STRETCH_CALL);
-    return (stretch){
-        own,
-        &self->mixes.items[own->source_mixes + (size_t)mf_packed_number(cells, STRETCH_MIX)],
-        mf_packed_number(cells, STRETCH_END),
-        mf_packed_number(cells, STRETCH_LENGTH),
-        (uint32_t)row,
-        after == MF_NULL_INT ? NONE : own->source_rows + (uint32_t)after,
-        call == MF_NULL_INT ? NONE : own->source_calls + (uint32_t)call};
+    return (stretch){own,
+                     mix_in(self, own, cells),
+                     mf_packed_number(cells, STRETCH_END),
+                     mf_packed_number(cells, STRETCH_LENGTH),
+                     (uint32_t)row,
+                     after == MF_NULL_INT ? NONE : own->source_rows + (uint32_t)after,
+                     call == MF_NULL_INT ? NONE : own->source_calls + (uint32_t)call};
 }
 
 /* Where the lane is not at hand. */

@@ -86,10 +86,16 @@ static void add_piece(void *user, const lane *own, mf_interval time)
     self->last = own;
 }
 
+typedef struct tally {
+    entry *entries;
+    mix *mix;
+} tally;
+
 static void add_to_total(void *user, uint32_t label, int64_t time_ns)
 {
-    entry *entries = user;
-    entries[label].total_ns = mf_add_ns(entries[label].total_ns, time_ns);
+    const tally *self = user;
+    self->entries[label].total_ns = mf_add_ns(self->entries[label].total_ns, time_ns);
+    self->mix->label_bits |= label_bit(label);
 }
 
 void write_ledger(graph *self)
@@ -111,7 +117,7 @@ void write_ledger(graph *self)
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
         for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
             const stretch at = stretch_at(self, own, row);
-            visit_with_call(self, &at, add_to_total, self->entries.items);
+            visit_with_call(self, &at, add_to_total, &(tally){self->entries.items, at.mix});
         }
     }
     fill_ledger(self, times_ns, mf_table_create(ctx, &mf_time_ledger_table));

@@ -65,41 +65,54 @@ static void free_from_waits(graph *self, uint32_t row)
     self->is_freed[row] = true;
 }
 
-static void change_lane(graph *self, const lane *own, scaler *scale)
+static void change_stretch(graph *self, const stretch *at, scaler *scale)
+{
+    turn_to(scale, at);
+    scale->sum_ns = 0;
+    visit_stretch(self, at, add_difference, scale);
+    self->shifts_ns[at->row] = scale->sum_ns;
+    if (at->call == NONE)
+        return;
+    scale->sum_ns = 0;
+    visit_call(self, at, add_difference, scale);
+    self->shifts_ns[self->row_count + at->call] = scale->sum_ns;
+}
+
+/* Only labels with one of `label_bits` have a factor. */
+static void change_lane(graph *self, const lane *own, uint64_t label_bits, scaler *scale)
 {
     for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
-        const stretch at = stretch_at(self, own, row);
-        const uint32_t waits_in = at.mix->wait_label;
+        const mix *parts = mix_in(self, own, mf_packed_row_at(&self->stretches, row));
+        const uint32_t waits_in = parts->wait_label;
         if (waits_in != NONE && self->entries.items[waits_in].frees_host && scale->strength == 1 &&
             scale->change->factors[waits_in] == 0)
-            free_from_waits(self, at.row);
-        turn_to(scale, &at);
-        scale->sum_ns = 0;
-        visit_stretch(self, &at, add_difference, scale);
-        self->shifts_ns[row] = scale->sum_ns;
-        if (at.call == NONE)
-            continue;
-        scale->sum_ns = 0;
-        visit_call(self, &at, add_difference, scale);
-        self->shifts_ns[self->row_count + at.call] = scale->sum_ns;
+            free_from_waits(self, (uint32_t)row);
+        if (parts->label_bits & label_bits) {
+            const stretch at = stretch_at(self, own, row);
+            change_stretch(self, &at, scale);
+        }
     }
 }
 
-/* Most changes concern a few ranks. A lane uses only labels of its source. */
+/* Most changes concern a few ranks, or a few labels. A lane has only labels of its source. */
 static void change_lanes(graph *self, scaler *scale)
 {
     const change *made = scale->change;
-    bool *has_changed_labels = MF_NEW(self->ctx, bool, self->ctx->source_count);
-    for (size_t label = 0; label < self->entries.count; label++)
-        has_changed_labels[self->entries.items[label].source] |= made->factors[label] != 1;
-    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
-        bool is_changed = has_changed_labels[own->source];
-        for (size_t kind = 0; kind < CELL_KIND_COUNT; kind++)
-            is_changed |= made->cells[kind].factors && made->cells[kind].is_changed[own->capture];
-        if (is_changed)
-            change_lane(self, own, scale);
+    uint64_t *label_bits = MF_NEW(self->ctx, uint64_t, self->ctx->source_count);
+    for (size_t label = 0; label < self->entries.count; label++) {
+        if (made->factors[label] != 1)
+            label_bits[self->entries.items[label].source] |= label_bit(label);
     }
-    mf_free(self->ctx, has_changed_labels);
+    for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {
+        uint64_t bits = label_bits[own->source];
+        for (size_t kind = 0; kind < CELL_KIND_COUNT; kind++) {
+            if (made->cells[kind].factors && made->cells[kind].is_changed[own->capture])
+                bits = UINT64_MAX;
+        }
+        if (bits)
+            change_lane(self, own, bits, scale);
+    }
+    mf_free(self->ctx, label_bits);
 }
 
 int64_t replay_ns(graph *self, const change *made, double strength)

@@ -24,7 +24,8 @@ typedef struct change {
 change change_create(const graph *self);
 void change_release(const graph *self, change *made);
 
-/* The wall time with `strength` of the change: 1 for all of it. `made` may be NULL. */
+/* The wall time with `strength` of the change: 1 for all of it. `made` may be NULL, and must be
+ * until the ledger is written. */
 int64_t replay_ns(graph *self, const change *made, double strength);
 
 /* Called for each node of the critical path of the last replay, from the end. */
