@@ -9,20 +9,9 @@ enum { MAX_REPLAYED = 8 };
 /* Where less of a remedy's gain remains without the earlier causes, it mostly just hides them. */
 enum { MIN_OWN_PART = 3 };
 
-static bool is_cause(const judge *self, const suspect *of, const char *id)
-{
-    return mf_equal(mf_text(self->ctx, of->cause.id), id);
-}
-
 static bool is_host_code(const judge *self, mf_str cause_id)
 {
     return mf_equal(mf_text(self->ctx, cause_id), CAUSE_HOST_CODE);
-}
-
-/* These say only that the host was late, so every named cause of that comes first. */
-static bool is_general(const judge *self, const suspect *of)
-{
-    return is_cause(self, of, CAUSE_EAGER) || is_cause(self, of, CAUSE_UNKNOWN);
 }
 
 static bool leaves_graphs(const judge *self)

@@ -137,29 +137,29 @@ static int64_t *times_by_step_ns(const graph *job, const suspect *of)
 }
 
 /* Queued work may keep most turns off the path. They still show where, step after step, another
- * rank has most of the cause. */
+ * rank has much more of the cause than some other. */
 static bool moves_with_steps(const graph *job, const suspect *of, int64_t most_ns)
 {
     int64_t *times_ns = times_by_step_ns(job, of);
-    int64_t *peaks_ns = MF_NEW(job->ctx, int64_t, job->steps.count);
-    mf_groups numbers = mf_groups_create(job->ctx, 2);
+    mf_interval *ranges = MF_NEW(job->ctx, mf_interval, job->steps.count); /* least to most */
+    mf_groups slices = mf_groups_create(job->ctx, 2);
     for (size_t i = 0; i < job->steps.count; i++) {
         const mf_job_capture *capture = &job->job.captures.items[job->steps.items[i].capture];
         if (capture->flags & MF_CAPTURE_INFERRED_STEPS)
             continue;
-        int64_t *peak_ns =
-            &peaks_ns[mf_groups_add(&numbers, MF_KEY(capture->cycle, job->steps.items[i].number))];
-        *peak_ns = MF_MAX(*peak_ns, times_ns[i]);
+        const size_t known_count = slices.count;
+        const uint32_t slice = mf_groups_add(&slices, MF_KEY(capture->cycle, job->steps.items[i].number));
+        ranges[slice] = (mf_interval){slice == known_count ? times_ns[i] : MF_MIN(ranges[slice].start_ns, times_ns[i]), MF_MAX(ranges[slice].end_ns, times_ns[i])};
     }
     int64_t sum_ns = 0;
     size_t turn_count = 0;
-    for (size_t i = 0; i < numbers.count; i++) {
-        sum_ns = mf_add_ns(sum_ns, peaks_ns[i]);
-        turn_count += peaks_ns[i] > 0;
+    for (const mf_interval *at = ranges; at < ranges + slices.count; at++) {
+        sum_ns = mf_add_ns(sum_ns, mf_length_ns(at->start_ns, at->end_ns));
+        turn_count += (double)at->end_ns > MIN_EXCESS * (double)at->start_ns;
     }
-    mf_groups_release(&numbers);
+    mf_groups_release(&slices);
     mf_free(job->ctx, times_ns);
-    mf_free(job->ctx, peaks_ns);
+    mf_free(job->ctx, ranges);
     return turn_count >= MIN_TURN_COUNT && mf_ratio(sum_ns, most_ns) >= MIN_TURNS;
 }
 
@@ -173,7 +173,7 @@ static void find_spread(const judge *self, suspect *of, const shares *all)
     const bool has_peers = of->peers_ns != MF_NULL_INT;
     const bool takes_turns =
         has_peers && (mf_ratio(of->path_ns, most_ns) >= MIN_TURNS ||
-                      (is_worth_telling(self, of->path_ns, self->graph->wall_ns) &&
+                      (!is_general(self, of) && self->steps.cells.count > 0 && is_worth_telling(self, of->path_ns, self->graph->wall_ns) &&
                        moves_with_steps(self->graph, of, most_ns)));
     for (const uint32_t *next = all->order; has_peers && next < all->order + all->count; next++) {
         const int64_t own_ns = all->own_ns[*next];

@@ -26,6 +26,17 @@ typedef struct suspect {
 
 typedef MF_VECTOR(suspect) suspect_list;
 
+static inline bool is_cause(const judge *self, const suspect *of, const char *id)
+{
+    return mf_equal(mf_text(self->ctx, of->cause.id), id);
+}
+
+/* These say only that the host was late, so every named cause of that comes first. */
+static inline bool is_general(const judge *self, const suspect *of)
+{
+    return is_cause(self, of, CAUSE_EAGER) || is_cause(self, of, CAUSE_UNKNOWN);
+}
+
 /* By cause, and with `by_detail` by detail too; the most time first. */
 suspect_list list_suspects(const judge *self,
                            bool (*by_detail)(const judge *self, mf_str cause_id));
