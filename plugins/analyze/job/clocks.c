@@ -14,6 +14,8 @@ typedef struct tie {
     int64_t offset_ns, error_ns;
     size_t count;
     int doubt; /* ties are taken in its order, then by their error */
+    /* On one clock, the side that ends later would begin a collective after the other has ended. */
+    bool needs_offset;
 } tie;
 
 typedef MF_VECTOR(tie) ties;
@@ -29,7 +31,7 @@ static bool is_same_clock(const job *self, const tie *of)
     const bool is_one_host = share_host(self, of->base, of->other);
     if (!is_one_host && self->records[of->base].host && self->records[of->other].host)
         return false;
-    return (is_one_host && llabs(of->offset_ns) <= SAME_HOST_SLACK_NS) ||
+    return (is_one_host && !of->needs_offset && llabs(of->offset_ns) <= SAME_HOST_SLACK_NS) ||
            llabs(of->offset_ns) / SAME_CLOCK_SIGMAS <= of->error_ns;
 }
 
@@ -62,6 +64,12 @@ static void add_cohort_ties(const job *self, const cohort *group, ties *all)
             made.error_ns = MF_MAX(made.error_ns, MF_MIN(series_shortest_ns(self, base),
                                                          series_shortest_ns(self, member)) /
                                                       SAME_CLOCK_SIGMAS);
+        else
+            made.needs_offset =
+                made.count >= MIN_SURE_COUNT && !(base->flags & MF_EXCHANGE_FUSED) &&
+                llabs(made.offset_ns) >
+                    mf_add_ns(series_shortest_ns(self, made.offset_ns > 0 ? member : base),
+                              mf_scaled_ns(made.error_ns, SAME_CLOCK_SIGMAS));
         made.doubt = 2 * (made.count < MIN_SURE_COUNT) + ((base->flags & MF_EXCHANGE_P2P) != 0);
         *MF_PUSH(ctx, all) = made;
     }

@@ -6,7 +6,8 @@
 #include <moeflow/sdk/draft/ledger.h>
 
 enum { MAX_REPLAYED = 8 };
-/* Where less of a remedy's gain remains without the earlier causes, it mostly just hides them. */
+/* Where less of a remedy's gain remains without the earlier causes, it mostly just hides them, and
+ * must not come before them. */
 enum { MIN_OWN_PART = 3 };
 
 static bool is_host_code(const judge *self, mf_str cause_id)
@@ -296,9 +297,11 @@ static size_t choose(const judge *self, const suspect_list *all, int turn, suspe
     return count;
 }
 
-/* Two stalls at one time hide each other, so each is also weighed with the others gone. */
-static void judge_turn(judge *self, const suspect_list *all, int turn)
+/* Two stalls at one time hide each other, so each is also weighed with the others gone.
+ * `earlier_ns` is the largest gain reported so far, and it returns that. */
+static int64_t judge_turn(judge *self, const suspect_list *all, int turn, int64_t earlier_ns)
 {
+    int64_t largest_ns = earlier_ns;
     suspect *chosen[MAX_REPLAYED];
     bool is_reported[MAX_REPLAYED] = {0};
     const size_t count = choose(self, all, turn, chosen);
@@ -306,13 +309,15 @@ static void judge_turn(judge *self, const suspect_list *all, int turn)
     for (size_t i = 0; i < count && is_worth_telling(self, all_ns, self->graph->wall_ns); i++) {
         const int64_t alone_ns = mf_length_ns(gain_without_ns(self, chosen, count, i), all_ns);
         const int64_t solo_ns = MF_MAX(gain_of(self, &chosen[i]->change), 0);
-        const bool only_hides = turn > 0 && alone_ns < solo_ns / MIN_OWN_PART;
+        const bool only_hides =
+            turn > 0 && alone_ns < solo_ns / MIN_OWN_PART && solo_ns >= earlier_ns;
         const int64_t gain_ns = only_hides ? alone_ns : solo_ns;
         const int64_t weight_ns =
             turn > 0 || chosen[i]->spread == ON_ALL ? gain_ns : MF_MAX(solo_ns, alone_ns);
         is_reported[i] = is_worth_telling(self, weight_ns, self->graph->wall_ns);
         if (is_reported[i])
             report(self, chosen[i], gain_ns, weight_ns);
+        largest_ns = is_reported[i] ? MF_MAX(largest_ns, gain_ns) : largest_ns;
         is_reported[i] = is_reported[i] && !is_part_of_lag(self, chosen[i]);
     }
     for (size_t i = 0; i < count; i++) {
@@ -321,13 +326,15 @@ static void judge_turn(judge *self, const suspect_list *all, int turn)
                 chosen[i]->change.factors[chosen[i]->labels.items[j]];
         change_release(self->graph, &chosen[i]->change);
     }
+    return largest_ns;
 }
 
 void judge_host(judge *self)
 {
     const suspect_list all = list_suspects(self, is_host_code);
+    int64_t largest_ns = 0;
     for (int turn = 0; turn < 3; turn++)
-        judge_turn(self, &all, turn);
+        largest_ns = judge_turn(self, &all, turn, largest_ns);
 }
 
 static bool always(const judge *self, mf_str cause_id)

@@ -72,6 +72,29 @@ void take_tokens_away(const judge *self, double size, const comparison *by, size
         factors_of_cell(self->graph, by, made, members[i])[WORK_EXPERTS] *= (float)factor;
 }
 
+void speed_up_transfers(const judge *self, uint32_t worker, change *made)
+{
+    const graph *job = self->graph;
+    const comparison *by = coarse_of(self);
+    if (!is_on_host(self, worker))
+        return;
+    int64_t own_ns = 0, peers_ns = 0;
+    for (const cell *at = by->cells.items; at < by->cells.items + by->cells.count; at++) {
+        if (at->worker == worker && is_compared(by, at)) {
+            own_ns = mf_add_ns(own_ns, compute_ns(at->own_ns));
+            peers_ns = mf_add_ns(peers_ns, compute_ns(at->peers_ns));
+        }
+    }
+    const mf_str transfer = mf_intern(self->ctx, CAUSE_TRANSFER);
+    const mf_worker *all = job->job.workers.items;
+    for (size_t label = 0; label < job->entries.count && peers_ns < own_ns; label++) {
+        const entry *of = &job->entries.items[label];
+        if (of->cause == transfer && of->worker != NONE &&
+            all[of->worker].peer_set == all[worker].peer_set)
+            made->factors[label] *= mf_ratio(peers_ns, own_ns);
+    }
+}
+
 static void cure(const judge *self, const standing *all, const culprit *of, change *made)
 {
     const comparison *by = of->reason == REASON_HOT_EXPERTS ? fine_of(self) : coarse_of(self);
@@ -86,6 +109,8 @@ static void cure(const judge *self, const standing *all, const culprit *of, chan
         if (of->reason == REASON_MORE_WORK)
             take_tokens_away(self, all[own->worker].other_size, by, i, made);
     }
+    if (of->reason == REASON_SLOW_WORKER)
+        speed_up_transfers(self, of->workers.items[0], made);
 }
 
 static void describe_slow(const judge *self, const culprit *of, const standing *own,
@@ -233,6 +258,17 @@ static change cure_others(const judge *self, const standing *all, const culprit_
     return made;
 }
 
+/* Its comparison with the peers includes host code that has a finding of its own. */
+static bool has_reported_code(const judge *self, uint32_t worker)
+{
+    for (size_t label = 0; label < self->graph->entries.count; label++) {
+        const entry *of = &self->graph->entries.items[label];
+        if (of->worker == worker && of->work == WORK_HOST && self->reported.factors[label] < 1)
+            return is_on_host(self, worker);
+    }
+    return false;
+}
+
 static void judge_culprits(judge *self, standing *all, const culprit_list *culprits,
                            int64_t all_gain_ns)
 {
@@ -241,8 +277,10 @@ static void judge_culprits(judge *self, standing *all, const culprit_list *culpr
         const standing *own = &all[of->workers.items[0]];
         change made = change_create(self->graph), others = cure_others(self, all, culprits, i);
         cure(self, all, of, &made);
-        const int64_t gain_ns = MF_MAX(gain_of(self, &made), 0),
+        const int64_t solo_ns = gain_of(self, &made),
                       alone_ns = mf_length_ns(gain_of(self, &others), all_gain_ns);
+        const int64_t gain_ns = MF_MAX(
+            has_reported_code(self, of->workers.items[0]) ? MF_MIN(solo_ns, alone_ns) : solo_ns, 0);
         if (is_worth_telling(self, MF_MAX(gain_ns, alone_ns), own->time_ns))
             report_culprit(self, of, own, &made, gain_ns, alone_ns);
         change_release(self->graph, &made);

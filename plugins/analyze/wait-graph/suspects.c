@@ -148,8 +148,11 @@ static bool moves_with_steps(const graph *job, const suspect *of, int64_t most_n
         if (capture->flags & MF_CAPTURE_INFERRED_STEPS)
             continue;
         const size_t known_count = slices.count;
-        const uint32_t slice = mf_groups_add(&slices, MF_KEY(capture->cycle, job->steps.items[i].number));
-        ranges[slice] = (mf_interval){slice == known_count ? times_ns[i] : MF_MIN(ranges[slice].start_ns, times_ns[i]), MF_MAX(ranges[slice].end_ns, times_ns[i])};
+        const uint32_t slice =
+            mf_groups_add(&slices, MF_KEY(capture->cycle, job->steps.items[i].number));
+        ranges[slice] = (mf_interval){
+            slice == known_count ? times_ns[i] : MF_MIN(ranges[slice].start_ns, times_ns[i]),
+            MF_MAX(ranges[slice].end_ns, times_ns[i])};
     }
     int64_t sum_ns = 0;
     size_t turn_count = 0;
@@ -171,13 +174,16 @@ static void find_spread(const judge *self, suspect *of, const shares *all)
     for (size_t worker = 0; worker < all->count; worker++)
         most_ns = MF_MAX(most_ns, all->own_ns[worker]);
     const bool has_peers = of->peers_ns != MF_NULL_INT;
-    const bool takes_turns =
-        has_peers && (mf_ratio(of->path_ns, most_ns) >= MIN_TURNS ||
-                      (!is_general(self, of) && self->steps.cells.count > 0 && is_worth_telling(self, of->path_ns, self->graph->wall_ns) &&
-                       moves_with_steps(self->graph, of, most_ns)));
+    const bool takes_turns = has_peers && (mf_ratio(of->path_ns, most_ns) >= MIN_TURNS ||
+                                           (!is_general(self, of) && self->steps.cells.count > 0 &&
+                                            is_worth_telling(self, most_ns, self->graph->wall_ns) &&
+                                            moves_with_steps(self->graph, of, most_ns)));
     for (const uint32_t *next = all->order; has_peers && next < all->order + all->count; next++) {
         const int64_t own_ns = all->own_ns[*next];
-        const bool is_apart = (double)own_ns > MIN_EXCESS * (double)of->peers_ns &&
+        /* Idle time off the path may be anything, such as the ragged edge of a capture. */
+        const bool may_count =
+            !is_general(self, of) || all->path_ns[*next] <= all->path_ns[all->order[0]] / 4;
+        const bool is_apart = may_count && (double)own_ns > MIN_EXCESS * (double)of->peers_ns &&
                               own_ns - of->peers_ns > (most_ns - of->peers_ns) / 4;
         if (takes_turns ? mf_ratio(own_ns, most_ns) >= MIN_TURN_SHARE : is_apart) {
             *MF_PUSH(ctx, &of->workers) = *next;

@@ -70,6 +70,22 @@ static uint32_t task_ended_in(const worker *self, uint32_t call)
     return is_later ? task_ended_by(self, owner->ends[call]) : last;
 }
 
+typedef struct sync_history {
+    mf_groups names;
+    time_list starts_ns; /* of the last call of each */
+} sync_history;
+
+/* Returns the start of the previous call of that name. */
+static int64_t note_sync(const worker *self, sync_history *history, uint32_t call)
+{
+    const uint32_t name = mf_groups_add(&history->names, MF_KEY(self->source->names[call]));
+    if (name >= history->starts_ns.count)
+        *MF_PUSH(self->source->ctx, &history->starts_ns) = self->window.start_ns;
+    const int64_t previous_ns = history->starts_ns.items[name];
+    history->starts_ns.items[name] = self->source->starts[call];
+    return previous_ns;
+}
+
 /* The lane is NONE where no task had ended. A call that returns at once, while the device is still
  * at work, asked for something older. That is a host which runs ahead, and waits for what it had
  * launched before its previous such call. */
@@ -95,15 +111,25 @@ static moment awaited_moment(const worker *self, uint32_t call, int64_t previous
                : (moment){end_of_task(self, last).lane, self->window.start_ns};
 }
 
-/* The thread went on soon after the task that it had launched last had ended. One that polls for a
- * flag which the task writes, as DeepEP does, even goes on a little before that. */
-static uint32_t polled_task(const worker *self, mf_interval piece)
+/* The piece lies in a span that can wait, or the task is of a kind that hosts poll. */
+static bool has_second_sign(const source *owner, const sweep *it, uint32_t task)
 {
+    return sweep_top(it).call_span != NONE || sweep_top(it).cause != NO_CAUSE ||
+           (task != NONE && owner->kinds[task] == MF_TASK_FUSED_COMM);
+}
+
+/* The thread went on soon after the task that it had launched last had ended. One that polls for a
+ * flag which the task writes, as DeepEP does, even goes on a little before that. One that sleeps
+ * may wake late, but so might any stall end: that takes a second sign. */
+static uint32_t polled_task(const worker *self, const sweep *it)
+{
+    const mf_interval piece = it->piece;
     const uint32_t task = task_launched_by(self, piece.start_ns);
     if (task == NONE)
         return NONE;
     const int64_t late_ns = mf_length_ns(self->source->task_ends[task], piece.end_ns);
     return late_ns >= -2 * MAX_WAKE_NS &&
+                   (late_ns <= MAX_WAKE_NS || has_second_sign(self->source, it, task)) &&
                    llabs(late_ns) <= mf_length_ns(piece.start_ns, piece.end_ns) / 8
                ? task
                : NONE;
@@ -114,7 +140,7 @@ static uint32_t polled_task(const worker *self, mf_interval piece)
 static uint32_t waking_task(const worker *self, const sweep *it)
 {
     const source *owner = self->source;
-    const uint32_t polled = polled_task(self, it->piece);
+    const uint32_t polled = polled_task(self, it);
     if (polled != NONE)
         return polled;
     const uint32_t task = task_ended_by(self, it->piece.end_ns);
@@ -172,12 +198,10 @@ typedef struct doubts {
 static void explain_quiet(worker *self, lane *thread, const sweep *it, doubts *doubted)
 {
     const source *owner = self->source;
-    const frame top = sweep_top(it);
     const uint32_t task = owner->is_on_host ? NONE : waking_task(self, it);
     const bool is_doubtful =
-        top.call_span == NONE && top.cause == NO_CAUSE &&
-        mf_length_ns(it->piece.start_ns, it->piece.end_ns) < longest_launch_ns(owner) &&
-        (task == NONE || owner->kinds[task] != MF_TASK_FUSED_COMM);
+        !has_second_sign(owner, it, task) &&
+        mf_length_ns(it->piece.start_ns, it->piece.end_ns) < longest_launch_ns(owner);
     if ((task == NONE || is_doubtful) && thread == &self->lanes.items[self->main_thread] &&
         wait_for_thread(self, thread, it->piece))
         return;
@@ -224,7 +248,8 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
     const bool is_main = thread == &self->lanes.items[self->main_thread];
     size_t handover_count = 0;
     doubts doubted = {0};
-    int64_t done_until_ns = self->window.start_ns, previous_call_ns = self->window.start_ns;
+    int64_t done_until_ns = self->window.start_ns;
+    sync_history syncs = {mf_groups_create(owner->ctx, 1)};
     for (sweep it = sweep_of(self, thread); sweep_next(&it);) {
         const frame top = sweep_top(&it);
         if (it.piece.end_ns <= done_until_ns)
@@ -236,13 +261,13 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
                 const bool is_whole =
                     copy != MF_NO_GROUP && owner->task_ends[copies->items[copy]] <=
                                                mf_add_ns(owner->ends[top.span], MAX_SKEW_NS);
-                const moment on = is_whole ? end_of_task(self, copies->items[copy])
-                                           : awaited_moment(self, top.span, previous_call_ns);
+                const moment on =
+                    is_whole ? end_of_task(self, copies->items[copy])
+                             : awaited_moment(self, top.span, note_sync(self, &syncs, top.span));
                 if (on.lane != NONE)
                     add_wait(self, thread,
                              (mf_interval){owner->starts[top.span], owner->ends[top.span]}, on,
                              top.span);
-                previous_call_ns = owner->starts[top.span];
                 done_until_ns = owner->ends[top.span];
                 continue;
             }
@@ -256,6 +281,8 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
     }
     drop_chance_waits(thread, &doubted);
     mf_free(owner->ctx, doubted.waits.items);
+    mf_free(owner->ctx, syncs.starts_ns.items);
+    mf_groups_release(&syncs.names);
 }
 
 /* The next collective that the thread launches after that time has the last one behind it. */

@@ -68,8 +68,17 @@ static turns find_turns(const judge *self, const standing *all, bool in_experts)
     }
     uint32_t *order = mf_row_numbers(ctx, count);
     mf_sort_rows_by_key(ctx, order, count, costs_ns);
-    for (size_t i = 0; i < count && costs_ns[order[i]] < 0; i++)
-        *MF_PUSH(ctx, &found.workers) = order[i];
+    bool *is_on_path = MF_NEW(ctx, bool, count);
+    for (const entry *at = self->graph->entries.items;
+         at < self->graph->entries.items + self->graph->entries.count; at++) {
+        if (at->work < WORK_HOST && at->path_ns > 0)
+            is_on_path[at->worker] = true;
+    }
+    /* Where nobody waits for a rank, it may stand out at no cost. */
+    for (size_t i = 0; i < count && costs_ns[order[i]] < 0; i++) {
+        if (is_on_path[order[i]] || i == 0)
+            *MF_PUSH(ctx, &found.workers) = order[i];
+    }
     return found;
 }
 

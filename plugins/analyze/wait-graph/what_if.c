@@ -1,4 +1,5 @@
 #include "what_if.h"
+#include "rank_findings.h"
 
 #include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
@@ -137,6 +138,7 @@ static mf_status like_peers(const judge *self, const mf_node *asked, change *mad
     }
     if (is_found) {
         level_other_causes(self, worker, made);
+        speed_up_transfers(self, worker, made);
         return MF_OK;
     }
     mf_hint(self->ctx,
