@@ -1,6 +1,7 @@
 /* Ties the captures' clocks together by the ends of their exchanges, the surest ties first. */
 #include "job.h"
 
+#include <moeflow/sdk/timeline/device.h>
 #include <stdlib.h>
 
 #define SAMPLE_COUNT 256
@@ -35,6 +36,22 @@ static bool is_same_clock(const job *self, const tie *of)
            llabs(of->offset_ns) / SAME_CLOCK_SIGMAS <= of->error_ns;
 }
 
+/* Of the ends. On the host a send is on record until its caller asks for it, so a receive that ends
+ * within it only confirms the clock by which they were paired. */
+static int64_t distance_of(const job *self, const series *base, size_t first, const series *member,
+                           size_t second)
+{
+    const mf_interval own = call_time(self, first), other = call_time(self, second);
+    const int64_t paired_ns = member->alignment.clock_offset_ns;
+    const int64_t end_ns = mf_length_ns(paired_ns, other.end_ns);
+    if (base->flags & MF_EXCHANGE_SENDS && member->alignment.method == MATCH_CLOCK &&
+        end_ns >= own.start_ns && end_ns < own.end_ns &&
+        mf_equal(mf_text(self->ctx, self->model.captures.items[base->capture].source_device),
+                 MF_HOST_DEVICE))
+        return paired_ns;
+    return mf_length_ns(own.end_ns, other.end_ns);
+}
+
 static void add_cohort_ties(const job *self, const cohort *group, ties *all)
 {
     mf_context *ctx = self->ctx;
@@ -49,8 +66,8 @@ static void add_cohort_ties(const job *self, const cohort *group, ties *all)
             /* The reference's calls are the cohort's first exchanges, in their order. */
             const size_t place = exchange_of[call] - group->first_exchange;
             if (exchange_of[call] != MF_NO_GROUP && place < base->count)
-                distances_ns[made.count++] = mf_length_ns(
-                    call_time(self, base->first_call + place).end_ns, call_time(self, call).end_ns);
+                distances_ns[made.count++] =
+                    distance_of(self, base, base->first_call + place, member, call);
         }
         if (member == base || made.count == 0)
             continue;

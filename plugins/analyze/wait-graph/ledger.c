@@ -98,6 +98,20 @@ static void add_to_total(void *user, uint32_t label, int64_t time_ns)
     self->mix->label_bits |= label_bit(label);
 }
 
+/* The wall time may hold more than the steps that were inferred. */
+static void count_partial_steps(graph *self)
+{
+    int64_t sum_ns = 0;
+    for (const step *at = self->steps.items; at < self->steps.items + self->steps.count; at++) {
+        if (!(self->job.captures.items[at->capture].flags & MF_CAPTURE_INFERRED_STEPS))
+            return;
+        sum_ns = mf_add_ns(sum_ns, mf_length_ns(at->start_ns, at->end_ns));
+    }
+    if (sum_ns > 0)
+        self->step_count = MF_MAX(self->step_count, mf_scaled_ns((int64_t)self->steps.count,
+                                                                 mf_ratio(self->wall_ns, sum_ns)));
+}
+
 void write_ledger(graph *self)
 {
     mf_context *ctx = self->ctx;
@@ -112,6 +126,7 @@ void write_ledger(graph *self)
     mf_table_select(ctx, writer.table, backwards, count);
 
     self->wall_ns = sum_of(self, times_ns);
+    count_partial_steps(self);
     for (size_t label = 0; label < self->entries.count; label++)
         self->entries.items[label].path_ns = times_ns[label];
     for (const lane *own = self->lanes.items; own < self->lanes.items + self->lanes.count; own++) {

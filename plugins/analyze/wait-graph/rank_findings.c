@@ -1,10 +1,10 @@
 /* Ranks that compute longer than their peers throughout. */
 #include "rank_findings.h"
+#include "core_loads.h"
 
 #include <math.h>
 #include <moeflow/sdk/draft/ledger.h>
 
-#define MAX_CHANCE_SLOWDOWN 1.2
 #define MIN_SURE_SLOWDOWN 1.5
 enum { MAX_CULPRITS = 6, MIN_SURE_SAMPLES = 12 };
 
@@ -72,29 +72,6 @@ void take_tokens_away(const judge *self, double size, const comparison *by, size
         factors_of_cell(self->graph, by, made, members[i])[WORK_EXPERTS] *= (float)factor;
 }
 
-void speed_up_transfers(const judge *self, uint32_t worker, change *made)
-{
-    const graph *job = self->graph;
-    const comparison *by = coarse_of(self);
-    if (!is_on_host(self, worker))
-        return;
-    int64_t own_ns = 0, peers_ns = 0;
-    for (const cell *at = by->cells.items; at < by->cells.items + by->cells.count; at++) {
-        if (at->worker == worker && is_compared(by, at)) {
-            own_ns = mf_add_ns(own_ns, compute_ns(at->own_ns));
-            peers_ns = mf_add_ns(peers_ns, compute_ns(at->peers_ns));
-        }
-    }
-    const mf_str transfer = mf_intern(self->ctx, CAUSE_TRANSFER);
-    const mf_worker *all = job->job.workers.items;
-    for (size_t label = 0; label < job->entries.count && peers_ns < own_ns; label++) {
-        const entry *of = &job->entries.items[label];
-        if (of->cause == transfer && of->worker != NONE &&
-            all[of->worker].peer_set == all[worker].peer_set)
-            made->factors[label] *= mf_ratio(peers_ns, own_ns);
-    }
-}
-
 static void cure(const judge *self, const standing *all, const culprit *of, change *made)
 {
     const comparison *by = of->reason == REASON_HOT_EXPERTS ? fine_of(self) : coarse_of(self);
@@ -119,7 +96,7 @@ static void describe_slow(const judge *self, const culprit *of, const standing *
     mf_context *ctx = self->ctx;
     const mf_worker *worker = &self->graph->job.workers.items[of->workers.items[0]];
     const char *ranks = ranks_text(self, &of->workers);
-    const double slowdown = mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns));
+    const double slowdown = own->slowdown;
     const bool has_shapes = !isnan(own->other_size) || !isnan(own->expert_size);
     if (of->reason == REASON_MORE_WORK) {
         finding->title =
@@ -223,7 +200,7 @@ static void report_culprit(judge *self, const culprit *of, const standing *own, 
     finding.symptom = is_hot ? "hot_experts" : NULL;
     if (of->reason == REASON_SLOW_WORKER && is_on_host(self, worker))
         allow_for_chance(&finding, MF_MIN(own->cell_count, (size_t)self->graph->step_count),
-                         mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns)));
+                         own->slowdown);
     subject_worker(self, &finding, worker);
     if (of->workers.count > 1)
         subject_workers(self, &finding, &of->workers);

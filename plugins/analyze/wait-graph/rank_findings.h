@@ -9,9 +9,6 @@ extern const char *const REASON_IDS[]; /* by reason */
 /* `size` is the inputs of the cell's worker against its peers'. */
 void take_tokens_away(const judge *self, double size, const comparison *by, size_t index,
                       change *made);
-/* Without an accelerator, a slow worker's core also moves the data, for which all its peers wait.
- */
-void speed_up_transfers(const judge *self, uint32_t worker, change *made);
 void allow_for_chance(mf_finding *finding, size_t sample_count, double slowdown);
 void judge_turns(judge *self, const standing *all);
 

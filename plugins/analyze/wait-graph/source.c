@@ -205,6 +205,22 @@ static void leave_missing_steps_out(worker *self)
     mf_intervals_normalize(ctx, &self->left_out);
 }
 
+/* Steps found by repetition begin at another place on each rank. Cut there, one rank would wait
+ * for work that its peer's steps lack, so the partial steps at both ends count too. */
+static mf_interval with_partial_steps(const worker *self, mf_interval steps, mf_interval periods)
+{
+    mf_context *ctx = self->source->ctx;
+    const mf_table *table = mf_table_get(ctx, mf_device_steps_table.name);
+    const size_t row = mf_count_below(mf_ints(ctx, table, "rank"), table->row_count, self->rank);
+    if (!has_peers(self) || mf_strs(ctx, table, "origin")[row] != mf_intern(ctx, "repetition"))
+        return steps;
+    const int64_t margin_ns = mf_scaled_ns(mf_length_ns(steps.start_ns, steps.end_ns),
+                                           2 / (double)self->step_starts_ns.count);
+    return (mf_interval){
+        MF_MIN(steps.start_ns, MF_MAX(periods.start_ns, mf_length_ns(margin_ns, steps.start_ns))),
+        MF_MAX(steps.end_ns, MF_MIN(periods.end_ns, mf_add_ns(steps.end_ns, margin_ns)))};
+}
+
 /* The steps, or with none the whole span. */
 static void find_window(worker *self)
 {
@@ -212,7 +228,8 @@ static void find_window(worker *self)
     mf_intervals kept = {0};
     const mf_interval steps = add_rows(self, &mf_device_steps_table, &kept, &self->step_starts_ns);
     const mf_interval periods = add_rows(self, &mf_device_periods_table, &kept, NULL);
-    self->window = steps.start_ns < steps.end_ns ? steps : periods;
+    self->window =
+        steps.start_ns < steps.end_ns ? with_partial_steps(self, steps, periods) : periods;
     mf_intervals_normalize(ctx, &kept);
     if (self->window.start_ns < self->window.end_ns)
         self->left_out =

@@ -153,6 +153,12 @@ static inline bool is_long_operator(const source *self, size_t task)
     return mf_length_ns(self->task_starts[task], self->task_ends[task]) >= self->launch_gap_ns / 5;
 }
 
+static inline bool has_peers(const worker *self)
+{
+    return self->source->ctx->source_count > 1 ||
+           self->end_task - self->first_task < self->source->tasks->row_count;
+}
+
 /* The span that launched or issued the task, or NONE. */
 static inline uint32_t launcher_of(const source *self, size_t task)
 {

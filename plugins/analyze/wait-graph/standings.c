@@ -1,4 +1,5 @@
 #include "standings.h"
+#include "core_loads.h"
 
 #include <math.h>
 
@@ -41,6 +42,13 @@ bool stands_out(const comparison *by, const cell *own, bool in_experts)
            mf_ratio(mf_length_ns(peers_ns, own_ns), MF_MAX(peers_ns, 1)) >= MIN_OUTLIER_EXCESS;
 }
 
+/* Outside the experts, whose load comes from all ranks. */
+static int64_t dense_excess_of(const int64_t *own_ns, const int64_t *peers_ns)
+{
+    return mf_length_ns(mf_length_ns(peers_ns[WORK_EXPERTS], own_ns[WORK_EXPERTS]),
+                        excess_of(own_ns, peers_ns));
+}
+
 static void add_cell(const comparison *by, uint32_t index, standing *sum)
 {
     const cell *own = &by->cells.items[index];
@@ -54,6 +62,8 @@ static void add_cell(const comparison *by, uint32_t index, standing *sum)
     }
     sum->time_ns = mf_add_ns(sum->time_ns, mf_length_ns(own->time.start_ns, own->time.end_ns));
     sum->excess_squares += (double)excess_ns * (double)excess_ns;
+    const double dense_ns = (double)dense_excess_of(own->own_ns, own->peers_ns);
+    sum->dense_squares += dense_ns * dense_ns;
     if (stands_out(by, own, false)) {
         sum->outlier_count++;
         sum->outlier_ns = mf_add_ns(sum->outlier_ns, excess_ns);
@@ -130,11 +140,11 @@ static void find_sizes(const judge *self, uint32_t worker, standing *of)
     of->expert_size = shapes.experts;
 }
 
-static bool is_steady(const standing *of)
+static bool is_steady(const standing *of, int64_t excess_ns, double squares)
 {
     const double count = (double)of->cell_count;
-    const double mean = (double)excess_of(of->own_ns, of->peers_ns) / count;
-    const double variance = MF_MAX(of->excess_squares / count - mean * mean, 0);
+    const double mean = (double)excess_ns / count;
+    const double variance = MF_MAX(squares / count - mean * mean, 0);
     return mean * mean * MF_MAX(count - 1, 1) >=
            MIN_STANDARD_ERRORS * MIN_STANDARD_ERRORS * variance;
 }
@@ -186,6 +196,7 @@ standing *find_standings(const judge *self)
     const size_t count = self->graph->job.workers.count;
     standing *all = MF_NEW(self->ctx, standing, count);
     mf_buckets rounds = cells_by_worker(self, &self->rounds);
+    core_load *loads = find_core_loads(self);
     int64_t outlier_ns = 0;
     for (uint32_t i = 0; i < by->cells.count; i++) {
         if (is_compared(by, &by->cells.items[i]))
@@ -196,18 +207,34 @@ standing *find_standings(const judge *self)
     for (uint32_t worker = 0, examined_count = 0; worker < count; worker++) {
         standing *own = &all[worker];
         own->expert_size = own->other_size = NAN;
+        const int64_t excess_ns = excess_of(own->own_ns, own->peers_ns),
+                      dense_ns = dense_excess_of(own->own_ns, own->peers_ns);
         const bool is_fixed =
             own->outlier_count > 1 && mf_ratio(own->outlier_ns, outlier_ns) >= FIXED_SHARE;
-        if (!is_worth_telling(self, excess_of(own->own_ns, own->peers_ns), own->time_ns) ||
-            !(is_fixed || is_steady(own)))
+        const bool computes_longer = is_worth_telling(self, excess_ns, own->time_ns) &&
+                                     (is_fixed || is_steady(own, excess_ns, own->excess_squares));
+        const bool is_dense_longer = is_worth_telling(self, dense_ns, own->time_ns) &&
+                                     is_steady(own, dense_ns, own->dense_squares);
+        own->slowdown = mf_ratio(compute_ns(own->own_ns), compute_ns(own->peers_ns));
+        const double core_slowdown =
+            own->cell_count > 0 ? pace_of(self, loads, worker).slowdown : 1;
+        if (!computes_longer && !is_dense_longer && core_slowdown < MAX_CHANCE_SLOWDOWN)
             continue;
         if (examined_count++ < MAX_EXAMINED)
             find_sizes(self, worker, own);
-        own->reason = reason_of(own);
+        /* Where the compute as a whole does not show it, the shapes must agree. */
+        if (computes_longer)
+            own->reason = reason_of(own);
+        else if (own->other_size >= MIN_LARGER_SIZE)
+            own->reason = is_dense_longer ? REASON_MORE_WORK : REASON_NONE;
+        else if (core_slowdown >= MAX_CHANCE_SLOWDOWN && !(own->expert_size >= MIN_LARGER_SIZE))
+            own->reason = REASON_SLOW_WORKER;
+        own->slowdown = MF_MAX(own->slowdown, core_slowdown);
         if (own->reason == REASON_HOT_EXPERTS && !is_fixed &&
             !is_hot_throughout(&self->rounds, &rounds, worker, own))
             own->reason = REASON_NONE;
     }
+    mf_free(self->ctx, loads);
     mf_buckets_release(self->ctx, &rounds);
     return all;
 }

@@ -6,6 +6,8 @@
 
 /* Inputs this many times as large are more work. */
 #define MIN_LARGER_SIZE 1.08
+/* On a busy machine, equal work differs by up to so much. */
+#define MAX_CHANCE_SLOWDOWN 1.2
 
 typedef enum reason {
     REASON_NONE,
@@ -19,8 +21,9 @@ typedef struct standing {
     int64_t own_ns[WORK_CLASS_COUNT], peers_ns[WORK_CLASS_COUNT];
     int64_t time_ns;
     size_t cell_count, outlier_count;
-    int64_t outlier_ns; /* its excess in the cells where it stands out */
-    double excess_squares;
+    int64_t outlier_ns;                   /* its excess in the cells where it stands out */
+    double excess_squares, dense_squares; /* the second without the experts */
+    double slowdown;                      /* against its peers */
     uint32_t worst_cell;
     /* Its inputs against its peers', for the experts and for the rest; NaN without shapes. */
     double expert_size, other_size;

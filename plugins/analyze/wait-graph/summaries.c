@@ -29,12 +29,6 @@ static int64_t elements_in(const char *shapes)
     return 0;
 }
 
-static bool has_peers(const worker *self)
-{
-    return self->source->ctx->source_count > 1 ||
-           self->end_task - self->first_task < self->source->tasks->row_count;
-}
-
 static int64_t elements_of_task(const source *owner, const mf_str *shapes, size_t task)
 {
     return shapes && owner->op_spans[task] != MF_NULL_INT

@@ -75,12 +75,16 @@ typedef struct sync_history {
     time_list starts_ns; /* of the last call of each */
 } sync_history;
 
-/* Returns the start of the previous call of that name. */
+/* Returns the start of the previous call of that name, or for the first that of its step. */
 static int64_t note_sync(const worker *self, sync_history *history, uint32_t call)
 {
     const uint32_t name = mf_groups_add(&history->names, MF_KEY(self->source->names[call]));
-    if (name >= history->starts_ns.count)
-        *MF_PUSH(self->source->ctx, &history->starts_ns) = self->window.start_ns;
+    if (name >= history->starts_ns.count) {
+        const size_t count = mf_count_below(self->step_starts_ns.items, self->step_starts_ns.count,
+                                            self->source->starts[call]);
+        *MF_PUSH(self->source->ctx, &history->starts_ns) =
+            count > 0 ? self->step_starts_ns.items[count - 1] : self->window.start_ns;
+    }
     const int64_t previous_ns = history->starts_ns.items[name];
     history->starts_ns.items[name] = self->source->starts[call];
     return previous_ns;

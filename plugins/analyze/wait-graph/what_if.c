@@ -1,5 +1,5 @@
 #include "what_if.h"
-#include "rank_findings.h"
+#include "core_loads.h"
 
 #include <moeflow/sdk/draft/brief.h>
 #include <moeflow/sdk/draft/ledger.h>
