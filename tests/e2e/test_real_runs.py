@@ -50,6 +50,16 @@ class RealRuns(harness.TestCase):
     def test_long_stage_of_a_pipeline_without_groups(self):
         self.assert_found("long-stage")
 
+    def test_turns_that_begin_before_the_inferred_steps(self):
+        self.assert_found("rotating-unmarked")
+
+    def test_more_tokens_on_the_rank_whose_experts_get_fewer(self):
+        truth = self.analyze("tokens-unmarked")
+        self.assertTrue(score.names_the_cause(truth, self.findings()[0]), self.findings()[0])
+
+    def test_shared_core_that_loses_its_time_in_transfers(self):
+        self.assert_found("shared-core")
+
     def test_healthy_run_has_no_high_finding(self):
         self.analyze("healthy")
         self.assertNotIn("high", [finding["severity"] for finding in self.findings()])

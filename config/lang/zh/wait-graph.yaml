@@ -119,7 +119,7 @@
 "%s; only it runs %s": "%s；只有它运行 %s"
 "It computes %s in a step, and the mean stage %s.": "它每步计算 %s，各级平均为 %s。"
 "One step of that stage, above another stage.": "该流水级的一个迭代步，下方是另一个流水级。"
-"Its longest stretch takes %s.": "最长的一段耗时 %s。"
+"At its worst it takes %s of %s.": "最严重处耗时 %s（该段共 %s）。"
 "The wall time of the steps as captured, and replayed with all the changes.":
   "各迭代步采集时的墙钟时间，以及应用全部改动后回放的墙钟时间。"
 "The changes, as they were asked for.": "所要求的改动。"

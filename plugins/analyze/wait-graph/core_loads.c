@@ -1,5 +1,11 @@
 #include "core_loads.h"
 
+bool loads_core(const judge *self, const entry *of)
+{
+    return of->worker != NONE && (of->work != WORK_CLASS_COUNT ||
+                                  mf_equal(mf_text(self->ctx, of->cause), CAUSE_TRANSFER));
+}
+
 core_load *find_core_loads(const judge *self)
 {
     const graph *job = self->graph;
@@ -7,7 +13,7 @@ core_load *find_core_loads(const judge *self)
     core_load *loads = MF_NEW(self->ctx, core_load, job->job.workers.count);
     for (size_t label = 0; label < job->entries.count; label++) {
         const entry *of = &job->entries.items[label];
-        if (of->worker == NONE || (of->work == WORK_CLASS_COUNT && of->cause != transfer))
+        if (!loads_core(self, of))
             continue;
         core_load *own = &loads[of->worker];
         own->busy_ns =

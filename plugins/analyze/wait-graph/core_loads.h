@@ -16,6 +16,7 @@ typedef struct core_pace {
     double slowdown, transfer_slowdown;
 } core_pace;
 
+bool loads_core(const judge *self, const entry *of);
 /* By worker. The caller frees them. */
 core_load *find_core_loads(const judge *self);
 core_pace pace_of(const judge *self, const core_load *loads, uint32_t worker);

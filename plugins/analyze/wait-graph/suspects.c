@@ -1,4 +1,5 @@
 #include "suspects.h"
+#include "core_loads.h"
 
 #include <math.h>
 #include <string.h>
@@ -83,7 +84,7 @@ int64_t lag_ns(const judge *self, uint32_t worker)
     const graph *job = self->graph;
     int64_t *own_ns = MF_NEW(self->ctx, int64_t, job->job.workers.count);
     for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++) {
-        if (at->worker != NONE && at->work != WORK_CLASS_COUNT)
+        if (loads_core(self, at))
             own_ns[at->worker] = mf_add_ns(own_ns[at->worker], at->total_ns);
     }
     const int64_t peers_ns = usual_ns(self, own_ns);
@@ -258,36 +259,60 @@ const char *flags_of(const judge *self, const suspect *of)
     return mf_format(ctx, "--scale %s", mf_shell_word(ctx, mf_buffer_text(&selector)));
 }
 
+/* Many short gaps show only together. */
+#define MIN_SHOWN_NS 2000000
+
+/* Stretches of one lane that follow each other. */
+typedef struct sample {
+    const lane *lane;
+    mf_interval time;
+    int64_t own_ns, score_ns;
+} sample;
+
+static void add_to_sample(const graph *job, const suspect *of, const stretch *next, int sign,
+                          sample *sum)
+{
+    weigher part = {of->change.factors, 0};
+    visit_stretch(job, next, weigh, &part);
+    sum->own_ns = mf_add_ns(sum->own_ns, sign * part.sum_ns);
+    /* Time that the device does not wait for shows nothing. */
+    sum->score_ns = mf_add_ns(sum->score_ns,
+                              sign * (job->is_on_path[next->row] ? part.sum_ns : part.sum_ns / 64));
+}
+
+static void find_densest(const graph *job, const suspect *of, const lane *own, sample *best)
+{
+    sample open = {own};
+    stretch first = stretch_at(job, own, (size_t)own->first_row);
+    for (size_t row = (size_t)own->first_row; row < (size_t)own->end_row; row++) {
+        const stretch last = stretch_at(job, own, row);
+        add_to_sample(job, of, &last, 1, &open);
+        while (first.row < row && mf_length_ns(start_of(&first), last.end_ns) > MIN_SHOWN_NS) {
+            add_to_sample(job, of, &first, -1, &open);
+            first = stretch_at(job, own, first.row + 1);
+        }
+        open.time = (mf_interval){start_of(&first), last.end_ns};
+        *best = open.score_ns > best->score_ns ? open : *best;
+    }
+}
+
 void show_suspect(judge *self, mf_finding *finding, const suspect *of)
 {
-    /* Many short gaps show only together. */
-    enum { MIN_SHOWN_NS = 2000000 };
     const graph *job = self->graph;
-    stretch best = {0};
-    int64_t most_ns = 0, best_ns = 0;
+    sample best = {0};
     for (const lane *own = job->lanes.items; own < job->lanes.items + job->lanes.count; own++) {
-        for (size_t row = (size_t)own->first_row;
-             own->worker == of->workers.items[0] && row < (size_t)own->end_row; row++) {
-            weigher sum = {of->change.factors, 0};
-            const stretch at = stretch_at(job, own, row);
-            visit_stretch(job, &at, weigh, &sum);
-            /* Time that the device does not wait for shows nothing. */
-            const int64_t score_ns = job->is_on_path[row] ? sum.sum_ns : sum.sum_ns / 64;
-            if (score_ns > best_ns) {
-                best_ns = score_ns;
-                most_ns = sum.sum_ns;
-                best = at;
-            }
-        }
+        if (own->worker == of->workers.items[0])
+            find_densest(job, of, own, &best);
     }
     if (!best.lane)
         return;
-    const int64_t length_ns = MF_MAX(best.length_ns, most_ns);
+    const int64_t length_ns =
+        MF_MAX(mf_length_ns(best.time.start_ns, best.time.end_ns), best.own_ns);
     const int64_t margin_ns = MF_MAX(length_ns / 4, (MIN_SHOWN_NS - length_ns) / 2);
-    const int64_t end_ns = mf_add_ns(best.end_ns, length_ns - best.length_ns);
-    show_place(
-        self, finding, best.lane->capture,
-        (mf_interval){mf_length_ns(mf_add_ns(length_ns, margin_ns), end_ns),
-                      mf_add_ns(end_ns, margin_ns)},
-        mf_tr(self->ctx, "Its longest stretch takes %s.", mf_duration_text(self->ctx, most_ns)));
+    show_place(self, finding, best.lane->capture,
+               (mf_interval){mf_length_ns(margin_ns, best.time.start_ns),
+                             mf_add_ns(best.time.start_ns, mf_add_ns(length_ns, margin_ns))},
+               mf_tr(self->ctx, "At its worst it takes %s of %s.",
+                     mf_duration_text(self->ctx, best.own_ns),
+                     mf_duration_text(self->ctx, mf_add_ns(length_ns, 2 * margin_ns))));
 }

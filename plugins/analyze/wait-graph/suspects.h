@@ -41,11 +41,11 @@ static inline bool is_general(const judge *self, const suspect *of)
 suspect_list list_suspects(const judge *self,
                            bool (*by_detail)(const judge *self, mf_str cause_id));
 void examine(const judge *self, suspect *of);
-/* By how much its compute and host code together take longer than a typical worker's. */
+/* By how much the work of its core takes longer than a typical worker's. */
 int64_t lag_ns(const judge *self, uint32_t worker);
 /* For `moeflow what-if`. */
 const char *flags_of(const judge *self, const suspect *of);
-/* Shows the stretch with most of the suspect's time on its first worker. */
+/* Shows where the suspect's time is densest on its first worker. */
 void show_suspect(judge *self, mf_finding *finding, const suspect *of);
 
 #endif

@@ -109,10 +109,11 @@ static moment awaited_moment(const worker *self, uint32_t call, int64_t previous
         owner->task_ends[last] > owner->starts[call] && span_length_ns(owner, call) > MAX_SKEW_NS;
     if (has_blocked || newest == NONE || owner->task_ends[newest] <= latest_ns)
         return end_of_task(self, last);
-    const uint32_t older = task_launched_by(self, previous_call_ns);
-    return older != NONE && owner->task_ends[older] <= owner->task_ends[last]
-               ? end_of_task(self, older)
-               : (moment){end_of_task(self, last).lane, self->window.start_ns};
+    uint32_t older = task_launched_by(self, previous_call_ns);
+    if (older != NONE && owner->task_ends[older] > owner->task_ends[last])
+        older = task_ended_by(self, previous_call_ns);
+    return older != NONE ? end_of_task(self, older)
+                         : (moment){end_of_task(self, last).lane, self->window.start_ns};
 }
 
 /* The piece lies in a span that can wait, or the task is of a kind that hosts poll. */
@@ -124,7 +125,7 @@ static bool has_second_sign(const source *owner, const sweep *it, uint32_t task)
 
 /* The thread went on soon after the task that it had launched last had ended. One that polls for a
  * flag which the task writes, as DeepEP does, even goes on a little before that. One that sleeps
- * may wake late, but so might any stall end: that takes a second sign. */
+ * may wake late, but any stall might end so too: both take a second sign. */
 static uint32_t polled_task(const worker *self, const sweep *it)
 {
     const mf_interval piece = it->piece;
@@ -133,7 +134,8 @@ static uint32_t polled_task(const worker *self, const sweep *it)
         return NONE;
     const int64_t late_ns = mf_length_ns(self->source->task_ends[task], piece.end_ns);
     return late_ns >= -2 * MAX_WAKE_NS &&
-                   (late_ns <= MAX_WAKE_NS || has_second_sign(self->source, it, task)) &&
+                   ((late_ns >= -MAX_SKEW_NS && late_ns <= MAX_WAKE_NS) ||
+                    has_second_sign(self->source, it, task)) &&
                    llabs(late_ns) <= mf_length_ns(piece.start_ns, piece.end_ns) / 8
                ? task
                : NONE;
