@@ -23,7 +23,9 @@ function(moeflow_plugin name)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME "${name}"
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${MOEFLOW_PLUGIN_DIR}")
   if(plugin_WHOLE AND CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    # CMake's own property adds a flag that clang-tidy refuses.
+    target_compile_options(${target} PRIVATE -flto)
+    target_link_options(${target} PRIVATE -flto=auto)
   endif()
   if(NOT MOEFLOW_SANITIZE)
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
