@@ -4,7 +4,7 @@ import dataclasses
 import sys
 
 import harness
-from device_case import HOST
+from device_case import EXPERTS, HOST
 from graph_case import FUNCTION, NOTE, OPERATOR, STEPS, Case, Rank, steps_of
 
 sys.path[:0] = [str(harness.ROOT / "tests" / folder) for folder in ("model", "capture")]
@@ -65,6 +65,17 @@ class SecondPlay(Case):
     def test_even_stages_leave_equal_optimizers_alone(self):
         pipeline = {"stages": 2, "microbatches": 3, "layers": 1, "steps": 2, "training": True}
         self.assert_causes(Fault("long_stage", 2, 18000), **pipeline)
+
+
+class WithoutSyncCalls(Case):
+    def test_a_long_quiet_that_ends_soon_after_the_device_is_a_wait(self):
+        only = Rank()
+        for _ in steps_of([only]):
+            only.launch(EXPERTS, 10_000)
+            only.now += 10_000 + 200
+        self.save_job([only])
+        gain_us = self.gain_us("--scale", "stage=expert_matmul:0.5")
+        self.assertAlmostEqual(gain_us, STEPS * 5000, delta=200)
 
 
 class OnTheHost(Case):

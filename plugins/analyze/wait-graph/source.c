@@ -27,6 +27,7 @@ static mf_status learn_name(source *self, const mf_catalogue *catalogue, size_t 
     }
     if (role_of(self, span) == MF_SPAN_CALL) {
         MF_TRY(mf_catalogue_is_call(catalogue, MF_CALL_SYNC, name, &facts->is_sync));
+        self->records_syncs |= facts->is_sync;
         MF_TRY(mf_catalogue_is_call(catalogue, MF_CALL_STREAM_WAIT, name, &facts->is_stream_wait));
         MF_TRY(
             mf_catalogue_is_call(catalogue, MF_CALL_GRAPH_LAUNCH, name, &facts->is_graph_launch));

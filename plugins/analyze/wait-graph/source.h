@@ -50,7 +50,7 @@ typedef struct source {
     index_list pauses;    /* the spans that stop every thread of their process */
     mf_buckets links_to;  /* the earlier ends of the links that the graph follows */
     mf_groups link_ends;
-    bool records_stream_waits;
+    bool records_stream_waits, records_syncs;
 
     const mf_table *tasks;
     const int64_t *task_starts, *task_ends, *task_spans, *launch_spans, *op_spans;

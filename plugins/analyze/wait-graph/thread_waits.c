@@ -123,22 +123,22 @@ static bool has_second_sign(const source *owner, const sweep *it, uint32_t task)
            (task != NONE && owner->kinds[task] == MF_TASK_FUSED_COMM);
 }
 
-/* The thread went on soon after the task that it had launched last had ended. One that polls for a
- * flag which the task writes, as DeepEP does, even goes on a little before that. One that sleeps
- * may wake late, but any stall might end so too: both take a second sign. */
+/* The thread went on just as the task that it had launched last ended. One that polls for a flag
+ * which the task writes, as DeepEP does, goes on a little before that, and one that sleeps, or runs
+ * code without spans, later. But any stall might end so too, so that takes a second sign wherever
+ * the trace shows the usual waits as calls. */
 static uint32_t polled_task(const worker *self, const sweep *it)
 {
-    const mf_interval piece = it->piece;
-    const uint32_t task = task_launched_by(self, piece.start_ns);
+    const source *owner = self->source;
+    const uint32_t task = task_launched_by(self, it->piece.start_ns);
     if (task == NONE)
         return NONE;
-    const int64_t late_ns = mf_length_ns(self->source->task_ends[task], piece.end_ns);
-    return late_ns >= -2 * MAX_WAKE_NS &&
-                   ((late_ns >= -MAX_SKEW_NS && late_ns <= MAX_WAKE_NS) ||
-                    has_second_sign(self->source, it, task)) &&
-                   llabs(late_ns) <= mf_length_ns(piece.start_ns, piece.end_ns) / 8
-               ? task
-               : NONE;
+    const int64_t late_ns = mf_length_ns(owner->task_ends[task], it->piece.end_ns);
+    if (late_ns < -2 * MAX_WAKE_NS ||
+        llabs(late_ns) > mf_length_ns(it->piece.start_ns, it->piece.end_ns) / 8)
+        return NONE;
+    const bool is_exact = late_ns >= -MAX_SKEW_NS && late_ns <= MAX_WAKE_NS;
+    return is_exact || !owner->records_syncs || has_second_sign(owner, it, task) ? task : NONE;
 }
 
 /* Either the device ran dry just before the thread went on, or a call returned as soon as the full
