@@ -4,6 +4,7 @@ project(moeflow VERSION 1.1.0 LANGUAGES C)
 option(BUILD_TESTING "Build the tests" ON)
 option(MOEFLOW_MPI "Build --mpi where an MPI library is installed" ON)
 option(MOEFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MOEFLOW_UBSAN_TRAPS "Undefined behaviour stops with a stack, and no message" OFF)
 option(MOEFLOW_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

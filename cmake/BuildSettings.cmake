@@ -32,6 +32,12 @@ if(MOEFLOW_SANITIZE)
   # Clang takes NULL + 0, the end of an empty vector, for an overflow.
   add_compile_options("$<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>")
   add_link_options(-fsanitize=address,undefined)
+  # The checks are the same. Their messages are 26 MB that every run relocates and scans for leaks.
+  # Elsewhere a trap is SIGTRAP, which tests raise on purpose.
+  if(MOEFLOW_UBSAN_TRAPS AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_compile_options(-fsanitize-undefined-trap-on-error)
+    add_link_options(-fsanitize-undefined-trap-on-error)
+  endif()
 endif()
 
 find_package(PkgConfig REQUIRED)

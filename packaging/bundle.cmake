@@ -9,10 +9,16 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES ${plugins}
      RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so")
 
+# One search for all, since each reads the lists of every package.
+set(patterns ${libraries})
+list(TRANSFORM patterns REPLACE "^.*/" "/*-linux-gnu/")
+execute_process(COMMAND dpkg-query --search ${patterns} OUTPUT_VARIABLE owners ERROR_QUIET)
+
 # Copies the licence of a Debian package's library, and gives "package version".
 function(credit library result)
   get_filename_component(name "${library}" NAME)
-  execute_process(COMMAND dpkg-query --search "/*-linux-gnu/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX REPLACE "[+.]" "\\\\\\0" pattern "${name}")
+  string(REGEX MATCH "[^\n]*-linux-gnu/${pattern}\n" owner "${owners}")
   string(REGEX MATCH "^[^ ]+[^: ]" owner "${owner}")
   string(REGEX REPLACE ":.*" "" package "${owner}")
   set(${result} "" PARENT_SCOPE)

@@ -51,6 +51,10 @@ foreach(source IN LISTS e2e_tests)
   moeflow_python_test(e2e/${name} ${name} "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
 endforeach()
 
+# The longest start first, also where CTest has no times of an earlier run.
+set_tests_properties(e2e/test_package e2e/test_timeline e2e/test_plugins e2e/test_diff
+                     e2e/test_wait_graph PROPERTIES COST 100)
+
 file(GLOB part_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part_list IN LISTS part_lists)
   get_filename_component(part_folder "${part_list}" DIRECTORY)

@@ -45,7 +45,9 @@ def environment(extra=None):
     """The environment of a program under test."""
     inherited = {key: value for key, value in os.environ.items() if key not in USER_SETTINGS}
     inherited["XDG_CONFIG_HOME"] = str(BUILD / "no-user-settings")
-    return {"UBSAN_OPTIONS": "print_stacktrace=1", **inherited, **(extra or {})}
+    merged = {"UBSAN_OPTIONS": "print_stacktrace=1", **inherited, **(extra or {})}
+    # With MOEFLOW_UBSAN_TRAPS, undefined behaviour is SIGILL, which ASan is to report.
+    return merged | {"ASAN_OPTIONS": "handle_sigill=1:" + merged.get("ASAN_OPTIONS", "")}
 
 
 class TestCase(unittest.TestCase):

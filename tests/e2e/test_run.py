@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import unittest
 
 import toy
 
@@ -75,6 +76,13 @@ class Sources(toy.TestCase):
                 statuses = [source["status"] for source in self.run_json()["sources"]]
                 self.assertEqual(statuses, ["read", "failed", "read"])
                 self.assert_no_litter()
+
+    @unittest.skipUnless(toy.IS_SANITIZED, "it needs the sanitizers")
+    def test_undefined_behaviour_and_leaks_fail_any_test(self):
+        for action in ("overflow", "leak"):
+            self.write_sources(action)
+            with self.assertRaisesRegex(AssertionError, r"(?s)^sanitizer report.*toy\.c"):
+                self.run_toy(expect=range(256))
 
     def test_without_a_good_source_the_run_fails(self):
         self.write_sources("crash")

@@ -79,11 +79,11 @@ EXPORTED int renameat2(int from_folder, const char *from, int to_folder, const c
 }
 
 #ifndef __SANITIZE_ADDRESS__
-/* NOLINTBEGIN(bugprone-reserved-identifier,readability-redundant-declaration) */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier,readability-redundant-declaration) */
 void *__libc_malloc(size_t size_bytes);
 void *__libc_calloc(size_t count, size_t item_size_bytes);
 void *__libc_realloc(void *block, size_t size_bytes);
-/* NOLINTEND(bugprone-reserved-identifier,readability-redundant-declaration) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier,readability-redundant-declaration) */
 
 static bool allocation_fails(void)
 {

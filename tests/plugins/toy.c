@@ -1,6 +1,7 @@
 /* A small domain for testing the host: lists of numbers in YAML files, with a component for every
  * stage and a way to go wrong in each. See tests/e2e/toy.py. */
 #include <fcntl.h>
+#include <limits.h>
 #include <moeflow/sdk.h>
 #include <moeflow/sdk/timeline/timeline.h>
 #include <signal.h>
@@ -55,6 +56,12 @@ static mf_status act(mf_context *ctx, const char *action)
 {
     if (mf_equal(action, "crash"))
         (void)raise(SIGTRAP); /* which the sanitizers leave alone */
+    if (mf_equal(action, "overflow")) {
+        volatile int largest = INT_MAX;
+        mf_warn(ctx, "%d", largest + 1);
+    }
+    if (mf_equal(action, "leak"))
+        mf_warn(ctx, "%zu", strlen(strdup(action))); /* NOLINT(clang-analyzer-unix.Malloc) */
     if (mf_equal(action, "exit"))
         _exit(0);
     if (mf_equal(action, "panic"))
