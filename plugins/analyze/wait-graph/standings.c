@@ -95,6 +95,7 @@ static size_ratios compare_sizes(const judge *self, uint32_t worker, const char 
     const mf_str *stages = mf_find_strs(table, "stage"), *ops = mf_find_strs(table, "op");
     const int64_t *elements = mf_find_ints(table, column),
                   *times_ns = mf_find_ints(table, "time_ns"), *runs = mf_find_ints(table, "count");
+    const mf_str optimizer = mf_intern(ctx, "optimizer"); /* the tokens do not reach it */
     mf_groups keys = mf_groups_create(ctx, 2);
     size_sum(*sizes)[2] = mf_alloc(ctx, count, sizeof *sizes); /* the peers', then its own */
     int64_t *own_times_ns = MF_NEW(ctx, int64_t, count);
@@ -103,7 +104,7 @@ static size_ratios compare_sizes(const judge *self, uint32_t worker, const char 
         const uint32_t other = capture == NONE ? NONE : job->job.captures.items[capture].worker;
         if (other == NONE ||
             job->job.workers.items[other].peer_set != job->job.workers.items[worker].peer_set ||
-            elements[row] == MF_NULL_INT)
+            elements[row] == MF_NULL_INT || stages[row] == optimizer)
             continue;
         const uint32_t key = mf_groups_add(&keys, MF_KEY(stages[row], ops[row]));
         size_sum *sum = &sizes[key][other == worker];

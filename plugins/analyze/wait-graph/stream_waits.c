@@ -103,9 +103,9 @@ static void add_waits(worker *self, task_waits *found, const join_list *joins, s
         for (size_t i = 0; (other = linked_span(owner, span, RECORDED[type], i)) != NONE; i++)
             wait_for(found, task_of_span(self, other));
     }
+    add_joins(found, joins);
     if (!owner->is_on_host)
         infer_waits(found, found->count > 0);
-    add_joins(found, joins);
 
     const int64_t until_ns =
         MF_MAX(found->free_ns, MF_MIN(found->ready_ns, owner->task_starts[found->task]));

@@ -75,19 +75,31 @@ typedef struct sync_history {
     time_list starts_ns; /* of the last call of each */
 } sync_history;
 
-/* Returns the start of the previous call of that name, or for the first that of its step. */
-static int64_t note_sync(const worker *self, sync_history *history, uint32_t call)
+/* Returns the start of the previous call of that name, or null. */
+static int64_t note_sync(const source *owner, sync_history *history, uint32_t call)
 {
-    const uint32_t name = mf_groups_add(&history->names, MF_KEY(self->source->names[call]));
-    if (name >= history->starts_ns.count) {
-        const size_t count = mf_count_below(self->step_starts_ns.items, self->step_starts_ns.count,
-                                            self->source->starts[call]);
-        *MF_PUSH(self->source->ctx, &history->starts_ns) =
-            count > 0 ? self->step_starts_ns.items[count - 1] : self->window.start_ns;
-    }
+    const uint32_t name = mf_groups_add(&history->names, MF_KEY(owner->names[call]));
+    if (name >= history->starts_ns.count)
+        *MF_PUSH(owner->ctx, &history->starts_ns) = MF_NULL_INT;
     const int64_t previous_ns = history->starts_ns.items[name];
-    history->starts_ns.items[name] = self->source->starts[call];
+    history->starts_ns.items[name] = owner->starts[call];
     return previous_ns;
+}
+
+/* The last task that was launched before the previous call, or without one that of the previous
+ * step. */
+static uint32_t older_task(const worker *self, uint32_t call, int64_t previous_call_ns)
+{
+    const source *owner = self->source;
+    const time_list *steps_ns = &self->step_starts_ns;
+    if (previous_call_ns == MF_NULL_INT) {
+        const size_t count = mf_count_below(steps_ns->items, steps_ns->count, owner->starts[call]);
+        return count > 0 ? task_ended_by(self, steps_ns->items[count - 1]) : NONE;
+    }
+    const uint32_t task = task_launched_by(self, previous_call_ns);
+    return task == NONE || owner->task_ends[task] <= owner->ends[call]
+               ? task
+               : task_ended_by(self, previous_call_ns);
 }
 
 /* The lane is NONE where no task had ended. A call that returns at once, while the device is still
@@ -109,9 +121,7 @@ static moment awaited_moment(const worker *self, uint32_t call, int64_t previous
         owner->task_ends[last] > owner->starts[call] && span_length_ns(owner, call) > MAX_SKEW_NS;
     if (has_blocked || newest == NONE || owner->task_ends[newest] <= latest_ns)
         return end_of_task(self, last);
-    uint32_t older = task_launched_by(self, previous_call_ns);
-    if (older != NONE && owner->task_ends[older] > owner->task_ends[last])
-        older = task_ended_by(self, previous_call_ns);
+    const uint32_t older = older_task(self, call, previous_call_ns);
     return older != NONE ? end_of_task(self, older)
                          : (moment){end_of_task(self, last).lane, self->window.start_ns};
 }
@@ -269,7 +279,7 @@ static void find_device_waits(worker *self, lane *thread, const mf_groups *block
                                                mf_add_ns(owner->ends[top.span], MAX_SKEW_NS);
                 const moment on =
                     is_whole ? end_of_task(self, copies->items[copy])
-                             : awaited_moment(self, top.span, note_sync(self, &syncs, top.span));
+                             : awaited_moment(self, top.span, note_sync(owner, &syncs, top.span));
                 if (on.lane != NONE)
                     add_wait(self, thread,
                              (mf_interval){owner->starts[top.span], owner->ends[top.span]}, on,
