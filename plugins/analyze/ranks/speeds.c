@@ -229,7 +229,8 @@ static void write_summary(const lister *self)
              mf_format(ctx, "%g", self->sigma_count), NULL);
     for (size_t i = 0; i < self->figures.count; i += 2)
         add_item(ctx, self->figures.items[i], self->figures.items[i + 1], NULL);
-    if (self->job->is_required)
+    /* A culprit may be slow only in some steps, or by no total. "None" would deny its finding. */
+    if (self->job->is_required && (overall[0].count > 0 || level < MF_MEDIUM))
         mf_note(ctx, "Slow ranks: %s. Fast ranks: %s.",
                 overall[0].count > 0 ? rank_list_text(self->job, &overall[0]) : mf_tr(ctx, "none"),
                 overall[1].count > 0 ? rank_list_text(self->job, &overall[1]) : mf_tr(ctx, "none"));

@@ -99,7 +99,8 @@ static mf_status run_source(mf_context *ctx)
     mf_hint(
         ctx,
         "give the text or CSV of ncu or mcu, an Ascend profile with kernel_details or op_summary, "
-        "an `msprof op` folder, or a PyTorch trace; `moeflow analyze` reads other timelines");
+        "an `msprof op` folder, or a PyTorch trace with kernels; `moeflow analyze` reads other "
+        "timelines");
     return mf_fail(ctx, "nothing to analyze in %s", ctx->source->path);
 }
 
