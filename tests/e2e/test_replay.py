@@ -5,7 +5,7 @@ import sys
 
 import harness
 from device_case import EXPERTS, HOST
-from graph_case import FUNCTION, NOTE, OPERATOR, STEPS, Case, Rank, steps_of
+from graph_case import FUNCTION, NOTE, OPERATOR, STEPS, Case, Rank, exchange, steps_of
 
 sys.path[:0] = [str(harness.ROOT / "tests" / folder) for folder in ("model", "capture")]
 import graph_job
@@ -65,6 +65,22 @@ class SecondPlay(Case):
     def test_even_stages_leave_equal_optimizers_alone(self):
         pipeline = {"stages": 2, "microbatches": 3, "layers": 1, "steps": 2, "training": True}
         self.assert_causes(Fault("long_stage", 2, 18000), **pipeline)
+
+
+class SlowHost(Case):
+    def test_its_longer_gaps_are_no_cause_of_their_own(self):
+        ranks = [Rank(number) for number in range(3)]
+        for _ in steps_of(ranks):
+            for each in ranks:
+                for index in range(30):
+                    each.now += (200 if index else 900) * (each.rank == 1)
+                    each.launch(EXPERTS, 140 if index % 2 else 240)
+            exchange(ranks)
+            for each in ranks:
+                each.synchronize()
+        self.judge(ranks)
+        self.assertEqual(self.findings()[0]["subject"]["reason"], "eager_launches")
+        self.assertEqual(self.findings("cause.host_code"), [])
 
 
 class WithoutSyncCalls(Case):

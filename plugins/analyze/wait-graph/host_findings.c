@@ -274,6 +274,14 @@ static int64_t gain_without_ns(const judge *self, suspect *const *chosen, size_t
     return gain_ns;
 }
 
+/* Where a host is slow at everything, some of its gaps between launches are long ones. */
+static bool is_of_slow_host(const judge *self, const suspect *of)
+{
+    return of->spread != ON_ALL && is_cause(self, of, CAUSE_HOST_CODE) && !of->detail &&
+           !is_on_host(self, of->workers.items[0]) &&
+           lag_ns(self, of->workers.items[0]) / 4 > of->own_ns;
+}
+
 static size_t choose(const judge *self, const suspect_list *all, int turn, suspect **chosen)
 {
     size_t count = 0;
@@ -286,10 +294,11 @@ static size_t choose(const judge *self, const suspect_list *all, int turn, suspe
             !is_worth_telling(self, promise_ns, self->graph->wall_ns))
             continue;
         examine(self, next);
-        if (next->spread == ON_ALL &&
-            (self->is_for_ranks ||
-             !is_worth_telling(self, next->cause.frees_host ? promise_ns : next->path_ns,
-                               self->graph->wall_ns)))
+        if (is_of_slow_host(self, next) ||
+            (next->spread == ON_ALL &&
+             (self->is_for_ranks ||
+              !is_worth_telling(self, next->cause.frees_host ? promise_ns : next->path_ns,
+                                self->graph->wall_ns))))
             change_release(self->graph, &next->change);
         else
             chosen[count++] = next;

@@ -83,8 +83,9 @@ int64_t lag_ns(const judge *self, uint32_t worker)
 {
     const graph *job = self->graph;
     int64_t *own_ns = MF_NEW(self->ctx, int64_t, job->job.workers.count);
+    const bool is_all = is_on_host(self, worker);
     for (const entry *at = job->entries.items; at < job->entries.items + job->entries.count; at++) {
-        if (loads_core(self, at))
+        if (loads_core(self, at) && (is_all || at->work == WORK_HOST))
             own_ns[at->worker] = mf_add_ns(own_ns[at->worker], at->total_ns);
     }
     const int64_t peers_ns = usual_ns(self, own_ns);
