@@ -182,7 +182,8 @@ static void draw_gaps(const drawing *self)
 
 static uint32_t *index_tasks(const trace *source, int64_t rank)
 {
-    uint32_t *task_of_span = MF_NEW(source->ctx, uint32_t, source->spans->row_count);
+    uint32_t *task_of_span =
+        mf_realloc(source->ctx, NULL, source->spans->row_count, sizeof *task_of_span);
     for (size_t span = 0; span < source->spans->row_count; span++)
         task_of_span[span] = MF_NO_GROUP;
     const int64_t *spans = mf_ints(source->ctx, source->tasks, "span");
