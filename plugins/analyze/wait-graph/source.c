@@ -134,6 +134,7 @@ mf_status source_open(mf_context *ctx, source *self)
                      .cats = mf_strs(ctx, spans, "cat"),
                      .roles = mf_roles_read(ctx),
                      .facts = MF_NEW(ctx, name_facts, mf_string_count(ctx)),
+                     .elements_of_text = MF_NEW(ctx, int64_t, mf_string_count(ctx)),
                      .tasks = tasks,
                      .task_starts = mf_ints(ctx, tasks, "start_ns"),
                      .task_ends = mf_ints(ctx, tasks, "end_ns"),

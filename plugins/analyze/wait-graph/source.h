@@ -47,8 +47,10 @@ typedef struct source {
     mf_roles roles;
     uint32_t *first_span; /* by track, and one more */
     name_facts *facts;    /* by the string id of a host span's name */
-    index_list pauses;    /* the spans that stop every thread of their process */
-    mf_buckets links_to;  /* the earlier ends of the links that the graph follows */
+    int64_t
+        *elements_of_text; /* by the string id of shapes or a grid, complemented; 0 until read */
+    index_list pauses;     /* the spans that stop every thread of their process */
+    mf_buckets links_to;   /* the earlier ends of the links that the graph follows */
     mf_groups link_ends;
     bool records_stream_waits, records_syncs;
 

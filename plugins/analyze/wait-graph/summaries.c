@@ -29,10 +29,19 @@ static int64_t elements_in(const char *shapes)
     return 0;
 }
 
+/* The same, read once for each text. */
+static int64_t known_elements(const source *owner, mf_str shapes)
+{
+    int64_t *known = &owner->elements_of_text[shapes];
+    if (*known == 0)
+        *known = ~elements_in(mf_text(owner->ctx, shapes));
+    return ~*known;
+}
+
 static int64_t elements_of_task(const source *owner, const mf_str *shapes, size_t task)
 {
     return shapes && owner->op_spans[task] != MF_NULL_INT
-               ? elements_in(mf_text(owner->ctx, shapes[owner->op_spans[task]]))
+               ? known_elements(owner, shapes[owner->op_spans[task]])
                : 0;
 }
 
@@ -105,7 +114,7 @@ void write_work(const worker *self)
         sum->elements = mf_add_ns(sum->elements, elements);
         if (elements == 0 && grids)
             sum->blocks =
-                mf_add_ns(sum->blocks, elements_in(mf_text(ctx, grids[owner->task_spans[task]])));
+                mf_add_ns(sum->blocks, known_elements(owner, grids[owner->task_spans[task]]));
     }
     int64_t *order_keys = MF_NEW(ctx, int64_t, sums.count);
     for (size_t i = 0; i < sums.count; i++)

@@ -138,20 +138,29 @@ static bool stays_with_graphs(labeller *self, const sweep *it, mf_interval gap)
            find_owners(self->source, it, 0, NONE).operator== NONE;
 }
 
+/* Nearly every piece of a thread comes here, with the label of the piece before it. */
+static uint32_t label_short_gap(labeller *self, const sweep *it, mf_interval gap)
+{
+    const source *owner = self->source;
+    const mf_str cause_id = owner->is_on_host || stays_with_graphs(self, it, gap)
+                                ? owner->ids.framework
+                                : owner->ids.eager;
+    const uint32_t selectors = sweep_top(it).selectors;
+    if (self->last.cause == cause_id && self->last.selectors == selectors && !self->last.detail &&
+        !self->last.context)
+        return self->last_index;
+    return index_of(self, (label){cause_id, .selectors = selectors});
+}
+
 static uint32_t label_gap(labeller *self, const sweep *it, mf_interval gap)
 {
     const source *owner = self->source;
     const int64_t length_ns = mf_length_ns(gap.start_ns, gap.end_ns);
-    label wanted = {.selectors = sweep_top(it).selectors};
     if (length_ns < self->long_gap_ns && gap.start_ns < self->lingers_until_ns)
         return self->lingering_label;
-    if (length_ns < self->long_gap_ns) {
-        wanted.cause = owner->is_on_host || stays_with_graphs(self, it, gap) ? owner->ids.framework
-                                                                             : owner->ids.eager;
-    } else {
-        wanted = label_long_gap(owner, it, gap);
-    }
-    const uint32_t index = index_of(self, wanted);
+    const uint32_t index = length_ns < self->long_gap_ns
+                               ? label_short_gap(self, it, gap)
+                               : index_of(self, label_long_gap(owner, it, gap));
     if (gap.start_ns != self->counted_gap_ns)
         writer_count(self->out, index);
     self->counted_gap_ns = gap.start_ns;
