@@ -69,7 +69,8 @@ typedef struct mf_component {
     const mf_table_decl *const *produces; /* ends with NULL; a table "*" allows any */
 
     /* Optional. Runs once, in pipeline order, before any data is read, and under `check`. It
-     * validates options, may set `ctx->state`, and may create tables for every later call. */
+     * validates options, may set `ctx->state`, and may create tables for every later call. From
+     * host 1.1, MF_NOT_APPLICABLE skips the step for every input, and no table is kept for it. */
     mf_status (*prepare)(mf_context *ctx);
     /* Inputs only. Scores a file or a folder by its content. A folder that no input claims is
      * searched for sources. */
