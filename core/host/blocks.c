@@ -21,6 +21,18 @@
 #define RESERVE_BYTES ((size_t)32 << 20)
 #define MAX_OPEN_FILES 256
 
+/* AddressSanitizer guards, and searches for pointers, only what malloc gave. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define MIN_PAGED_BYTES SIZE_MAX
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define MIN_PAGED_BYTES SIZE_MAX
+#endif
+#ifndef MIN_PAGED_BYTES
+#define MIN_PAGED_BYTES MIN_MAPPED_BYTES
+#endif
+
 /* What stands in place of a descriptor. Memory is from malloc, or for a large block whole pages. */
 enum { IN_SHARED_PAGES = -4, IN_PAGES = -3, ON_HEAP = -2, FILE_IS_CLOSED = -1 };
 
@@ -94,7 +106,7 @@ static void release_memory(block_head *head)
 
 static block_head *take_memory(block_head *old, size_t size_bytes, page_content content)
 {
-    const int place = size_bytes < MIN_MAPPED_BYTES ? ON_HEAP : IN_PAGES;
+    const int place = size_bytes < MIN_PAGED_BYTES ? ON_HEAP : IN_PAGES;
     const bool moves = old && old->descriptor != place;
     block_head *head = NULL;
     if (place == ON_HEAP)
